@@ -1,0 +1,14 @@
+/* The Makefile includes this in every file, so that unbounded and unchecked calls do not compile.
+ */
+#ifndef BASE_BANNED_H
+#define BASE_BANNED_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#undef sprintf
+#undef vsprintf
+#pragma GCC poison strcpy strcat strncat strtok sprintf vsprintf atoi atol atoll atof
+
+#endif

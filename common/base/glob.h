@@ -1,0 +1,23 @@
+/* The patterns that options take. */
+#ifndef BASE_GLOB_H
+#define BASE_GLOB_H
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+/* A shell pattern in which "*" also matches slashes. Text always matches itself, brackets and all.
+ */
+bool glob_match(const char *pattern, const char *text);
+bool glob_match_any(struct texts patterns, const char *text);
+
+/*
+ * The same against a path, or against what follows any of its slashes unless the pattern starts
+ * with one. A pattern that matches a folder matches all that is in it; "**" may match no folder.
+ */
+bool glob_match_path(const char *pattern, const char *path);
+
+/* Does path match an include, or are there none, and no exclude? */
+bool glob_selects_path(struct texts include, struct texts exclude, const char *path);
+
+#endif

@@ -1,0 +1,36 @@
+/* Whole JSON documents from a source, through jansson. */
+#ifndef BASE_JSON_SOURCE_H
+#define BASE_JSON_SOURCE_H
+
+#include <jansson.h>
+
+#include "base/source.h"
+
+#define JSON_MAX_DOCUMENT_BYTES ((size_t)1024 * 1024 * 1024)
+
+/*
+ * Reads the rest of source as one object or array; the caller calls json_decref(). NULL on failure,
+ * with the line and the cause in err. "\u0000" is allowed, and ends the string for C's purposes.
+ */
+json_t *json_from_source(struct source *source, struct error *err);
+
+/* The same for a file that an option names; err names path. */
+json_t *json_from_file(const char *path, struct error *err);
+
+/* Members of an object. Each accepts NULL and other types, and then gives NULL, 0 or false. */
+static inline const char *json_get_text(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t json_get_int(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+static inline bool json_get_flag(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+#endif
