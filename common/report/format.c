@@ -1,0 +1,20 @@
+#include "report/format.h"
+
+/* Detection takes the first match, so the loosest signatures go last. */
+static const struct report_format *const formats[] = {
+	&junit_format,
+};
+
+const struct report_format *report_format_detect(const struct report_head *head)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		if (formats[i]->detect(head))
+			return formats[i];
+	return NULL;
+}
+
+void report_format_add_names(struct buf *out)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		buf_printf(out, "%s%s", i ? ", " : "", formats[i]->name);
+}

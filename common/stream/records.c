@@ -1,0 +1,78 @@
+/* The definition of every record type, and their registry. */
+#include "stream/records_coverage.h"
+#include "stream/records_durations.h"
+#include "stream/records_files.h"
+#include "stream/records_reports.h"
+#include "stream/records_runner.h"
+#include "stream/records_stream.h"
+#include "stream/records_verdicts.h"
+
+FIELDS_DEFINE(origin, origin_type, NULL, "Which run a record came from.", ORIGIN_FIELDS);
+
+const char *const problem_level_names[] = { "", "error", "warning", NULL };
+RECORD_DEFINE(begin, "begin", "Opens a tool's output.", BEGIN_FIELDS);
+RECORD_DEFINE(end, "end", "Closes a tool's output.", END_FIELDS);
+RECORD_DEFINE(problem, "problem", "Trouble with the evidence.", PROBLEM_FIELDS);
+RECORD_DEFINE(gate, "gate", "A gate that tripped.", GATE_FIELDS);
+
+RECORD_DEFINE(artifact, "artifact", "One fetched artifact.", ARTIFACT_FIELDS);
+RECORD_DEFINE(job, "job", "A job's newest attempt.", JOB_FIELDS);
+RECORD_DEFINE(file, "file", "One file, ready to read.", FILE_FIELDS);
+
+const char *const case_status_names[] = {
+	"", "skipped", "passed", "errored", "failed", "crashed", NULL,
+};
+ROW_DEFINE(property, "A name and a value.", PROPERTY_FIELDS);
+RECORD_DEFINE(case, "case", "One execution of one test.", CASE_FIELDS);
+RECORD_DEFINE(report, "report", "One test report.", REPORT_FIELDS);
+
+const char *const verdict_names[] = {
+	"", "skipped", "passed", "flaky", "errored", "failed", "crashed", NULL,
+};
+const char *const run_result_names[] = { "", "pass", "incomplete", "fail", NULL };
+const char *const cause_names[] = { "", "new", "known-flaky", "broken-on-base", NULL };
+const char *const test_change_names[] = { "", "added", "removed", NULL };
+RECORD_DEFINE(test, "test", "One distinct test.", TEST_FIELDS);
+RECORD_DEFINE(summary, "summary", "The verdict on the run.", SUMMARY_FIELDS);
+RECORD_DEFINE(rerun, "rerun", "A disabled test that was run again.", RERUN_FIELDS);
+RECORD_DEFINE(change, "change", "A test added or removed since the base branch.", CHANGE_FIELDS);
+RECORD_DEFINE(release, "release", "A quarantine entry that can go.", RELEASE_FIELDS);
+
+const char *const slow_kind_names[] = { "", "slowest", "slower-test", "slower-config", NULL };
+RECORD_DEFINE(slow, "slow", "Something slow, or slower than it was.", SLOW_FIELDS);
+RECORD_DEFINE(shard, "shard", "One shard of a plan.", SHARD_FIELDS);
+
+RECORD_DEFINE(capability, "capability", "Something that a runner may have.", CAPABILITY_FIELDS);
+
+ROW_DEFINE(function, "One function.", FUNCTION_FIELDS);
+RECORD_DEFINE(coverage, "coverage", "One source file's coverage.", COVERAGE_FIELDS);
+RECORD_DEFINE(coverage_summary, "coverage-summary", "Coverage in all.", COVERAGE_SUMMARY_FIELDS);
+
+/* clang-format off */
+const struct record_type *const record_types[] = {
+	&begin_type, &end_type, &problem_type, &gate_type,
+
+	&artifact_type, &job_type, &file_type,
+
+	&case_type, &report_type,
+
+	&test_type, &summary_type, &rerun_type, &change_type, &release_type,
+
+	&slow_type, &shard_type,
+
+	&capability_type,
+
+	&coverage_type, &coverage_summary_type,
+
+	NULL,
+};
+/* clang-format on */
+
+const struct record_type *record_type_named(const char *name)
+{
+	const struct record_type *const *type = record_types;
+
+	while (*type && !text_equals((*type)->name, name))
+		type++;
+	return *type;
+}

@@ -1,0 +1,35 @@
+/* The records of what was fetched and unpacked. */
+#ifndef STREAM_RECORDS_FILES_H
+#define STREAM_RECORDS_FILES_H
+
+#include "stream/origin.h"
+
+/* clang-format off */
+#define ARTIFACT_FIELDS(F, T) \
+	F(T, TEXT, name, "The artifact's name, or the last part of its S3 key.") \
+	F(T, TEXT, path, "The downloaded file; absent with --list.") \
+	F(T, TEXT, source, "github or s3.") \
+	F(T, MAYBE_INT, bytes, "Its size.") \
+	F(T, TEXT, sha256, "Its digest, in hexadecimal.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(artifact, ARTIFACT_FIELDS);
+
+#define JOB_FIELDS(F, T) \
+	F(T, TEXT, name, "The job's name.") \
+	F(T, INT, job_id, "Its id.") \
+	F(T, TEXT, conclusion, "GitHub's word for how it ended; absent while it runs.") \
+	F(T, TEXT, url, "Its page.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(job, JOB_FIELDS);
+
+#define FILE_FIELDS(F, T) \
+	F(T, TEXT, path, "A real file on disk.") \
+	F(T, TEXT, member, "Its name in the archive that it came from.") \
+	F(T, TEXT, label, "For a loose file, the path that names its configuration, if not path.") \
+	F(T, MAYBE_INT, bytes, "Its size.") \
+	F(T, FLAG, named, "It was itself an operand, not found in a folder or an archive.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(file, FILE_FIELDS);
+/* clang-format on */
+
+#endif

@@ -1,0 +1,76 @@
+/* The records of what test reports hold. */
+#ifndef STREAM_RECORDS_REPORTS_H
+#define STREAM_RECORDS_REPORTS_H
+
+#include "stream/origin.h"
+
+/* From best to worst. */
+enum case_status { CASE_SKIPPED = 1, CASE_PASSED, CASE_ERRORED, CASE_FAILED, CASE_CRASHED };
+extern const char *const case_status_names[];
+
+static inline bool case_status_is_bad(enum case_status status)
+{
+	return status >= CASE_ERRORED;
+}
+
+/* Longer texts lose their middle. */
+#define CASE_MAX_NAME_BYTES 4096
+#define CASE_MAX_MESSAGE_BYTES 2048
+#define CASE_MAX_DETAILS_BYTES 16384
+
+/* clang-format off */
+#define PROPERTY_FIELDS(F, T) \
+	F(T, TEXT, name, "The property's name.") \
+	F(T, TEXT, value, "Its value.")
+ROW_DECLARE(property, PROPERTY_FIELDS);
+
+#define CASE_FIELDS(F, T) \
+	F(T, TEXT, name, "The test's name.") \
+	F(T, TEXT, classname, "Its class, module or package.") \
+	F(T, TEXT, file, "Its source file, relative to the checkout.") \
+	F(T, INT, line, "A line in that file, from 1.") \
+	F(T, TEXT, suite, "The innermost suite.") \
+	F(T, NEEDED(case_status), status, "How this execution ended.") \
+	F(T, REAL, seconds, "How long it took.") \
+	F(T, TEXT, message, "Why it went wrong or was skipped.") \
+	F(T, TEXT, details, "The trace or output of a bad execution.") \
+	F(T, FLAG, retried, "It went wrong and the runner tried it again.") \
+	F(T, FLAG, synthetic, "It stands for a failure outside any test.") \
+	F(T, TEXT, batch, "Shared by the cases of one suite element: the report's token, a dot and a number.") \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, INT, shard, "The shard, from 1.") \
+	F(T, INT, run_id, "The workflow run.") \
+	F(T, INT, attempt, "The run's attempt, from 1.") \
+	F(T, TEXT, sha, "The commit that was tested.") \
+	F(T, FLAG, superseded, "A later attempt holds the same report.") \
+	F(T, FLAG, past, "From an earlier run, not the one being judged.") \
+	F(T, FLAG, xfail, "It was expected to fail and did; its status is skipped.") \
+	F(T, TEXT, node_id, "pytest's node id, where the report records it.") \
+	F(T, FLAG, inferred, "The file was worked out from the checkout, and is no part of the identity.") \
+	F(T, TEXT, reported_file, "With inferred, the file that the report named, if any.") \
+	F(T, TEXTS, markers, "pytest's markers.") \
+	F(T, TEXTS, labels, "Labels, categories, groups and tags.") \
+	F(T, ROWS(property), properties, "Other properties and traits.") \
+	F(T, TEXTS, attachments, "Files that the test saved.")
+RECORD_DECLARE(case, CASE_FIELDS);
+
+#define REPORT_FIELDS(F, T) \
+	F(T, TEXT, path, "The report's file.") \
+	F(T, TEXT, member, "Its name in the archive that it came from.") \
+	F(T, TEXT, format, "Its format, such as junit or trx.") \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, INT, shard, "The shard, from 1.") \
+	F(T, INT, shards, "The number of shards in its set.") \
+	F(T, COUNT, cases, "The case records that it gave, which come before this record.") \
+	F(T, BOOL, complete, "It is whole, and its run finished.") \
+	F(T, COUNT, passed, "Passed executions.") \
+	F(T, COUNT, failed, "Bad executions.") \
+	F(T, COUNT, skipped, "Skipped executions.") \
+	F(T, REAL, seconds, "The sum of its cases' times.") \
+	F(T, TEXT, token, "What stands before the dot in its cases' batch.") \
+	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(report, REPORT_FIELDS);
+/* clang-format on */
+
+#endif

@@ -1,0 +1,102 @@
+/* The records of flaky-tally. */
+#ifndef STREAM_RECORDS_VERDICTS_H
+#define STREAM_RECORDS_VERDICTS_H
+
+#include "stream/origin.h"
+
+/* From best to worst. */
+enum verdict {
+	VERDICT_SKIPPED = 1,
+	VERDICT_PASSED,
+	VERDICT_FLAKY,
+	VERDICT_ERRORED,
+	VERDICT_FAILED,
+	VERDICT_CRASHED,
+};
+extern const char *const verdict_names[];
+
+enum run_result { RESULT_PASS = 1, RESULT_INCOMPLETE, RESULT_FAIL };
+extern const char *const run_result_names[];
+
+enum cause { CAUSE_NEW = 1, CAUSE_KNOWN_FLAKY, CAUSE_BROKEN_ON_BASE };
+extern const char *const cause_names[];
+
+enum test_change { CHANGE_ADDED = 1, CHANGE_REMOVED };
+extern const char *const test_change_names[];
+
+/* clang-format off */
+#define TEST_FIELDS(F, T) \
+	F(T, TEXT, id, "The test's identity.") \
+	F(T, TEXT, name, "Its name.") \
+	F(T, TEXT, classname, "Its class, or its suite where it has none.") \
+	F(T, TEXT, file, "Its source file, relative to the checkout.") \
+	F(T, INT, line, "A line in that file, from 1.") \
+	F(T, NEEDED(verdict), verdict, "That of its worst configuration.") \
+	F(T, BOOL, red, "It has a bad execution that is not forgiven, and is not quarantined.") \
+	F(T, COUNT, passed, "Passed executions.") \
+	F(T, COUNT, failed, "Bad executions.") \
+	F(T, COUNT, skipped, "Skipped executions.") \
+	F(T, REAL, seconds, "The sum of its executions' times.") \
+	F(T, TEXT, message, "The message of its most telling bad execution.") \
+	F(T, TEXT, details, "That execution's trace.") \
+	F(T, TEXTS, configs, "The configurations that it went wrong in.") \
+	F(T, TEXTS, attachments, "Files that its bad executions saved.") \
+	F(T, FLAG, synthetic, "It stands for a failure outside any test.") \
+	F(T, TEXT, signature, "A token shared by failures that seem to have one cause.") \
+	F(T, FLAG, quarantined, "A quarantine entry covers it.") \
+	F(T, TEXT, link, "That entry's link.") \
+	F(T, ENUM(cause), cause, "For a red test, what its past says.") \
+	F(T, TEXT, since, "With broken-on-base, the commit where that began.") \
+	F(T, MAYBE_INT, runs, "The runs that it is known to have run in.") \
+	F(T, MAYBE_INT, flaky_runs, "Those in which it was flaky.") \
+	F(T, MAYBE_INT, failed_runs, "Those in which it failed.") \
+	F(T, REAL, flake_rate, "flaky_runs over runs.") \
+	F(T, REAL, flake_rate_low, "The lower end of that rate's 95% interval.") \
+	F(T, REAL, flake_rate_high, "The upper end.") \
+	F(T, TEXT, recent, "Its latest runs, oldest first: p passed, k flaky, f failed, s skipped.")
+RECORD_DECLARE(test, TEST_FIELDS);
+
+#define SUMMARY_FIELDS(F, T) \
+	F(T, NEEDED(run_result), result, "fail if a test is red, else incomplete after an error, else pass.") \
+	F(T, BOOL, complete, "There was no error-level problem.") \
+	F(T, COUNT, tests, "Distinct tests.") \
+	F(T, COUNT, passed, "Tests whose verdict is passed.") \
+	F(T, COUNT, failed, "Tests whose verdict is failed.") \
+	F(T, COUNT, errored, "Tests whose verdict is errored.") \
+	F(T, COUNT, crashed, "Tests whose verdict is crashed.") \
+	F(T, COUNT, flaky, "Tests whose verdict is flaky.") \
+	F(T, COUNT, skipped, "Tests whose verdict is skipped.") \
+	F(T, COUNT, cases, "Executions.") \
+	F(T, REAL, seconds, "The sum of their times.") \
+	F(T, COUNT, red, "Red tests.") \
+	F(T, INT, quarantined, "Tests that would be red but for a quarantine entry.") \
+	F(T, INT, xfailed, "Skipped tests that were expected failures.") \
+	F(T, INT, past_runs, "The earlier runs that were known.") \
+	F(T, TEXT, base_branch, "With a past, the branch that failures were compared with.")
+RECORD_DECLARE(summary, SUMMARY_FIELDS);
+
+#define RERUN_FIELDS(F, T) \
+	F(T, INT, workflow_id, "The run's id, under PyTorch's name for it.") \
+	F(T, INT, workflow_run_attempt, "The run's attempt.") \
+	F(T, TEXT, name, "The test's name.") \
+	F(T, TEXT, classname, "Its class.") \
+	F(T, TEXT, filename, "Its file.") \
+	F(T, BOOL, flaky, "It should stay disabled.") \
+	F(T, COUNT, num_green, "Passed tries.") \
+	F(T, COUNT, num_red, "Bad tries.")
+RECORD_DECLARE(rerun, RERUN_FIELDS);
+
+#define CHANGE_FIELDS(F, T) \
+	F(T, TEXT, id, "The test's identity.") \
+	F(T, NEEDED(test_change), change, "How it differs from the base branch's latest run.")
+RECORD_DECLARE(change, CHANGE_FIELDS);
+
+#define RELEASE_FIELDS(F, T) \
+	F(T, TEXT, entry, "The quarantine entry's id or glob.") \
+	F(T, TEXT, link, "Its link.") \
+	F(T, COUNT, green_runs, "The green runs in a row.") \
+	F(T, REAL, flake_rate, "The flake rate before them.")
+RECORD_DECLARE(release, RELEASE_FIELDS);
+/* clang-format on */
+
+#endif
