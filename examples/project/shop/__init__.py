@@ -1,0 +1,1 @@
+"""A toy shop, here to be tested."""
