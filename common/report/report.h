@@ -17,8 +17,8 @@ struct report;
 struct execution {
 	/*
 	 * A reader fills what its file says, as it says it. report_add() trims and shortens texts,
-	 * takes colours out, makes file relative, falls back on details for a missing message, and
-	 * sets batch, config, shard and the origin.
+	 * takes colours out, makes file relative, falls back on output for missing details and on
+	 * details for a missing message, and sets batch, config, shard and the origin.
 	 */
 	struct case_record record;
 	/* For --xml alone; each may be NULL. */
