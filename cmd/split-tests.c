@@ -1,0 +1,237 @@
+/* split-tests: deals tests to shards by their recorded times. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/env.h"
+#include "base/fs.h"
+#include "render/grid.h"
+#include "stream/names.h"
+#include "stream/stage.h"
+#include "tally/duration_file.h"
+#include "tally/split_deal.h"
+#include "tally/split_ids.h"
+#include "tally/split_plan.h"
+
+struct settings {
+	struct stage_options stage;
+	int64_t shard, shards;
+	struct maybe_real target_seconds;
+	unsigned by;
+	const char *durations, *save_plan;
+	bool matrix;
+	struct texts lists;
+};
+
+static void check_settings(struct settings *settings, const char *shard)
+{
+	if (shard && (settings->shards || settings->target_seconds.known || settings->matrix))
+		cli_fail("--shard does not go with --shards, --target-seconds or --matrix");
+	if (shard && !names_parse_shard(shard, &settings->shard, &settings->shards))
+		cli_fail("--shard takes G/N with G from 1 to N, as in 2/4, not '%s'", shard);
+	if (!settings->shards && !settings->target_seconds.known)
+		cli_fail("give --shards N, --shard G/N or --target-seconds SECONDS");
+	if (settings->target_seconds.known && settings->target_seconds.value <= 0)
+		cli_fail("--target-seconds must be above 0");
+	if (settings->matrix && settings->shards > SPLIT_MAX_MATRIX_JOBS)
+		cli_fail("a matrix holds at most %d jobs", SPLIT_MAX_MATRIX_JOBS);
+	if (settings->matrix || (shard && !settings->stage.format))
+		settings->stage.format = FORMAT_TEXT;
+}
+
+static void parse_settings(struct settings *settings, int argc, char **argv)
+{
+	const char *shard = NULL;
+	const struct cli_option options[] = {
+		CLI_INT("shards", &settings->shards, "N", 1, NAMES_MAX_SHARDS, "plan N shards"),
+		CLI_TEXT("shard", &shard, "G/N", "print the ids of shard G of N"),
+		CLI_REAL("target-seconds", &settings->target_seconds, "SECONDS", 0,
+			 DURATION_MAX_SECONDS, "plan as many shards as keep each this short"),
+		CLI_CHOICE("by", &settings->by, SPLIT_BY_WORDS, "what stays whole (default: test)"),
+		CLI_TEXT("durations", &settings->durations, "FILE",
+			 "recorded times (default: .test_durations)"),
+		CLI_FLAG("matrix", &settings->matrix, "print a job matrix in place of the plan"),
+		CLI_TEXT("save-plan", &settings->save_plan, "FILE", "also write the plan to FILE"),
+		STAGE_SOURCE_OPTIONS(&settings->stage),
+		CLI_END,
+	};
+	const struct cli cli = {
+		.name = "split-tests",
+		.usage = "(--shards N | --shard G/N | --target-seconds SECONDS) [options] [IDS]...",
+		.summary = "Deal tests to shards by their recorded times.",
+		.notes = "IDS holds test ids, one a line, as pytest --collect-only -q prints "
+			 "them.\n",
+		.options = options,
+	};
+	struct texts operands = cli_parse(&cli, argc, argv);
+
+	check_settings(settings, shard);
+	settings->lists = cli_operands_or_stdin(&cli, operands);
+}
+
+static void read_ids(struct stage *stage, struct texts paths, struct id_list *list)
+{
+	struct error err;
+	bool failed = false;
+
+	for (size_t i = 0; i < paths.count; i++) {
+		const char *path = paths.items[i];
+
+		list->collection_failed = false;
+		if (id_list_read(list, path, &err) < 0) {
+			stage_error(stage, "unreadable-input", path, "%s", err.message);
+			failed = true;
+		} else if (list->collection_failed) {
+			stage_error(stage, "collection-error", path,
+				    "%s: pytest could not collect some files, so their tests are "
+				    "not in the list; --best-effort accepts that",
+				    fs_display_name(path));
+		}
+	}
+	if (!list->ids.count && !failed)
+		stage_error(stage, "no-tests", NULL,
+			    "%s lists no tests; see whether the command that wrote it failed",
+			    fs_display_name(paths.items[0]));
+}
+
+static void weigh_tests(struct stage *stage, const struct settings *settings,
+			const struct id_list *list, struct split_units *units)
+{
+	const char *path = settings->durations;
+	const char *outcome = settings->shard ? "all tests weigh the same, and some are lost if "
+						"another shard has their times"
+					      : "all tests weigh the same";
+	struct split_times times;
+	struct duration_sink sink = { split_times_add, &times, 0 };
+	struct error err;
+	enum duration_outcome read;
+
+	split_times_init(&times);
+	read = duration_file_read(path, &sink, &err);
+	if (read != DURATIONS_READ)
+		split_times_release(&times);
+	split_units_init(units, &list->ids, &times, settings->by);
+	split_times_release(&times);
+
+	if (read == DURATIONS_DAMAGED)
+		stage_error(stage, "bad-durations", path, "%s; %s", err.message, outcome);
+	else if (read == DURATIONS_ABSENT)
+		stage_warn(stage, "no-durations", path, "%s; %s", err.message, outcome);
+	else if (units->estimated_count == units->test_count)
+		stage_warn(stage, "no-durations", path, "%s has none of these ids; %s", path,
+			   outcome);
+	if (read == DURATIONS_READ && sink.skipped)
+		stage_warn(stage, "bad-durations", path,
+			   "%s: left out %zu value%s that cannot be a number of seconds", path,
+			   sink.skipped, text_plural((long long)sink.skipped));
+}
+
+static size_t count_shards(const struct settings *settings, const struct split_units *units)
+{
+	int64_t most = settings->matrix ? SPLIT_MAX_MATRIX_JOBS : NAMES_MAX_SHARDS;
+
+	if (!settings->target_seconds.known)
+		return (size_t)settings->shards;
+	return split_shards_for((struct split_weights){ units->micros, units->count },
+				number_to_micros(settings->target_seconds.value),
+				(size_t)(settings->shards ? settings->shards : most));
+}
+
+static void check_plan(struct stage *stage, const struct settings *settings,
+		       const struct split_units *units, const struct split_plan *plan)
+{
+	double longest = 0;
+
+	for (size_t i = 0; i < plan->count; i++)
+		longest = MAX(longest, plan->shards[i].seconds.value);
+	if (settings->target_seconds.known && longest > settings->target_seconds.value)
+		stage_warn(stage, "target-missed", NULL,
+			   "the longest of %zu shards takes %g s, as %s", plan->count, longest,
+			   longest > number_from_micros(units->micros[0])
+				   ? "there may be no more of them"
+				   : "what it holds must stay whole");
+	if (units->count < plan->count)
+		stage_warn(stage, "empty-shard", NULL,
+			   "the tests fill only %zu of %zu shards; the others have none",
+			   units->count, plan->count);
+}
+
+static void add_ids(struct buf *out, struct texts ids)
+{
+	/* Anywhere else they are a runner's arguments, and must stay as they are. */
+	bool shown = isatty(STDOUT_FILENO);
+
+	for (size_t i = 0; i < ids.count; i++) {
+		(shown ? text_add_inert : buf_puts)(out, ids.items[i]);
+		buf_putc(out, '\n');
+	}
+}
+
+static void add_table(struct buf *out, const struct split_plan *plan)
+{
+	struct grid *grid = grid_new(">Shard|>Tests|>Estimated|>Time");
+	struct buf time = BUF_INIT;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct shard_record *shard = &plan->shards[i];
+
+		buf_clear(&time);
+		number_add_duration(&time, shard->seconds.value);
+		grid_printf(grid, "%" PRId64 "/%" PRId64, shard->index, shard->shards);
+		grid_printf(grid, "%" PRId64, shard->count);
+		grid_printf(grid, "%" PRId64, shard->estimated);
+		grid_text(grid, time.data);
+	}
+	grid_render(grid, out);
+	buf_printf(out, "Plan %s\n", plan->shards->plan);
+	buf_release(&time);
+	grid_free(grid);
+}
+
+static void write_plan(struct stage *stage, const struct settings *settings,
+		       const struct split_plan *plan)
+{
+	struct buf text = BUF_INIT;
+	struct error err;
+
+	if (settings->save_plan && split_plan_save(plan, settings->save_plan, &err) < 0)
+		stage_error(stage, "write-failed", settings->save_plan, "%s", err.message);
+	if (settings->matrix) {
+		split_plan_add_matrix(&text, plan);
+		if (env_set_output("matrix", text.data, &err) < 0)
+			stage_error(stage, "write-failed", NULL, "%s", err.message);
+		buf_putc(&text, '\n');
+	} else if (!stage_is_text(stage)) {
+		for (size_t i = 0; i < plan->count; i++)
+			if (!settings->shard || settings->shard == plan->shards[i].index)
+				stage_emit(stage, &shard_type, &plan->shards[i]);
+	} else if (settings->shard) {
+		add_ids(&text, plan->shards[settings->shard - 1].tests);
+	} else {
+		add_table(&text, plan);
+	}
+	stage_print(stage, &text);
+	buf_release(&text);
+}
+
+int main(int argc, char **argv)
+{
+	struct settings settings = { .by = SPLIT_BY_TEST, .durations = ".test_durations" };
+	struct id_list list = { 0 };
+	struct split_units units;
+	struct split_plan plan;
+	struct stage *stage;
+
+	parse_settings(&settings, argc, argv);
+	stage = stage_new(&settings.stage);
+	read_ids(stage, settings.lists, &list);
+	if (list.ids.count) {
+		weigh_tests(stage, &settings, &list, &units);
+		split_plan_init(&plan, &units, count_shards(&settings, &units));
+		check_plan(stage, &settings, &units, &plan);
+		write_plan(stage, &settings, &plan);
+		split_plan_release(&plan);
+		split_units_release(&units);
+	}
+	id_list_release(&list);
+	return stage_finish(stage);
+}
