@@ -6,7 +6,7 @@
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 
-LINT_FILES ?= $(shell find .ci cmd common examples scripts tests -type f \
+LINT_FILES ?= $(shell find .ci cmd common examples mk scripts tests -type f \
 	! -path 'tests/cases/*' ! -path 'tests/fuzz/seeds/*' ! -path '*/__pycache__/*' 2>/dev/null)
 
 # Scripts have no suffix, so their first line tells their language.
