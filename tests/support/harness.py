@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pytest
 
+import record_schema
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TESTPIPE_BUILD", ROOT / "build"))
 BIN = Path(os.environ.get("TESTPIPE_BIN", BUILD / "bin"))
+SCHEMA = BUILD / "share/testpipe/records.schema.json"
 SANITIZED = bool(os.environ.get("TESTPIPE_SANITIZE"))
 
 # A sanitizer's finding must not look like one of the tools' own statuses.
@@ -65,8 +68,17 @@ class Result:
 def _complete(command, input, env, timeout, options):
     data = input.encode() if isinstance(input, str) else input
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return Result(subprocess.run(command, input=data, env=environment(env), timeout=timeout,
-                                 **options))
+    result = Result(subprocess.run(command, input=data, env=environment(env), timeout=timeout,
+                                   **options))
+    record_schema.check(SCHEMA, result.stdout or b"", lambda: _fed(command, data))
+    return result
+
+
+def _fed(command, data):
+    """All that a test may have fed to a command: its input, its words and the test's files."""
+    yield data or b""
+    yield from map(os.fsencode, command)
+    yield from (path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
 def run(tool, *args, input=b"", env=None, timeout=120, **options):
