@@ -1,0 +1,267 @@
+#include "render/annotations.h"
+
+#include <inttypes.h>
+
+#include "render/wording.h"
+
+/* The runner keeps 4,096 characters of a message, and the API takes a title of 255. */
+#define MAX_MESSAGE_BYTES 4000
+#define MAX_TITLE_BYTES 250
+#define CONFIGS_NAMED 10
+/* So many problems and gates go before the first failure; a flood of them must not hide it. */
+#define LEADING_PROBLEMS 3
+
+struct collector {
+	struct annotations *result;
+	const struct digest *digest;
+	struct buf title, message, inert; /* The first two are the next annotation's raw texts. */
+};
+
+/* Counts an annotation, and tells whether it is worth wording. */
+static bool begin(struct collector *notes, enum annotation_level level)
+{
+	buf_clear(&notes->title);
+	buf_clear(&notes->message);
+	if (notes->result->counts[level]++ < notes->result->most_per_level)
+		return true;
+	notes->result->left_out++;
+	return false;
+}
+
+static const char *keep_line(struct collector *notes, const char *text, size_t max_bytes)
+{
+	buf_clear(&notes->inert);
+	text_add_inert(&notes->inert, text);
+	text_shorten(&notes->inert, max_bytes);
+	return arena_strdup(&notes->result->memory, buf_text(&notes->inert));
+}
+
+static const char *keep_lines(struct collector *notes, const char *text)
+{
+	buf_clear(&notes->inert);
+	text_add_indented(&notes->inert, text, "");
+	text_trim(&notes->inert);
+	text_shorten(&notes->inert, MAX_MESSAGE_BYTES);
+	return arena_strdup(&notes->result->memory, text_or(notes->inert.data, "No message."));
+}
+
+static void finish(struct collector *notes, enum annotation_level level, const char *path,
+		   struct line_range lines)
+{
+	struct annotation *annotation = VECTOR_PUSH(notes->result->list);
+
+	annotation->level = level;
+	annotation->title = keep_line(notes, buf_text(&notes->title), MAX_TITLE_BYTES);
+	annotation->message = keep_lines(notes, buf_text(&notes->message));
+	if (!path_is_in_repository(path))
+		return;
+	annotation->path = keep_line(notes, path, SIZE_MAX);
+	if (lines.first > 0)
+		annotation->lines =
+			(struct line_range){ lines.first, MAX(lines.first, lines.last) };
+}
+
+static void add_remark(struct collector *notes, enum annotation_level level, const char *title,
+		       const char *message)
+{
+	if (!begin(notes, level))
+		return;
+	buf_puts(&notes->title, title);
+	buf_puts(&notes->message, message);
+	finish(notes, level, NULL, (struct line_range){ 0 });
+}
+
+/* Those from first up to end of the missing evidence and the gates, taken as one list. */
+static void add_trouble(struct collector *notes, size_t first, size_t end)
+{
+	const struct digest *digest = notes->digest;
+	size_t errors = digest->errors.count;
+
+	for (size_t i = first; i < MIN(end, errors + digest->gates.count); i++) {
+		if (i < errors)
+			add_remark(notes, ANNOTATION_ERROR, "Missing evidence",
+				   digest->errors.items[i]->message);
+		else
+			add_remark(notes, ANNOTATION_ERROR, "A gate tripped",
+				   digest->gates.items[i - errors]->message);
+	}
+}
+
+static void add_circumstances(struct buf *out, const struct test_record *test, size_t alike)
+{
+	buf_puts(out, "This test ");
+	buf_puts(out, test->verdict == VERDICT_FLAKY ? "is flaky" : verdict_names[test->verdict]);
+	for (size_t i = 0; i < MIN(test->configs.count, CONFIGS_NAMED); i++)
+		buf_printf(out, "%s%s", i ? ", " : " in ", test->configs.items[i]);
+	buf_puts(out, test->configs.count > CONFIGS_NAMED ? " and more." : ".");
+	if (test->quarantined)
+		buf_puts(out, " It is quarantined.");
+	if (test->red && test->cause == CAUSE_KNOWN_FLAKY)
+		buf_puts(out, " It is a known flake.");
+	if (test->red && test->cause == CAUSE_BROKEN_ON_BASE)
+		buf_puts(out, " It already fails on the base branch.");
+	if (alike) {
+		buf_puts(out, " The same cause seems to fail ");
+		wording_add_amount(out, (int64_t)alike, "other test");
+		buf_putc(out, '.');
+	}
+}
+
+static void add_test(struct collector *notes, const struct test_record *test, size_t alike)
+{
+	enum annotation_level level = test->red ? ANNOTATION_ERROR : ANNOTATION_WARNING;
+
+	if (!begin(notes, level))
+		return;
+	buf_puts(&notes->title, test->id);
+	if (test->message)
+		buf_printf(&notes->message, "%s\n\n", test->message);
+	add_circumstances(&notes->message, test, alike);
+	if (test->details && !text_equals(test->details, test->message))
+		buf_printf(&notes->message, "\n\n%s", test->details);
+	finish(notes, level, test->file, (struct line_range){ test->line, test->line });
+}
+
+static void add_tests(struct collector *notes, enum standing standing)
+{
+	const struct test_list *tests = &notes->digest->tests[standing];
+
+	for (size_t i = 0; i < tests->count; i++)
+		add_test(notes, tests->items[i], 0);
+}
+
+/* Every cause is shown once before any is shown twice. */
+static void add_errors(struct collector *notes)
+{
+	const struct failure_group *groups = notes->digest->groups.items;
+	size_t count = notes->digest->groups.count;
+
+	add_trouble(notes, 0, LEADING_PROBLEMS);
+	for (size_t i = 0; i < count; i++)
+		add_test(notes, groups[i].tests[0], groups[i].count - 1);
+	add_trouble(notes, LEADING_PROBLEMS, SIZE_MAX);
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 1; j < groups[i].count; j++)
+			add_test(notes, groups[i].tests[j], groups[i].count - 1);
+	add_tests(notes, STANDING_KNOWN_FLAKE);
+	add_tests(notes, STANDING_BROKEN_ON_BASE);
+}
+
+static void add_slower(struct collector *notes, const struct slow_record *slow)
+{
+	if (slow->exempt || !begin(notes, ANNOTATION_WARNING))
+		return;
+	buf_puts(&notes->title, text_or(slow->id, text_or(slow->config, "All tests")));
+	buf_puts(&notes->message, "Slower than its baseline");
+	if (slow->id && slow->config)
+		buf_printf(&notes->message, " in %s", slow->config);
+	buf_puts(&notes->message, ": ");
+	wording_add_slowdown(&notes->message, slow);
+	finish(notes, ANNOTATION_WARNING, slow->file,
+	       (struct line_range){ slow->line, slow->line });
+}
+
+static void add_warnings(struct collector *notes)
+{
+	const struct digest *digest = notes->digest;
+
+	add_tests(notes, STANDING_FLAKY);
+	for (size_t i = 0; i < digest->slower.count; i++)
+		add_slower(notes, digest->slower.items[i]);
+	for (size_t i = 0; i < digest->warnings.count; i++) {
+		const struct problem_record *problem = digest->warnings.items[i];
+
+		add_remark(notes, ANNOTATION_WARNING, text_or(problem->kind, "Warning"),
+			   problem->message);
+	}
+	add_tests(notes, STANDING_QUARANTINED);
+}
+
+static void add_untested(struct collector *notes, const struct coverage_record *file)
+{
+	const char *list = file->diff_missing;
+	struct line_range range;
+
+	while (line_range_take(&list, &range)) {
+		if (!begin(notes, ANNOTATION_NOTICE))
+			continue;
+		buf_puts(&notes->title, "Not covered");
+		buf_printf(&notes->message, "No test ran %s.",
+			   range.last > range.first ? "these changed lines" : "this changed line");
+		finish(notes, ANNOTATION_NOTICE, file->path, range);
+	}
+}
+
+static void add_notices(struct collector *notes)
+{
+	const struct digest *digest = notes->digest;
+	struct buf name = BUF_INIT;
+
+	for (size_t i = 0; i < digest->untested.count; i++)
+		add_untested(notes, digest->untested.items[i]);
+	for (size_t i = 0; i < digest->reenabled.count; i++) {
+		buf_clear(&name);
+		wording_add_disabled_name(&name, digest->reenabled.items[i]);
+		add_remark(notes, ANNOTATION_NOTICE, "Ready to re-enable", name.data);
+	}
+	for (size_t i = 0; i < digest->releases.count; i++)
+		add_remark(notes, ANNOTATION_NOTICE, "Ready to leave quarantine",
+			   digest->releases.items[i]->entry);
+	buf_release(&name);
+}
+
+void annotations_collect(struct annotations *annotations, const struct digest *digest)
+{
+	struct collector notes = { .result = annotations, .digest = digest };
+
+	add_errors(&notes);
+	add_warnings(&notes);
+	add_notices(&notes);
+	buf_release(&notes.title);
+	buf_release(&notes.message);
+	buf_release(&notes.inert);
+}
+
+void annotations_release(struct annotations *annotations)
+{
+	free(annotations->list.items);
+	arena_release(&annotations->memory);
+}
+
+static void add_escaped(struct buf *out, const char *text, const char *special)
+{
+	for (; *text; text++) {
+		if (strchr(special, *text))
+			buf_printf(out, "%%%02X", (unsigned char)*text);
+		else
+			buf_putc(out, *text);
+	}
+}
+
+static void add_command(struct buf *out, const struct annotation *annotation)
+{
+	static const char *const commands[ANNOTATION_LEVELS] = { "error", "warning", "notice" };
+	static const char in_message[] = "%\r\n", in_property[] = "%\r\n:,";
+
+	buf_printf(out, "::%s ", commands[annotation->level]);
+	if (annotation->path) {
+		buf_puts(out, "file=");
+		add_escaped(out, annotation->path, in_property);
+		buf_putc(out, ',');
+	}
+	if (annotation->lines.first)
+		buf_printf(out, "line=%" PRId64 ",", annotation->lines.first);
+	if (annotation->lines.last > annotation->lines.first)
+		buf_printf(out, "endLine=%" PRId64 ",", annotation->lines.last);
+	buf_puts(out, "title=");
+	add_escaped(out, annotation->title, in_property);
+	buf_puts(out, "::");
+	add_escaped(out, annotation->message, in_message);
+	buf_putc(out, '\n');
+}
+
+void annotations_add_commands(struct buf *out, const struct annotations *annotations)
+{
+	for (size_t i = 0; i < annotations->list.count; i++)
+		add_command(out, &annotations->list.items[i]);
+}

@@ -1,0 +1,315 @@
+/* Takes records into a digest. */
+#include "render/digest.h"
+
+#include <math.h>
+
+#include "stream/records_files.h"
+
+/* Traces are most of a bad run's bytes, and only so many of them can be shown. */
+#define TRACE_BYTES ((size_t)4 * 1024 * 1024)
+#define TRACE_BYTES_KEEPING_ALL ((size_t)16 * 1024 * 1024)
+
+/* The length of the colour code at text, in any of the forms that reports give ESC; else 0. */
+static size_t colour_code_len(const char *text)
+{
+	static const char *const openings[] = { "\033[", "␛[", "#x1B[" };
+
+	for (size_t i = 0; i < ARRAY_LEN(openings); i++) {
+		const char *end = *text == *openings[i] ? text_after(text, openings[i]) : NULL;
+
+		if (end && *(end += strspn(end, "0123456789;")) == 'm')
+			return (size_t)(end + 1 - text);
+	}
+	return 0;
+}
+
+/* A copy without colour codes or blank lines at its ends; NULL if nothing is left. */
+static const char *keep_output(struct digest *digest, const char *text, size_t max_bytes)
+{
+	struct buf plain = BUF_INIT;
+	const char *kept;
+
+	while (text && *text) {
+		size_t skipped = colour_code_len(text);
+
+		if (!skipped && (plain.len || !strchr("\r\n", *text)))
+			buf_putc(&plain, *text);
+		text += MAX(skipped, 1);
+	}
+	while (plain.len && ascii_is_space(plain.data[plain.len - 1]))
+		buf_truncate(&plain, plain.len - 1);
+	text_shorten(&plain, max_bytes);
+	kept = arena_strdup(&digest->memory, buf_text_or_null(&plain));
+	buf_release(&plain);
+	return kept;
+}
+
+/* The first trace of each cause has room of its own, so that a flood of one hides no other. */
+static const char *keep_trace(struct digest *digest, const struct test_record *test)
+{
+	size_t room = digest->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+
+	if (!test->details)
+		return NULL;
+	if (test->red && test->signature &&
+	    table_insert(&digest->traced_signatures, test->signature))
+		room *= 2;
+	if (digest->trace_bytes >= room) {
+		digest->traces_dropped++;
+		return NULL;
+	}
+	digest->trace_bytes += MIN(strlen(test->details), CASE_MAX_DETAILS_BYTES);
+	return keep_output(digest, test->details, CASE_MAX_DETAILS_BYTES);
+}
+
+static const char *id_of(const struct test_record *test)
+{
+	return text_or(test->id, text_or(test->name, "(no name)"));
+}
+
+static void keep_test(struct digest *digest, const struct test_record *test, enum standing standing)
+{
+	struct test_record lean = *test, *kept;
+
+	lean.id = id_of(test);
+	lean.name = lean.classname = lean.message = lean.details = NULL;
+	kept = record_copy(&test_type, &lean, &digest->memory);
+	kept->details = keep_trace(digest, test);
+	kept->message = keep_output(digest, test->message, CASE_MAX_MESSAGE_BYTES);
+	*VECTOR_PUSH(digest->tests[standing]) = kept;
+}
+
+static void keep_quiet_test(struct digest *digest, const struct test_record *test)
+{
+	*VECTOR_PUSH(digest->quiet) = (struct quiet_test){
+		.id = arena_strdup(&digest->memory, id_of(test)),
+		.file = arena_strdup(&digest->memory, test->file),
+		.message = keep_output(digest, test->message, CASE_MAX_MESSAGE_BYTES),
+		.line = test->line,
+		.seconds = test->seconds,
+		.verdict = test->verdict,
+	};
+}
+
+static enum stage_use take_test(const void *record, void *context)
+{
+	const struct test_record *test = record;
+	struct digest *digest = context;
+
+	if (test->red && test->cause == CAUSE_KNOWN_FLAKY)
+		keep_test(digest, test, STANDING_KNOWN_FLAKE);
+	else if (test->red && test->cause == CAUSE_BROKEN_ON_BASE)
+		keep_test(digest, test, STANDING_BROKEN_ON_BASE);
+	else if (test->red)
+		keep_test(digest, test, STANDING_NEW);
+	else if (test->verdict >= VERDICT_FLAKY)
+		keep_test(digest, test, test->quarantined ? STANDING_QUARANTINED : STANDING_FLAKY);
+	else if (digest->keep_all && test->flaky_runs.value > 0)
+		keep_test(digest, test, STANDING_FLAKY_BEFORE);
+	else if (digest->keep_all)
+		keep_quiet_test(digest, test);
+	return STAGE_PASS;
+}
+
+static void add_count(int64_t *sum, int64_t count)
+{
+	*sum = number_sum(*sum, MAX(count, 0));
+}
+
+static enum stage_use take_summary(const void *record, void *context)
+{
+	const struct summary_record *part = record;
+	struct digest *digest = context;
+	struct summary_record *sum = &digest->summary;
+
+	digest->summaries++;
+	digest->told_incomplete |= !part->complete || part->result == RESULT_INCOMPLETE;
+	sum->result = MAX(sum->result, part->result);
+	add_count(&sum->tests, part->tests);
+	add_count(&sum->passed, part->passed);
+	add_count(&sum->failed, part->failed);
+	add_count(&sum->errored, part->errored);
+	add_count(&sum->crashed, part->crashed);
+	add_count(&sum->flaky, part->flaky);
+	add_count(&sum->skipped, part->skipped);
+	add_count(&sum->cases, part->cases);
+	add_count(&sum->red, part->red);
+	add_count(&sum->quarantined, part->quarantined);
+	if (part->seconds.known)
+		sum->seconds = known_real(sum->seconds.value + part->seconds.value);
+	sum->past_runs = MAX(sum->past_runs, part->past_runs);
+	if (!sum->base_branch)
+		sum->base_branch = arena_strdup(&digest->memory, part->base_branch);
+	return STAGE_PASS;
+}
+
+/* The run is the first that a current record names; its attempt is the latest. */
+static void note_origin(struct digest *digest, const struct origin *origin)
+{
+	struct origin *run = &digest->origin;
+
+	if (origin->past)
+		return;
+	if (!run->run_id && !run->sha && (origin->run_id || origin->sha))
+		*run = *(struct origin *)record_copy(&origin_type, origin, &digest->memory);
+	if (origin->run_id == run->run_id)
+		run->attempt = MAX(run->attempt, origin->attempt);
+}
+
+static enum stage_use take_report(const void *record, void *context)
+{
+	const struct report_record *report = record;
+	struct digest *digest = context;
+
+	note_origin(digest, &report->origin);
+	if (!report->origin.past && !report->origin.superseded)
+		totals_add(&digest->totals, report);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_job(const void *record, void *context)
+{
+	note_origin(context, &((const struct job_record *)record)->origin);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_gate(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	*VECTOR_PUSH(digest->gates) = record_copy(&gate_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_rerun(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	if (((const struct rerun_record *)record)->flaky)
+		digest->still_disabled++;
+	else
+		*VECTOR_PUSH(digest->reenabled) = record_copy(&rerun_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_release(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	*VECTOR_PUSH(digest->releases) = record_copy(&release_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_change(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	if (((const struct change_record *)record)->change == CHANGE_ADDED)
+		digest->added++;
+	else
+		*VECTOR_PUSH(digest->removed) = record_copy(&change_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_slow(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	if (((const struct slow_record *)record)->kind != SLOW_SLOWEST)
+		*VECTOR_PUSH(digest->slower) = record_copy(&slow_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+double coverage_percent(const struct coverage_record *file)
+{
+	return file->lines.value > 0 ? 100.0 * (double)file->covered / (double)file->lines.value
+				     : 0;
+}
+
+double coverage_change(const struct coverage_record *file)
+{
+	if (!file->base_percent.known || file->lines.value <= 0)
+		return 0;
+	return coverage_percent(file) - file->base_percent.value;
+}
+
+static enum stage_use take_coverage(const void *record, void *context)
+{
+	struct coverage_record lean = *(const struct coverage_record *)record;
+	bool moved = fabs(coverage_change(&lean)) >= LEAST_COVERAGE_CHANGE;
+	struct digest *digest = context;
+	const struct coverage_record *kept;
+
+	if (!lean.path || !(digest->keep_all || moved || lean.diff_missing))
+		return STAGE_PASS;
+	lean.functions.count = 0;
+	kept = record_copy(&coverage_type, &lean, &digest->memory);
+	if (digest->keep_all)
+		*VECTOR_PUSH(digest->files) = kept;
+	if (moved)
+		*VECTOR_PUSH(digest->moved) = kept;
+	if (kept->diff_missing)
+		*VECTOR_PUSH(digest->untested) = kept;
+	return STAGE_PASS;
+}
+
+/* Two exports may share files, so their totals cannot be added: the last one stands. */
+static enum stage_use take_coverage_summary(const void *record, void *context)
+{
+	struct digest *digest = context;
+
+	if (((const struct coverage_summary_record *)record)->files > 0)
+		digest->coverage = record_copy(&coverage_summary_type, record, &digest->memory);
+	return STAGE_PASS;
+}
+
+struct stage_reader digest_reader(struct digest *digest)
+{
+	static const struct stage_handler handlers[] = {
+		{ &test_type, take_test },
+		{ &summary_type, take_summary },
+		{ &report_type, take_report },
+		{ &job_type, take_job },
+		{ &gate_type, take_gate },
+		{ &rerun_type, take_rerun },
+		{ &release_type, take_release },
+		{ &change_type, take_change },
+		{ &slow_type, take_slow },
+		{ &coverage_type, take_coverage },
+		{ &coverage_summary_type, take_coverage_summary },
+		{ NULL, NULL },
+	};
+
+	return (struct stage_reader){ .handlers = handlers, .context = digest };
+}
+
+void digest_add_problem(const struct problem_record *problem, bool own, void *context)
+{
+	struct digest *digest = context;
+	struct problem_list *list =
+		problem->level == LEVEL_ERROR ? &digest->errors : &digest->warnings;
+
+	(void)own;
+	*VECTOR_PUSH(*list) = record_copy(&problem_type, problem, &digest->memory);
+}
+
+void digest_release(struct digest *digest)
+{
+	for (size_t i = 0; i < STANDING_COUNT; i++)
+		free(digest->tests[i].items);
+	free(digest->errors.items);
+	free(digest->warnings.items);
+	free(digest->gates.items);
+	free(digest->groups.items);
+	free(digest->quiet.items);
+	free(digest->reenabled.items);
+	free(digest->releases.items);
+	free(digest->removed.items);
+	free(digest->slower.items);
+	free(digest->files.items);
+	free(digest->untested.items);
+	free(digest->moved.items);
+	totals_release(&digest->totals);
+	table_release(&digest->traced_signatures);
+	arena_release(&digest->memory);
+}

@@ -1,0 +1,105 @@
+/*
+ * What a stream says about a run, gathered and put in the order in which people want to read it.
+ * The summary, the annotations, the outputs, the terminal's text and the page all come from here.
+ */
+#ifndef RENDER_DIGEST_H
+#define RENDER_DIGEST_H
+
+#include "base/table.h"
+#include "render/totals.h"
+#include "stream/records_coverage.h"
+#include "stream/records_durations.h"
+#include "stream/records_verdicts.h"
+#include "stream/stage.h"
+
+/* A smaller change would be shown as 0.0. */
+#define LEAST_COVERAGE_CHANGE 0.05
+
+/* What a test means for the reader, most pressing first. The first three are red. */
+enum standing {
+	STANDING_NEW,
+	STANDING_KNOWN_FLAKE,
+	STANDING_BROKEN_ON_BASE,
+	STANDING_FLAKY,
+	STANDING_QUARANTINED,
+	STANDING_FLAKY_BEFORE, /* Fine in this run; kept only with keep_all. */
+	STANDING_COUNT,
+};
+
+struct test_list {
+	const struct test_record **items;
+	size_t count, room;
+};
+
+/* New failures that seem to have one cause. The first of them shows it best. */
+struct failure_group {
+	const struct test_record *const *tests;
+	size_t count;
+};
+
+/* The little that is kept of a test that passed or was skipped. */
+struct quiet_test {
+	const char *id, *file, *message;
+	int64_t line;
+	struct maybe_real seconds;
+	enum verdict verdict;
+};
+
+struct problem_list {
+	const struct problem_record **items;
+	size_t count, room;
+};
+
+/* Set the options and leave the rest zero; read with digest_reader(); then call digest_finish(). */
+struct digest {
+	const char *title;  /* Tells this report from a run's others; may be NULL. */
+	bool coverage_only; /* No summary record is needed. */
+	bool keep_all;	    /* Keep every test and source file, not only those that need a look. */
+
+	struct origin origin;
+	struct summary_record summary; /* The sum of all that were read, and the final result. */
+	int64_t summaries;
+	bool told_incomplete; /* One of them was not complete. */
+	struct problem_list errors, warnings;
+	VECTOR(const struct gate_record *) gates;
+
+	struct test_list tests[STANDING_COUNT];
+	VECTOR(struct failure_group) groups; /* Crashes first, then the largest. */
+	VECTOR(struct quiet_test) quiet;
+	int64_t traces_dropped;
+
+	VECTOR(const struct rerun_record *) reenabled;
+	int64_t still_disabled;
+	VECTOR(const struct release_record *) releases;
+	VECTOR(const struct change_record *) removed;
+	int64_t added;
+	VECTOR(const struct slow_record *) slower; /* The most time lost first. */
+
+	const struct coverage_summary_record *coverage;	 /* NULL if there is none. */
+	VECTOR(const struct coverage_record *) files;	 /* With keep_all; by path. */
+	VECTOR(const struct coverage_record *) untested; /* With changed lines that never ran. */
+	VECTOR(const struct coverage_record *) moved;	 /* Since the base; the worst fall first. */
+
+	struct totals totals;
+
+	struct arena memory;
+	struct table traced_signatures;
+	size_t trace_bytes;
+};
+
+/* Fills digest and passes every record on. */
+struct stage_reader digest_reader(struct digest *digest);
+
+/* For stage_watch(); context is the digest. */
+void digest_add_problem(const struct problem_record *problem, bool own, void *context);
+
+/* Sorts, groups and settles the result. What the records leave unknown of the run is fallback's. */
+void digest_finish(struct digest *digest, const struct origin *fallback);
+
+void digest_release(struct digest *digest);
+
+/* A file's percentage of covered lines, and that less the base's. Each is 0 if it is unknown. */
+double coverage_percent(const struct coverage_record *file);
+double coverage_change(const struct coverage_record *file);
+
+#endif

@@ -1,0 +1,134 @@
+/* Puts a digest in reading order and settles its result. */
+#include "render/digest.h"
+
+#define ITEM(type, pointer) (*(const struct type *const *)(pointer))
+
+/* Without a signature or a message, nothing suggests that a failure shares its cause. */
+static const char *cause_key(const struct test_record *test)
+{
+	return text_or(test->signature, text_or(test->message, test->id));
+}
+
+/* How well a test can stand for its cause. */
+static int evidence(const struct test_record *test)
+{
+	return 2 * (test->details != NULL) + (test->file != NULL);
+}
+
+static int by_cause(const void *left, const void *right)
+{
+	const struct test_record *a = ITEM(test_record, left), *b = ITEM(test_record, right);
+	int order = strcmp(cause_key(a), cause_key(b));
+
+	if (!order)
+		order = COMPARE(evidence(b), evidence(a));
+	return order ? order : strcmp(a->id, b->id);
+}
+
+static int by_flake_rate(const void *left, const void *right)
+{
+	const struct test_record *a = ITEM(test_record, left), *b = ITEM(test_record, right);
+	int order = COMPARE(b->flake_rate.value, a->flake_rate.value);
+
+	return order ? order : strcmp(a->id, b->id);
+}
+
+/* A crash or a module that would not load may hide other tests, so it comes before any size. */
+static bool hides_tests(const struct failure_group *group)
+{
+	return group->tests[0]->synthetic || group->tests[0]->verdict == VERDICT_CRASHED;
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+	const struct failure_group *a = left, *b = right;
+	int order = COMPARE(hides_tests(b), hides_tests(a));
+
+	if (!order)
+		order = COMPARE(b->count, a->count);
+	if (!order)
+		order = strcmp(a->tests[0]->id, b->tests[0]->id);
+	return order ? order : COMPARE(a->tests, b->tests);
+}
+
+static int by_time_lost(const void *left, const void *right)
+{
+	const struct slow_record *a = ITEM(slow_record, left), *b = ITEM(slow_record, right);
+	int order =
+		COMPARE(b->seconds.value - b->baseline.value, a->seconds.value - a->baseline.value);
+
+	if (!order)
+		order = text_compare(a->id, b->id);
+	return order ? order : text_compare(a->config, b->config);
+}
+
+static int by_path(const void *left, const void *right)
+{
+	return strcmp(ITEM(coverage_record, left)->path, ITEM(coverage_record, right)->path);
+}
+
+static int by_untested_lines(const void *left, const void *right)
+{
+	const struct coverage_record *a = ITEM(coverage_record, left);
+	const struct coverage_record *b = ITEM(coverage_record, right);
+	int order = COMPARE((double)b->diff_lines.value - (double)b->diff_covered.value,
+			    (double)a->diff_lines.value - (double)a->diff_covered.value);
+
+	return order ? order : by_path(left, right);
+}
+
+static int by_coverage_change(const void *left, const void *right)
+{
+	int order = COMPARE(coverage_change(ITEM(coverage_record, left)),
+			    coverage_change(ITEM(coverage_record, right)));
+
+	return order ? order : by_path(left, right);
+}
+
+static void group_failures(struct digest *digest)
+{
+	struct test_list *failures = &digest->tests[STANDING_NEW];
+	struct failure_group *group = NULL;
+
+	VECTOR_SORT(*failures, by_cause);
+	for (size_t i = 0; i < failures->count; i++) {
+		if (!group ||
+		    !text_equals(cause_key(*group->tests), cause_key(failures->items[i]))) {
+			group = VECTOR_PUSH(digest->groups);
+			group->tests = &failures->items[i];
+		}
+		group->count++;
+	}
+	VECTOR_SORT(digest->groups, by_urgency);
+}
+
+static void settle_result(struct digest *digest)
+{
+	struct summary_record *summary = &digest->summary;
+	size_t red = 0;
+
+	for (size_t i = STANDING_NEW; i <= STANDING_BROKEN_ON_BASE; i++)
+		red += digest->tests[i].count;
+	summary->red = MAX(summary->red, (int64_t)red);
+	summary->complete = !digest->errors.count && !digest->told_incomplete &&
+			    (digest->summaries || digest->coverage_only);
+	if (summary->red || summary->result == RESULT_FAIL)
+		summary->result = RESULT_FAIL;
+	else
+		summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
+}
+
+void digest_finish(struct digest *digest, const struct origin *fallback)
+{
+	origin_complete(&digest->origin, fallback);
+	digest->origin.repo = text_or(digest->origin.repo, fallback->repo);
+	settle_result(digest);
+	group_failures(digest);
+	for (size_t i = STANDING_NEW + 1; i < STANDING_COUNT; i++)
+		VECTOR_SORT(digest->tests[i], by_flake_rate);
+	VECTOR_SORT(digest->slower, by_time_lost);
+	VECTOR_SORT(digest->files, by_path);
+	VECTOR_SORT(digest->untested, by_untested_lines);
+	VECTOR_SORT(digest->moved, by_coverage_change);
+	totals_finish(&digest->totals);
+}

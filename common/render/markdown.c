@@ -1,0 +1,140 @@
+#include "render/markdown.h"
+
+#include "base/text.h"
+
+#define MAX_PROSE_BYTES 1024
+#define MIN_FENCE 3
+/* cmark-gfm takes a longer run of backticks for text in a line, and miscounts it in a fence. */
+#define MAX_BACKTICKS 32
+
+/* Breaks up runs of backticks that could not be outdone, and gives the longest that is left. */
+static size_t limit_backticks(struct buf *text)
+{
+	size_t longest = 0, run = 0;
+
+	for (size_t i = 0; i < text->len; i++) {
+		run = text->data[i] == '`' ? run + 1 : 0;
+		if (run > MAX_BACKTICKS) {
+			text->data[i] = '\'';
+			run = 0;
+		}
+		longest = MAX(longest, run);
+	}
+	return longest;
+}
+
+void markdown_add_code(struct buf *out, const char *text, size_t columns)
+{
+	struct buf line = BUF_INIT;
+	size_t ticks;
+
+	text_add_fitted(&line, text, columns);
+	text_shorten(&line, MAX_PROSE_BYTES); /* Combining marks take no columns. */
+	text_trim(&line);
+	ticks = limit_backticks(&line) + 1;
+	if (line.len) {
+		buf_repeat(out, '`', ticks);
+		buf_printf(out, ticks > 1 ? " %s " : "%s", line.data);
+		buf_repeat(out, '`', ticks);
+	}
+	buf_release(&line);
+}
+
+void markdown_add_linked_code(struct buf *out, const char *text, size_t columns,
+			      const struct buf *url)
+{
+	if (url->len)
+		buf_putc(out, '[');
+	markdown_add_code(out, text, columns);
+	if (url->len)
+		buf_printf(out, "](%s)", url->data);
+}
+
+/* Letters with inner hyphens and apostrophes, or a number with its unit. */
+static bool is_plain_word(const char *word, size_t len)
+{
+	size_t digits = ascii_is_digit(*word) ? strspn(word, "0123456789.,%") : 0;
+
+	for (size_t i = digits; i < len; i++)
+		if (!ascii_is_alpha(word[i]) && !(i > digits && strchr("-'", word[i])))
+			return false;
+	return true;
+}
+
+/* The length of the word at text. A phrase in double quotes counts as one. */
+static size_t word_len(const char *text)
+{
+	const char *closing = *text == '"' ? strpbrk(text + 1, "\"\r\n") : NULL;
+	size_t quoted = closing && *closing == '"' ? (size_t)(closing - text) : 0;
+
+	return quoted + strcspn(text + quoted, " \t\r\n");
+}
+
+static void add_word(struct buf *out, const char *word, size_t len)
+{
+	size_t start = *word == '(', end = len;
+	char *core;
+
+	while (end > start && strchr(".,;:", word[end - 1]))
+		end--;
+	if (end > start && word[end - 1] == ')' && !memchr(word + start, '(', end - start))
+		end--;
+	core = xstrndup(word + start, end - start);
+	buf_add(out, word, start);
+	if (is_plain_word(core, end - start))
+		buf_puts(out, core);
+	else
+		markdown_add_code(out, core, MAX_PROSE_BYTES);
+	buf_add(out, word + end, len - end);
+	free(core);
+}
+
+void markdown_add_prose(struct buf *out, const char *text)
+{
+	struct buf sentence = BUF_INIT;
+
+	buf_puts(&sentence, text);
+	text_shorten(&sentence, MAX_PROSE_BYTES);
+	for (const char *at = text_skip_space(buf_text(&sentence)); *at;) {
+		size_t len = word_len(at);
+
+		add_word(out, at, len);
+		at = text_skip_space(at + len);
+		if (*at)
+			buf_putc(out, ' ');
+	}
+	buf_release(&sentence);
+}
+
+void markdown_add_block(struct buf *out, const char *text, size_t max_bytes)
+{
+	struct buf raw = BUF_INIT, lines = BUF_INIT;
+	size_t ticks;
+
+	buf_puts(&raw, text);
+	text_shorten(&raw, max_bytes);
+	text_add_indented(&lines, buf_text(&raw), "");
+	ticks = limit_backticks(&lines) + 1;
+	ticks = MAX(ticks, MIN_FENCE);
+	buf_repeat(out, '`', ticks);
+	buf_printf(out, "text\n%s", buf_text(&lines));
+	buf_repeat(out, '`', ticks);
+	buf_puts(out, "\n\n");
+	buf_release(&raw);
+	buf_release(&lines);
+}
+
+/* A table is split at bars before code is looked for, so even code needs them escaped. */
+void markdown_end_cell(struct buf *out, size_t start)
+{
+	char *cell = xstrdup(buf_text(out) + start);
+
+	buf_truncate(out, start);
+	for (const char *at = cell; *at; at++) {
+		if (*at == '|')
+			buf_putc(out, '\\');
+		buf_putc(out, *at);
+	}
+	buf_puts(out, " | ");
+	free(cell);
+}

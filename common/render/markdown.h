@@ -1,0 +1,28 @@
+/*
+ * Untrusted text in GitHub's Markdown. It goes into code, the one place where GitHub makes nothing
+ * of markup, addresses, @mentions, #references, :emoji: or $formulas$.
+ */
+#ifndef RENDER_MARKDOWN_H
+#define RENDER_MARKDOWN_H
+
+#include <stdbool.h>
+
+#include "base/buf.h"
+
+/* Adds the first line of text as code, cut to columns. NULL and "" add nothing. */
+void markdown_add_code(struct buf *out, const char *text, size_t columns);
+
+/* The same as a link, unless url (from render/links.h) is empty. */
+void markdown_add_linked_code(struct buf *out, const char *text, size_t columns,
+			      const struct buf *url);
+
+/* Adds a sentence: plain words as they are, any other as code. It must not start a line. */
+void markdown_add_prose(struct buf *out, const char *text);
+
+/* Adds a fenced block, and a blank line, at the start of a line. A long text loses its middle. */
+void markdown_add_block(struct buf *out, const char *text, size_t max_bytes);
+
+/* Ends the cell of a table that began at offset start of out. */
+void markdown_end_cell(struct buf *out, size_t start);
+
+#endif

@@ -1,0 +1,41 @@
+#include "render/outputs.h"
+
+#include <inttypes.h>
+
+#include "base/fs.h"
+
+int outputs_append(const struct digest *digest, const char *path, struct error *err)
+{
+	const struct summary_record *summary = &digest->summary;
+	const struct {
+		const char *name;
+		int64_t value;
+	} counts[] = {
+		{ "tests", summary->tests },
+		{ "passed", summary->passed },
+		{ "failed", summary->failed },
+		{ "errored", summary->errored },
+		{ "crashed", summary->crashed },
+		{ "flaky", summary->flaky },
+		{ "skipped", summary->skipped },
+		{ "cases", summary->cases },
+		{ "red", summary->red },
+		{ "new", (int64_t)digest->tests[STANDING_NEW].count },
+		{ "quarantined", summary->quarantined },
+	};
+	struct buf text = BUF_INIT;
+	int rc;
+
+	buf_printf(&text, "result=%s\ncomplete=%s\n", run_result_names[summary->result],
+		   summary->complete ? "true" : "false");
+	for (size_t i = 0; i < ARRAY_LEN(counts); i++)
+		buf_printf(&text, "%s=%" PRId64 "\n", counts[i].name, counts[i].value);
+	if (digest->coverage && digest->coverage->percent.known) {
+		buf_puts(&text, "coverage=");
+		number_add_real(&text, digest->coverage->percent.value);
+		buf_putc(&text, '\n');
+	}
+	rc = fs_append(path, text.data, text.len, err);
+	buf_release(&text);
+	return rc;
+}

@@ -1,0 +1,175 @@
+/* The summary's head, the order of its sections, and its budget. */
+#include "render/summary.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/outfile.h"
+#include "render/markdown.h"
+#include "render/sheet.h"
+#include "render/wording.h"
+
+#define MAX_SECTION_ROWS 1000
+
+static void add_headline(struct sheet *sheet)
+{
+	static const char *const marks[] = {
+		[MOOD_GOOD] = "✅", [MOOD_DOUBTFUL] = "⚠️", [MOOD_BAD] = "❌"
+	};
+
+	buf_printf(sheet->out, "## %s ", marks[wording_mood(sheet->digest)]);
+	if (sheet->digest->title) {
+		markdown_add_prose(sheet->out, sheet->digest->title);
+		buf_puts(sheet->out, ": ");
+	}
+	wording_add_headline(sheet->out, sheet->digest);
+	buf_puts(sheet->out, "\n\n");
+}
+
+static void add_advice(struct sheet *sheet)
+{
+	size_t start = sheet->out->len;
+
+	wording_add_advice(sheet->out, sheet->digest);
+	if (sheet->out->len > start)
+		buf_puts(sheet->out, "\n\n");
+}
+
+static void add_counts(struct sheet *sheet)
+{
+	const struct origin *run = &sheet->digest->origin;
+	struct buf *out = sheet->out;
+	size_t start = out->len;
+
+	wording_add_counts(out, sheet->digest);
+	if (run->sha) {
+		buf_puts(out, out->len > start ? " · commit " : "Commit ");
+		sheet_add_commit(sheet, run->sha);
+	}
+	link_to_run(&sheet->url, run);
+	if (sheet->url.len) {
+		buf_puts(out, out->len > start ? " · [run" : "[Run");
+		if (run->attempt > 1)
+			buf_printf(out, ", attempt %" PRId64, run->attempt);
+		buf_printf(out, "](%s)", sheet->url.data);
+	}
+	if (out->len > start)
+		buf_puts(out, "\n\n");
+}
+
+static void start_labelled_item(struct sheet *sheet, const char *label, const char *message)
+{
+	buf_puts(sheet->out, "- **");
+	markdown_add_prose(sheet->out, label);
+	buf_puts(sheet->out, ":** ");
+	markdown_add_prose(sheet->out, message);
+}
+
+static void add_problems(struct sheet *sheet, const struct problem_list *problems, const char *noun)
+{
+	size_t shown = sheet_shown(sheet, problems->count);
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct problem_record *problem = problems->items[i];
+
+		start_labelled_item(sheet, text_or(problem->kind, noun), problem->message);
+		sheet_add_reference(sheet, "see more", problem->url);
+		buf_putc(sheet->out, '\n');
+	}
+	sheet_end_rows(sheet, shown, problems->count, noun);
+}
+
+static void add_missing_evidence(struct sheet *sheet)
+{
+	if (!sheet->digest->errors.count)
+		return;
+	sheet_add_heading(sheet, "Missing evidence", sheet->digest->errors.count);
+	add_problems(sheet, &sheet->digest->errors, "problem");
+}
+
+static void add_gates(struct sheet *sheet)
+{
+	size_t count = sheet->digest->gates.count, shown = sheet_shown(sheet, count);
+
+	if (!count)
+		return;
+	sheet_add_heading(sheet, "Gates that tripped", count);
+	for (size_t i = 0; i < shown; i++) {
+		const struct gate_record *gate = sheet->digest->gates.items[i];
+
+		start_labelled_item(sheet, text_or(gate->name, "gate"), gate->message);
+		buf_putc(sheet->out, '\n');
+	}
+	sheet_end_rows(sheet, shown, count, "gate");
+}
+
+static void add_warnings(struct sheet *sheet)
+{
+	if (!sheet->digest->warnings.count)
+		return;
+	sheet_open_counted_fold(sheet, sheet->digest->warnings.count, "warning", "");
+	add_problems(sheet, &sheet->digest->warnings, "warning");
+	sheet_close_fold(sheet);
+}
+
+static void draft(struct sheet *sheet)
+{
+	static void (*const sections[])(struct sheet *) = {
+		add_headline,	       add_advice,	    add_counts,
+		add_missing_evidence,  add_gates,	    sheet_add_failures,
+		sheet_add_other_tests, sheet_add_reenabled, sheet_add_slower,
+		sheet_add_coverage,    sheet_add_totals,    sheet_add_changes,
+		add_warnings,
+	};
+
+	buf_clear(sheet->out);
+	for (size_t i = 0; i < ARRAY_LEN(sections); i++)
+		sections[i](sheet);
+}
+
+/*
+ * Drafts with ever fewer rows a section until one fits. Cutting a finished text could end inside
+ * a fence or a fold, and would let one long section crowd out all that follow it.
+ */
+void summary_render(const struct digest *digest, size_t max_bytes, struct buf *out)
+{
+	struct sheet sheet = { .digest = digest, .out = out, .rows = MAX_SECTION_ROWS };
+
+	for (draft(&sheet); out->len > max_bytes && sheet.rows; draft(&sheet))
+		sheet.rows = sheet.rows * 3 / 4;
+	if (out->len > max_bytes) {
+		buf_clear(out);
+		add_headline(&sheet);
+		buf_puts(out, "_The rest is left out for lack of space._\n");
+	}
+	if (out->len > max_bytes)
+		buf_clear(out);
+	buf_release(&sheet.url);
+}
+
+int summary_append(const struct digest *digest, const char *path, struct error *err)
+{
+	bool standard = text_equals(path, "-");
+	struct buf report = BUF_INIT, text = BUF_INIT;
+	size_t taken = 1; /* "Under" the limit, however it is compared. */
+	struct stat info;
+	int rc = 0;
+
+	if (!standard && stat(path, &info) == 0 && info.st_size > 0) {
+		buf_puts(&text, "\n\n"); /* Ends whatever block the file stops in. */
+		taken += text.len + (size_t)info.st_size;
+	}
+	summary_render(digest, SUMMARY_MAX_FILE_BYTES - MIN(taken, SUMMARY_MAX_FILE_BYTES),
+		       &report);
+	buf_add(&text, report.data, report.len);
+	if (report.len && standard)
+		rc = outfile_save(path, text.data, text.len, err) < 0 ? -1 : 1;
+	else if (report.len)
+		rc = fs_make_parents(path, err) < 0 || fs_append(path, text.data, text.len, err) < 0
+			     ? -1
+			     : 1;
+	buf_release(&report);
+	buf_release(&text);
+	return rc;
+}

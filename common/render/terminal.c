@@ -1,0 +1,249 @@
+#include "render/terminal.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/term.h"
+#include "render/grid.h"
+#include "render/wording.h"
+
+#define SECTION_ROWS 20
+#define GROUP_ROWS 5
+#define LINE_COLUMNS 200
+
+struct screen {
+	const struct digest *digest;
+	const struct palette *colours;
+	struct buf *out;
+	struct buf line; /* Untrusted text that put_line() has yet to print. */
+};
+
+static void put_line(struct screen *screen, const char *indent, const char *colour)
+{
+	buf_printf(screen->out, "%s%s", indent, colour);
+	text_add_inert(screen->out, buf_text(&screen->line));
+	buf_printf(screen->out, "%s\n", *colour ? screen->colours->reset : "");
+	buf_clear(&screen->line);
+}
+
+/* Gives the number of rows to show. */
+static size_t start_section(struct screen *screen, const char *title, size_t count)
+{
+	if (count) {
+		buf_printf(&screen->line, "%s (%zu)", title, count);
+		put_line(screen, "", screen->colours->bold);
+	}
+	return MIN(count, SECTION_ROWS);
+}
+
+static void put_rest(struct screen *screen, const char *indent, size_t count)
+{
+	if (!count)
+		return;
+	buf_printf(&screen->line, "and %zu more", count);
+	put_line(screen, indent, screen->colours->dim);
+}
+
+static void end_section(struct screen *screen, size_t count)
+{
+	put_rest(screen, "  ", count - MIN(count, SECTION_ROWS));
+	buf_puts(screen->out, count ? "\n" : "");
+}
+
+static void put_trouble(struct screen *screen)
+{
+	const struct digest *digest = screen->digest;
+	size_t shown = start_section(screen, "Missing evidence", digest->errors.count);
+
+	for (size_t i = 0; i < shown; i++) {
+		buf_puts(&screen->line, digest->errors.items[i]->message);
+		put_line(screen, "  ", screen->colours->yellow);
+	}
+	end_section(screen, digest->errors.count);
+	shown = start_section(screen, "Gates that tripped", digest->gates.count);
+	for (size_t i = 0; i < shown; i++) {
+		buf_puts(&screen->line, digest->gates.items[i]->message);
+		put_line(screen, "  ", screen->colours->red);
+	}
+	end_section(screen, digest->gates.count);
+}
+
+static void put_group(struct screen *screen, const struct failure_group *group)
+{
+	size_t shown = MIN(group->count, GROUP_ROWS);
+
+	text_add_fitted(&screen->line, text_or(wording_reason(*group->tests), "No message"),
+			LINE_COLUMNS);
+	put_line(screen, "  ", screen->colours->red);
+	for (size_t i = 0; i < shown; i++) {
+		const struct test_record *test = group->tests[i];
+
+		buf_puts(&screen->line, test->id);
+		if (test->file)
+			buf_printf(&screen->line, "  %s", test->file);
+		if (test->file && test->line)
+			buf_printf(&screen->line, ":%" PRId64, test->line);
+		put_line(screen, "    ", "");
+	}
+	put_rest(screen, "    ", group->count - shown);
+}
+
+static void put_failures(struct screen *screen)
+{
+	const struct digest *digest = screen->digest;
+	size_t unlisted = digest->tests[STANDING_NEW].count;
+
+	if (!start_section(screen, wording_standing(digest, STANDING_NEW), unlisted))
+		return;
+	for (size_t i = 0; i < MIN(digest->groups.count, SECTION_ROWS); i++) {
+		put_group(screen, &digest->groups.items[i]);
+		unlisted -= digest->groups.items[i].count;
+	}
+	put_rest(screen, "  ", unlisted);
+	buf_putc(screen->out, '\n');
+}
+
+static void put_tests(struct screen *screen, enum standing standing)
+{
+	const struct test_list *tests = &screen->digest->tests[standing];
+	size_t shown =
+		start_section(screen, wording_standing(screen->digest, standing), tests->count);
+
+	for (size_t i = 0; i < shown; i++) {
+		buf_printf(&screen->line, "%s  ", tests->items[i]->id);
+		wording_add_outcome(&screen->line, tests->items[i]);
+		buf_puts(&screen->line, "  ");
+		wording_add_past(&screen->line, tests->items[i]);
+		text_trim(&screen->line);
+		put_line(screen, "  ", "");
+	}
+	end_section(screen, tests->count);
+}
+
+static void put_reenabled(struct screen *screen)
+{
+	const struct digest *digest = screen->digest;
+	size_t reruns = digest->reenabled.count, count = reruns + digest->releases.count;
+	size_t shown = start_section(screen, "Ready to re-enable", count);
+
+	for (size_t i = 0; i < shown; i++) {
+		if (i < reruns)
+			wording_add_disabled_name(&screen->line, digest->reenabled.items[i]);
+		else
+			buf_puts(&screen->line, digest->releases.items[i - reruns]->entry);
+		put_line(screen, "  ", "");
+	}
+	end_section(screen, count);
+}
+
+static void put_slower(struct screen *screen)
+{
+	size_t count = screen->digest->slower.count;
+	size_t shown = start_section(screen, "Slower tests", count);
+
+	for (size_t i = 0; i < shown; i++) {
+		const struct slow_record *slow = screen->digest->slower.items[i];
+
+		buf_printf(&screen->line, "%s  ", text_or(slow->id, "All tests"));
+		if (slow->config)
+			buf_printf(&screen->line, "%s  ", slow->config);
+		wording_add_slowdown(&screen->line, slow);
+		put_line(screen, "  ", "");
+	}
+	end_section(screen, count);
+}
+
+static void put_coverage(struct screen *screen)
+{
+	const struct digest *digest = screen->digest;
+
+	if (!digest->coverage)
+		return;
+	buf_puts(&screen->line, "Coverage");
+	put_line(screen, "", screen->colours->bold);
+	wording_add_coverage(&screen->line, digest->coverage);
+	put_line(screen, "  ", "");
+	for (size_t i = 0; i < MIN(digest->untested.count, SECTION_ROWS); i++) {
+		buf_printf(&screen->line,
+			   "%s  changed but not run: ", digest->untested.items[i]->path);
+		text_add_fitted(&screen->line, digest->untested.items[i]->diff_missing,
+				LINE_COLUMNS);
+		put_line(screen, "  ", "");
+	}
+	put_rest(screen, "  ", digest->untested.count - MIN(digest->untested.count, SECTION_ROWS));
+	buf_putc(screen->out, '\n');
+}
+
+static void move_to_cell(struct grid *grid, struct buf *text)
+{
+	grid_text(grid, buf_text(text));
+	buf_clear(text);
+}
+
+static void put_totals(struct screen *screen)
+{
+	const struct totals *totals = &screen->digest->totals;
+	struct buf *cell = &screen->line;
+	struct grid *grid;
+
+	if (!totals_worth_showing(totals))
+		return;
+	grid = grid_new(totals->sharded ? "Configuration|>Passed|>Failed|>Skipped|>Time|Shards"
+					: "Configuration|>Passed|>Failed|>Skipped|>Time");
+	for (size_t i = 0; i < MIN(totals->configs.count, SECTION_ROWS); i++) {
+		const struct config_total *config = &totals->configs.items[i];
+
+		grid_text(grid, config->name);
+		grid_printf(grid, "%" PRId64, config->passed);
+		grid_printf(grid, "%" PRId64, config->failed);
+		grid_printf(grid, "%" PRId64, config->skipped);
+		number_add_duration(cell, number_from_micros(config->micros));
+		move_to_cell(grid, cell);
+		if (!totals->sharded)
+			continue;
+		wording_add_shards(cell, config);
+		buf_puts(cell, config_slowest_shard(config) ? "; " : "");
+		wording_add_balance(cell, config);
+		move_to_cell(grid, cell);
+	}
+	grid_render(grid, screen->out);
+	grid_free(grid);
+	end_section(screen, totals->configs.count);
+}
+
+static void put_verdict(struct screen *screen)
+{
+	const struct palette *colours = screen->colours;
+	const char *const by_mood[] = {
+		[MOOD_GOOD] = colours->green,
+		[MOOD_DOUBTFUL] = colours->yellow,
+		[MOOD_BAD] = colours->red,
+	};
+
+	if (screen->digest->title)
+		buf_printf(&screen->line, "%s: ", screen->digest->title);
+	wording_add_headline(&screen->line, screen->digest);
+	put_line(screen, colours->bold, by_mood[wording_mood(screen->digest)]);
+	wording_add_advice(&screen->line, screen->digest);
+	if (screen->line.len)
+		put_line(screen, "", "");
+	wording_add_counts(&screen->line, screen->digest);
+	if (screen->line.len)
+		put_line(screen, "", colours->dim);
+}
+
+void terminal_render(const struct digest *digest, struct buf *out)
+{
+	struct screen screen = { digest, term_palette(STDOUT_FILENO), out, BUF_INIT };
+
+	put_trouble(&screen);
+	put_failures(&screen);
+	for (enum standing each = STANDING_KNOWN_FLAKE; each <= STANDING_QUARANTINED; each++)
+		put_tests(&screen, each);
+	put_reenabled(&screen);
+	put_slower(&screen);
+	put_coverage(&screen);
+	put_totals(&screen);
+	put_verdict(&screen);
+	buf_release(&screen.line);
+}

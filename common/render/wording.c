@@ -1,0 +1,297 @@
+#include "render/wording.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define DOT " · "
+
+void wording_add_amount(struct buf *out, int64_t count, const char *noun)
+{
+	number_add_grouped(out, count);
+	buf_printf(out, " %s%s", noun, text_plural(count));
+}
+
+void wording_add_percent(struct buf *out, double percent)
+{
+	if (percent > 0 && percent < 100)
+		percent = MIN(MAX(percent, 0.1), 99.9);
+	buf_printf(out, "%.1f%%", percent);
+}
+
+enum mood wording_mood(const struct digest *digest)
+{
+	const struct summary_record *summary = &digest->summary;
+
+	if (summary->result == RESULT_FAIL)
+		return MOOD_BAD;
+	if (summary->result == RESULT_INCOMPLETE)
+		return MOOD_DOUBTFUL;
+	if (digest->gates.count)
+		return MOOD_BAD;
+	if (!digest->summaries)
+		return digest->coverage ? MOOD_GOOD : MOOD_DOUBTFUL;
+	return summary->tests > summary->skipped ? MOOD_GOOD : MOOD_DOUBTFUL;
+}
+
+static void add_failure_headline(struct buf *out, const struct summary_record *summary)
+{
+	if (!summary->red) {
+		buf_puts(out, "Tests");
+	} else if (summary->tests > summary->red) {
+		number_add_grouped(out, summary->red);
+		buf_puts(out, " of ");
+		wording_add_amount(out, summary->tests, "test");
+	} else {
+		wording_add_amount(out, summary->red, "test");
+	}
+	buf_puts(out, summary->complete ? " failed" : " failed, and evidence is missing");
+}
+
+/* Adds separator, the count and its label, unless the count is 0. */
+static void add_part(struct buf *out, const char *separator, int64_t count, const char *label)
+{
+	if (!count)
+		return;
+	buf_puts(out, separator);
+	number_add_grouped(out, count);
+	buf_printf(out, " %s", label);
+}
+
+static void add_pass_headline(struct buf *out, const struct summary_record *summary)
+{
+	if (summary->tests <= summary->skipped) {
+		buf_puts(out, summary->tests ? "Every test was skipped" : "No test ran");
+		return;
+	}
+	wording_add_amount(out, summary->passed, "test");
+	buf_puts(out, " passed");
+	add_part(out, ", ", summary->flaky, "flaky");
+	add_part(out, ", ", summary->quarantined, "quarantined");
+}
+
+static void add_coverage_headline(struct buf *out, const struct coverage_summary_record *coverage)
+{
+	if (!coverage) {
+		buf_puts(out, "No coverage was measured");
+	} else if (coverage->percent.known) {
+		buf_puts(out, "Coverage is ");
+		wording_add_percent(out, coverage->percent.value);
+	} else {
+		wording_add_amount(out, coverage->covered, "line");
+		buf_puts(out, " ran");
+	}
+}
+
+void wording_add_headline(struct buf *out, const struct digest *digest)
+{
+	if (digest->summary.result == RESULT_FAIL) {
+		add_failure_headline(out, &digest->summary);
+		return;
+	}
+	if (digest->summary.result == RESULT_INCOMPLETE) {
+		buf_puts(out, "Incomplete: evidence is missing");
+		return;
+	}
+	if (digest->summaries)
+		add_pass_headline(out, &digest->summary);
+	else
+		add_coverage_headline(out, digest->coverage);
+	if (digest->gates.count)
+		buf_puts(out,
+			 digest->gates.count > 1 ? ", but gates tripped" : ", but a gate tripped");
+}
+
+static void add_advice_on_new(struct buf *out, const struct digest *digest)
+{
+	int64_t count = (int64_t)digest->tests[STANDING_NEW].count;
+	int64_t causes = (int64_t)digest->groups.count;
+
+	if (!count)
+		return;
+	buf_puts(out, "Fix the ");
+	if (count > 1) {
+		number_add_grouped(out, count);
+		buf_putc(out, ' ');
+	}
+	buf_printf(out, "%sfailure%s", digest->summary.past_runs ? "new " : "", text_plural(count));
+	if (causes < count) {
+		buf_puts(out, ", which seem to have ");
+		wording_add_amount(out, causes, "cause");
+	}
+	buf_puts(out, ". ");
+}
+
+/* Adds "1 failure " or "2 failures " and the ending that agrees with it. */
+static void add_remark(struct buf *out, size_t count, const char *of_one, const char *of_many)
+{
+	if (!count)
+		return;
+	wording_add_amount(out, (int64_t)count, "failure");
+	buf_printf(out, " %s. ", count == 1 ? of_one : of_many);
+}
+
+void wording_add_advice(struct buf *out, const struct digest *digest)
+{
+	const struct summary_record *summary = &digest->summary;
+	size_t start = out->len;
+
+	add_advice_on_new(out, digest);
+	add_remark(out, digest->tests[STANDING_KNOWN_FLAKE].count,
+		   "is a known flake, so running it again may pass",
+		   "are known flakes, so running them again may pass");
+	add_remark(out, digest->tests[STANDING_BROKEN_ON_BASE].count,
+		   "is already on the base branch and needs a fix there",
+		   "are already on the base branch and need a fix there");
+	if (summary->result == RESULT_INCOMPLETE)
+		buf_puts(out, "No failure was seen, but this is not a pass. ");
+	if (!summary->complete)
+		buf_puts(out,
+			 "Find out why the results below are missing, then run those jobs again. ");
+	if (out->len > start)
+		buf_truncate(out, out->len - 1);
+}
+
+void wording_add_counts(struct buf *out, const struct digest *digest)
+{
+	const struct summary_record *summary = &digest->summary;
+
+	if (!summary->tests)
+		return;
+	number_add_grouped(out, summary->passed);
+	buf_puts(out, " passed");
+	add_part(out, DOT, summary->failed, "failed");
+	add_part(out, DOT, summary->errored, "errored");
+	add_part(out, DOT, summary->crashed, "crashed");
+	add_part(out, DOT, summary->flaky, "flaky");
+	add_part(out, DOT, summary->skipped, "skipped");
+	if (summary->seconds.value > 0) {
+		buf_puts(out, DOT);
+		number_add_duration(out, summary->seconds.value);
+		buf_puts(out, " of test time");
+	}
+}
+
+/* Adds " · 70.0% of 40 branches", if there are any. */
+static void add_share(struct buf *out, const char *lead, int64_t part, int64_t whole,
+		      const char *one, const char *many)
+{
+	if (whole <= 0)
+		return;
+	buf_puts(out, lead);
+	wording_add_percent(out, 100.0 * (double)part / (double)whole);
+	add_part(out, " of ", whole, whole == 1 ? one : many);
+}
+
+static void add_coverage_change(struct buf *out, double change)
+{
+	if (fabs(change) < LEAST_COVERAGE_CHANGE)
+		buf_puts(out, " (no change)");
+	else
+		buf_printf(out, " (%s %.1f points)", change > 0 ? "up" : "down", fabs(change));
+}
+
+void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage)
+{
+	bool lower_bound = coverage->branches_exact.known && !coverage->branches_exact.value;
+
+	if (coverage->percent.known) {
+		wording_add_percent(out, coverage->percent.value);
+		buf_puts(out, " of ");
+		wording_add_amount(out, coverage->lines.value, "line");
+		if (coverage->base_percent.known)
+			add_coverage_change(out,
+					    coverage->percent.value - coverage->base_percent.value);
+	} else {
+		wording_add_amount(out, coverage->covered, "line");
+		buf_puts(out, " ran in ");
+		wording_add_amount(out, coverage->files, "file");
+	}
+	add_share(out, DOT, coverage->statements_covered.value, coverage->statements.value,
+		  "statement", "statements");
+	add_share(out, lower_bound ? DOT "at least " : DOT, coverage->branches_covered.value,
+		  coverage->branches.value, "branch", "branches");
+	add_share(out, DOT, coverage->diff_covered.value, coverage->diff_lines.value,
+		  "changed line", "changed lines");
+}
+
+const char *wording_standing(const struct digest *digest, enum standing standing)
+{
+	static const char *const titles[STANDING_COUNT] = {
+		[STANDING_NEW] = "New failures",
+		[STANDING_KNOWN_FLAKE] = "Known flakes that failed",
+		[STANDING_BROKEN_ON_BASE] = "Already failing on the base branch",
+		[STANDING_FLAKY] = "Flaky tests",
+		[STANDING_QUARANTINED] = "Quarantined tests",
+		[STANDING_FLAKY_BEFORE] = "Flaky in earlier runs",
+	};
+	bool has_past = digest->summary.past_runs || digest->tests[STANDING_KNOWN_FLAKE].count ||
+			digest->tests[STANDING_BROKEN_ON_BASE].count;
+
+	/* Without a past, nothing shows that a failure is new. */
+	return standing == STANDING_NEW && !has_past ? "Failures" : titles[standing];
+}
+
+void wording_add_outcome(struct buf *out, const struct test_record *test)
+{
+	int64_t tries = number_sum(test->passed, test->failed);
+
+	if (test->verdict == VERDICT_FLAKY && test->failed > 0 && tries > 1)
+		buf_printf(out, "failed %" PRId64 " of %" PRId64 " tries", test->failed, tries);
+	else
+		buf_puts(out, verdict_names[test->verdict]);
+}
+
+void wording_add_past(struct buf *out, const struct test_record *test)
+{
+	if (test->flaky_runs.value <= 0 || test->runs.value <= 1)
+		return;
+	buf_puts(out, "flaky in ");
+	number_add_grouped(out, test->flaky_runs.value);
+	add_part(out, " of ", test->runs.value, "runs");
+}
+
+void wording_add_slowdown(struct buf *out, const struct slow_record *slow)
+{
+	number_add_duration(out, MAX(slow->baseline.value, 0));
+	buf_puts(out, " → ");
+	number_add_duration(out, MAX(slow->seconds.value, 0));
+	if (slow->ratio.known)
+		buf_printf(out, " (%.1f×)", slow->ratio.value);
+}
+
+void wording_add_shards(struct buf *out, const struct config_total *config)
+{
+	int64_t count = (int64_t)config->shards.count;
+
+	if (!count)
+		return;
+	if (config->shards_expected > count)
+		buf_printf(out, "%" PRId64 " of ", count);
+	wording_add_amount(out, MAX(count, config->shards_expected), "shard");
+}
+
+void wording_add_balance(struct buf *out, const struct config_total *config)
+{
+	const struct shard_total *slowest = config_slowest_shard(config);
+
+	if (!slowest)
+		return;
+	buf_printf(out, "shard %" PRId64 " took ", slowest->index);
+	number_add_duration(out, number_from_micros(slowest->micros));
+	buf_printf(out, ", %.1f× the mean",
+		   (double)slowest->micros / config_mean_shard_micros(config));
+}
+
+void wording_add_disabled_name(struct buf *out, const struct rerun_record *rerun)
+{
+	buf_puts(out, text_or(rerun->name, "(no name)"));
+	if (rerun->classname)
+		buf_printf(out, " (%s)", rerun->classname);
+	if (rerun->filename)
+		buf_printf(out, " from %s", rerun->filename);
+}
+
+const char *wording_reason(const struct test_record *test)
+{
+	return text_or(test->message, test->details);
+}

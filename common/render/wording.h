@@ -1,0 +1,57 @@
+/*
+ * The phrases that every form of the report shares. Unless one says otherwise, they hold no text
+ * from the records and need no escaping.
+ */
+#ifndef RENDER_WORDING_H
+#define RENDER_WORDING_H
+
+#include "render/digest.h"
+
+/* The colour of the headline. It differs from the result where a pass is no cause for joy. */
+enum mood { MOOD_GOOD, MOOD_DOUBTFUL, MOOD_BAD };
+
+enum mood wording_mood(const struct digest *digest);
+
+/* "3 of 1,204 tests failed" */
+void wording_add_headline(struct buf *out, const struct digest *digest);
+
+/* What to do next, in whole sentences; nothing if there is nothing to do. */
+void wording_add_advice(struct buf *out, const struct digest *digest);
+
+/* "1,199 passed · 3 failed · 2 skipped · 4m05s of test time"; nothing without tests. */
+void wording_add_counts(struct buf *out, const struct digest *digest);
+
+/* "84.2% of 1,200 lines (+0.4 since the base) · 70.0% of branches" */
+void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage);
+
+/* "New failures" */
+const char *wording_standing(const struct digest *digest, enum standing standing);
+
+/* "failed 2 of 3 tries", or the bare verdict where the count says nothing. */
+void wording_add_outcome(struct buf *out, const struct test_record *test);
+
+/* "flaky in 3 of 40 runs"; nothing if it never was, or has no past. */
+void wording_add_past(struct buf *out, const struct test_record *test);
+
+/* "2.0s → 9.5s (4.8×)" */
+void wording_add_slowdown(struct buf *out, const struct slow_record *slow);
+
+/* "4 shards", "3 of 4 shards"; nothing if it is not sharded. */
+void wording_add_shards(struct buf *out, const struct config_total *config);
+
+/* "shard 2 took 4m05s, 1.4× the mean"; nothing unless there are shards to compare. */
+void wording_add_balance(struct buf *out, const struct config_total *config);
+
+/* "1 test", "1,204 tests" */
+void wording_add_amount(struct buf *out, int64_t count, const char *noun);
+
+/* To one decimal place, but never rounded up to 100 or down to 0. */
+void wording_add_percent(struct buf *out, double percent);
+
+/* Untrusted: the name under which a disabled test is listed, "test_a (Class) from file". */
+void wording_add_disabled_name(struct buf *out, const struct rerun_record *rerun);
+
+/* Untrusted: the text whose first line says best why a test went wrong; may be NULL. */
+const char *wording_reason(const struct test_record *test);
+
+#endif
