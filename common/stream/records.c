@@ -39,6 +39,7 @@ RECORD_DEFINE(change, "change", "A test added or removed since the base branch."
 RECORD_DEFINE(release, "release", "A quarantine entry that can go.", RELEASE_FIELDS);
 
 const char *const slow_kind_names[] = { "", "slowest", "slower-test", "slower-config", NULL };
+ROW_DEFINE(slow_cause, "A test that made its configuration slower.", SLOW_CAUSE_FIELDS);
 RECORD_DEFINE(slow, "slow", "Something slow, or slower than it was.", SLOW_FIELDS);
 RECORD_DEFINE(shard, "shard", "One shard of a plan.", SHARD_FIELDS);
 

@@ -8,6 +8,12 @@ enum slow_kind { SLOW_SLOWEST = 1, SLOW_SLOWER_TEST, SLOW_SLOWER_CONFIG };
 extern const char *const slow_kind_names[];
 
 /* clang-format off */
+#define SLOW_CAUSE_FIELDS(F, T) \
+	F(T, TEXT, name, "The test, as the baseline names it.") \
+	F(T, REAL, increase, "The seconds that it adds to the total.") \
+	F(T, REAL, baseline, "Its time in the baseline.")
+ROW_DECLARE(slow_cause, SLOW_CAUSE_FIELDS);
+
 #define SLOW_FIELDS(F, T) \
 	F(T, NEEDED(slow_kind), kind, "One of the slowest tests, or a test or configuration that got slower.") \
 	F(T, TEXT, id, "The test's identity.") \
@@ -17,7 +23,9 @@ extern const char *const slow_kind_names[];
 	F(T, REAL, seconds, "The time in this run.") \
 	F(T, REAL, baseline, "The time in the baseline.") \
 	F(T, REAL, ratio, "seconds over baseline.") \
-	F(T, FLAG, exempt, "It is reported but trips no gate.")
+	F(T, FLAG, exempt, "It is reported but trips no gate.") \
+	F(T, ROWS(slow_cause), added, "Of a configuration, its costliest new tests.") \
+	F(T, ROWS(slow_cause), increased, "Of a configuration, the tests that grew most.")
 RECORD_DECLARE(slow, SLOW_FIELDS);
 
 #define SHARD_FIELDS(F, T) \
