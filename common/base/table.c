@@ -136,6 +136,11 @@ bool table_insert(struct table *table, const char *key)
 	return added;
 }
 
+const char *table_intern(struct table *table, const char *key)
+{
+	return table_key(table, table_add(table, key, strlen(key), NULL));
+}
+
 struct keyed_entry {
 	const char *key;
 	size_t entry;

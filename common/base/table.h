@@ -63,6 +63,9 @@ bool table_has(const struct table *table, const char *key);
 /* Adds key and tells whether it was new. */
 bool table_insert(struct table *table, const char *key);
 
+/* Adds key and gives the table's copy, so that equal strings have equal addresses. */
+const char *table_intern(struct table *table, const char *key);
+
 /* The entries' numbers in the strcmp() order of their keys. The caller frees them. */
 size_t *table_sorted(const struct table *table);
 

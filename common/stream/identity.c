@@ -11,7 +11,7 @@ static bool is_bare_word(const char *classname)
 	return !classname || !classname[strcspn(classname, "./\\:")];
 }
 
-void identity_add(struct buf *out, const struct case_record *execution)
+void identity_add_scope(struct buf *out, const struct case_record *execution)
 {
 	const char *classname = identity_class(execution);
 	const char *file = execution->inferred ? execution->reported_file : execution->file;
@@ -24,6 +24,11 @@ void identity_add(struct buf *out, const struct case_record *execution)
 		buf_puts(out, classname);
 		buf_puts(out, "::");
 	}
+}
+
+void identity_add(struct buf *out, const struct case_record *execution)
+{
+	identity_add_scope(out, execution);
 	buf_puts(out, execution->name);
 }
 

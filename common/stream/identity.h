@@ -11,6 +11,9 @@ const char *identity_class(const struct case_record *execution);
 /* Adds the id: "classname::name", after "file::" where the class is a bare word. */
 void identity_add(struct buf *out, const struct case_record *execution);
 
+/* Adds all of the id that stands before the name. */
+void identity_add_scope(struct buf *out, const struct case_record *execution);
+
 /*
  * Adds the id under which pytest reports a node id: "tests/test_a.py::TestX::test_b[p]" gives
  * "tests.test_a.TestX::test_b[p]". Returns false, and adds nothing, if node_id does not start with
