@@ -1,0 +1,268 @@
+#include "tally/judge.h"
+
+#include <inttypes.h>
+
+#include "tally/gaps.h"
+#include "tally/recap.h"
+#include "tally/signature.h"
+
+struct judge {
+	struct stage *stage;
+	const struct judge_options *options;
+	struct tally tally;
+	struct failed_jobs failed_jobs;
+	struct recap *recap; /* NULL unless the output is text. */
+
+	struct summary_record summary;
+	int64_t micros, new_failures, gated_flakes;
+	bool repeats_would_matter, retries_would_matter;
+
+	/* Of the test in hand. */
+	struct sightings sightings;
+	struct judgement judgement;
+	struct aliases aliases;
+	struct buf signature;
+	VECTOR(const char *) configs;
+};
+
+static enum stage_use take_case(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	tally_add(&judge->tally, record);
+	return STAGE_CONSUME;
+}
+
+static void watch_problem(const struct problem_record *problem, bool own, void *context)
+{
+	struct judge *judge = context;
+
+	if (!own)
+		failed_jobs_note(&judge->failed_jobs, problem);
+	if (judge->recap)
+		recap_add_problem(judge->recap, problem);
+}
+
+/* Fills judge->sightings and judge->judgement. */
+static void weigh(struct judge *judge, size_t test)
+{
+	trails_list(judge->tally.trails, judge->tally.tests.items[test].trail, &judge->sightings);
+	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
+}
+
+/* A failure that was forgiven did not fail its job; one that is quarantined did. */
+static bool explains_failed_jobs(struct judge *judge)
+{
+	for (size_t test = 0; test < judge->tally.tests.count; test++) {
+		if (!judge->tally.tests.items[test].failed)
+			continue;
+		weigh(judge, test);
+		if (judge->judgement.red)
+			return true;
+	}
+	return false;
+}
+
+static bool has_tests(const struct tally *tally)
+{
+	for (size_t test = 0; test < tally->tests.count; test++)
+		if (tally_executions(tally, test))
+			return true;
+	return false;
+}
+
+static void check_evidence(struct judge *judge, const uint32_t *order)
+{
+	if (!judge->options->allow_empty && !has_tests(&judge->tally))
+		gaps_raise_no_tests(judge->stage);
+	if (judge->failed_jobs.warnings.count && !explains_failed_jobs(judge))
+		failed_jobs_raise(&judge->failed_jobs, judge->stage);
+	if (judge->options->expected_path)
+		gaps_check_expected(&judge->tally, judge->options->expected_path, judge->stage);
+	gaps_check_overlap(&judge->tally, order, judge->stage);
+}
+
+/* Notes whether a flag that was not given would change the test in hand. */
+static void try_other_rules(struct judge *judge)
+{
+	struct verdict_rules rules = judge->options->rules;
+	struct judgement other = { 0 };
+
+	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ true, rules.retries });
+	judge->repeats_would_matter |= other.verdict != judge->judgement.verdict;
+	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ rules.repeats, true });
+	judge->retries_would_matter |= other.red != judge->judgement.red;
+	free(other.faults.items);
+}
+
+static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
+{
+	const struct judgement *judgement = &judge->judgement;
+	struct error err = ERROR_INIT;
+
+	weigh(judge, test);
+	if (judge->recap && record->passed)
+		try_other_rules(judge);
+	record->verdict = judgement->verdict;
+	record->red = judgement->red;
+	judge->configs.count = 0;
+	for (size_t i = 0; i < judgement->faults.count; i++)
+		if (*judgement->faults.items[i].config)
+			*VECTOR_PUSH(judge->configs) = judgement->faults.items[i].config;
+	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
+	if (failures_describe(judge->tally.failures, test, record, &err) < 0)
+		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
+			   err.message);
+	signature_make(&judge->signature, record);
+	record->signature = buf_text_or_null(&judge->signature);
+}
+
+static struct test_record describe(struct judge *judge, size_t test)
+{
+	const struct tally_test *counted = &judge->tally.tests.items[test];
+	struct test_name name = roster_name(judge->tally.roster, test);
+	struct test_record record = {
+		.id = roster_id(judge->tally.roster, test, &judge->aliases.text),
+		.name = name.name,
+		.classname = name.classname,
+		.file = counted->file,
+		.line = counted->line,
+		.verdict = counted->passed ? VERDICT_PASSED : VERDICT_SKIPPED,
+		.passed = counted->passed,
+		.failed = counted->failed,
+		.skipped = counted->skipped,
+		.seconds = { counted->timed, number_from_micros(counted->micros) },
+		.synthetic = counted->synthetic,
+	};
+
+	judge->judgement.faults.count = 0;
+	if (counted->failed)
+		describe_failure(judge, test, &record);
+	if (record.red)
+		record.cause = CAUSE_NEW;
+	return record;
+}
+
+static void count_test(struct judge *judge, size_t test, const struct test_record *record)
+{
+	const struct tally_test *counted = &judge->tally.tests.items[test];
+	struct summary_record *summary = &judge->summary;
+	int64_t *const by_verdict[] = {
+		[VERDICT_SKIPPED] = &summary->skipped, [VERDICT_PASSED] = &summary->passed,
+		[VERDICT_FLAKY] = &summary->flaky,     [VERDICT_ERRORED] = &summary->errored,
+		[VERDICT_FAILED] = &summary->failed,   [VERDICT_CRASHED] = &summary->crashed,
+	};
+
+	++*by_verdict[record->verdict];
+	summary->tests++;
+	summary->cases += tally_executions(&judge->tally, test);
+	summary->red += record->red;
+	summary->xfailed += record->verdict == VERDICT_SKIPPED && counted->xfail;
+	summary->seconds.known |= counted->timed;
+	judge->micros = number_sum(judge->micros, counted->micros);
+	judge->new_failures += record->cause == CAUSE_NEW;
+	judge->gated_flakes += record->verdict == VERDICT_FLAKY && !record->quarantined;
+}
+
+static void write_tests(struct judge *judge, const uint32_t *order)
+{
+	for (size_t i = 0; i < judge->tally.tests.count; i++) {
+		struct test_record record;
+
+		if (!tally_executions(&judge->tally, order[i]))
+			continue;
+		record = describe(judge, order[i]);
+		count_test(judge, order[i], &record);
+		stage_emit(judge->stage, &test_type, &record);
+		if (judge->recap)
+			recap_add_test(judge->recap, &record);
+	}
+}
+
+static void print_recap(struct judge *judge)
+{
+	struct buf text = BUF_INIT;
+
+	if (judge->repeats_would_matter)
+		recap_add_hint(judge->recap, "Some failed tests passed in another report. If the "
+					     "reports repeat one another, pass --repeats.");
+	if (judge->retries_would_matter)
+		recap_add_hint(judge->recap,
+			       "Some red tests also passed in the same configuration. "
+			       "If those were retries, pass --retries.");
+	recap_render(judge->recap, &judge->summary, &text);
+	stage_print(judge->stage, &text);
+	buf_release(&text);
+}
+
+static void write_summary(struct judge *judge)
+{
+	struct summary_record *summary = &judge->summary;
+
+	summary->complete = !stage_errors(judge->stage);
+	summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
+	if (summary->red)
+		summary->result = RESULT_FAIL;
+	summary->seconds.value = number_from_micros(judge->micros);
+	stage_emit(judge->stage, &summary_type, summary);
+	if (judge->recap)
+		print_recap(judge);
+}
+
+static void check_gates(struct judge *judge)
+{
+	const struct {
+		enum judge_gate gate;
+		const char *name, *adjective;
+		int64_t count;
+	} gates[] = {
+		{ GATE_RED, "red", "red", judge->summary.red },
+		{ GATE_FLAKY, "flaky", "flaky", judge->gated_flakes },
+		{ GATE_NEW, "new", "newly red", judge->new_failures },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
+		if ((judge->options->fail_on & gates[i].gate) && gates[i].count)
+			stage_gate(judge->stage, gates[i].name, "%" PRId64 " %s %s (--fail-on %s)",
+				   gates[i].count, gates[i].count == 1 ? "test is" : "tests are",
+				   gates[i].adjective, gates[i].name);
+}
+
+static void judge_release(struct judge *judge)
+{
+	stage_watch(judge->stage, NULL, NULL);
+	tally_release(&judge->tally);
+	failed_jobs_release(&judge->failed_jobs);
+	recap_free(judge->recap);
+	free(judge->sightings.items);
+	free(judge->judgement.faults.items);
+	buf_release(&judge->aliases.text);
+	buf_release(&judge->signature);
+	free(judge->configs.items);
+}
+
+void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)
+{
+	static const struct stage_handler handlers[] = {
+		{ &case_type, take_case },
+		{ NULL, NULL },
+	};
+	struct judge judge = { .stage = stage, .options = options };
+	struct stage_reader reader = { .handlers = handlers, .context = &judge };
+	uint32_t *order;
+
+	tally_init(&judge.tally);
+	if (stage_is_text(stage))
+		judge.recap = recap_new(options->base_branch);
+	stage_watch(stage, watch_problem, &judge);
+	for (size_t i = 0; i < paths.count; i++)
+		stage_read(stage, paths.items[i], &reader);
+
+	order = roster_sorted(judge.tally.roster);
+	check_evidence(&judge, order);
+	write_tests(&judge, order);
+	write_summary(&judge);
+	check_gates(&judge);
+	free(order);
+	judge_release(&judge);
+}

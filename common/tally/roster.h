@@ -1,0 +1,34 @@
+/* The distinct tests, numbered from 0 as they are met. Tests of one class share its text. */
+#ifndef TALLY_ROSTER_H
+#define TALLY_ROSTER_H
+
+#include "base/buf.h"
+#include "stream/records_reports.h"
+
+/* A test's id is its scope, such as "file::class::" or "class::" or "", and then its name. */
+struct test_name {
+	const char *scope, *name;
+	const char *classname; /* NULL if it has none, or if no execution has named it. */
+};
+
+struct roster;
+
+struct roster *roster_new(void);
+void roster_free(struct roster *roster);
+
+/* Both give the test's number, adding it if it is new. */
+size_t roster_add_case(struct roster *roster, const struct case_record *execution);
+size_t roster_add(struct roster *roster, const char *scope, const char *name);
+
+size_t roster_count(const struct roster *roster);
+
+/* The strings live as long as the roster, and equal scopes have equal addresses. */
+struct test_name roster_name(const struct roster *roster, size_t test);
+
+/* Replaces out with the test's id, and gives its text. */
+const char *roster_id(const struct roster *roster, size_t test, struct buf *out);
+
+/* The numbers, by scope and then by name. The caller frees them. */
+uint32_t *roster_sorted(const struct roster *roster);
+
+#endif
