@@ -5,12 +5,13 @@
 #include "base/fs.h"
 #include "render/annotations.h"
 #include "render/outputs.h"
+#include "render/page.h"
 #include "render/summary.h"
 #include "render/terminal.h"
 
 struct settings {
 	struct stage_options stage;
-	const char *summary, *title;
+	const char *summary, *html, *title;
 	bool no_summary, annotations, no_annotations, coverage_only;
 };
 
@@ -23,6 +24,7 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		CLI_FLAG("annotations", &settings->annotations,
 			 "print annotations as workflow commands, also outside a workflow"),
 		CLI_FLAG("no-annotations", &settings->no_annotations, "print none"),
+		CLI_TEXT("html", &settings->html, "FILE", "write a self-contained page"),
 		CLI_TEXT("title", &settings->title, "TEXT",
 			 "name this report, where a run has several"),
 		CLI_FLAG("coverage-only", &settings->coverage_only, "do without test results"),
@@ -132,7 +134,8 @@ int main(int argc, char **argv)
 {
 	struct settings settings = { .stage.format = FORMAT_TEXT };
 	struct texts inputs = parse_arguments(&settings, argc, argv);
-	struct digest digest = { .title = settings.title, .coverage_only = settings.coverage_only };
+	struct digest digest = { .title = settings.title, .coverage_only = settings.coverage_only, .keep_all = settings.html != NULL };
+	struct error err;
 	struct stage *stage = stage_new(&settings.stage);
 
 	read_run(stage, &digest, inputs);
@@ -140,6 +143,8 @@ int main(int argc, char **argv)
 	if (settings.summary)
 		write_summary(stage, &digest, settings.summary);
 	print_report(stage, &digest, &settings);
+	if (settings.html && page_write(&digest, settings.html, &err) < 0)
+		stage_error(stage, "write-failed", settings.html, "%s", err.message);
 	digest_release(&digest);
 	return stage_finish(stage);
 }
