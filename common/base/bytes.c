@@ -8,7 +8,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-#define GZIP_MAGIC "\x1F\x8B\x08"
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define PACKED_BYTES ((size_t)64 * 1024)
 
@@ -33,19 +32,28 @@ struct bytes *bytes_from_memory(const void *data, size_t len)
 	return bytes;
 }
 
+struct bytes *bytes_from_fd(int fd)
+{
+	struct bytes *bytes = bytes_from_memory(NULL, 0);
+
+	bytes->fd = fd;
+	return bytes;
+}
+
 struct bytes *bytes_open(const char *path, struct error *err)
 {
 	int fd = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_RDONLY | O_CLOEXEC);
-	struct bytes *bytes;
 
-	if (fd < 0) {
-		error_format(err, "%s", strerror(errno));
-		return NULL;
-	}
-	bytes = bytes_from_memory(NULL, 0);
-	bytes->fd = fd;
-	return bytes;
+	if (fd >= 0)
+		return bytes_from_fd(fd);
+	error_format(err, "%s", strerror(errno));
+	return NULL;
+}
+
+int64_t bytes_inflated(const struct bytes *bytes)
+{
+	return bytes->inflated;
 }
 
 static void forget_progress(struct bytes *bytes)
@@ -116,6 +124,9 @@ static int inflate_some(struct bytes *bytes, struct error *err)
 		zlib->next_in = (Bytef *)bytes->packed.data;
 		zlib->avail_in = (uInt)got;
 	}
+	/* Some archivers pad their output to a whole block. */
+	if (bytes->inflated && !bytes->in_member && !*zlib->next_in)
+		return 0;
 	result = inflate(zlib, Z_NO_FLUSH);
 	bytes->in_member = result != Z_STREAM_END;
 	if (result == Z_STREAM_END)
@@ -131,9 +142,6 @@ static ssize_t read_inflated(struct bytes *bytes, char *data, size_t size, struc
 	uInt room = (uInt)MIN(size, UINT32_MAX);
 	int rc = 1;
 
-	if (bytes->inflated > BYTES_MAX_INFLATED)
-		return error_set(err, "it inflates to more than %d GiB",
-				 (int)(BYTES_MAX_INFLATED >> 30));
 	bytes->zlib.next_out = (Bytef *)data;
 	bytes->zlib.avail_out = room;
 	while (rc > 0 && bytes->zlib.avail_out)

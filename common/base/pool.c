@@ -11,6 +11,8 @@
 /* musl's default of 128 KiB is too little for the recursive parsers in the libraries. */
 #define STACK_BYTES ((size_t)2 * 1024 * 1024)
 
+#define MAX_DEFAULT_THREADS 4
+
 struct slot {
 	void *task;
 	bool done;
@@ -169,4 +171,11 @@ size_t pool_processors(void)
 #endif
 	online = sysconf(_SC_NPROCESSORS_ONLN);
 	return online > 0 ? (size_t)online : 1;
+}
+
+size_t pool_default_threads(void)
+{
+	size_t processors = pool_processors();
+
+	return MIN(processors, MAX_DEFAULT_THREADS);
 }

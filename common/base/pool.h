@@ -51,4 +51,7 @@ void pool_free(struct pool *pool);
 /* The processors that this process may run on. */
 size_t pool_processors(void);
 
+/* One thread for each of those, but no more than the next stage of a pipe can keep up with. */
+size_t pool_default_threads(void);
+
 #endif

@@ -75,6 +75,9 @@ static void decode_piece(struct source *source)
 				 &source->failure);
 	size_t used = 0;
 
+	if (bytes_inflated(source->bytes) > SOURCE_MAX_INFLATED_BYTES)
+		got = error_set(&source->failure, "it inflates to more than %d GiB",
+				(int)(SOURCE_MAX_INFLATED_BYTES >> 30));
 	source->failed = got < 0;
 	source->at_end = got <= 0;
 	buf_advance(raw, (size_t)MAX(got, 0));

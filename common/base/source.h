@@ -17,6 +17,7 @@
 
 /* What source_head() shows: enough to get past a licence or some log lines. */
 #define SOURCE_HEAD_BYTES ((size_t)64 * 1024)
+#define SOURCE_MAX_INFLATED_BYTES ((int64_t)4 * 1024 * 1024 * 1024)
 #define SOURCE_MAX_LINE_BYTES ((size_t)64 * 1024 * 1024)
 
 struct source;

@@ -156,18 +156,28 @@ static struct marker cut(struct buf *name, struct marker marker)
 	return marker;
 }
 
-/* Gives whether it was there. */
-static bool cut_archive_extension(struct buf *name)
+static size_t archive_extension_len(const char *name)
 {
 	static const char *const extensions[] = { ".zip", ".tar.gz", ".tgz", ".tar" };
 
-	for (size_t i = 0; i < ARRAY_LEN(extensions); i++) {
-		if (text_ends_with_nocase(buf_text(name), extensions[i])) {
-			buf_truncate(name, name->len - strlen(extensions[i]));
-			return true;
-		}
-	}
-	return false;
+	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
+		if (text_ends_with_nocase(name, extensions[i]))
+			return strlen(extensions[i]);
+	return 0;
+}
+
+bool names_is_archive(const char *name)
+{
+	return archive_extension_len(name) != 0;
+}
+
+/* Gives whether it was there. */
+static bool cut_archive_extension(struct buf *name)
+{
+	size_t len = archive_extension_len(buf_text(name));
+
+	buf_truncate(name, name->len - len);
+	return len != 0;
 }
 
 /* "junit.xml.gz" loses both; "py3.12" and "junit.1of3" lose nothing. */
@@ -352,6 +362,8 @@ void names_place(struct placement *placement, const struct file_record *file)
 		inside = path_base(inside);
 	}
 	placement->shard = placement->shards = 0;
+	if (file->origin.artifact && file->label)
+		find_innermost_shard(placement, file->label, false, run_id, &set);
 	find_innermost_shard(placement, buf_text(&home), false, run_id, &set);
 	find_innermost_shard(placement, inside, true, run_id, &set);
 

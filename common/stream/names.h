@@ -17,6 +17,9 @@ int64_t names_job_id(const char *name);
 /* Adds name less its attempt, job id and ".zip": what is equal in the attempts of one thing. */
 void names_add_logical(struct buf *out, const char *name);
 
+/* Does it end in .zip, .tar, .tar.gz or .tgz? */
+bool names_is_archive(const char *name);
+
 /* Does one component of a path hold a shard or an attempt? */
 bool names_has_marker(const char *name, size_t len);
 

@@ -25,9 +25,9 @@ RECORD_DECLARE(job, JOB_FIELDS);
 #define FILE_FIELDS(F, T) \
 	F(T, TEXT, path, "A real file on disk.") \
 	F(T, TEXT, member, "Its name in the archive that it came from.") \
-	F(T, TEXT, label, "For a loose file, the path that names its configuration, if not path.") \
+	F(T, TEXT, label, "The path of a loose file or of its archive, as far as it names configuration and shard.") \
 	F(T, MAYBE_INT, bytes, "Its size.") \
-	F(T, FLAG, named, "It was itself an operand, not found in a folder or an archive.") \
+	F(T, FLAG, named, "It was meant to be read, so it is a problem if it is no report.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(file, FILE_FIELDS);
 /* clang-format on */

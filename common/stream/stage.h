@@ -120,6 +120,8 @@ struct stage_reader {
 	 */
 	void (*settle)(void *context);
 	void *context;
+	/* A reader whose handlers, with its context, take the types that this one's do not. */
+	const struct stage_reader *next;
 };
 
 /*

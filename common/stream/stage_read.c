@@ -32,6 +32,11 @@ struct reading {
 	int64_t errors_seen; /* Since the last marker. */
 };
 
+struct taker {
+	const struct stage_handler *handler;
+	void *context;
+};
+
 /* How hard it is to lower a problem of the stream. */
 enum weight { WEIGHT_ORDINARY, WEIGHT_UNFORGIVEN, WEIGHT_UPSTREAM };
 
@@ -118,12 +123,14 @@ static void take_end(struct reading *in, const struct end_record *end)
 	in->errors_seen = 0;
 }
 
-static const struct stage_handler *find_handler(const struct reading *in, const char *type)
+static struct taker find_taker(const struct stage_reader *reader, const char *type)
 {
-	for (const struct stage_handler *each = in->reader->handlers; each && each->type; each++)
-		if (text_equals(each->type->name, type))
-			return each;
-	return NULL;
+	for (; reader; reader = reader->next)
+		for (const struct stage_handler *each = reader->handlers; each && each->type;
+		     each++)
+			if (text_equals(each->type->name, type))
+				return (struct taker){ each, reader->context };
+	return (struct taker){ 0 };
 }
 
 static const struct record_type *own_type(const char *name)
@@ -137,9 +144,8 @@ static const struct record_type *own_type(const char *name)
 	return NULL;
 }
 
-static void deliver(struct reading *in, const struct record_line *line,
-		    const struct stage_handler *handler, const struct record_type *type,
-		    const void *record)
+static void deliver(struct reading *in, const struct record_line *line, struct taker taker,
+		    const struct record_type *type, const void *record)
 {
 	const struct stage_reader *reader = in->reader;
 	enum stage_use use = STAGE_PASS;
@@ -147,9 +153,9 @@ static void deliver(struct reading *in, const struct record_line *line,
 	check_framed(in);
 	if (reader->each_line)
 		reader->each_line(line, reader->context);
-	if (handler) {
+	if (taker.handler) {
 		in->unsettled = true;
-		use = handler->take(record, reader->context);
+		use = taker.handler->take(record, taker.context);
 	}
 	if (use == STAGE_CONSUME && type != &problem_type && type != &gate_type)
 		return;
@@ -164,15 +170,15 @@ static void deliver(struct reading *in, const struct record_line *line,
 
 static int take_record(struct reading *in, struct record_line *line, struct error *err)
 {
-	const struct stage_handler *handler;
 	const struct record_type *type;
+	struct taker taker;
 	void *record;
 
 	arena_reset(&in->memory);
 	if (record_identify(line, &in->memory, err) < 0)
 		return -1;
-	handler = find_handler(in, line->type);
-	type = handler ? handler->type : own_type(line->type);
+	taker = find_taker(in->reader, line->type);
+	type = taker.handler ? taker.handler->type : own_type(line->type);
 	record = type ? buf_reserve(&in->record, type->size) : NULL;
 	if (record_decode(line, type, record, &in->memory, err) < 0)
 		return -1;
@@ -181,7 +187,7 @@ static int take_record(struct reading *in, struct record_line *line, struct erro
 	else if (type == &end_type)
 		take_end(in, record);
 	else
-		deliver(in, line, handler, type, record);
+		deliver(in, line, taker, type, record);
 	return 0;
 }
 

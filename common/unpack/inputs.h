@@ -16,9 +16,9 @@ struct inputs_options {
 	int64_t jobs;		       /* Archives unpacked at once; 0 and 1 use no threads. */
 	const char *skip; /* A file or folder that walks leave out: the tool's output. */
 	/*
-	 * Unpack artifact records, and archives that lie in folders. Without it the first are
-	 * passed on and the second handed over as files; an archive that is an operand is always
-	 * unpacked.
+	 * For a tool that hands files on. Unpack artifact records, and archives that lie in
+	 * folders. Without it the first are passed on and the second handed over as files; an
+	 * archive that is an operand is always unpacked.
 	 */
 	bool unpack_all;
 };

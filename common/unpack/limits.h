@@ -8,6 +8,9 @@
 #define UNPACK_DEFAULT_MAX_MEMBERS 1000000
 #define UNPACK_DEFAULT_MAX_DEPTH 5
 
+/* A longer member name loses its middle. */
+#define UNPACK_MAX_NAME_BYTES 4096
+
 struct unpack_limits {
 	int64_t max_bytes;
 	int64_t max_members;

@@ -1,0 +1,257 @@
+#include "unpack/archive.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/glob.h"
+#include "base/outfile.h"
+#include "base/path.h"
+#include "unpack/layout.h"
+#include "unpack/members.h"
+
+#define PIECE_BYTES ((size_t)128 * 1024)
+#define MAX_PROBLEMS 10
+
+struct unpacking {
+	const struct unpack_request *request;
+	struct unpacked *result;
+	struct layout layout;
+	int64_t bytes, members;
+	int64_t left_out; /* Links and devices. */
+	bool stopped;
+	char *piece;
+};
+
+/* One archive, the outermost or one inside it. */
+struct level {
+	struct members *members;
+	const char *member; /* Its own name as a member; NULL for the outermost. */
+	int64_t depth;
+	bool damaged;
+};
+
+/* member may be NULL. Beyond the first few, problems add nothing to what the user must do. */
+PRINTF_LIKE(5, 6)
+static void complain(struct unpacking *work, enum problem_level level, const char *kind,
+		     const char *member, const char *format, ...)
+{
+	struct buf message = BUF_INIT;
+	va_list args;
+
+	if (work->result->problems.count >= MAX_PROBLEMS && !work->stopped)
+		return;
+	buf_printf(&message, "%s%s%.500s: ", work->request->name, member ? "/" : "",
+		   text_or(member, ""));
+	va_start(args, format);
+	buf_vprintf(&message, format, args);
+	va_end(args);
+	*VECTOR_PUSH(work->result->problems) = (struct problem_record){
+		.level = level,
+		.kind = kind,
+		.message = arena_strdup(&work->result->memory, message.data),
+	};
+	buf_release(&message);
+}
+
+static int stop_at_limit(struct unpacking *work, int64_t limit, const char *unit,
+			 const char *option)
+{
+	work->stopped = true;
+	complain(work, LEVEL_ERROR, "archive-limit", NULL,
+		 "it unpacks to more than %" PRId64
+		 " %s; if that is right, raise unzip-reports --%s",
+		 limit, unit, option);
+	return -1;
+}
+
+static int stop_writing(struct unpacking *work, const struct error *err)
+{
+	work->stopped = true;
+	complain(work, LEVEL_ERROR, "write-failed", NULL, "it cannot be unpacked: %s",
+		 err->message);
+	return -1;
+}
+
+static int check_room(struct unpacking *work, int64_t bytes)
+{
+	int64_t limit = work->request->limits.max_bytes;
+
+	return bytes > limit - work->bytes ? stop_at_limit(work, limit, "bytes", "max-bytes") : 0;
+}
+
+static ssize_t read_piece(struct unpacking *work, struct level *level, const char *member)
+{
+	struct error err;
+	ssize_t got = members_read(level->members, work->piece, PIECE_BYTES, &err);
+
+	if (got < 0) {
+		level->damaged = true;
+		complain(work, LEVEL_ERROR, "damaged-archive", member,
+			 "the member is damaged (%s); whole members are kept", err.message);
+		return -1;
+	}
+	if (check_room(work, got) < 0)
+		return -1;
+	work->bytes += got;
+	return got;
+}
+
+/* The first got bytes of the member are in the piece. */
+static void save_member(struct unpacking *work, struct level *level, const char *member,
+			ssize_t got)
+{
+	struct arena *memory = &work->result->memory;
+	struct outfile *file = NULL;
+	struct buf path = BUF_INIT;
+	struct error err;
+	int64_t bytes = 0;
+
+	if (layout_place(&work->layout, member, &path, &err) == 0)
+		file = outfile_new_replacing(path.data, &err);
+	for (; file && got > 0 && outfile_check(file, &err) == 0;
+	     got = read_piece(work, level, member)) {
+		outfile_write(file, work->piece, (size_t)got);
+		bytes += got;
+	}
+	if (got >= 0 && (!file || outfile_commit(file, &err) < 0))
+		stop_writing(work, &err);
+	else if (got >= 0)
+		*VECTOR_PUSH(work->result->files) =
+			(struct unpacked_file){ arena_strdup(memory, member),
+						arena_strdup(memory, path.data), bytes };
+	outfile_free(file);
+	buf_release(&path);
+}
+
+static void unpack_level(struct unpacking *work, int fd, const char *member, int64_t depth);
+
+static void unpack_inner(struct unpacking *work, struct level *level, const char *member,
+			 ssize_t got)
+{
+	int64_t max_depth = work->request->limits.max_depth;
+	struct error err;
+	int fd;
+
+	if (level->depth >= max_depth) {
+		complain(work, LEVEL_ERROR, "archive-limit", member,
+			 "archives nest more than %" PRId64
+			 " deep; if that is right, raise unzip-reports --max-depth",
+			 max_depth);
+		return;
+	}
+	fd = fs_open_scratch(&err);
+	if (fd < 0) {
+		stop_writing(work, &err);
+		return;
+	}
+	while (got > 0 && fs_write_all(fd, work->piece, (size_t)got) == 0)
+		got = read_piece(work, level, member);
+	if (got > 0) {
+		error_format_errno(&err, "a temporary file");
+		stop_writing(work, &err);
+	} else if (!got) {
+		unpack_level(work, fd, member, level->depth + 1);
+	}
+	close(fd);
+}
+
+/* A gzipped file is named as its wrapper, less ".gz". */
+static void name_member(struct buf *name, const struct unpacking *work, const struct level *level,
+			const struct member *member)
+{
+	struct buf normal = BUF_INIT;
+
+	if (!member->name) {
+		buf_set(name, text_or(level->member, path_base(work->request->name)));
+		if (text_ends_with_nocase(name->data, ".gz") &&
+		    !text_equals_nocase(path_base(name->data), ".gz"))
+			buf_truncate(name, name->len - strlen(".gz"));
+		return;
+	}
+	path_normalize(&normal, member->name);
+	buf_clear(name);
+	if (level->member)
+		buf_printf(name, "%s/", level->member);
+	buf_puts(name, text_or(buf_text(&normal) + strspn(buf_text(&normal), "/"), "unnamed"));
+	text_shorten(name, UNPACK_MAX_NAME_BYTES);
+	buf_release(&normal);
+}
+
+static void take_member(struct unpacking *work, struct level *level, const char *name,
+			int64_t declared_bytes)
+{
+	const struct unpack_request *request = work->request;
+	bool wanted = glob_selects_path((struct texts){ 0 }, request->exclude, name);
+	ssize_t got = 0;
+
+	if (wanted &&
+	    (check_room(work, declared_bytes) < 0 || (got = read_piece(work, level, name)) < 0))
+		return;
+	if (wanted && packing_of(work->piece, (size_t)got))
+		unpack_inner(work, level, name, got);
+	else if (wanted && glob_selects_path(request->include, request->exclude, name))
+		save_member(work, level, name, got);
+	else if (members_skip_by_reading(level->members) && check_room(work, declared_bytes) == 0)
+		work->bytes += MAX(declared_bytes - got, 0);
+	else
+		work->bytes -= got;
+}
+
+static void unpack_level(struct unpacking *work, int fd, const char *own_name, int64_t depth)
+{
+	int64_t max_members = work->request->limits.max_members;
+	ssize_t got = pread(fd, work->piece, PACKING_HEAD_BYTES, 0);
+	struct level level = { .member = own_name, .depth = depth };
+	struct buf name = BUF_INIT;
+	struct member member;
+	struct error err;
+	int rc = 0;
+
+	(void)lseek(fd, 0, SEEK_SET);
+	level.members = members_open(fd, packing_of(work->piece, (size_t)MAX(got, 0)));
+	while (!work->stopped && (rc = members_next(level.members, &member, &err)) > 0) {
+		if (++work->members > max_members) {
+			stop_at_limit(work, max_members, "members", "max-members");
+			break;
+		}
+		work->left_out += member.kind == MEMBER_OTHER;
+		if (member.kind != MEMBER_FILE)
+			continue;
+		if (depth == 1)
+			work->result->only_gzipped = !member.name;
+		name_member(&name, work, &level, &member);
+		take_member(work, &level, name.data, member.declared_bytes);
+	}
+	if (rc < 0 && !level.damaged)
+		complain(work, LEVEL_ERROR, "damaged-archive", own_name,
+			 "the archive is damaged (%s); its whole members are kept", err.message);
+	members_free(level.members);
+	buf_release(&name);
+}
+
+void unpack_archive(const struct unpack_request *request, struct unpacked *result)
+{
+	struct unpacking work = {
+		.request = request,
+		.result = result,
+		.layout.root = request->into,
+		.piece = xmalloc(PIECE_BYTES),
+	};
+
+	unpack_level(&work, request->fd, NULL, 1);
+	if (work.left_out)
+		complain(&work, LEVEL_WARNING, "skipped-member", NULL,
+			 "%" PRId64 " member%s left out, as links and devices are never unpacked",
+			 work.left_out, work.left_out == 1 ? " is" : "s are");
+	layout_release(&work.layout);
+	free(work.piece);
+}
+
+void unpacked_release(struct unpacked *result)
+{
+	free(result->files.items);
+	free(result->problems.items);
+	arena_release(&result->memory);
+	*result = (struct unpacked){ 0 };
+}

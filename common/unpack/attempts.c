@@ -1,0 +1,33 @@
+#include "unpack/attempts.h"
+
+#include "base/table.h"
+#include "stream/names.h"
+
+static int newest_first(const void *a, const void *b)
+{
+	const struct ranked_name *one = a, *other = b;
+
+	return one->attempt != other->attempt ? COMPARE(other->attempt, one->attempt)
+					      : COMPARE(one->index, other->index);
+}
+
+void attempts_rank(struct ranked_name *names, size_t count)
+{
+	struct table newest = TABLE_INIT(int64_t);
+	struct buf logical = BUF_INIT;
+
+	for (size_t i = 0; i < count; i++)
+		names[i].attempt = names_attempt(names[i].name);
+	sort_array(names, count, sizeof(*names), newest_first);
+	for (size_t i = 0; i < count && names[i].attempt; i++) {
+		int64_t *attempt;
+
+		buf_clear(&logical);
+		names_add_logical(&logical, names[i].name);
+		attempt = table_put(&newest, buf_text(&logical));
+		*attempt = MAX(*attempt, names[i].attempt);
+		names[i].superseded = names[i].attempt < *attempt;
+	}
+	table_release(&newest);
+	buf_release(&logical);
+}

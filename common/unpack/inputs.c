@@ -1,0 +1,180 @@
+#include "unpack/inputs.h"
+
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/pool.h"
+#include "stream/names.h"
+#include "unpack/attempts.h"
+#include "unpack/loose.h"
+#include "unpack/parcel.h"
+#include "unpack/spool.h"
+
+#define PARCELS_AHEAD_PER_JOB 2
+
+struct inputs {
+	struct stage *stage;
+	struct inputs_options options;
+	const struct inputs_sink *sink;
+	struct pool *pool;
+	struct loose_files loose;
+};
+
+static void open_parcel(void *parcel, struct pool_turn turn, void *context)
+{
+	const struct inputs *inputs = context;
+
+	(void)turn;
+	parcel_open(parcel, &inputs->options);
+}
+
+static void deliver_parcel(void *parcel, void *context)
+{
+	const struct inputs *inputs = context;
+
+	parcel_deliver(parcel, inputs->stage, inputs->sink);
+}
+
+static void settle(void *context)
+{
+	const struct inputs *inputs = context;
+
+	pool_drain(inputs->pool);
+	if (inputs->sink->settle)
+		inputs->sink->settle(inputs->sink->context);
+}
+
+static void complain(const char *path, const char *cause, void *context)
+{
+	const struct inputs *inputs = context;
+
+	settle(context);
+	stage_error(inputs->stage, "unreadable-input", path, "%s: %s", fs_display_name(path),
+		    cause);
+}
+
+static enum stage_use take_artifact(const void *record, void *context)
+{
+	const struct artifact_record *artifact = record;
+	const struct inputs *inputs = context;
+	struct file_record file = { .path = artifact->path, .origin = artifact->origin };
+
+	if (!inputs->options.unpack_all)
+		return STAGE_PASS;
+	if (!file.origin.artifact)
+		file.origin.artifact =
+			text_or(artifact->name, path_base(text_or(artifact->path, "artifact")));
+	if (!file.origin.attempt)
+		file.origin.attempt = names_attempt(file.origin.artifact);
+	pool_submit(inputs->pool, parcel_new(&file));
+	return STAGE_CONSUME;
+}
+
+static enum stage_use take_file(const void *record, void *context)
+{
+	const struct file_record *file = record;
+	const struct inputs *inputs = context;
+
+	if (inputs->options.unpack_all)
+		return STAGE_PASS;
+	if (!file->path) {
+		complain("-", "a file record has no path", context);
+		return STAGE_CONSUME;
+	}
+	pool_drain(inputs->pool);
+	return inputs->sink->take(file, inputs->sink->context);
+}
+
+static void take_bare(const struct stage_bare *input, void *context)
+{
+	struct inputs *inputs = context;
+	const struct inputs_options *options = &inputs->options;
+	struct spool_request request = { *input, options->limits.max_bytes, options->dir,
+					 options->unpack_all };
+	struct buf copy = BUF_INIT;
+	struct stat status;
+	struct error err;
+	int64_t bytes;
+
+	if (!text_equals(input->path, "-") && !text_equals(input->path, "/dev/stdin") &&
+	    fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
+		loose_add_named(&inputs->loose, input->path, status.st_size);
+		return;
+	}
+	bytes = spool_copy(&request, &copy, &err);
+	if (bytes < 0)
+		complain(input->path, err.message, context);
+	else
+		loose_add_copy(&inputs->loose, copy.data, path_base(fs_display_name(input->path)),
+			       bytes);
+	buf_release(&copy);
+}
+
+static void read_operands(struct inputs *inputs, struct texts operands)
+{
+	const struct stage_handler own[] = { { &file_type, take_file },
+					     { &artifact_type, take_artifact },
+					     { 0 } };
+	const struct stage_reader sinks = { .handlers = inputs->sink->handlers,
+					    .context = inputs->sink->context };
+	const struct stage_reader reader = {
+		.handlers = own,
+		.bare = take_bare,
+		.settle = settle,
+		.context = inputs,
+		.next = &sinks,
+	};
+
+	for (size_t i = 0; i < operands.count; i++) {
+		if (!text_equals(operands.items[i], "-") && fs_is_dir(operands.items[i]))
+			loose_add_folder(&inputs->loose, operands.items[i]);
+		else
+			stage_read(inputs->stage, operands.items[i], &reader);
+	}
+}
+
+static void submit_loose_files(struct inputs *inputs)
+{
+	struct loose_files *loose = &inputs->loose;
+	struct ranked_name *order = xcalloc(loose->files.count, sizeof(*order));
+
+	loose_label(loose);
+	for (size_t i = 0; i < loose->files.count; i++)
+		order[i] = (struct ranked_name){ .name = loose->files.items[i].label, .index = i };
+	attempts_rank(order, loose->files.count);
+	for (size_t i = 0; i < loose->files.count; i++) {
+		struct file_record *file = &loose->files.items[order[i].index];
+
+		file->origin.attempt = order[i].attempt;
+		file->origin.superseded = order[i].superseded;
+		pool_submit(inputs->pool, parcel_new(file));
+	}
+	free(order);
+}
+
+static int64_t or_default(int64_t value, int64_t otherwise)
+{
+	return value ? value : otherwise;
+}
+
+void inputs_read(struct stage *stage, struct texts operands, const struct inputs_options *options,
+		 const struct inputs_sink *sink)
+{
+	struct inputs inputs = { .stage = stage, .options = *options, .sink = sink };
+	struct unpack_limits *limits = &inputs.options.limits;
+	size_t jobs = (size_t)MAX(options->jobs, 1);
+
+	limits->max_bytes = or_default(limits->max_bytes, UNPACK_DEFAULT_MAX_BYTES);
+	limits->max_members = or_default(limits->max_members, UNPACK_DEFAULT_MAX_MEMBERS);
+	limits->max_depth = or_default(limits->max_depth, UNPACK_DEFAULT_MAX_DEPTH);
+	inputs.loose = (struct loose_files){ .options = options,
+					     .complain = complain,
+					     .context = &inputs };
+	inputs.pool = pool_new(jobs, PARCELS_AHEAD_PER_JOB * jobs,
+			       (struct pool_work){ open_parcel, deliver_parcel, &inputs });
+	read_operands(&inputs, operands);
+	submit_loose_files(&inputs);
+	pool_free(inputs.pool);
+	loose_release(&inputs.loose);
+}

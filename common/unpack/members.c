@@ -1,0 +1,237 @@
+#include "unpack/members.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "base/decoder.h"
+
+#define BLOCK_BYTES ((size_t)64 * 1024)
+#define TAR_MAGIC_AT 257
+/* The padding after a tar's end is read for gzip's checksum, but not without end. */
+#define MAX_PADDING_BLOCKS 256
+
+struct members {
+	struct archive *archive; /* NULL for a gzipped file. */
+	locale_t outer_locale;
+	bool started;
+	const char *damage; /* Known from the start, and told at the end. */
+	struct buf name;
+
+	/* All but a zip is read through these, as libarchive does not check gzip's checksum. */
+	struct bytes *bytes;
+	struct buf block;
+	size_t block_given;
+};
+
+static bool has_magic(const char *head, size_t len, size_t at, const char *magic)
+{
+	return len >= at + strlen(magic) && !memcmp(head + at, magic, strlen(magic));
+}
+
+enum packing packing_of(const char *head, size_t len)
+{
+	if (has_magic(head, len, 0, "PK\3\4") || has_magic(head, len, 0, "PK\5\6") ||
+	    has_magic(head, len, 0, "PK\7\10"))
+		return PACKING_ZIP;
+	if (has_magic(head, len, 0, GZIP_MAGIC))
+		return PACKING_GZIP;
+	/* Text that happens to have the word there has no NUL to end a name. */
+	if (has_magic(head, len, TAR_MAGIC_AT, "ustar") && memchr(head, '\0', TAR_MAGIC_AT))
+		return PACKING_TAR;
+	return PACKING_NONE;
+}
+
+/* libarchive converts names to the thread's locale, and loses those that do not fit. */
+static locale_t utf8_locale;
+
+static void load_utf8_locale(void)
+{
+	utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+static struct archive *new_archive(int (*support)(struct archive *))
+{
+	struct archive *archive = archive_read_new();
+
+	if (!archive)
+		out_of_memory();
+	support(archive);
+	return archive;
+}
+
+static void open_zip(struct members *members, int fd)
+{
+	members->archive = new_archive(archive_read_support_format_zip_seekable);
+	if (archive_read_open_fd(members->archive, fd, BLOCK_BYTES) == ARCHIVE_OK)
+		return;
+	/* With no directory at its end, a zip can still be read from the front. */
+	members->damage = "it is cut off, or its directory is damaged";
+	archive_read_free(members->archive);
+	members->archive = new_archive(archive_read_support_format_zip_streamable);
+	if (lseek(fd, 0, SEEK_SET) < 0 ||
+	    archive_read_open_fd(members->archive, fd, BLOCK_BYTES) != ARCHIVE_OK) {
+		archive_read_free(members->archive);
+		members->archive = NULL;
+		members->started = true;
+	}
+}
+
+/* Gives the bytes of block that are not yet given, reading more if there are none. */
+static ssize_t fill_block(struct members *members, struct error *err)
+{
+	struct buf *block = &members->block;
+	ssize_t got;
+
+	if (members->block_given < block->len)
+		return (ssize_t)(block->len - members->block_given);
+	buf_clear(block);
+	members->block_given = 0;
+	got = bytes_read(members->bytes, buf_reserve(block, BLOCK_BYTES), BLOCK_BYTES, err);
+	buf_advance(block, (size_t)MAX(got, 0));
+	return got;
+}
+
+static la_ssize_t feed_tar(struct archive *archive, void *context, const void **data)
+{
+	struct members *members = context;
+	struct error err;
+	ssize_t got = fill_block(members, &err);
+
+	if (got < 0)
+		archive_set_error(archive, EIO, "%s", err.message);
+	*data = members->block.data;
+	members->block_given = members->block.len;
+	return got;
+}
+
+static void open_tar_or_gzip(struct members *members, int fd)
+{
+	struct error told_later;
+
+	members->bytes = bytes_from_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	fill_block(members, &told_later);
+	if (packing_of(members->block.data, members->block.len) != PACKING_TAR)
+		return;
+	members->archive = new_archive(archive_read_support_format_tar);
+	if (archive_read_open(members->archive, members, NULL, feed_tar, NULL) != ARCHIVE_OK) {
+		archive_read_free(members->archive);
+		members->archive = NULL;
+		members->damage = "its first header is cut off or damaged";
+		members->started = true;
+	}
+}
+
+struct members *members_open(int fd, enum packing packing)
+{
+	static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+	struct members *members = xcalloc(1, sizeof(*members));
+
+	pthread_once(&loaded, load_utf8_locale);
+	members->outer_locale = uselocale(utf8_locale);
+	if (packing == PACKING_ZIP)
+		open_zip(members, fd);
+	else
+		open_tar_or_gzip(members, fd);
+	return members;
+}
+
+void members_free(struct members *members)
+{
+	if (!members)
+		return;
+	archive_read_free(members->archive);
+	uselocale(members->outer_locale);
+	bytes_free(members->bytes);
+	buf_release(&members->block);
+	buf_release(&members->name);
+	free(members);
+}
+
+bool members_skip_by_reading(const struct members *members)
+{
+	return members->bytes != NULL;
+}
+
+static int archive_failure(const struct members *members, struct error *err)
+{
+	const char *cause = text_or(archive_error_string(members->archive), "it is cut off");
+
+	return error_set(err, "%.*s", (int)strcspn(cause, "\n"), cause);
+}
+
+static int check_end(struct members *members, struct error *err)
+{
+	if (members->damage)
+		return error_set(err, "%s", members->damage);
+	if (!members->archive || !members->bytes)
+		return 0;
+	if (archive_filter_bytes(members->archive, 0) ==
+	    archive_read_header_position(members->archive))
+		return error_set(err, "it is cut off between two members");
+	for (int i = 0; i < MAX_PADDING_BLOCKS; i++) {
+		ssize_t got = fill_block(members, err);
+
+		if (got <= 0)
+			return (int)got;
+		members->block_given = members->block.len;
+	}
+	return 0;
+}
+
+static void describe(struct members *members, struct archive_entry *entry, struct member *member)
+{
+	const char *name = text_or(archive_entry_pathname(entry), "unnamed");
+	mode_t type = archive_entry_filetype(entry);
+	struct decoder decoder = { 0 };
+
+	buf_clear(&members->name);
+	decoder_add(&decoder, &members->name, name, strlen(name), true);
+	member->name = buf_text(&members->name);
+	member->declared_bytes = MAX(archive_entry_size(entry), 0);
+	if (type == AE_IFDIR || text_ends_with(name, "\\"))
+		member->kind = MEMBER_FOLDER;
+	else if (type != AE_IFREG || archive_entry_hardlink(entry))
+		member->kind = MEMBER_OTHER;
+}
+
+int members_next(struct members *members, struct member *member, struct error *err)
+{
+	bool first = !members->started;
+	struct archive_entry *entry;
+	int rc;
+
+	members->started = true;
+	*member = (struct member){ .kind = MEMBER_FILE };
+	if (!members->archive)
+		return first ? 1 : check_end(members, err);
+	rc = archive_read_next_header(members->archive, &entry);
+	if (rc == ARCHIVE_EOF)
+		return check_end(members, err);
+	if (rc != ARCHIVE_OK && rc != ARCHIVE_WARN)
+		return archive_failure(members, err);
+	describe(members, entry, member);
+	return 1;
+}
+
+ssize_t members_read(struct members *members, char *data, size_t size, struct error *err)
+{
+	ssize_t got;
+
+	if (members->archive) {
+		got = archive_read_data(members->archive, data, size);
+		return got < 0 ? archive_failure(members, err) : got;
+	}
+	got = fill_block(members, err);
+	if (got <= 0)
+		return got;
+	size = MIN(size, (size_t)got);
+	memcpy(data, members->block.data + members->block_given, size);
+	members->block_given += size;
+	return (ssize_t)size;
+}
