@@ -11,6 +11,7 @@
 #define MARK_CONFIG MARK_PREFIX "config"
 #define MARK_SHARD MARK_PREFIX "shard" /* "G/N" */
 #define MARK_PLAN MARK_PREFIX "plan"
+#define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
 #define MARK_RUN_ID MARK_PREFIX "run_id"
 #define MARK_ATTEMPT MARK_PREFIX "attempt"
 #define MARK_SHA MARK_PREFIX "sha"

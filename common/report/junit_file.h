@@ -1,0 +1,21 @@
+/* The merged JUnit file of --xml. Suites wait in a nameless file until the totals are known. */
+#ifndef REPORT_JUNIT_FILE_H
+#define REPORT_JUNIT_FILE_H
+
+#include "report/junit_writer.h"
+
+struct junit_file;
+
+/* path may be "-". Trouble is kept for junit_file_commit(). */
+struct junit_file *junit_file_new(const char *path);
+void junit_file_free(struct junit_file *file);
+
+/* Takes away what writer has done. */
+void junit_file_take(struct junit_file *file, struct junit_writer *writer);
+
+/* Marks the file, so that it reads back as incomplete. */
+void junit_file_mark_incomplete(struct junit_file *file, const char *reason);
+
+int junit_file_commit(struct junit_file *file, struct error *err);
+
+#endif

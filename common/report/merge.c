@@ -1,0 +1,308 @@
+#include "report/merge.h"
+
+#include <inttypes.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/pool.h"
+#include "report/junit_file.h"
+#include "report/reading.h"
+#include "report/sniff.h"
+#include "stream/names.h"
+
+#define FILES_AHEAD_PER_JOB 2
+
+struct merge {
+	struct stage *stage;
+	const struct merge_options *options;
+	struct reading_settings settings;
+	struct buf root;
+	struct pool *pool;
+	struct roll *roll;
+	struct junit_file *xml;
+	/* For the cases of an earlier merge-junit. */
+	struct junit_writer relayed;
+	struct buf relayed_batch;
+};
+
+/* One report file. */
+struct task {
+	struct merge *merge;
+	struct pool_turn turn;
+	struct sniffed sniffed;
+	struct reading_request request;
+	struct report *report;
+	struct reading_output *output;
+	struct arena memory;
+};
+
+static void take_output(struct merge *merge, struct reading_output *output)
+{
+	stage_emit_encoded(merge->stage, output->records.data, output->records.len);
+	buf_clear(&output->records);
+	if (merge->xml)
+		junit_file_take(merge->xml, &output->xml);
+}
+
+static void make_room(struct reading_output *output, void *context)
+{
+	struct task *task = context;
+
+	pool_await_turn(task->turn);
+	take_output(task->merge, output);
+}
+
+static void read_task(void *item, struct pool_turn turn, void *context)
+{
+	struct task *task = item;
+	struct error err;
+	int rc;
+
+	(void)context;
+	task->turn = turn;
+	task->report = report_new(&task->request);
+	rc = task->sniffed.format->read(task->sniffed.source, task->report, &err);
+	source_free(task->sniffed.source);
+	task->output = report_finish(task->report, rc < 0 ? err.message : NULL);
+}
+
+static void note_report(struct merge *merge, const struct report_record *report)
+{
+	roll_add(merge->roll, report);
+	if (merge->options->show)
+		merge->options->show(report, merge->options->show_context);
+}
+
+static void commit_task(void *item, void *context)
+{
+	struct task *task = item;
+	struct merge *merge = context;
+	struct reading_output *output = task->output;
+
+	take_output(merge, output);
+	for (size_t i = 0; i < output->reports.count; i++)
+		note_report(merge, output->reports.items[i]);
+	for (size_t i = 0; i < output->problems.count; i++)
+		stage_problem(merge->stage, output->problems.items[i]);
+	stage_flush(merge->stage);
+	report_free(task->report);
+	arena_release(&task->memory);
+	free(task);
+}
+
+static void watch_problem(const struct problem_record *problem, bool own, void *context)
+{
+	struct merge *merge = context;
+
+	(void)own;
+	if (merge->xml && problem->level == LEVEL_ERROR)
+		junit_file_mark_incomplete(merge->xml, problem->message);
+}
+
+struct merge *merge_new(struct stage *stage, const struct merge_options *options)
+{
+	struct merge *merge = xcalloc(1, sizeof(*merge));
+	size_t jobs = (size_t)options->jobs;
+
+	merge->stage = stage;
+	merge->options = options;
+	path_normalize(&merge->root, options->root);
+	merge->settings = (struct reading_settings){
+		.root = buf_text(&merge->root),
+		.wants_records = !stage_is_text(stage),
+		.wants_xml = options->xml != NULL,
+	};
+	merge->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
+			       (struct pool_work){ read_task, commit_task, merge });
+	merge->roll = roll_new();
+	merge->xml = options->xml ? junit_file_new(options->xml) : NULL;
+	stage_watch(stage, watch_problem, merge);
+	return merge;
+}
+
+void merge_settle(void *context)
+{
+	struct merge *merge = context;
+
+	pool_drain(merge->pool);
+}
+
+/* Replaces config if an option does, and tells whether one did. */
+static bool override_config(const struct merge_options *options, const char *name,
+			    struct buf *config)
+{
+	regmatch_t matches[2];
+	const regmatch_t *match;
+
+	if (options->config) {
+		buf_set(config, options->config);
+		return true;
+	}
+	if (!options->config_from ||
+	    regexec(options->config_from, name, ARRAY_LEN(matches), matches, 0) != 0)
+		return false;
+	match = &matches[matches[1].rm_so >= 0];
+	buf_clear(config);
+	buf_add(config, name + match->rm_so, (size_t)(match->rm_eo - match->rm_so));
+	return true;
+}
+
+/* Differs between reports even on different machines, and does not depend on where they lie. */
+static uint64_t token_of(const struct file_record *file, uint64_t head_hash)
+{
+	char *identity = xasprintf(
+		"%" PRId64 " %" PRId64 " %" PRId64 " %s/%s/%s", file->origin.run_id,
+		file->origin.attempt, file->bytes.value, text_or(file->origin.artifact, ""),
+		text_or(file->label, file->member ? "" : file->path), text_or(file->member, ""));
+	uint64_t token = hash_stable(head_hash, identity, strlen(identity));
+
+	free(identity);
+	return token;
+}
+
+static void describe(struct task *task, const struct file_record *file)
+{
+	struct report_record known = { .member = file->member, .origin = file->origin };
+	struct placement placement = { 0 };
+	struct buf name = BUF_INIT;
+	char token[sizeof("0123456789ab")];
+
+	names_add_display(&name, file);
+	names_place(&placement, file);
+	task->request.config_is_fixed =
+		override_config(task->merge->options, name.data, &placement.config);
+	known.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
+	known.config = buf_text_or_null(&placement.config);
+	known.shard = placement.shard;
+	known.shards = placement.shards;
+	if (task->sniffed.format) {
+		snprintf(token, sizeof(token), "%012" PRIx64,
+			 token_of(file, task->sniffed.head_hash) >> 16);
+		known.token = token;
+		known.format = task->sniffed.format->name;
+	}
+	task->request.known = record_copy(&report_type, &known, &task->memory);
+	task->request.name = arena_strdup(&task->memory, name.data);
+	buf_release(&placement.config);
+	buf_release(&name);
+}
+
+static void raise_trouble(struct task *task)
+{
+	const struct report_record *known = task->request.known;
+	struct problem_record problem = {
+		.kind = task->sniffed.trouble,
+		.path = known->path,
+		.config = known->config,
+		.shard = known->shard,
+		.origin = known->origin,
+	};
+
+	merge_settle(task->merge);
+	stage_problemf(task->merge->stage, &problem, "%s: %s", task->request.name,
+		       task->sniffed.cause.message);
+}
+
+enum stage_use merge_take_file(const struct file_record *given, void *context)
+{
+	struct merge *merge = context;
+	struct file_record file = *given;
+	struct sniffed sniffed;
+	struct task *task;
+
+	sniff_report(&file, &sniffed);
+	if (!sniffed.format && !sniffed.trouble)
+		return STAGE_PASS;
+	origin_complete(&file.origin, &merge->options->origin);
+	task = xcalloc(1, sizeof(*task));
+	task->merge = merge;
+	task->sniffed = sniffed;
+	task->request = (struct reading_request){ .settings = &merge->settings,
+						  .make_room = make_room,
+						  .context = task };
+	describe(task, &file);
+	if (sniffed.format) {
+		pool_submit(merge->pool, task);
+	} else {
+		raise_trouble(task);
+		arena_release(&task->memory);
+		free(task);
+	}
+	return STAGE_CONSUME;
+}
+
+static enum stage_use relay_case(const void *item, void *context)
+{
+	const struct case_record *record = item;
+	struct merge *merge = context;
+
+	if (!merge->xml)
+		return STAGE_PASS;
+	merge_settle(merge);
+	if (!merge->relayed.begun || !text_equals(record->batch, merge->relayed_batch.data)) {
+		struct report_record report = {
+			.config = record->config,
+			.origin = { .run_id = record->run_id,
+				    .attempt = record->attempt,
+				    .sha = record->sha,
+				    .superseded = record->superseded,
+				    .past = record->past },
+		};
+
+		junit_writer_begin(&merge->relayed, &report, record->batch,
+				   (struct property_rows){ 0 });
+		buf_set(&merge->relayed_batch, record->batch);
+	}
+	junit_writer_add(&merge->relayed, &(struct execution){ .record = *record });
+	junit_file_take(merge->xml, &merge->relayed);
+	return STAGE_PASS;
+}
+
+static enum stage_use relay_report(const void *item, void *context)
+{
+	const struct report_record *report = item;
+	struct merge *merge = context;
+
+	merge_settle(merge);
+	note_report(merge, report);
+	/* A case does not know the size of its set, so an empty suite says that the shard reported.
+	 */
+	if (merge->xml && report->shards)
+		junit_writer_begin(&merge->relayed, report, NULL, (struct property_rows){ 0 });
+	junit_writer_end(&merge->relayed);
+	if (merge->xml)
+		junit_file_take(merge->xml, &merge->relayed);
+	return STAGE_PASS;
+}
+
+const struct stage_handler merge_handlers[] = {
+	{ &case_type, relay_case },
+	{ &report_type, relay_report },
+	{ NULL, NULL },
+};
+
+static void write_xml(struct merge *merge)
+{
+	struct error err;
+
+	junit_writer_end(&merge->relayed);
+	junit_file_take(merge->xml, &merge->relayed);
+	if (junit_file_commit(merge->xml, &err) < 0)
+		stage_error(merge->stage, "write-failed", merge->options->xml, "%s", err.message);
+}
+
+void merge_finish(struct merge *merge)
+{
+	pool_free(merge->pool);
+	roll_check(merge->roll, &merge->options->demands, merge->stage);
+	if (merge->xml)
+		write_xml(merge);
+	stage_watch(merge->stage, NULL, NULL);
+	junit_file_free(merge->xml);
+	junit_writer_release(&merge->relayed);
+	buf_release(&merge->relayed_batch);
+	roll_free(merge->roll);
+	buf_release(&merge->root);
+	free(merge);
+}

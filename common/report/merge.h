@@ -1,0 +1,36 @@
+/* Reads reports side by side, and writes their records in the order in which they came. */
+#ifndef REPORT_MERGE_H
+#define REPORT_MERGE_H
+
+#include <regex.h>
+
+#include "report/roll.h"
+#include "stream/records_files.h"
+
+struct merge_options {
+	const char *xml;  /* The merged JUnit file to write, or NULL. */
+	const char *root; /* The checkout. */
+	const char *config;
+	const regex_t *config_from;
+	struct origin origin; /* For files that do not know theirs. */
+	struct roll_demands demands;
+	int64_t jobs;
+	/* Is shown each report, one at a time; may be NULL. */
+	void (*show)(const struct report_record *report, void *context);
+	void *show_context;
+};
+
+struct merge;
+
+/* options must outlive the merge, which watches the stage's problems. */
+struct merge *merge_new(struct stage *stage, const struct merge_options *options);
+
+/* These three suit struct inputs_sink, with the merge as their context. */
+enum stage_use merge_take_file(const struct file_record *file, void *merge);
+extern const struct stage_handler merge_handlers[];
+void merge_settle(void *merge);
+
+/* Checks that nothing is missing, writes the merged file, and frees the merge. */
+void merge_finish(struct merge *merge);
+
+#endif

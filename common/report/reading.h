@@ -1,0 +1,42 @@
+/* The reading of one file, on any thread: a format's executions become records and JUnit XML. */
+#ifndef REPORT_READING_H
+#define REPORT_READING_H
+
+#include "report/format.h"
+#include "report/junit_writer.h"
+#include "stream/records_stream.h"
+
+/* What all readings share. */
+struct reading_settings {
+	const char *root; /* The checkout, normalized. */
+	bool wants_records, wants_xml;
+};
+
+/* What a reading has made and its owner has not yet taken. */
+struct reading_output {
+	struct buf records;
+	struct junit_writer xml;
+	/* The report records that are in records too, and the problems that are not. */
+	VECTOR(const struct report_record *) reports;
+	VECTOR(const struct problem_record *) problems;
+};
+
+struct reading_request {
+	const struct reading_settings *settings;
+	const char *name; /* What messages call the file. */
+	/* What is known before reading: all but the counts. Suite marks may override it. */
+	const struct report_record *known;
+	bool config_is_fixed;
+	/* Called when output has grown large, to take its records and XML away. */
+	void (*make_room)(struct reading_output *output, void *context);
+	void *context;
+};
+
+/* request must outlive the report. */
+struct report *report_new(const struct reading_request *request);
+void report_free(struct report *report);
+
+/* Ends the report. damage is why its reader failed, or NULL. The output lives as long as report. */
+struct reading_output *report_finish(struct report *report, const char *damage);
+
+#endif

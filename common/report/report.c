@@ -1,0 +1,279 @@
+#include <inttypes.h>
+
+#include "report/reading.h"
+#include "report/scope.h"
+#include "report/tidy.h"
+#include "stream/encode.h"
+
+#define MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
+#define MAX_UNFINISHED_SHOWN 20
+
+struct report {
+	const struct reading_request *request;
+	struct reading_output output;
+	struct arena memory;
+	struct tidy tidy;
+	size_t unfinished;
+
+	/* A file is one report, unless the marks of its suites make it several. */
+	struct report_record part;
+	bool part_is_marked;
+	int64_t part_micros;
+
+	struct buf batch;
+	int64_t batch_number;
+	bool batch_in_xml;
+	struct property_rows properties;
+	struct arena properties_memory;
+};
+
+static void set_batch(struct report *report, int64_t number)
+{
+	report->batch_number = number;
+	report->batch_in_xml = false;
+	buf_set(&report->batch, report->part.token);
+	buf_putc(&report->batch, '.');
+	number_add_int(&report->batch, number);
+}
+
+struct report *report_new(const struct reading_request *request)
+{
+	struct report *report = xcalloc(1, sizeof(*report));
+
+	report->request = request;
+	report->tidy.root = request->settings->root;
+	report->part = *request->known;
+	report->part.complete = true;
+	set_batch(report, 0);
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	if (!report)
+		return;
+	buf_release(&report->output.records);
+	junit_writer_release(&report->output.xml);
+	free(report->output.reports.items);
+	free(report->output.problems.items);
+	arena_release(&report->memory);
+	arena_release(&report->properties_memory);
+	tidy_release(&report->tidy);
+	buf_release(&report->batch);
+	free(report);
+}
+
+bool report_wants_output(const struct report *report)
+{
+	return report->request->settings->wants_xml;
+}
+
+void report_begin_batch(struct report *report)
+{
+	set_batch(report, report->batch_number + 1);
+}
+
+static struct junit_writer *xml_of_batch(struct report *report)
+{
+	if (!report->batch_in_xml)
+		junit_writer_begin(&report->output.xml, &report->part, report->batch.data,
+				   report->properties);
+	report->batch_in_xml = true;
+	return &report->output.xml;
+}
+
+static void keep_output_small(struct report *report)
+{
+	if (report->output.records.len + report->output.xml.done.len >= MAX_OUTPUT_BYTES)
+		report->request->make_room(&report->output, report->request->context);
+}
+
+static void stamp(const struct report *report, struct case_record *record)
+{
+	const struct report_record *part = &report->part;
+
+	record->batch = report->batch.data;
+	record->config = part->config;
+	record->shard = part->shard;
+	record->run_id = part->origin.run_id;
+	record->attempt = part->origin.attempt;
+	record->sha = part->origin.sha;
+	record->superseded = part->origin.superseded;
+	record->past = part->origin.past;
+}
+
+static void count(struct report *report, const struct case_record *record)
+{
+	struct report_record *part = &report->part;
+
+	part->cases++;
+	part->passed += record->status == CASE_PASSED;
+	part->failed += case_status_is_bad(record->status);
+	part->skipped += record->status == CASE_SKIPPED;
+	part->seconds.known |= record->seconds.known;
+	report->part_micros =
+		number_sum(report->part_micros, number_to_micros(record->seconds.value));
+}
+
+void report_add(struct report *report, const struct execution *given)
+{
+	const struct reading_settings *settings = report->request->settings;
+	struct execution execution = *given;
+	struct case_record *record = &execution.record;
+
+	if (record->synthetic && report->part.origin.superseded)
+		return;
+	tidy_execution(&report->tidy, &execution);
+	stamp(report, record);
+	count(report, record);
+	if (settings->wants_xml)
+		junit_writer_add(xml_of_batch(report), &execution);
+	if (!case_status_is_bad(record->status))
+		record->details = NULL;
+	if (settings->wants_records)
+		record_encode(&report->output.records, &case_type, record);
+	keep_output_small(report);
+}
+
+void report_add_suite_output(struct report *report, const char *suite, const char *out,
+			     const char *err)
+{
+	junit_writer_add_output(xml_of_batch(report), suite, out, err);
+	keep_output_small(report);
+}
+
+/* It has the file's own origin: a merged file is incomplete even if its last part is superseded. */
+static void add_problem(struct report *report, const char *kind, struct buf *message)
+{
+	const struct report_record *part = &report->part;
+	struct problem_record problem = {
+		.level = LEVEL_ERROR,
+		.kind = kind,
+		.path = part->path,
+		.config = part->config,
+		.shard = part->shard,
+		.origin = report->request->known->origin,
+	};
+
+	text_shorten(message, CASE_MAX_MESSAGE_BYTES);
+	problem.message = message->data;
+	*VECTOR_PUSH(report->output.problems) =
+		record_copy(&problem_type, &problem, &report->memory);
+	buf_release(message);
+}
+
+void report_unfinished(struct report *report, const char *format, ...)
+{
+	struct buf message = BUF_INIT;
+	va_list args;
+
+	report->part.complete = false;
+	if (report->unfinished++ >= MAX_UNFINISHED_SHOWN)
+		return;
+	buf_printf(&message, "%s: the run did not finish: ", report->request->name);
+	va_start(args, format);
+	buf_vprintf(&message, format, args);
+	va_end(args);
+	add_problem(report, "unfinished-run", &message);
+}
+
+static void end_part(struct report *report)
+{
+	struct report_record *part = &report->part;
+
+	/* A shard with no tests has still reported. */
+	if (report_wants_output(report) && !part->cases)
+		xml_of_batch(report);
+	junit_writer_end(&report->output.xml);
+	part->seconds.value = number_from_micros(report->part_micros);
+	*VECTOR_PUSH(report->output.reports) = record_copy(&report_type, part, &report->memory);
+	if (report->request->settings->wants_records)
+		record_encode(&report->output.records, &report_type, part);
+	keep_output_small(report);
+}
+
+/* token has room for the part's, which is that of a batch's mark less its number. */
+static struct report_record describe_part(const struct reading_request *request,
+					  const struct scope *scope, struct buf *token)
+{
+	struct report_record part = *request->known;
+	struct origin *origin = &part.origin;
+
+	if (scope->config && !request->config_is_fixed)
+		part.config = text_or(scope->config, NULL);
+	if (scope->shards) {
+		part.shard = scope->shard;
+		part.shards = scope->shards;
+	}
+	if (scope->token) {
+		buf_add(token, scope->token, (size_t)(strrchr(scope->token, '.') - scope->token));
+		part.token = buf_text(token);
+	}
+	part.plan = text_or(scope->plan, NULL);
+	origin->run_id = scope->origin.run_id ? scope->origin.run_id : origin->run_id;
+	origin->attempt = scope->origin.attempt ? scope->origin.attempt : origin->attempt;
+	origin->sha = text_or(scope->origin.sha, origin->sha);
+	origin->superseded |= scope->origin.superseded;
+	origin->past |= scope->origin.past;
+	part.complete = true;
+	return part;
+}
+
+static bool is_same_part(const struct report_record *one, const struct report_record *other)
+{
+	return !text_compare(one->token, other->token) &&
+	       !text_compare(one->config, other->config) && !text_compare(one->plan, other->plan) &&
+	       one->shard == other->shard && one->shards == other->shards &&
+	       one->origin.run_id == other->origin.run_id &&
+	       one->origin.attempt == other->origin.attempt &&
+	       !text_compare(one->origin.sha, other->origin.sha) &&
+	       one->origin.superseded == other->origin.superseded &&
+	       one->origin.past == other->origin.past;
+}
+
+static void keep_properties(struct report *report, struct property_rows properties)
+{
+	struct case_record holder = { .properties = properties };
+	const struct case_record *copy;
+
+	arena_reset(&report->properties_memory);
+	copy = properties.count ? record_copy(&case_type, &holder, &report->properties_memory)
+				: &holder;
+	report->properties = copy->properties;
+}
+
+void report_enter(struct report *report, const struct scope *scope)
+{
+	struct buf token = BUF_INIT;
+	struct report_record part = describe_part(report->request, scope, &token);
+
+	if (!is_same_part(&part, &report->part)) {
+		/* Until its first mark or case, a file has not said which report it is. */
+		if (report->part_is_marked || report->part.cases)
+			end_part(report);
+		else
+			part.complete = report->part.complete;
+		report->part =
+			*(struct report_record *)record_copy(&report_type, &part, &report->memory);
+		report->part_micros = 0;
+	}
+	report->part_is_marked = scope->marked;
+	keep_properties(report, scope->properties);
+	set_batch(report, scope->batch);
+	buf_release(&token);
+}
+
+struct reading_output *report_finish(struct report *report, const char *damage)
+{
+	struct buf message = BUF_INIT;
+
+	if (damage) {
+		report->part.complete = false;
+		buf_printf(&message, "%s: %s; %" PRId64 " case%s before that %s kept",
+			   report->request->name, damage, report->part.cases,
+			   text_plural(report->part.cases), report->part.cases == 1 ? "is" : "are");
+		add_problem(report, "damaged-report", &message);
+	}
+	end_part(report);
+	return &report->output;
+}
