@@ -35,7 +35,7 @@ struct github *github_new(const struct retry_options *options)
 	struct github *github = xcalloc(1, sizeof(*github));
 
 	options = options ? options : &defaults;
-	github->http = http_new(options->timeout_seconds);
+	github->http = http_new(options->timeout_seconds, NULL);
 	github->policy = retry_policy_new(options);
 	github->api = url_as_base(text_or(env_text("GITHUB_API_URL"), PUBLIC_API));
 	github->token = http_credential("GH_TOKEN");
@@ -254,7 +254,7 @@ static int try_once(struct errand *errand, struct error *err)
 	const struct buf *body = &errand->response.body;
 
 	errand->reply->status = 0;
-	errand->reply->kind = "request-failed";
+	errand->reply->kind = GITHUB_FAILED;
 	if (send_and_follow(errand, err) < 0)
 		return -1;
 	if (errand->sink || (!body->len && errand->call->method))
@@ -271,7 +271,7 @@ static int run_errand(struct errand *errand, struct error *err)
 	const struct github_call *call = errand->call;
 	int rc;
 
-	*errand->reply = (struct github_reply){ .kind = "request-failed" };
+	*errand->reply = (struct github_reply){ .kind = GITHUB_FAILED };
 	if (!url_is_web(errand->github->api))
 		return error_set(err, "GITHUB_API_URL must start with https:// or http://");
 	if (call->url && !url_same_origin(call->url, errand->github->api))

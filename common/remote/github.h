@@ -11,6 +11,9 @@
 #define GITHUB_PAGE_SIZE "100"
 #define GITHUB_MAX_PAGES 500
 #define GITHUB_MAX_ITEMS 50000
+
+/* The kinds of failure that callers treat apart. */
+#define GITHUB_FAILED "request-failed"
 #define GITHUB_ENDLESS "endless-listing"
 
 struct github;

@@ -55,13 +55,13 @@ static const char *find_ca_file(void)
 	return chosen;
 }
 
-struct http *http_new(int64_t timeout_seconds)
+struct http *http_new(int64_t timeout_seconds, const char *ca_file)
 {
 	struct http *http = xcalloc(1, sizeof(*http));
 
 	curl_global_init(CURL_GLOBAL_DEFAULT);
 	http->timeout_seconds = timeout_seconds;
-	http->ca_file = find_ca_file();
+	http->ca_file = ca_file ? ca_file : find_ca_file();
 	pthread_mutex_init(&http->lock, NULL);
 	return http;
 }

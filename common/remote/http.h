@@ -77,8 +77,8 @@ struct http_request {
 /* Keeps connections open between requests. Any thread may use it. */
 struct http;
 
-/* Proxies and the CA bundle come from the environment. */
-struct http *http_new(int64_t timeout_seconds);
+/* Proxies come from the environment, as does the CA bundle if ca_file is NULL. */
+struct http *http_new(int64_t timeout_seconds, const char *ca_file);
 void http_free(struct http *http);
 
 /*

@@ -1,0 +1,248 @@
+#include <inttypes.h>
+
+#include "base/diag.h"
+#include "base/fs.h"
+#include "remote/bundle.h"
+#include "remote/github_run.h"
+#include "remote/placeholders.h"
+#include "remote/s3.h"
+#include "stream/records_files.h"
+#include "stream/records_reports.h"
+#include "stream/records_verdicts.h"
+
+#define NAME_IN_FOLDER "records.jsonl.gz"
+
+static struct texts types;
+static struct origin chosen_run;
+static bool allow_incomplete, dry_run;
+static struct retry_options retry = RETRY_OPTIONS_INIT;
+static struct stage_options stage_options = { .format = FORMAT_TEXT };
+
+static const struct cli_option option_table[] = {
+	CLI_LIST("type", &types, "TYPE",
+		 "upload only such records; of one type, without the type field"),
+	CLI_FLAG("allow-incomplete", &allow_incomplete, "upload even an incomplete stream"),
+	CLI_FLAG("dry-run", &dry_run, "say what would go where, and store nothing"),
+	STAGE_OPTIONS(&stage_options),
+	CLI_HEADING("Placeholders (default: from the records, else the workflow)"),
+	CLI_TEXT("repo", &chosen_run.repo, "OWNER/NAME", "the value of {repo}"),
+	CLI_INT("run", &chosen_run.run_id, "ID", 1, INT64_MAX, "the value of {run_id}"),
+	CLI_INT("attempt", &chosen_run.attempt, "N", 1, GITHUB_MAX_ATTEMPTS,
+		"the value of {attempt}"),
+	CLI_HEADING("Network"),
+	RETRY_OPTIONS(&retry),
+	CLI_END,
+};
+
+static const struct cli cli = {
+	.name = "upload-records",
+	.usage = "[options] URL [FILE...]",
+	.summary = "Store records as gzipped JSON Lines in S3 or on disk.",
+	.notes = "URL is s3://BUCKET/KEY or a path, and may hold {repo}, {run_id} and {attempt}.\n"
+		 "In a folder the file is " NAME_IN_FOLDER ". S3 is reached with the usual AWS_*\n"
+		 "variables. The input is passed on only with --format json.\n",
+	.options = option_table,
+};
+
+struct upload {
+	struct stage *stage;
+	struct bundle *bundle;
+	struct buf row;
+	int64_t records;
+	bool incomplete;
+	struct origin run; /* What the records say of the run being judged. */
+	struct arena memory;
+};
+
+static void take_line(const struct record_line *line, void *context)
+{
+	struct upload *upload = context;
+
+	if (types.count && !texts_contain(types, line->type))
+		return;
+	buf_clear(&upload->row);
+	if (types.count == 1)
+		record_add_untyped(&upload->row, line);
+	else
+		buf_add(&upload->row, line->text, line->len);
+	text_trim(&upload->row);
+	bundle_add_line(upload->bundle, upload->row.data, upload->row.len);
+	upload->records++;
+}
+
+/* Shards that were not run again keep their attempt, so the run's is the greatest. */
+static enum stage_use note_run(struct upload *upload, const struct origin *origin)
+{
+	struct origin *run = &upload->run;
+
+	if (origin->past || (run->run_id && origin->run_id && origin->run_id != run->run_id))
+		return STAGE_PASS;
+	run->repo = run->repo ? run->repo : arena_strdup(&upload->memory, origin->repo);
+	run->run_id = MAX(run->run_id, origin->run_id);
+	run->attempt = MAX(run->attempt, origin->attempt);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_artifact(const void *record, void *context)
+{
+	return note_run(context, &((const struct artifact_record *)record)->origin);
+}
+
+static enum stage_use take_job(const void *record, void *context)
+{
+	return note_run(context, &((const struct job_record *)record)->origin);
+}
+
+static enum stage_use take_file(const void *record, void *context)
+{
+	return note_run(context, &((const struct file_record *)record)->origin);
+}
+
+static enum stage_use take_report(const void *record, void *context)
+{
+	return note_run(context, &((const struct report_record *)record)->origin);
+}
+
+static enum stage_use take_case(const void *record, void *context)
+{
+	const struct case_record *test = record;
+
+	return note_run(context, &(struct origin){ .run_id = test->run_id,
+						   .attempt = test->attempt,
+						   .past = test->past });
+}
+
+static enum stage_use take_rerun(const void *record, void *context)
+{
+	const struct rerun_record *rerun = record;
+
+	return note_run(context, &(struct origin){ .run_id = rerun->workflow_id,
+						   .attempt = rerun->workflow_run_attempt });
+}
+
+/* --best-effort lowers the problems of a cut stream, but that does not make the stream whole. */
+static void watch_problem(const struct problem_record *problem, bool own, void *context)
+{
+	struct upload *upload = context;
+
+	upload->incomplete |= own || problem->level == LEVEL_ERROR;
+}
+
+static void read_records(struct upload *upload, struct texts inputs, bool needs_run)
+{
+	static const struct stage_handler run_handlers[] = {
+		{ &artifact_type, take_artifact },
+		{ &job_type, take_job },
+		{ &file_type, take_file },
+		{ &report_type, take_report },
+		{ &case_type, take_case },
+		{ &rerun_type, take_rerun },
+		{ NULL, NULL },
+	};
+	struct stage_reader reader = { .handlers = needs_run ? run_handlers : NULL,
+				       .each_line = take_line,
+				       .context = upload };
+
+	stage_watch(upload->stage, watch_problem, upload);
+	for (size_t i = 0; i < inputs.count; i++)
+		stage_read(upload->stage, inputs.items[i], &reader);
+}
+
+static int find_destination(struct upload *upload, const char *pattern, struct buf *url,
+			    struct error *err)
+{
+	struct origin run = chosen_run, ambient;
+	bool is_folder;
+
+	origin_complete(&run, &upload->run);
+	if (origin_from_environment(&ambient, &upload->memory, err) == 0) {
+		origin_complete(&run, &ambient);
+		run.repo = text_or(run.repo, text_or(upload->run.repo, ambient.repo));
+	}
+	if (placeholders_fill(url, pattern, &run, err) < 0)
+		return error_set(err, "%s: %s", pattern, err->message);
+	is_folder = s3_url_key(url->data) ? !*s3_url_key(url->data) : fs_is_dir(url->data);
+	if (text_ends_with(url->data, "/"))
+		buf_puts(url, NAME_IN_FOLDER);
+	else if (is_folder)
+		buf_puts(url, "/" NAME_IN_FOLDER);
+	return 0;
+}
+
+static void announce(const struct upload *upload, int64_t bytes, const char *url)
+{
+	struct buf line = BUF_INIT;
+
+	buf_puts(&line, dry_run ? "would upload " : "uploaded ");
+	number_add_grouped(&line, upload->records);
+	buf_printf(&line, " record%s (", text_plural(upload->records));
+	number_add_bytes(&line, bytes);
+	buf_puts(&line, ") to ");
+	text_add_inert(&line, url);
+	if (!stage_is_text(upload->stage))
+		diag_print(NULL, "%s", line.data);
+	buf_putc(&line, '\n');
+	stage_print(upload->stage, &line);
+	buf_release(&line);
+}
+
+static void store(struct upload *upload, const char *pattern)
+{
+	struct buf url = BUF_INIT;
+	struct error err;
+	int64_t bytes = bundle_close(upload->bundle, &err);
+
+	stage_flush(upload->stage);
+	if (bytes < 0 || find_destination(upload, pattern, &url, &err) < 0 ||
+	    (!dry_run && bundle_store(upload->bundle, url.data, &retry, &err) < 0))
+		stage_error(upload->stage, "upload-failed", NULL, "%s", err.message);
+	else
+		announce(upload, bytes, url.data);
+	buf_release(&url);
+}
+
+static void check_usage(const char *url)
+{
+	struct error err;
+
+	if (!text_or(url, NULL) || text_equals(url, "-"))
+		cli_fail("say where to upload: s3://BUCKET/KEY or a path");
+	if (text_contains(url, "://") && !s3_url_key(url))
+		cli_fail("'%s' is neither s3://BUCKET/KEY nor a path", url);
+	if (placeholders_check(url, &err) < 0)
+		cli_fail("%s", err.message);
+	if (chosen_run.repo && !github_is_repo(chosen_run.repo))
+		cli_fail("--repo takes OWNER/NAME, not '%s'", chosen_run.repo);
+	/* A slip here would replace a good object with an empty one. */
+	for (size_t i = 0; i < types.count; i++)
+		if (!record_type_named(types.items[i]))
+			cli_fail("--type: no tool writes '%s' records; try case, test, summary or "
+				 "rerun",
+				 types.items[i]);
+}
+
+int main(int argc, char **argv)
+{
+	struct texts operands = cli_parse(&cli, argc, argv);
+	const char *url = operands.count ? operands.items[0] : NULL;
+	struct upload upload = { 0 };
+	struct texts inputs;
+
+	check_usage(url);
+	inputs = cli_operands_or_stdin(&cli,
+				       (struct texts){ operands.items + 1, operands.count - 1 });
+	upload.stage = stage_new(&stage_options);
+	upload.bundle = bundle_new();
+	read_records(&upload, inputs, text_contains(url, "{"));
+	if (upload.incomplete && !allow_incomplete)
+		stage_error(upload.stage, "upload-refused", NULL,
+			    "the input is incomplete, so nothing is uploaded to %s; "
+			    "--allow-incomplete overrides that",
+			    url);
+	else
+		store(&upload, url);
+	bundle_free(upload.bundle);
+	buf_release(&upload.row);
+	arena_release(&upload.memory);
+	return stage_finish(upload.stage);
+}

@@ -1,0 +1,17 @@
+/* A run's artifacts in S3. */
+#ifndef REMOTE_S3_CATALOG_H
+#define REMOTE_S3_CATALOG_H
+
+#include "remote/catalog.h"
+#include "remote/s3.h"
+
+#define S3_MAX_OBJECTS 50000
+
+/*
+ * Adds the wanted objects under prefix, which may hold placeholders. If the catalog's run has no
+ * attempt, {attempt} stands for any. After a failure the prefix that failed has added nothing, and
+ * err names it.
+ */
+int s3_catalog(struct s3 *s3, const char *prefix, struct catalog *catalog, struct error *err);
+
+#endif
