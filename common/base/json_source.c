@@ -28,14 +28,20 @@ static void seed_jansson(void)
 	json_object_seed(0);
 }
 
-json_t *json_from_source(struct source *source, struct error *err)
+void json_prepare(void)
 {
 	static pthread_once_t seeded = PTHREAD_ONCE_INIT;
+
+	pthread_once(&seeded, seed_jansson);
+}
+
+json_t *json_from_source(struct source *source, struct error *err)
+{
 	struct feed feed = { source, err, 0, false };
 	json_error_t trouble;
 	json_t *document;
 
-	pthread_once(&seeded, seed_jansson);
+	json_prepare();
 	document = json_load_callback(feed_jansson, &feed, JSON_ALLOW_NUL, &trouble);
 	if (feed.failed) {
 		json_decref(document);

@@ -8,6 +8,9 @@
 
 #define JSON_MAX_DOCUMENT_BYTES ((size_t)1024 * 1024 * 1024)
 
+/* Makes jansson safe for threads; call it before loading by other means than these. */
+void json_prepare(void);
+
 /*
  * Reads the rest of source as one object or array; the caller calls json_decref(). NULL on failure,
  * with the line and the cause in err. "\u0000" is allowed, and ends the string for C's purposes.
