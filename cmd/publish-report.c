@@ -1,18 +1,36 @@
 /* publish-report: turns the records of a run into a report for people. */
 #include <unistd.h>
 
+#include "base/diag.h"
 #include "base/env.h"
 #include "base/fs.h"
+#include "base/utf8.h"
+#include "remote/github_check.h"
+#include "remote/github_comment.h"
 #include "render/annotations.h"
 #include "render/outputs.h"
 #include "render/page.h"
 #include "render/summary.h"
 #include "render/terminal.h"
+#include "render/wording.h"
+
+/* 200 requests: a fifth of what all the jobs of a repository may make in an hour. */
+#define MAX_CHECK_ANNOTATIONS 10000
 
 struct settings {
 	struct stage_options stage;
-	const char *summary, *html, *title;
-	bool no_summary, annotations, no_annotations, coverage_only;
+	struct retry_options retry;
+	const char *summary, *html, *title, *check;
+	bool no_summary, annotations, no_annotations, comment, coverage_only;
+};
+
+struct publisher {
+	const struct settings *settings;
+	struct stage *stage;
+	struct digest digest;
+	struct annotations commands;
+	struct github *github;
+	struct github_target target;
 };
 
 static struct texts parse_arguments(struct settings *settings, int argc, char **argv)
@@ -24,10 +42,15 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		CLI_FLAG("annotations", &settings->annotations,
 			 "print annotations as workflow commands, also outside a workflow"),
 		CLI_FLAG("no-annotations", &settings->no_annotations, "print none"),
+		CLI_FLAG("comment", &settings->comment,
+			 "keep one comment up to date on the pull request"),
+		CLI_TEXT("check", &settings->check, "NAME",
+			 "make a check run with all the annotations"),
 		CLI_TEXT("html", &settings->html, "FILE", "write a self-contained page"),
 		CLI_TEXT("title", &settings->title, "TEXT",
-			 "name this report, where a run has several"),
+			 "name this report, and give it a comment of its own"),
 		CLI_FLAG("coverage-only", &settings->coverage_only, "do without test results"),
+		RETRY_OPTIONS(&settings->retry),
 		STAGE_OPTIONS(&settings->stage),
 		CLI_END,
 	};
@@ -36,19 +59,28 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		.usage = "[OPTION]... [FILE]...",
 		.summary = "Turn the records of a run into a report for people.",
 		.notes = "In a workflow it writes the step summary, annotations and outputs "
-			 "unasked.\n",
+			 "unasked.\n--comment and --check take a token from GH_TOKEN or "
+			 "GITHUB_TOKEN.\n",
 		.options = options,
 	};
 	struct texts operands = cli_parse(&cli, argc, argv);
+	int stdout_users = settings->stage.format == FORMAT_JSON;
 
+	/* An unset workflow expression leaves an empty value. */
 	settings->title = text_or(settings->title, NULL);
+	settings->check = text_or(settings->check, NULL);
+	settings->html = text_or(settings->html, NULL);
 	settings->summary = text_or(settings->summary, env_text("GITHUB_STEP_SUMMARY"));
 	if (settings->no_summary)
 		settings->summary = NULL;
 	settings->annotations =
 		(settings->annotations || env_in_workflow()) && !settings->no_annotations;
-	if (text_equals(settings->summary, "-") && settings->stage.format == FORMAT_JSON)
-		cli_fail("--summary - and --format json both need standard output");
+	stdout_users += text_equals(settings->summary, "-") + text_equals(settings->html, "-");
+	if (stdout_users > 1)
+		cli_fail("only one of --summary -, --html - and --format json can have standard "
+			 "output");
+	if (settings->check && !utf8_is_valid(settings->check))
+		cli_fail("--check: the name is not UTF-8");
 	return cli_operands_or_stdin(&cli, operands);
 }
 
@@ -99,52 +131,167 @@ static void write_summary(struct stage *stage, const struct digest *digest, cons
 			   path);
 }
 
-static void write_outputs(struct stage *stage, const struct digest *digest)
+static void write_files(struct publisher *self)
 {
-	const char *path = env_text("GITHUB_OUTPUT");
+	const char *outputs = env_text("GITHUB_OUTPUT"), *html = self->settings->html;
 	struct error err;
 
-	if (path && outputs_append(digest, path, &err) < 0)
-		stage_error(stage, "write-failed", path, "%s", err.message);
+	if (outputs && outputs_append(&self->digest, outputs, &err) < 0)
+		stage_error(self->stage, "write-failed", outputs, "%s", err.message);
+	if (self->settings->summary)
+		write_summary(self->stage, &self->digest, self->settings->summary);
+	if (html && page_write(&self->digest, html, &err) < 0)
+		stage_error(self->stage, "write-failed", html, "%s", err.message);
 }
 
-static void print_report(struct stage *stage, const struct digest *digest,
-			 const struct settings *settings)
+static bool stdout_is_free(const struct publisher *self)
 {
-	bool stdout_taken = !stage_is_text(stage) || text_equals(settings->summary, "-");
-	struct annotations annotations = { .most_per_level = ANNOTATIONS_PER_STEP };
+	return stage_is_text(self->stage) && !text_equals(self->settings->summary, "-") &&
+	       !text_equals(self->settings->html, "-");
+}
+
+static void print_commands(struct publisher *self, size_t first)
+{
 	struct buf text = BUF_INIT;
 
-	if (settings->annotations) {
-		annotations_collect(&annotations, digest);
-		annotations_add_commands(&text, &annotations);
-	}
-	if (stdout_taken) {
-		/* The runner reads commands there too. */
+	if (self->settings->annotations)
+		annotations_add_commands(&text, &self->commands, first);
+	if (stdout_is_free(self))
+		stage_print(self->stage, &text);
+	else /* The runner reads commands there too. */
 		(void)fs_write_all(STDERR_FILENO, text.data, text.len);
-	} else {
-		terminal_render(digest, &text);
-		stage_print(stage, &text);
-	}
-	annotations_release(&annotations);
 	buf_release(&text);
+}
+
+static void print_report(struct publisher *self)
+{
+	struct buf text = BUF_INIT;
+
+	annotations_collect(&self->commands, &self->digest);
+	print_commands(self, 0);
+	if (stdout_is_free(self)) {
+		terminal_render(&self->digest, &text);
+		stage_print(self->stage, &text);
+	}
+	buf_release(&text);
+}
+
+static int put_comment(struct publisher *self, struct github_reply *reply, struct error *err)
+{
+	struct github_comment comment = { .key = self->digest.title };
+	struct buf markdown = BUF_INIT;
+	int rc;
+
+	if (github_target_find_pull_request(self->github, &self->target, reply, err) < 0)
+		return -1;
+	if (!self->target.pull_request) {
+		diag_print(NULL, "no comment: no open pull request has this commit as its head");
+		return 0;
+	}
+	summary_render(&self->digest, GITHUB_COMMENT_MAX_BYTES, &markdown);
+	comment.markdown = buf_text(&markdown);
+	rc = github_comment_put(self->github, &self->target, &comment, reply, err);
+	if (rc == 0)
+		diag_print(NULL, "the comment is left as it is: it shows a later commit");
+	buf_release(&markdown);
+	return rc;
+}
+
+static int create_check(struct publisher *self, struct github_reply *reply, struct error *err)
+{
+	static const char *const levels[ANNOTATION_LEVELS] = { "failure", "warning", "notice" };
+	struct annotations all = { .most_per_level = SIZE_MAX,
+				   .most_in_all = MAX_CHECK_ANNOTATIONS };
+	struct buf title = BUF_INIT, summary = BUF_INIT, text = BUF_INIT, url = BUF_INIT;
+	struct github_check check = { .name = self->settings->check };
+	int rc;
+
+	if (!self->target.run.sha || !utf8_is_valid(self->target.run.sha))
+		return error_set(err, "the commit is unknown; set GITHUB_SHA");
+	annotations_collect(&all, &self->digest);
+	for (size_t i = 0; i < all.list.count; i++) {
+		const struct annotation *each = &all.list.items[i];
+
+		*VECTOR_PUSH(check.annotations) = (struct github_annotation){
+			levels[each->level], each->path,  each->lines.first,
+			each->lines.last,    each->title, each->message,
+		};
+	}
+	wording_add_headline(&title, &self->digest);
+	summary_render(&self->digest, GITHUB_CHECK_MAX_SUMMARY_BYTES, &summary);
+	wording_add_left_out(&text, all.left_out, "annotation");
+	link_to_run(&url, &self->target.run);
+	check.conclusion = wording_conclusion(&self->digest);
+	check.title = title.data;
+	check.summary = summary.data;
+	check.text = buf_text_or_null(&text);
+	check.url = buf_text_or_null(&url);
+	rc = github_check_create(self->github, &self->target, &check, reply, err);
+	free(check.annotations.items);
+	annotations_release(&all);
+	buf_release(&title);
+	buf_release(&summary);
+	buf_release(&text);
+	buf_release(&url);
+	return rc;
+}
+
+/* A fork's pull request gets a read-only token and no secrets, and must not fail for that. */
+static void post(struct publisher *self, const char *thing,
+		 int (*send)(struct publisher *, struct github_reply *, struct error *))
+{
+	static const char *const excused[] = { "no-token", "no-permission", "not-found" };
+	struct github_reply reply = { .kind = "no-target" };
+	size_t printed = self->commands.list.count;
+	struct problem_record problem;
+	struct error err;
+
+	if (!github_has_token(self->github)) {
+		reply.kind = "no-token";
+		error_format(&err, "set GH_TOKEN or GITHUB_TOKEN, in a workflow to "
+				   "${{ github.token }}");
+	} else if (github_target_choose(&self->target, &self->digest.origin, &self->digest.memory,
+					&err) == 0 &&
+		   send(self, &reply, &err) >= 0) {
+		return;
+	}
+	if (text_equals(reply.kind, "no-permission") && self->target.run.fork)
+		error_format(&err, "%s; for a fork's pull request, publish under workflow_run",
+			     err.message);
+	error_format(&err, "cannot publish the %s: %s", thing, err.message);
+	problem = (struct problem_record){ .kind = reply.kind, .message = err.message };
+	if (texts_contain((struct texts){ excused, ARRAY_LEN(excused) }, reply.kind))
+		problem.level = LEVEL_WARNING;
+	stage_problem(self->stage, &problem);
+	annotations_add_warning(&self->commands, reply.kind, err.message);
+	print_commands(self, printed);
 }
 
 int main(int argc, char **argv)
 {
-	struct settings settings = { .stage.format = FORMAT_TEXT };
+	struct settings settings = { .stage.format = FORMAT_TEXT, .retry = RETRY_OPTIONS_INIT };
 	struct texts inputs = parse_arguments(&settings, argc, argv);
-	struct digest digest = { .title = settings.title, .coverage_only = settings.coverage_only, .keep_all = settings.html != NULL };
-	struct error err;
-	struct stage *stage = stage_new(&settings.stage);
+	struct publisher self = {
+		.settings = &settings,
+		.stage = stage_new(&settings.stage),
+		.digest = { .title = settings.title,
+			    .coverage_only = settings.coverage_only,
+			    .keep_all = settings.html != NULL },
+		.commands = { .most_per_level = ANNOTATIONS_PER_STEP, .most_in_all = SIZE_MAX },
+	};
 
-	read_run(stage, &digest, inputs);
-	write_outputs(stage, &digest);
-	if (settings.summary)
-		write_summary(stage, &digest, settings.summary);
-	print_report(stage, &digest, &settings);
-	if (settings.html && page_write(&digest, settings.html, &err) < 0)
-		stage_error(stage, "write-failed", settings.html, "%s", err.message);
-	digest_release(&digest);
-	return stage_finish(stage);
+	read_run(self.stage, &self.digest, inputs);
+	/* What needs no network comes first, so that a server that stalls cannot hold it up. */
+	write_files(&self);
+	print_report(&self);
+	if (settings.comment || settings.check)
+		self.github = github_new(&settings.retry);
+	if (settings.comment)
+		post(&self, "comment", put_comment);
+	if (settings.check)
+		post(&self, "check run", create_check);
+	github_free(self.github);
+	annotations_release(&self.commands);
+	digest_release(&self.digest);
+	return stage_finish(self.stage);
 }

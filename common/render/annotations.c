@@ -22,7 +22,8 @@ static bool begin(struct collector *notes, enum annotation_level level)
 {
 	buf_clear(&notes->title);
 	buf_clear(&notes->message);
-	if (notes->result->counts[level]++ < notes->result->most_per_level)
+	if (notes->result->counts[level]++ < notes->result->most_per_level &&
+	    notes->result->list.count < notes->result->most_in_all)
 		return true;
 	notes->result->left_out++;
 	return false;
@@ -210,6 +211,13 @@ static void add_notices(struct collector *notes)
 	buf_release(&name);
 }
 
+static void collector_release(struct collector *notes)
+{
+	buf_release(&notes->title);
+	buf_release(&notes->message);
+	buf_release(&notes->inert);
+}
+
 void annotations_collect(struct annotations *annotations, const struct digest *digest)
 {
 	struct collector notes = { .result = annotations, .digest = digest };
@@ -217,9 +225,16 @@ void annotations_collect(struct annotations *annotations, const struct digest *d
 	add_errors(&notes);
 	add_warnings(&notes);
 	add_notices(&notes);
-	buf_release(&notes.title);
-	buf_release(&notes.message);
-	buf_release(&notes.inert);
+	collector_release(&notes);
+}
+
+void annotations_add_warning(struct annotations *annotations, const char *title,
+			     const char *message)
+{
+	struct collector notes = { .result = annotations };
+
+	add_remark(&notes, ANNOTATION_WARNING, title, message);
+	collector_release(&notes);
 }
 
 void annotations_release(struct annotations *annotations)
@@ -260,8 +275,8 @@ static void add_command(struct buf *out, const struct annotation *annotation)
 	buf_putc(out, '\n');
 }
 
-void annotations_add_commands(struct buf *out, const struct annotations *annotations)
+void annotations_add_commands(struct buf *out, const struct annotations *annotations, size_t first)
 {
-	for (size_t i = 0; i < annotations->list.count; i++)
+	for (size_t i = first; i < annotations->list.count; i++)
 		add_command(out, &annotations->list.items[i]);
 }

@@ -23,9 +23,9 @@ struct annotation {
 	const char *title, *message;
 };
 
-/* Set most_per_level and leave the rest zero. */
+/* Set the two limits and leave the rest zero. */
 struct annotations {
-	size_t most_per_level;
+	size_t most_per_level, most_in_all;
 	VECTOR(struct annotation) list; /* By level, and in each the most useful first. */
 	size_t left_out;
 
@@ -36,7 +36,11 @@ struct annotations {
 void annotations_collect(struct annotations *annotations, const struct digest *digest);
 void annotations_release(struct annotations *annotations);
 
-/* Adds one workflow command, a line, for each. */
-void annotations_add_commands(struct buf *out, const struct annotations *annotations);
+/* Adds a warning of the caller's own, if there is room for it. */
+void annotations_add_warning(struct annotations *annotations, const char *title,
+			     const char *message);
+
+/* Adds one workflow command, a line, for each from the first on. */
+void annotations_add_commands(struct buf *out, const struct annotations *annotations, size_t first);
 
 #endif

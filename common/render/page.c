@@ -108,7 +108,8 @@ static void add_notable_tests(struct page *page)
 	add_phrase(page, "groupsTitle");
 	buf_puts(&page->json, "\"sections\":[");
 	for (enum standing each = STANDING_NEW + 1; each < STANDING_COUNT; each++) {
-		buf_printf(&page->json, "{\"title\":\"%s\",\"tests\":", wording_standing(digest, each));
+		buf_printf(&page->json,
+			   "{\"title\":\"%s\",\"tests\":", wording_standing(digest, each));
 		add_list(page, &test_type, digest->tests[each].items, digest->tests[each].count);
 		buf_puts(&page->json, each + 1 < STANDING_COUNT ? "}," : "}],");
 	}
@@ -159,7 +160,8 @@ static void add_config(struct page *page, const struct config_total *config)
 		const struct shard_total *shard = &config->shards.items[i];
 
 		buf_printf(&page->json,
-			   "%s{\"index\":%" PRId64 ",\"micros\":%" PRId64 ",\"failed\":%" PRId64 "}",
+			   "%s{\"index\":%" PRId64 ",\"micros\":%" PRId64 ",\"failed\":%" PRId64
+			   "}",
 			   i ? "," : "", shard->index, shard->micros, shard->failed);
 	}
 	buf_puts(&page->json, "]}");

@@ -46,9 +46,9 @@ void sheet_end_rows(struct sheet *sheet, size_t shown, size_t count, const char 
 		buf_putc(sheet->out, '\n');
 	if (shown == count)
 		return;
-	buf_puts(sheet->out, "_Left out for lack of space: ");
-	number_add_grouped(sheet->out, (int64_t)(count - shown));
-	buf_printf(sheet->out, " more %s%s._\n\n", noun, text_plural((long long)(count - shown)));
+	buf_putc(sheet->out, '_');
+	wording_add_left_out(sheet->out, count - shown, noun);
+	buf_puts(sheet->out, "_\n\n");
 }
 
 void sheet_end_cell(struct sheet *sheet)

@@ -11,6 +11,15 @@ void wording_add_amount(struct buf *out, int64_t count, const char *noun)
 	buf_printf(out, " %s%s", noun, text_plural(count));
 }
 
+void wording_add_left_out(struct buf *out, size_t count, const char *noun)
+{
+	if (!count)
+		return;
+	buf_puts(out, "Left out for lack of space: ");
+	number_add_grouped(out, (int64_t)count);
+	buf_printf(out, " more %s%s.", noun, text_plural((long long)count));
+}
+
 void wording_add_percent(struct buf *out, double percent)
 {
 	if (percent > 0 && percent < 100)
@@ -31,6 +40,14 @@ enum mood wording_mood(const struct digest *digest)
 	if (!digest->summaries)
 		return digest->coverage ? MOOD_GOOD : MOOD_DOUBTFUL;
 	return summary->tests > summary->skipped ? MOOD_GOOD : MOOD_DOUBTFUL;
+}
+
+/* Branch protection lets a neutral check through, so an incomplete run has to be a failure. */
+const char *wording_conclusion(const struct digest *digest)
+{
+	if (digest->summary.result != RESULT_PASS || digest->gates.count)
+		return "failure";
+	return wording_mood(digest) == MOOD_GOOD ? "success" : "neutral";
 }
 
 static void add_failure_headline(struct buf *out, const struct summary_record *summary)

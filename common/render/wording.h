@@ -12,6 +12,9 @@ enum mood { MOOD_GOOD, MOOD_DOUBTFUL, MOOD_BAD };
 
 enum mood wording_mood(const struct digest *digest);
 
+/* A check run's: success, failure or neutral. */
+const char *wording_conclusion(const struct digest *digest);
+
 /* "3 of 1,204 tests failed" */
 void wording_add_headline(struct buf *out, const struct digest *digest);
 
@@ -44,6 +47,9 @@ void wording_add_balance(struct buf *out, const struct config_total *config);
 
 /* "1 test", "1,204 tests" */
 void wording_add_amount(struct buf *out, int64_t count, const char *noun);
+
+/* "Left out for lack of space: 3 more tests."; nothing for 0. */
+void wording_add_left_out(struct buf *out, size_t count, const char *noun);
 
 /* To one decimal place, but never rounded up to 100 or down to 0. */
 void wording_add_percent(struct buf *out, double percent);
