@@ -27,7 +27,7 @@ struct settings {
 struct publisher {
 	const struct settings *settings;
 	struct stage *stage;
-	struct digest digest;
+	struct findings findings;
 	struct annotations commands;
 	struct github *github;
 	struct github_target target;
@@ -85,42 +85,42 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 }
 
 /* Raises what only the end of the input can show. */
-static void check_evidence(struct stage *stage, const struct digest *digest)
+static void check_evidence(struct stage *stage, const struct findings *findings)
 {
-	if (!digest->summaries && !digest->coverage_only)
+	if (!findings->summaries && !findings->coverage_only)
 		stage_error(stage, "no-summary", NULL,
 			    "the input has no summary of the tests; pass it through flaky-tally "
 			    "first, or use --coverage-only");
-	else if (digest->told_incomplete && !digest->errors.count)
+	else if (findings->told_incomplete && !findings->errors.count)
 		stage_error(stage, "filtered-errors", NULL,
 			    "a summary says that its run is incomplete, but the reason did not "
 			    "arrive; a filter must keep problem records");
-	if (digest->coverage_only && !digest->coverage)
+	if (findings->coverage_only && !findings->coverage)
 		stage_warn(stage, "no-coverage", NULL,
 			   "the input has no coverage; pass it through coverage-export first");
 }
 
-static void read_run(struct stage *stage, struct digest *digest, struct texts inputs)
+static void read_run(struct stage *stage, struct findings *findings, struct texts inputs)
 {
-	struct stage_reader reader = digest_reader(digest);
+	struct stage_reader reader = findings_reader(findings);
 	struct origin workflow;
 	struct error err;
 
-	stage_watch(stage, digest_add_problem, digest);
+	stage_watch(stage, findings_add_problem, findings);
 	for (size_t i = 0; i < inputs.count; i++)
 		stage_read(stage, inputs.items[i], &reader);
-	check_evidence(stage, digest);
-	if (origin_from_environment(&workflow, &digest->memory, &err) < 0)
+	check_evidence(stage, findings);
+	if (origin_from_environment(&workflow, &findings->memory, &err) < 0)
 		stage_warn(stage, "bad-event", NULL, "%s", err.message);
 	/* Trouble in publishing changes the exit status, but not what is said of the run. */
 	stage_watch(stage, NULL, NULL);
-	digest_finish(digest, &workflow);
+	findings_finish(findings, &workflow);
 }
 
-static void write_summary(struct stage *stage, const struct digest *digest, const char *path)
+static void write_summary(struct stage *stage, const struct findings *findings, const char *path)
 {
 	struct error err;
-	int written = summary_append(digest, path, &err);
+	int written = summary_append(findings, path, &err);
 
 	if (written < 0)
 		stage_error(stage, "write-failed", path, "%s", err.message);
@@ -136,11 +136,11 @@ static void write_files(struct publisher *self)
 	const char *outputs = env_text("GITHUB_OUTPUT"), *html = self->settings->html;
 	struct error err;
 
-	if (outputs && outputs_append(&self->digest, outputs, &err) < 0)
+	if (outputs && outputs_append(&self->findings, outputs, &err) < 0)
 		stage_error(self->stage, "write-failed", outputs, "%s", err.message);
 	if (self->settings->summary)
-		write_summary(self->stage, &self->digest, self->settings->summary);
-	if (html && page_write(&self->digest, html, &err) < 0)
+		write_summary(self->stage, &self->findings, self->settings->summary);
+	if (html && page_write(&self->findings, html, &err) < 0)
 		stage_error(self->stage, "write-failed", html, "%s", err.message);
 }
 
@@ -167,10 +167,10 @@ static void print_report(struct publisher *self)
 {
 	struct buf text = BUF_INIT;
 
-	annotations_collect(&self->commands, &self->digest);
+	annotations_collect(&self->commands, &self->findings);
 	print_commands(self, 0);
 	if (stdout_is_free(self)) {
-		terminal_render(&self->digest, &text);
+		terminal_render(&self->findings, &text);
 		stage_print(self->stage, &text);
 	}
 	buf_release(&text);
@@ -178,7 +178,7 @@ static void print_report(struct publisher *self)
 
 static int put_comment(struct publisher *self, struct github_reply *reply, struct error *err)
 {
-	struct github_comment comment = { .key = self->digest.title };
+	struct github_comment comment = { .key = self->findings.title };
 	struct buf markdown = BUF_INIT;
 	int rc;
 
@@ -188,7 +188,7 @@ static int put_comment(struct publisher *self, struct github_reply *reply, struc
 		diag_print(NULL, "no comment: no open pull request has this commit as its head");
 		return 0;
 	}
-	summary_render(&self->digest, GITHUB_COMMENT_MAX_BYTES, &markdown);
+	summary_render(&self->findings, GITHUB_COMMENT_MAX_BYTES, &markdown);
 	comment.markdown = buf_text(&markdown);
 	rc = github_comment_put(self->github, &self->target, &comment, reply, err);
 	if (rc == 0)
@@ -208,7 +208,7 @@ static int create_check(struct publisher *self, struct github_reply *reply, stru
 
 	if (!self->target.run.sha || !utf8_is_valid(self->target.run.sha))
 		return error_set(err, "the commit is unknown; set GITHUB_SHA");
-	annotations_collect(&all, &self->digest);
+	annotations_collect(&all, &self->findings);
 	for (size_t i = 0; i < all.list.count; i++) {
 		const struct annotation *each = &all.list.items[i];
 
@@ -217,11 +217,11 @@ static int create_check(struct publisher *self, struct github_reply *reply, stru
 			each->lines.last,    each->title, each->message,
 		};
 	}
-	wording_add_headline(&title, &self->digest);
-	summary_render(&self->digest, GITHUB_CHECK_MAX_SUMMARY_BYTES, &summary);
+	wording_add_headline(&title, &self->findings);
+	summary_render(&self->findings, GITHUB_CHECK_MAX_SUMMARY_BYTES, &summary);
 	wording_add_left_out(&text, all.left_out, "annotation");
 	link_to_run(&url, &self->target.run);
-	check.conclusion = wording_conclusion(&self->digest);
+	check.conclusion = wording_conclusion(&self->findings);
 	check.title = title.data;
 	check.summary = summary.data;
 	check.text = buf_text_or_null(&text);
@@ -250,8 +250,8 @@ static void post(struct publisher *self, const char *thing,
 		reply.kind = "no-token";
 		error_format(&err, "set GH_TOKEN or GITHUB_TOKEN, in a workflow to "
 				   "${{ github.token }}");
-	} else if (github_target_choose(&self->target, &self->digest.origin, &self->digest.memory,
-					&err) == 0 &&
+	} else if (github_target_choose(&self->target, &self->findings.origin,
+					&self->findings.memory, &err) == 0 &&
 		   send(self, &reply, &err) >= 0) {
 		return;
 	}
@@ -274,13 +274,13 @@ int main(int argc, char **argv)
 	struct publisher self = {
 		.settings = &settings,
 		.stage = stage_new(&settings.stage),
-		.digest = { .title = settings.title,
-			    .coverage_only = settings.coverage_only,
-			    .keep_all = settings.html != NULL },
+		.findings = { .title = settings.title,
+			      .coverage_only = settings.coverage_only,
+			      .keep_all = settings.html != NULL },
 		.commands = { .most_per_level = ANNOTATIONS_PER_STEP, .most_in_all = SIZE_MAX },
 	};
 
-	read_run(self.stage, &self.digest, inputs);
+	read_run(self.stage, &self.findings, inputs);
 	/* What needs no network comes first, so that a server that stalls cannot hold it up. */
 	write_files(&self);
 	print_report(&self);
@@ -292,6 +292,6 @@ int main(int argc, char **argv)
 		post(&self, "check run", create_check);
 	github_free(self.github);
 	annotations_release(&self.commands);
-	digest_release(&self.digest);
+	findings_release(&self.findings);
 	return stage_finish(self.stage);
 }

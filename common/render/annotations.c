@@ -13,7 +13,7 @@
 
 struct collector {
 	struct annotations *result;
-	const struct digest *digest;
+	const struct findings *findings;
 	struct buf title, message, inert; /* The first two are the next annotation's raw texts. */
 };
 
@@ -75,16 +75,16 @@ static void add_remark(struct collector *notes, enum annotation_level level, con
 /* Those from first up to end of the missing evidence and the gates, taken as one list. */
 static void add_trouble(struct collector *notes, size_t first, size_t end)
 {
-	const struct digest *digest = notes->digest;
-	size_t errors = digest->errors.count;
+	const struct findings *findings = notes->findings;
+	size_t errors = findings->errors.count;
 
-	for (size_t i = first; i < MIN(end, errors + digest->gates.count); i++) {
+	for (size_t i = first; i < MIN(end, errors + findings->gates.count); i++) {
 		if (i < errors)
 			add_remark(notes, ANNOTATION_ERROR, "Missing evidence",
-				   digest->errors.items[i]->message);
+				   findings->errors.items[i]->message);
 		else
 			add_remark(notes, ANNOTATION_ERROR, "A gate tripped",
-				   digest->gates.items[i - errors]->message);
+				   findings->gates.items[i - errors]->message);
 	}
 }
 
@@ -125,7 +125,7 @@ static void add_test(struct collector *notes, const struct test_record *test, si
 
 static void add_tests(struct collector *notes, enum standing standing)
 {
-	const struct test_list *tests = &notes->digest->tests[standing];
+	const struct test_list *tests = &notes->findings->tests[standing];
 
 	for (size_t i = 0; i < tests->count; i++)
 		add_test(notes, tests->items[i], 0);
@@ -134,8 +134,8 @@ static void add_tests(struct collector *notes, enum standing standing)
 /* Every cause is shown once before any is shown twice. */
 static void add_errors(struct collector *notes)
 {
-	const struct failure_group *groups = notes->digest->groups.items;
-	size_t count = notes->digest->groups.count;
+	const struct failure_group *groups = notes->findings->groups.items;
+	size_t count = notes->findings->groups.count;
 
 	add_trouble(notes, 0, LEADING_PROBLEMS);
 	for (size_t i = 0; i < count; i++)
@@ -164,13 +164,13 @@ static void add_slower(struct collector *notes, const struct slow_record *slow)
 
 static void add_warnings(struct collector *notes)
 {
-	const struct digest *digest = notes->digest;
+	const struct findings *findings = notes->findings;
 
 	add_tests(notes, STANDING_FLAKY);
-	for (size_t i = 0; i < digest->slower.count; i++)
-		add_slower(notes, digest->slower.items[i]);
-	for (size_t i = 0; i < digest->warnings.count; i++) {
-		const struct problem_record *problem = digest->warnings.items[i];
+	for (size_t i = 0; i < findings->slower.count; i++)
+		add_slower(notes, findings->slower.items[i]);
+	for (size_t i = 0; i < findings->warnings.count; i++) {
+		const struct problem_record *problem = findings->warnings.items[i];
 
 		add_remark(notes, ANNOTATION_WARNING, text_or(problem->kind, "Warning"),
 			   problem->message);
@@ -195,19 +195,19 @@ static void add_untested(struct collector *notes, const struct coverage_record *
 
 static void add_notices(struct collector *notes)
 {
-	const struct digest *digest = notes->digest;
+	const struct findings *findings = notes->findings;
 	struct buf name = BUF_INIT;
 
-	for (size_t i = 0; i < digest->untested.count; i++)
-		add_untested(notes, digest->untested.items[i]);
-	for (size_t i = 0; i < digest->reenabled.count; i++) {
+	for (size_t i = 0; i < findings->untested.count; i++)
+		add_untested(notes, findings->untested.items[i]);
+	for (size_t i = 0; i < findings->reenabled.count; i++) {
 		buf_clear(&name);
-		wording_add_disabled_name(&name, digest->reenabled.items[i]);
+		wording_add_disabled_name(&name, findings->reenabled.items[i]);
 		add_remark(notes, ANNOTATION_NOTICE, "Ready to re-enable", name.data);
 	}
-	for (size_t i = 0; i < digest->releases.count; i++)
+	for (size_t i = 0; i < findings->releases.count; i++)
 		add_remark(notes, ANNOTATION_NOTICE, "Ready to leave quarantine",
-			   digest->releases.items[i]->entry);
+			   findings->releases.items[i]->entry);
 	buf_release(&name);
 }
 
@@ -218,9 +218,9 @@ static void collector_release(struct collector *notes)
 	buf_release(&notes->inert);
 }
 
-void annotations_collect(struct annotations *annotations, const struct digest *digest)
+void annotations_collect(struct annotations *annotations, const struct findings *findings)
 {
-	struct collector notes = { .result = annotations, .digest = digest };
+	struct collector notes = { .result = annotations, .findings = findings };
 
 	add_errors(&notes);
 	add_warnings(&notes);

@@ -2,7 +2,7 @@
 #ifndef RENDER_ANNOTATIONS_H
 #define RENDER_ANNOTATIONS_H
 
-#include "render/digest.h"
+#include "render/findings.h"
 #include "render/links.h"
 
 /* The runner shows no more of each level for one step. */
@@ -33,7 +33,7 @@ struct annotations {
 	struct arena memory;
 };
 
-void annotations_collect(struct annotations *annotations, const struct digest *digest);
+void annotations_collect(struct annotations *annotations, const struct findings *findings);
 void annotations_release(struct annotations *annotations);
 
 /* Adds a warning of the caller's own, if there is room for it. */

@@ -4,9 +4,9 @@
 
 #include "base/fs.h"
 
-int outputs_append(const struct digest *digest, const char *path, struct error *err)
+int outputs_append(const struct findings *findings, const char *path, struct error *err)
 {
-	const struct summary_record *summary = &digest->summary;
+	const struct summary_record *summary = &findings->summary;
 	const struct {
 		const char *name;
 		int64_t value;
@@ -20,7 +20,7 @@ int outputs_append(const struct digest *digest, const char *path, struct error *
 		{ "skipped", summary->skipped },
 		{ "cases", summary->cases },
 		{ "red", summary->red },
-		{ "new", (int64_t)digest->tests[STANDING_NEW].count },
+		{ "new", (int64_t)findings->tests[STANDING_NEW].count },
 		{ "quarantined", summary->quarantined },
 	};
 	struct buf text = BUF_INIT;
@@ -30,9 +30,9 @@ int outputs_append(const struct digest *digest, const char *path, struct error *
 		   summary->complete ? "true" : "false");
 	for (size_t i = 0; i < ARRAY_LEN(counts); i++)
 		buf_printf(&text, "%s=%" PRId64 "\n", counts[i].name, counts[i].value);
-	if (digest->coverage && digest->coverage->percent.known) {
+	if (findings->coverage && findings->coverage->percent.known) {
 		buf_puts(&text, "coverage=");
-		number_add_real(&text, digest->coverage->percent.value);
+		number_add_real(&text, findings->coverage->percent.value);
 		buf_putc(&text, '\n');
 	}
 	rc = fs_append(path, text.data, text.len, err);

@@ -15,7 +15,7 @@
 #include "stream/encode.h"
 
 struct page {
-	const struct digest *digest;
+	const struct findings *findings;
 	struct outfile *file;
 	struct buf json; /* Data that flush_json() has yet to write. */
 	struct buf text; /* A phrase in the making. */
@@ -73,11 +73,11 @@ static void add_member(struct page *page, const char *key, const struct record_t
 }
 
 #define ADD_RECORDS(page, name, type) \
-	add_member(page, #name, type, (page)->digest->name.items, (page)->digest->name.count)
+	add_member(page, #name, type, (page)->findings->name.items, (page)->findings->name.count)
 
 static void add_run(struct page *page)
 {
-	const struct origin *run = &page->digest->origin;
+	const struct origin *run = &page->findings->origin;
 
 	buf_set(&page->text, run->repo);
 	add_phrase(page, "repo");
@@ -95,25 +95,26 @@ static void add_run(struct page *page)
 
 static void add_notable_tests(struct page *page)
 {
-	const struct digest *digest = page->digest;
+	const struct findings *findings = page->findings;
 
 	buf_puts(&page->json, "\"groups\":[");
-	for (size_t i = 0; i < digest->groups.count; i++) {
+	for (size_t i = 0; i < findings->groups.count; i++) {
 		buf_puts(&page->json, i ? "," : "");
-		add_list(page, &test_type, digest->groups.items[i].tests,
-			 digest->groups.items[i].count);
+		add_list(page, &test_type, findings->groups.items[i].tests,
+			 findings->groups.items[i].count);
 	}
 	buf_puts(&page->json, "],");
-	buf_set(&page->text, wording_standing(digest, STANDING_NEW));
+	buf_set(&page->text, wording_standing(findings, STANDING_NEW));
 	add_phrase(page, "groupsTitle");
 	buf_puts(&page->json, "\"sections\":[");
 	for (enum standing each = STANDING_NEW + 1; each < STANDING_COUNT; each++) {
 		buf_printf(&page->json,
-			   "{\"title\":\"%s\",\"tests\":", wording_standing(digest, each));
-		add_list(page, &test_type, digest->tests[each].items, digest->tests[each].count);
+			   "{\"title\":\"%s\",\"tests\":", wording_standing(findings, each));
+		add_list(page, &test_type, findings->tests[each].items,
+			 findings->tests[each].count);
 		buf_puts(&page->json, each + 1 < STANDING_COUNT ? "}," : "}],");
 	}
-	buf_printf(&page->json, "\"tracesDropped\":%" PRId64 ",", digest->traces_dropped);
+	buf_printf(&page->json, "\"tracesDropped\":%" PRId64 ",", findings->traces_dropped);
 }
 
 /* Nearly all tests are these, so each is a bare array: id, verdict, file, line, time, message. */
@@ -122,8 +123,8 @@ static void add_quiet_tests(struct page *page)
 	struct buf *json = &page->json;
 
 	buf_puts(json, "\"quiet\":[");
-	for (size_t i = 0; i < page->digest->quiet.count; i++) {
-		const struct quiet_test *test = &page->digest->quiet.items[i];
+	for (size_t i = 0; i < page->findings->quiet.count; i++) {
+		const struct quiet_test *test = &page->findings->quiet.items[i];
 
 		buf_puts(json, i ? ",\n[" : "[");
 		json_add_string(json, test->id);
@@ -169,7 +170,7 @@ static void add_config(struct page *page, const struct config_total *config)
 
 static void put_data(struct page *page)
 {
-	const struct digest *digest = page->digest;
+	const struct findings *findings = page->findings;
 
 	buf_putc(&page->json, '{');
 	add_run(page);
@@ -183,34 +184,34 @@ static void put_data(struct page *page)
 	ADD_RECORDS(page, removed, &change_type);
 	ADD_RECORDS(page, slower, &slow_type);
 	ADD_RECORDS(page, files, &coverage_type);
-	add_member(page, "coverage", &coverage_summary_type, &digest->coverage,
-		   digest->coverage != NULL);
-	if (digest->coverage)
-		wording_add_coverage(&page->text, digest->coverage);
+	add_member(page, "coverage", &coverage_summary_type, &findings->coverage,
+		   findings->coverage != NULL);
+	if (findings->coverage)
+		wording_add_coverage(&page->text, findings->coverage);
 	add_phrase(page, "coverageText");
 	buf_puts(&page->json, "\"configs\":[");
-	for (size_t i = 0; i < digest->totals.configs.count; i++) {
+	for (size_t i = 0; i < findings->totals.configs.count; i++) {
 		buf_puts(&page->json, i ? "," : "");
-		add_config(page, &digest->totals.configs.items[i]);
+		add_config(page, &findings->totals.configs.items[i]);
 	}
 	buf_puts(&page->json, "],\"summary\":");
-	record_encode(&page->json, &summary_type, &digest->summary);
+	record_encode(&page->json, &summary_type, &findings->summary);
 	buf_putc(&page->json, '}');
 	flush_json(page);
 }
 
-static void put_wording(struct page *page, void (*add)(struct buf *, const struct digest *))
+static void put_wording(struct page *page, void (*add)(struct buf *, const struct findings *))
 {
-	add(&page->text, page->digest);
+	add(&page->text, page->findings);
 	put(page, buf_text(&page->text));
 	buf_clear(&page->text);
 }
 
-static void add_title(struct buf *out, const struct digest *digest)
+static void add_title(struct buf *out, const struct findings *findings)
 {
-	xml_add_text(out, digest->title);
-	buf_puts(out, digest->title ? ": " : "");
-	wording_add_headline(out, digest);
+	xml_add_text(out, findings->title);
+	buf_puts(out, findings->title ? ": " : "");
+	wording_add_headline(out, findings);
 }
 
 static void fill_slot(struct page *page, const char *slot)
@@ -232,14 +233,14 @@ static void fill_slot(struct page *page, const char *slot)
 	else if (text_starts_with(slot, "{{counts}}"))
 		put_wording(page, wording_add_counts);
 	else if (text_starts_with(slot, "{{mood}}"))
-		put(page, moods[wording_mood(page->digest)]);
+		put(page, moods[wording_mood(page->findings)]);
 	else if (text_starts_with(slot, "{{version}}"))
 		put(page, TESTPIPE_VERSION);
 }
 
-int page_write(const struct digest *digest, const char *path, struct error *err)
+int page_write(const struct findings *findings, const char *path, struct error *err)
 {
-	struct page page = { .digest = digest, .file = outfile_new(path, err) };
+	struct page page = { .findings = findings, .file = outfile_new(path, err) };
 	const char *at = asset_page_html, *slot;
 	int rc;
 

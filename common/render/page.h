@@ -2,9 +2,9 @@
 #ifndef RENDER_PAGE_H
 #define RENDER_PAGE_H
 
-#include "render/digest.h"
+#include "render/findings.h"
 
-/* digest must have been read with keep_all. The file appears whole or not at all. */
-int page_write(const struct digest *digest, const char *path, struct error *err);
+/* findings must have been read with keep_all. The file appears whole or not at all. */
+int page_write(const struct findings *findings, const char *path, struct error *err);
 
 #endif

@@ -83,14 +83,15 @@ void sheet_add_commit(struct sheet *sheet, const char *sha)
 {
 	char *start = xstrndup(sha, strnlen(sha, SHORT_SHA_LEN));
 
-	link_to_commit(&sheet->url, &sheet->digest->origin, sha);
+	link_to_commit(&sheet->url, &sheet->findings->origin, sha);
 	markdown_add_linked_code(sheet->out, start, SHORT_SHA_LEN, &sheet->url);
 	free(start);
 }
 
 void sheet_add_placed(struct sheet *sheet, const char *name, const char *file, int64_t line)
 {
-	link_to_lines(&sheet->url, &sheet->digest->origin, file, (struct line_range){ line, line });
+	link_to_lines(&sheet->url, &sheet->findings->origin, file,
+		      (struct line_range){ line, line });
 	markdown_add_linked_code(sheet->out, name, SHEET_NAME_COLUMNS, &sheet->url);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RENDER_SHEET_H
 #define RENDER_SHEET_H
 
-#include "render/digest.h"
+#include "render/findings.h"
 #include "render/links.h"
 
 /* The columns that a test's id or a path may take. */
@@ -10,7 +10,7 @@
 #define SHEET_OPEN_ROWS 10
 
 struct sheet {
-	const struct digest *digest;
+	const struct findings *findings;
 	struct buf *out;
 	size_t rows; /* The most that one section may show. */
 	struct buf url;

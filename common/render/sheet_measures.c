@@ -17,7 +17,7 @@ static void add_slow_cells(struct sheet *sheet, const void *items, size_t index)
 		buf_puts(sheet->out, "All tests");
 	else
 		sheet_add_placed(sheet, slow->id, slow->file, slow->line);
-	if (slow->config && sheet->digest->totals.configs.count != 1) {
+	if (slow->config && sheet->findings->totals.configs.count != 1) {
 		buf_puts(sheet->out, " in ");
 		markdown_add_code(sheet->out, slow->config, SHEET_NAME_COLUMNS);
 	}
@@ -32,10 +32,10 @@ void sheet_add_slower(struct sheet *sheet)
 	const struct sheet_table table = {
 		.head = "| Test | Baseline → this run |\n|:--|--:|\n",
 		.noun = "test",
-		.count = sheet->digest->slower.count,
+		.count = sheet->findings->slower.count,
 		.open_rows = SHEET_OPEN_ROWS,
 		.add_cells = add_slow_cells,
-		.items = sheet->digest->slower.items,
+		.items = sheet->findings->slower.items,
 	};
 
 	if (!table.count)
@@ -46,7 +46,7 @@ void sheet_add_slower(struct sheet *sheet)
 
 static void add_range(struct sheet *sheet, const char *path, struct line_range range)
 {
-	link_to_lines(&sheet->url, &sheet->digest->origin, path, range);
+	link_to_lines(&sheet->url, &sheet->findings->origin, path, range);
 	buf_printf(sheet->out, "%s%" PRId64, sheet->url.len ? "[" : "", range.first);
 	if (range.last > range.first)
 		buf_printf(sheet->out, "-%" PRId64, range.last);
@@ -100,30 +100,30 @@ static void add_gaps(struct sheet *sheet, struct texts gaps)
 
 void sheet_add_coverage(struct sheet *sheet)
 {
-	const struct digest *digest = sheet->digest;
+	const struct findings *findings = sheet->findings;
 	const struct sheet_table untested = {
 		.head = "| File | Changed lines that no test ran |\n|:--|:--|\n",
 		.noun = "file",
-		.count = digest->untested.count,
+		.count = findings->untested.count,
 		.open_rows = SHEET_OPEN_ROWS,
 		.add_cells = add_untested_cells,
-		.items = digest->untested.items,
+		.items = findings->untested.items,
 	};
 	const struct sheet_table moved = {
 		.head = "| File | Coverage | Change |\n|:--|--:|--:|\n",
 		.noun = "file",
-		.count = digest->moved.count,
+		.count = findings->moved.count,
 		.open_rows = NEVER_FOLDED,
 		.add_cells = add_moved_cells,
-		.items = digest->moved.items,
+		.items = findings->moved.items,
 	};
 
-	if (!digest->coverage)
+	if (!findings->coverage)
 		return;
 	buf_puts(sheet->out, "### Coverage\n\n");
-	wording_add_coverage(sheet->out, digest->coverage);
+	wording_add_coverage(sheet->out, findings->coverage);
 	buf_puts(sheet->out, "\n\n");
-	add_gaps(sheet, digest->coverage->gaps);
+	add_gaps(sheet, findings->coverage->gaps);
 	sheet_add_table(sheet, &untested);
 	if (!moved.count)
 		return;
@@ -179,7 +179,7 @@ static void add_sharded_config_cells(struct sheet *sheet, const void *items, siz
 
 void sheet_add_totals(struct sheet *sheet)
 {
-	const struct totals *totals = &sheet->digest->totals;
+	const struct totals *totals = &sheet->findings->totals;
 	struct sheet_table table = {
 		.head = "| Configuration | Passed | Failed | Skipped | Time |\n"
 			"|:--|--:|--:|--:|--:|\n",

@@ -17,7 +17,7 @@
 static void add_configs(struct sheet *sheet, struct texts configs)
 {
 	/* Where there is only one, naming it says nothing. */
-	if (sheet->digest->totals.configs.count == 1)
+	if (sheet->findings->totals.configs.count == 1)
 		return;
 	for (size_t i = 0; i < MIN(configs.count, CONFIGS_NAMED); i++) {
 		buf_puts(sheet->out, i ? ", " : " in ");
@@ -76,7 +76,7 @@ static const char *trace_of(const struct test_record *test)
 
 static void add_group(struct sheet *sheet, size_t index, size_t most_tests, bool traced)
 {
-	const struct failure_group *group = &sheet->digest->groups.items[index];
+	const struct failure_group *group = &sheet->findings->groups.items[index];
 	const char *reason = wording_reason(*group->tests), *trace = trace_of(*group->tests);
 
 	buf_puts(sheet->out, "#### ");
@@ -101,7 +101,7 @@ static size_t tests_per_group(const struct sheet *sheet, size_t groups)
 		size_t rows = 0;
 
 		for (size_t i = 0; i < groups; i++)
-			rows += MIN(sheet->digest->groups.items[i].count, most);
+			rows += MIN(sheet->findings->groups.items[i].count, most);
 		if (rows <= sheet->rows)
 			return most;
 	}
@@ -110,22 +110,22 @@ static size_t tests_per_group(const struct sheet *sheet, size_t groups)
 
 void sheet_add_failures(struct sheet *sheet)
 {
-	const struct digest *digest = sheet->digest;
-	size_t count = digest->groups.count, shown = sheet_shown(sheet, count);
-	size_t unlisted = digest->tests[STANDING_NEW].count, untraced = 0;
+	const struct findings *findings = sheet->findings;
+	size_t count = findings->groups.count, shown = sheet_shown(sheet, count);
+	size_t unlisted = findings->tests[STANDING_NEW].count, untraced = 0;
 	size_t most_tests = tests_per_group(sheet, shown);
 	/* A trace costs as much as many rows. */
 	size_t traces = MAX(sheet->rows / 5, MIN(sheet->rows / 2, OPEN_GROUPS));
 
 	if (!count)
 		return;
-	sheet_add_heading(sheet, wording_standing(digest, STANDING_NEW), unlisted);
+	sheet_add_heading(sheet, wording_standing(findings, STANDING_NEW), unlisted);
 	for (size_t i = 0; i < shown; i++) {
 		if (i == OPEN_GROUPS)
 			sheet_open_rest(sheet, count - i, "cause");
 		add_group(sheet, i, most_tests, i < traces);
-		unlisted -= digest->groups.items[i].count;
-		untraced += i >= traces && trace_of(*digest->groups.items[i].tests);
+		unlisted -= findings->groups.items[i].count;
+		untraced += i >= traces && trace_of(*findings->groups.items[i].tests);
 	}
 	if (shown > OPEN_GROUPS)
 		sheet_close_fold(sheet);
@@ -207,11 +207,11 @@ static void add_test_table(struct sheet *sheet, const struct test_list *tests)
 void sheet_add_other_tests(struct sheet *sheet)
 {
 	for (enum standing each = STANDING_KNOWN_FLAKE; each <= STANDING_QUARANTINED; each++) {
-		const struct test_list *tests = &sheet->digest->tests[each];
+		const struct test_list *tests = &sheet->findings->tests[each];
 
 		if (!tests->count)
 			continue;
-		sheet_add_heading(sheet, wording_standing(sheet->digest, each), tests->count);
+		sheet_add_heading(sheet, wording_standing(sheet->findings, each), tests->count);
 		add_test_table(sheet, tests);
 	}
 }
@@ -238,25 +238,25 @@ static void add_release(struct sheet *sheet, const struct release_record *releas
 
 void sheet_add_reenabled(struct sheet *sheet)
 {
-	const struct digest *digest = sheet->digest;
-	size_t count = digest->reenabled.count + digest->releases.count;
+	const struct findings *findings = sheet->findings;
+	size_t count = findings->reenabled.count + findings->releases.count;
 	size_t shown = sheet_shown(sheet, count);
 
-	if (!count && !digest->still_disabled)
+	if (!count && !findings->still_disabled)
 		return;
 	sheet_add_heading(sheet, "Ready to re-enable", count);
 	for (size_t i = 0; i < shown; i++) {
 		buf_puts(sheet->out, "- ");
-		if (i < digest->reenabled.count)
-			add_reenabled_test(sheet, digest->reenabled.items[i]);
+		if (i < findings->reenabled.count)
+			add_reenabled_test(sheet, findings->reenabled.items[i]);
 		else
-			add_release(sheet, digest->releases.items[i - digest->reenabled.count]);
+			add_release(sheet, findings->releases.items[i - findings->reenabled.count]);
 		buf_putc(sheet->out, '\n');
 	}
 	sheet_end_rows(sheet, shown, count, "test");
-	if (digest->still_disabled) {
+	if (findings->still_disabled) {
 		buf_puts(sheet->out, "Still flaky: ");
-		wording_add_amount(sheet->out, digest->still_disabled, "disabled test");
+		wording_add_amount(sheet->out, findings->still_disabled, "disabled test");
 		buf_puts(sheet->out, ".\n\n");
 	}
 }
@@ -264,11 +264,11 @@ void sheet_add_reenabled(struct sheet *sheet)
 /* Only removed tests are named: a test that is gone is easy to miss, and a new one is not. */
 void sheet_add_changes(struct sheet *sheet)
 {
-	const struct digest *digest = sheet->digest;
-	size_t count = digest->removed.count, shown = sheet_shown(sheet, count);
+	const struct findings *findings = sheet->findings;
+	size_t count = findings->removed.count, shown = sheet_shown(sheet, count);
 
-	if (digest->added) {
-		wording_add_amount(sheet->out, digest->added, "test");
+	if (findings->added) {
+		wording_add_amount(sheet->out, findings->added, "test");
 		buf_puts(sheet->out, " added since the base branch.\n\n");
 	}
 	if (!count)
@@ -276,7 +276,7 @@ void sheet_add_changes(struct sheet *sheet)
 	sheet_open_counted_fold(sheet, count, "test", " removed since the base branch");
 	for (size_t i = 0; i < shown; i++) {
 		buf_puts(sheet->out, "- ");
-		markdown_add_code(sheet->out, digest->removed.items[i]->id, SHEET_NAME_COLUMNS);
+		markdown_add_code(sheet->out, findings->removed.items[i]->id, SHEET_NAME_COLUMNS);
 		buf_putc(sheet->out, '\n');
 	}
 	sheet_end_rows(sheet, shown, count, "test");

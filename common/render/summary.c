@@ -18,12 +18,12 @@ static void add_headline(struct sheet *sheet)
 		[MOOD_GOOD] = "✅", [MOOD_DOUBTFUL] = "⚠️", [MOOD_BAD] = "❌"
 	};
 
-	buf_printf(sheet->out, "## %s ", marks[wording_mood(sheet->digest)]);
-	if (sheet->digest->title) {
-		markdown_add_prose(sheet->out, sheet->digest->title);
+	buf_printf(sheet->out, "## %s ", marks[wording_mood(sheet->findings)]);
+	if (sheet->findings->title) {
+		markdown_add_prose(sheet->out, sheet->findings->title);
 		buf_puts(sheet->out, ": ");
 	}
-	wording_add_headline(sheet->out, sheet->digest);
+	wording_add_headline(sheet->out, sheet->findings);
 	buf_puts(sheet->out, "\n\n");
 }
 
@@ -31,18 +31,18 @@ static void add_advice(struct sheet *sheet)
 {
 	size_t start = sheet->out->len;
 
-	wording_add_advice(sheet->out, sheet->digest);
+	wording_add_advice(sheet->out, sheet->findings);
 	if (sheet->out->len > start)
 		buf_puts(sheet->out, "\n\n");
 }
 
 static void add_counts(struct sheet *sheet)
 {
-	const struct origin *run = &sheet->digest->origin;
+	const struct origin *run = &sheet->findings->origin;
 	struct buf *out = sheet->out;
 	size_t start = out->len;
 
-	wording_add_counts(out, sheet->digest);
+	wording_add_counts(out, sheet->findings);
 	if (run->sha) {
 		buf_puts(out, out->len > start ? " · commit " : "Commit ");
 		sheet_add_commit(sheet, run->sha);
@@ -82,21 +82,21 @@ static void add_problems(struct sheet *sheet, const struct problem_list *problem
 
 static void add_missing_evidence(struct sheet *sheet)
 {
-	if (!sheet->digest->errors.count)
+	if (!sheet->findings->errors.count)
 		return;
-	sheet_add_heading(sheet, "Missing evidence", sheet->digest->errors.count);
-	add_problems(sheet, &sheet->digest->errors, "problem");
+	sheet_add_heading(sheet, "Missing evidence", sheet->findings->errors.count);
+	add_problems(sheet, &sheet->findings->errors, "problem");
 }
 
 static void add_gates(struct sheet *sheet)
 {
-	size_t count = sheet->digest->gates.count, shown = sheet_shown(sheet, count);
+	size_t count = sheet->findings->gates.count, shown = sheet_shown(sheet, count);
 
 	if (!count)
 		return;
 	sheet_add_heading(sheet, "Gates that tripped", count);
 	for (size_t i = 0; i < shown; i++) {
-		const struct gate_record *gate = sheet->digest->gates.items[i];
+		const struct gate_record *gate = sheet->findings->gates.items[i];
 
 		start_labelled_item(sheet, text_or(gate->name, "gate"), gate->message);
 		buf_putc(sheet->out, '\n');
@@ -106,10 +106,10 @@ static void add_gates(struct sheet *sheet)
 
 static void add_warnings(struct sheet *sheet)
 {
-	if (!sheet->digest->warnings.count)
+	if (!sheet->findings->warnings.count)
 		return;
-	sheet_open_counted_fold(sheet, sheet->digest->warnings.count, "warning", "");
-	add_problems(sheet, &sheet->digest->warnings, "warning");
+	sheet_open_counted_fold(sheet, sheet->findings->warnings.count, "warning", "");
+	add_problems(sheet, &sheet->findings->warnings, "warning");
 	sheet_close_fold(sheet);
 }
 
@@ -132,9 +132,9 @@ static void draft(struct sheet *sheet)
  * Drafts with ever fewer rows a section until one fits. Cutting a finished text could end inside
  * a fence or a fold, and would let one long section crowd out all that follow it.
  */
-void summary_render(const struct digest *digest, size_t max_bytes, struct buf *out)
+void summary_render(const struct findings *findings, size_t max_bytes, struct buf *out)
 {
-	struct sheet sheet = { .digest = digest, .out = out, .rows = MAX_SECTION_ROWS };
+	struct sheet sheet = { .findings = findings, .out = out, .rows = MAX_SECTION_ROWS };
 
 	for (draft(&sheet); out->len > max_bytes && sheet.rows; draft(&sheet))
 		sheet.rows = sheet.rows * 3 / 4;
@@ -148,7 +148,7 @@ void summary_render(const struct digest *digest, size_t max_bytes, struct buf *o
 	buf_release(&sheet.url);
 }
 
-int summary_append(const struct digest *digest, const char *path, struct error *err)
+int summary_append(const struct findings *findings, const char *path, struct error *err)
 {
 	bool standard = text_equals(path, "-");
 	struct buf report = BUF_INIT, text = BUF_INIT;
@@ -160,7 +160,7 @@ int summary_append(const struct digest *digest, const char *path, struct error *
 		buf_puts(&text, "\n\n"); /* Ends whatever block the file stops in. */
 		taken += text.len + (size_t)info.st_size;
 	}
-	summary_render(digest, SUMMARY_MAX_FILE_BYTES - MIN(taken, SUMMARY_MAX_FILE_BYTES),
+	summary_render(findings, SUMMARY_MAX_FILE_BYTES - MIN(taken, SUMMARY_MAX_FILE_BYTES),
 		       &report);
 	buf_add(&text, report.data, report.len);
 	if (report.len && standard)

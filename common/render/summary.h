@@ -2,7 +2,7 @@
 #ifndef RENDER_SUMMARY_H
 #define RENDER_SUMMARY_H
 
-#include "render/digest.h"
+#include "render/findings.h"
 
 /* GitHub drops a larger step summary whole. */
 #define SUMMARY_MAX_FILE_BYTES ((size_t)1024 * 1024)
@@ -11,12 +11,12 @@
  * Replaces out with the fullest report that fits in max_bytes. Whatever is cut, the Markdown stays
  * whole and says what is left out. out is left empty if not even the headline fits.
  */
-void summary_render(const struct digest *digest, size_t max_bytes, struct buf *out);
+void summary_render(const struct findings *findings, size_t max_bytes, struct buf *out);
 
 /*
  * Appends the report to path ("-" is standard output), leaving the file under
  * SUMMARY_MAX_FILE_BYTES. Returns 1, or 0 if there is no room at all, or -1.
  */
-int summary_append(const struct digest *digest, const char *path, struct error *err);
+int summary_append(const struct findings *findings, const char *path, struct error *err);
 
 #endif

@@ -12,7 +12,7 @@
 #define LINE_COLUMNS 200
 
 struct screen {
-	const struct digest *digest;
+	const struct findings *findings;
 	const struct palette *colours;
 	struct buf *out;
 	struct buf line; /* Untrusted text that put_line() has yet to print. */
@@ -52,20 +52,20 @@ static void end_section(struct screen *screen, size_t count)
 
 static void put_trouble(struct screen *screen)
 {
-	const struct digest *digest = screen->digest;
-	size_t shown = start_section(screen, "Missing evidence", digest->errors.count);
+	const struct findings *findings = screen->findings;
+	size_t shown = start_section(screen, "Missing evidence", findings->errors.count);
 
 	for (size_t i = 0; i < shown; i++) {
-		buf_puts(&screen->line, digest->errors.items[i]->message);
+		buf_puts(&screen->line, findings->errors.items[i]->message);
 		put_line(screen, "  ", screen->colours->yellow);
 	}
-	end_section(screen, digest->errors.count);
-	shown = start_section(screen, "Gates that tripped", digest->gates.count);
+	end_section(screen, findings->errors.count);
+	shown = start_section(screen, "Gates that tripped", findings->gates.count);
 	for (size_t i = 0; i < shown; i++) {
-		buf_puts(&screen->line, digest->gates.items[i]->message);
+		buf_puts(&screen->line, findings->gates.items[i]->message);
 		put_line(screen, "  ", screen->colours->red);
 	}
-	end_section(screen, digest->gates.count);
+	end_section(screen, findings->gates.count);
 }
 
 static void put_group(struct screen *screen, const struct failure_group *group)
@@ -90,14 +90,14 @@ static void put_group(struct screen *screen, const struct failure_group *group)
 
 static void put_failures(struct screen *screen)
 {
-	const struct digest *digest = screen->digest;
-	size_t unlisted = digest->tests[STANDING_NEW].count;
+	const struct findings *findings = screen->findings;
+	size_t unlisted = findings->tests[STANDING_NEW].count;
 
-	if (!start_section(screen, wording_standing(digest, STANDING_NEW), unlisted))
+	if (!start_section(screen, wording_standing(findings, STANDING_NEW), unlisted))
 		return;
-	for (size_t i = 0; i < MIN(digest->groups.count, SECTION_ROWS); i++) {
-		put_group(screen, &digest->groups.items[i]);
-		unlisted -= digest->groups.items[i].count;
+	for (size_t i = 0; i < MIN(findings->groups.count, SECTION_ROWS); i++) {
+		put_group(screen, &findings->groups.items[i]);
+		unlisted -= findings->groups.items[i].count;
 	}
 	put_rest(screen, "  ", unlisted);
 	buf_putc(screen->out, '\n');
@@ -105,9 +105,9 @@ static void put_failures(struct screen *screen)
 
 static void put_tests(struct screen *screen, enum standing standing)
 {
-	const struct test_list *tests = &screen->digest->tests[standing];
+	const struct test_list *tests = &screen->findings->tests[standing];
 	size_t shown =
-		start_section(screen, wording_standing(screen->digest, standing), tests->count);
+		start_section(screen, wording_standing(screen->findings, standing), tests->count);
 
 	for (size_t i = 0; i < shown; i++) {
 		buf_printf(&screen->line, "%s  ", tests->items[i]->id);
@@ -122,15 +122,15 @@ static void put_tests(struct screen *screen, enum standing standing)
 
 static void put_reenabled(struct screen *screen)
 {
-	const struct digest *digest = screen->digest;
-	size_t reruns = digest->reenabled.count, count = reruns + digest->releases.count;
+	const struct findings *findings = screen->findings;
+	size_t reruns = findings->reenabled.count, count = reruns + findings->releases.count;
 	size_t shown = start_section(screen, "Ready to re-enable", count);
 
 	for (size_t i = 0; i < shown; i++) {
 		if (i < reruns)
-			wording_add_disabled_name(&screen->line, digest->reenabled.items[i]);
+			wording_add_disabled_name(&screen->line, findings->reenabled.items[i]);
 		else
-			buf_puts(&screen->line, digest->releases.items[i - reruns]->entry);
+			buf_puts(&screen->line, findings->releases.items[i - reruns]->entry);
 		put_line(screen, "  ", "");
 	}
 	end_section(screen, count);
@@ -138,11 +138,11 @@ static void put_reenabled(struct screen *screen)
 
 static void put_slower(struct screen *screen)
 {
-	size_t count = screen->digest->slower.count;
+	size_t count = screen->findings->slower.count;
 	size_t shown = start_section(screen, "Slower tests", count);
 
 	for (size_t i = 0; i < shown; i++) {
-		const struct slow_record *slow = screen->digest->slower.items[i];
+		const struct slow_record *slow = screen->findings->slower.items[i];
 
 		buf_printf(&screen->line, "%s  ", text_or(slow->id, "All tests"));
 		if (slow->config)
@@ -155,22 +155,23 @@ static void put_slower(struct screen *screen)
 
 static void put_coverage(struct screen *screen)
 {
-	const struct digest *digest = screen->digest;
+	const struct findings *findings = screen->findings;
 
-	if (!digest->coverage)
+	if (!findings->coverage)
 		return;
 	buf_puts(&screen->line, "Coverage");
 	put_line(screen, "", screen->colours->bold);
-	wording_add_coverage(&screen->line, digest->coverage);
+	wording_add_coverage(&screen->line, findings->coverage);
 	put_line(screen, "  ", "");
-	for (size_t i = 0; i < MIN(digest->untested.count, SECTION_ROWS); i++) {
+	for (size_t i = 0; i < MIN(findings->untested.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line,
-			   "%s  changed but not run: ", digest->untested.items[i]->path);
-		text_add_fitted(&screen->line, digest->untested.items[i]->diff_missing,
+			   "%s  changed but not run: ", findings->untested.items[i]->path);
+		text_add_fitted(&screen->line, findings->untested.items[i]->diff_missing,
 				LINE_COLUMNS);
 		put_line(screen, "  ", "");
 	}
-	put_rest(screen, "  ", digest->untested.count - MIN(digest->untested.count, SECTION_ROWS));
+	put_rest(screen, "  ",
+		 findings->untested.count - MIN(findings->untested.count, SECTION_ROWS));
 	buf_putc(screen->out, '\n');
 }
 
@@ -182,7 +183,7 @@ static void move_to_cell(struct grid *grid, struct buf *text)
 
 static void put_totals(struct screen *screen)
 {
-	const struct totals *totals = &screen->digest->totals;
+	const struct totals *totals = &screen->findings->totals;
 	struct buf *cell = &screen->line;
 	struct grid *grid;
 
@@ -220,21 +221,21 @@ static void put_verdict(struct screen *screen)
 		[MOOD_BAD] = colours->red,
 	};
 
-	if (screen->digest->title)
-		buf_printf(&screen->line, "%s: ", screen->digest->title);
-	wording_add_headline(&screen->line, screen->digest);
-	put_line(screen, colours->bold, by_mood[wording_mood(screen->digest)]);
-	wording_add_advice(&screen->line, screen->digest);
+	if (screen->findings->title)
+		buf_printf(&screen->line, "%s: ", screen->findings->title);
+	wording_add_headline(&screen->line, screen->findings);
+	put_line(screen, colours->bold, by_mood[wording_mood(screen->findings)]);
+	wording_add_advice(&screen->line, screen->findings);
 	if (screen->line.len)
 		put_line(screen, "", "");
-	wording_add_counts(&screen->line, screen->digest);
+	wording_add_counts(&screen->line, screen->findings);
 	if (screen->line.len)
 		put_line(screen, "", colours->dim);
 }
 
-void terminal_render(const struct digest *digest, struct buf *out)
+void terminal_render(const struct findings *findings, struct buf *out)
 {
-	struct screen screen = { digest, term_palette(STDOUT_FILENO), out, BUF_INIT };
+	struct screen screen = { findings, term_palette(STDOUT_FILENO), out, BUF_INIT };
 
 	put_trouble(&screen);
 	put_failures(&screen);

@@ -27,27 +27,27 @@ void wording_add_percent(struct buf *out, double percent)
 	buf_printf(out, "%.1f%%", percent);
 }
 
-enum mood wording_mood(const struct digest *digest)
+enum mood wording_mood(const struct findings *findings)
 {
-	const struct summary_record *summary = &digest->summary;
+	const struct summary_record *summary = &findings->summary;
 
 	if (summary->result == RESULT_FAIL)
 		return MOOD_BAD;
 	if (summary->result == RESULT_INCOMPLETE)
 		return MOOD_DOUBTFUL;
-	if (digest->gates.count)
+	if (findings->gates.count)
 		return MOOD_BAD;
-	if (!digest->summaries)
-		return digest->coverage ? MOOD_GOOD : MOOD_DOUBTFUL;
+	if (!findings->summaries)
+		return findings->coverage ? MOOD_GOOD : MOOD_DOUBTFUL;
 	return summary->tests > summary->skipped ? MOOD_GOOD : MOOD_DOUBTFUL;
 }
 
 /* Branch protection lets a neutral check through, so an incomplete run has to be a failure. */
-const char *wording_conclusion(const struct digest *digest)
+const char *wording_conclusion(const struct findings *findings)
 {
-	if (digest->summary.result != RESULT_PASS || digest->gates.count)
+	if (findings->summary.result != RESULT_PASS || findings->gates.count)
 		return "failure";
-	return wording_mood(digest) == MOOD_GOOD ? "success" : "neutral";
+	return wording_mood(findings) == MOOD_GOOD ? "success" : "neutral";
 }
 
 static void add_failure_headline(struct buf *out, const struct summary_record *summary)
@@ -99,29 +99,29 @@ static void add_coverage_headline(struct buf *out, const struct coverage_summary
 	}
 }
 
-void wording_add_headline(struct buf *out, const struct digest *digest)
+void wording_add_headline(struct buf *out, const struct findings *findings)
 {
-	if (digest->summary.result == RESULT_FAIL) {
-		add_failure_headline(out, &digest->summary);
+	if (findings->summary.result == RESULT_FAIL) {
+		add_failure_headline(out, &findings->summary);
 		return;
 	}
-	if (digest->summary.result == RESULT_INCOMPLETE) {
+	if (findings->summary.result == RESULT_INCOMPLETE) {
 		buf_puts(out, "Incomplete: evidence is missing");
 		return;
 	}
-	if (digest->summaries)
-		add_pass_headline(out, &digest->summary);
+	if (findings->summaries)
+		add_pass_headline(out, &findings->summary);
 	else
-		add_coverage_headline(out, digest->coverage);
-	if (digest->gates.count)
-		buf_puts(out,
-			 digest->gates.count > 1 ? ", but gates tripped" : ", but a gate tripped");
+		add_coverage_headline(out, findings->coverage);
+	if (findings->gates.count)
+		buf_puts(out, findings->gates.count > 1 ? ", but gates tripped"
+							: ", but a gate tripped");
 }
 
-static void add_advice_on_new(struct buf *out, const struct digest *digest)
+static void add_advice_on_new(struct buf *out, const struct findings *findings)
 {
-	int64_t count = (int64_t)digest->tests[STANDING_NEW].count;
-	int64_t causes = (int64_t)digest->groups.count;
+	int64_t count = (int64_t)findings->tests[STANDING_NEW].count;
+	int64_t causes = (int64_t)findings->groups.count;
 
 	if (!count)
 		return;
@@ -130,7 +130,8 @@ static void add_advice_on_new(struct buf *out, const struct digest *digest)
 		number_add_grouped(out, count);
 		buf_putc(out, ' ');
 	}
-	buf_printf(out, "%sfailure%s", digest->summary.past_runs ? "new " : "", text_plural(count));
+	buf_printf(out, "%sfailure%s", findings->summary.past_runs ? "new " : "",
+		   text_plural(count));
 	if (causes < count) {
 		buf_puts(out, ", which seem to have ");
 		wording_add_amount(out, causes, "cause");
@@ -147,16 +148,16 @@ static void add_remark(struct buf *out, size_t count, const char *of_one, const 
 	buf_printf(out, " %s. ", count == 1 ? of_one : of_many);
 }
 
-void wording_add_advice(struct buf *out, const struct digest *digest)
+void wording_add_advice(struct buf *out, const struct findings *findings)
 {
-	const struct summary_record *summary = &digest->summary;
+	const struct summary_record *summary = &findings->summary;
 	size_t start = out->len;
 
-	add_advice_on_new(out, digest);
-	add_remark(out, digest->tests[STANDING_KNOWN_FLAKE].count,
+	add_advice_on_new(out, findings);
+	add_remark(out, findings->tests[STANDING_KNOWN_FLAKE].count,
 		   "is a known flake, so running it again may pass",
 		   "are known flakes, so running them again may pass");
-	add_remark(out, digest->tests[STANDING_BROKEN_ON_BASE].count,
+	add_remark(out, findings->tests[STANDING_BROKEN_ON_BASE].count,
 		   "is already on the base branch and needs a fix there",
 		   "are already on the base branch and need a fix there");
 	if (summary->result == RESULT_INCOMPLETE)
@@ -168,9 +169,9 @@ void wording_add_advice(struct buf *out, const struct digest *digest)
 		buf_truncate(out, out->len - 1);
 }
 
-void wording_add_counts(struct buf *out, const struct digest *digest)
+void wording_add_counts(struct buf *out, const struct findings *findings)
 {
-	const struct summary_record *summary = &digest->summary;
+	const struct summary_record *summary = &findings->summary;
 
 	if (!summary->tests)
 		return;
@@ -231,7 +232,7 @@ void wording_add_coverage(struct buf *out, const struct coverage_summary_record 
 		  "changed line", "changed lines");
 }
 
-const char *wording_standing(const struct digest *digest, enum standing standing)
+const char *wording_standing(const struct findings *findings, enum standing standing)
 {
 	static const char *const titles[STANDING_COUNT] = {
 		[STANDING_NEW] = "New failures",
@@ -241,8 +242,9 @@ const char *wording_standing(const struct digest *digest, enum standing standing
 		[STANDING_QUARANTINED] = "Quarantined tests",
 		[STANDING_FLAKY_BEFORE] = "Flaky in earlier runs",
 	};
-	bool has_past = digest->summary.past_runs || digest->tests[STANDING_KNOWN_FLAKE].count ||
-			digest->tests[STANDING_BROKEN_ON_BASE].count;
+	bool has_past = findings->summary.past_runs ||
+			findings->tests[STANDING_KNOWN_FLAKE].count ||
+			findings->tests[STANDING_BROKEN_ON_BASE].count;
 
 	/* Without a past, nothing shows that a failure is new. */
 	return standing == STANDING_NEW && !has_past ? "Failures" : titles[standing];

@@ -5,30 +5,30 @@
 #ifndef RENDER_WORDING_H
 #define RENDER_WORDING_H
 
-#include "render/digest.h"
+#include "render/findings.h"
 
 /* The colour of the headline. It differs from the result where a pass is no cause for joy. */
 enum mood { MOOD_GOOD, MOOD_DOUBTFUL, MOOD_BAD };
 
-enum mood wording_mood(const struct digest *digest);
+enum mood wording_mood(const struct findings *findings);
 
 /* A check run's: success, failure or neutral. */
-const char *wording_conclusion(const struct digest *digest);
+const char *wording_conclusion(const struct findings *findings);
 
 /* "3 of 1,204 tests failed" */
-void wording_add_headline(struct buf *out, const struct digest *digest);
+void wording_add_headline(struct buf *out, const struct findings *findings);
 
 /* What to do next, in whole sentences; nothing if there is nothing to do. */
-void wording_add_advice(struct buf *out, const struct digest *digest);
+void wording_add_advice(struct buf *out, const struct findings *findings);
 
 /* "1,199 passed · 3 failed · 2 skipped · 4m05s of test time"; nothing without tests. */
-void wording_add_counts(struct buf *out, const struct digest *digest);
+void wording_add_counts(struct buf *out, const struct findings *findings);
 
 /* "84.2% of 1,200 lines (+0.4 since the base) · 70.0% of branches" */
 void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage);
 
 /* "New failures" */
-const char *wording_standing(const struct digest *digest, enum standing standing);
+const char *wording_standing(const struct findings *findings, enum standing standing);
 
 /* "failed 2 of 3 tries", or the bare verdict where the count says nothing. */
 void wording_add_outcome(struct buf *out, const struct test_record *test);

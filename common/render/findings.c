@@ -1,5 +1,5 @@
-/* Takes records into a digest. */
-#include "render/digest.h"
+/* Takes records into the findings. */
+#include "render/findings.h"
 
 #include <math.h>
 
@@ -24,7 +24,7 @@ static size_t colour_code_len(const char *text)
 }
 
 /* A copy without colour codes or blank lines at its ends; NULL if nothing is left. */
-static const char *keep_output(struct digest *digest, const char *text, size_t max_bytes)
+static const char *keep_output(struct findings *findings, const char *text, size_t max_bytes)
 {
 	struct buf plain = BUF_INIT;
 	const char *kept;
@@ -39,27 +39,27 @@ static const char *keep_output(struct digest *digest, const char *text, size_t m
 	while (plain.len && ascii_is_space(plain.data[plain.len - 1]))
 		buf_truncate(&plain, plain.len - 1);
 	text_shorten(&plain, max_bytes);
-	kept = arena_strdup(&digest->memory, buf_text_or_null(&plain));
+	kept = arena_strdup(&findings->memory, buf_text_or_null(&plain));
 	buf_release(&plain);
 	return kept;
 }
 
 /* The first trace of each cause has room of its own, so that a flood of one hides no other. */
-static const char *keep_trace(struct digest *digest, const struct test_record *test)
+static const char *keep_trace(struct findings *findings, const struct test_record *test)
 {
-	size_t room = digest->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+	size_t room = findings->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
 
 	if (!test->details)
 		return NULL;
 	if (test->red && test->signature &&
-	    table_insert(&digest->traced_signatures, test->signature))
+	    table_insert(&findings->traced_signatures, test->signature))
 		room *= 2;
-	if (digest->trace_bytes >= room) {
-		digest->traces_dropped++;
+	if (findings->trace_bytes >= room) {
+		findings->traces_dropped++;
 		return NULL;
 	}
-	digest->trace_bytes += MIN(strlen(test->details), CASE_MAX_DETAILS_BYTES);
-	return keep_output(digest, test->details, CASE_MAX_DETAILS_BYTES);
+	findings->trace_bytes += MIN(strlen(test->details), CASE_MAX_DETAILS_BYTES);
+	return keep_output(findings, test->details, CASE_MAX_DETAILS_BYTES);
 }
 
 static const char *id_of(const struct test_record *test)
@@ -67,24 +67,25 @@ static const char *id_of(const struct test_record *test)
 	return text_or(test->id, text_or(test->name, "(no name)"));
 }
 
-static void keep_test(struct digest *digest, const struct test_record *test, enum standing standing)
+static void keep_test(struct findings *findings, const struct test_record *test,
+		      enum standing standing)
 {
 	struct test_record lean = *test, *kept;
 
 	lean.id = id_of(test);
 	lean.name = lean.classname = lean.message = lean.details = NULL;
-	kept = record_copy(&test_type, &lean, &digest->memory);
-	kept->details = keep_trace(digest, test);
-	kept->message = keep_output(digest, test->message, CASE_MAX_MESSAGE_BYTES);
-	*VECTOR_PUSH(digest->tests[standing]) = kept;
+	kept = record_copy(&test_type, &lean, &findings->memory);
+	kept->details = keep_trace(findings, test);
+	kept->message = keep_output(findings, test->message, CASE_MAX_MESSAGE_BYTES);
+	*VECTOR_PUSH(findings->tests[standing]) = kept;
 }
 
-static void keep_quiet_test(struct digest *digest, const struct test_record *test)
+static void keep_quiet_test(struct findings *findings, const struct test_record *test)
 {
-	*VECTOR_PUSH(digest->quiet) = (struct quiet_test){
-		.id = arena_strdup(&digest->memory, id_of(test)),
-		.file = arena_strdup(&digest->memory, test->file),
-		.message = keep_output(digest, test->message, CASE_MAX_MESSAGE_BYTES),
+	*VECTOR_PUSH(findings->quiet) = (struct quiet_test){
+		.id = arena_strdup(&findings->memory, id_of(test)),
+		.file = arena_strdup(&findings->memory, test->file),
+		.message = keep_output(findings, test->message, CASE_MAX_MESSAGE_BYTES),
 		.line = test->line,
 		.seconds = test->seconds,
 		.verdict = test->verdict,
@@ -94,20 +95,21 @@ static void keep_quiet_test(struct digest *digest, const struct test_record *tes
 static enum stage_use take_test(const void *record, void *context)
 {
 	const struct test_record *test = record;
-	struct digest *digest = context;
+	struct findings *findings = context;
 
 	if (test->red && test->cause == CAUSE_KNOWN_FLAKY)
-		keep_test(digest, test, STANDING_KNOWN_FLAKE);
+		keep_test(findings, test, STANDING_KNOWN_FLAKE);
 	else if (test->red && test->cause == CAUSE_BROKEN_ON_BASE)
-		keep_test(digest, test, STANDING_BROKEN_ON_BASE);
+		keep_test(findings, test, STANDING_BROKEN_ON_BASE);
 	else if (test->red)
-		keep_test(digest, test, STANDING_NEW);
+		keep_test(findings, test, STANDING_NEW);
 	else if (test->verdict >= VERDICT_FLAKY)
-		keep_test(digest, test, test->quarantined ? STANDING_QUARANTINED : STANDING_FLAKY);
-	else if (digest->keep_all && test->flaky_runs.value > 0)
-		keep_test(digest, test, STANDING_FLAKY_BEFORE);
-	else if (digest->keep_all)
-		keep_quiet_test(digest, test);
+		keep_test(findings, test,
+			  test->quarantined ? STANDING_QUARANTINED : STANDING_FLAKY);
+	else if (findings->keep_all && test->flaky_runs.value > 0)
+		keep_test(findings, test, STANDING_FLAKY_BEFORE);
+	else if (findings->keep_all)
+		keep_quiet_test(findings, test);
 	return STAGE_PASS;
 }
 
@@ -119,11 +121,11 @@ static void add_count(int64_t *sum, int64_t count)
 static enum stage_use take_summary(const void *record, void *context)
 {
 	const struct summary_record *part = record;
-	struct digest *digest = context;
-	struct summary_record *sum = &digest->summary;
+	struct findings *findings = context;
+	struct summary_record *sum = &findings->summary;
 
-	digest->summaries++;
-	digest->told_incomplete |= !part->complete || part->result == RESULT_INCOMPLETE;
+	findings->summaries++;
+	findings->told_incomplete |= !part->complete || part->result == RESULT_INCOMPLETE;
 	sum->result = MAX(sum->result, part->result);
 	add_count(&sum->tests, part->tests);
 	add_count(&sum->passed, part->passed);
@@ -139,19 +141,19 @@ static enum stage_use take_summary(const void *record, void *context)
 		sum->seconds = known_real(sum->seconds.value + part->seconds.value);
 	sum->past_runs = MAX(sum->past_runs, part->past_runs);
 	if (!sum->base_branch)
-		sum->base_branch = arena_strdup(&digest->memory, part->base_branch);
+		sum->base_branch = arena_strdup(&findings->memory, part->base_branch);
 	return STAGE_PASS;
 }
 
 /* The run is the first that a current record names; its attempt is the latest. */
-static void note_origin(struct digest *digest, const struct origin *origin)
+static void note_origin(struct findings *findings, const struct origin *origin)
 {
-	struct origin *run = &digest->origin;
+	struct origin *run = &findings->origin;
 
 	if (origin->past)
 		return;
 	if (!run->run_id && !run->sha && (origin->run_id || origin->sha))
-		*run = *(struct origin *)record_copy(&origin_type, origin, &digest->memory);
+		*run = *(struct origin *)record_copy(&origin_type, origin, &findings->memory);
 	if (origin->run_id == run->run_id)
 		run->attempt = MAX(run->attempt, origin->attempt);
 }
@@ -159,11 +161,11 @@ static void note_origin(struct digest *digest, const struct origin *origin)
 static enum stage_use take_report(const void *record, void *context)
 {
 	const struct report_record *report = record;
-	struct digest *digest = context;
+	struct findings *findings = context;
 
-	note_origin(digest, &report->origin);
+	note_origin(findings, &report->origin);
 	if (!report->origin.past && !report->origin.superseded)
-		totals_add(&digest->totals, report);
+		totals_add(&findings->totals, report);
 	return STAGE_PASS;
 }
 
@@ -175,48 +177,50 @@ static enum stage_use take_job(const void *record, void *context)
 
 static enum stage_use take_gate(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
-	*VECTOR_PUSH(digest->gates) = record_copy(&gate_type, record, &digest->memory);
+	*VECTOR_PUSH(findings->gates) = record_copy(&gate_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
 static enum stage_use take_rerun(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
 	if (((const struct rerun_record *)record)->flaky)
-		digest->still_disabled++;
+		findings->still_disabled++;
 	else
-		*VECTOR_PUSH(digest->reenabled) = record_copy(&rerun_type, record, &digest->memory);
+		*VECTOR_PUSH(findings->reenabled) =
+			record_copy(&rerun_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
 static enum stage_use take_release(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
-	*VECTOR_PUSH(digest->releases) = record_copy(&release_type, record, &digest->memory);
+	*VECTOR_PUSH(findings->releases) = record_copy(&release_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
 static enum stage_use take_change(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
 	if (((const struct change_record *)record)->change == CHANGE_ADDED)
-		digest->added++;
+		findings->added++;
 	else
-		*VECTOR_PUSH(digest->removed) = record_copy(&change_type, record, &digest->memory);
+		*VECTOR_PUSH(findings->removed) =
+			record_copy(&change_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
 static enum stage_use take_slow(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
 	if (((const struct slow_record *)record)->kind != SLOW_SLOWEST)
-		*VECTOR_PUSH(digest->slower) = record_copy(&slow_type, record, &digest->memory);
+		*VECTOR_PUSH(findings->slower) = record_copy(&slow_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
@@ -237,33 +241,33 @@ static enum stage_use take_coverage(const void *record, void *context)
 {
 	struct coverage_record lean = *(const struct coverage_record *)record;
 	bool moved = fabs(coverage_change(&lean)) >= LEAST_COVERAGE_CHANGE;
-	struct digest *digest = context;
+	struct findings *findings = context;
 	const struct coverage_record *kept;
 
-	if (!lean.path || !(digest->keep_all || moved || lean.diff_missing))
+	if (!lean.path || !(findings->keep_all || moved || lean.diff_missing))
 		return STAGE_PASS;
 	lean.functions.count = 0;
-	kept = record_copy(&coverage_type, &lean, &digest->memory);
-	if (digest->keep_all)
-		*VECTOR_PUSH(digest->files) = kept;
+	kept = record_copy(&coverage_type, &lean, &findings->memory);
+	if (findings->keep_all)
+		*VECTOR_PUSH(findings->files) = kept;
 	if (moved)
-		*VECTOR_PUSH(digest->moved) = kept;
+		*VECTOR_PUSH(findings->moved) = kept;
 	if (kept->diff_missing)
-		*VECTOR_PUSH(digest->untested) = kept;
+		*VECTOR_PUSH(findings->untested) = kept;
 	return STAGE_PASS;
 }
 
 /* Two exports may share files, so their totals cannot be added: the last one stands. */
 static enum stage_use take_coverage_summary(const void *record, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 
 	if (((const struct coverage_summary_record *)record)->files > 0)
-		digest->coverage = record_copy(&coverage_summary_type, record, &digest->memory);
+		findings->coverage = record_copy(&coverage_summary_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
-struct stage_reader digest_reader(struct digest *digest)
+struct stage_reader findings_reader(struct findings *findings)
 {
 	static const struct stage_handler handlers[] = {
 		{ &test_type, take_test },
@@ -280,36 +284,36 @@ struct stage_reader digest_reader(struct digest *digest)
 		{ NULL, NULL },
 	};
 
-	return (struct stage_reader){ .handlers = handlers, .context = digest };
+	return (struct stage_reader){ .handlers = handlers, .context = findings };
 }
 
-void digest_add_problem(const struct problem_record *problem, bool own, void *context)
+void findings_add_problem(const struct problem_record *problem, bool own, void *context)
 {
-	struct digest *digest = context;
+	struct findings *findings = context;
 	struct problem_list *list =
-		problem->level == LEVEL_ERROR ? &digest->errors : &digest->warnings;
+		problem->level == LEVEL_ERROR ? &findings->errors : &findings->warnings;
 
 	(void)own;
-	*VECTOR_PUSH(*list) = record_copy(&problem_type, problem, &digest->memory);
+	*VECTOR_PUSH(*list) = record_copy(&problem_type, problem, &findings->memory);
 }
 
-void digest_release(struct digest *digest)
+void findings_release(struct findings *findings)
 {
 	for (size_t i = 0; i < STANDING_COUNT; i++)
-		free(digest->tests[i].items);
-	free(digest->errors.items);
-	free(digest->warnings.items);
-	free(digest->gates.items);
-	free(digest->groups.items);
-	free(digest->quiet.items);
-	free(digest->reenabled.items);
-	free(digest->releases.items);
-	free(digest->removed.items);
-	free(digest->slower.items);
-	free(digest->files.items);
-	free(digest->untested.items);
-	free(digest->moved.items);
-	totals_release(&digest->totals);
-	table_release(&digest->traced_signatures);
-	arena_release(&digest->memory);
+		free(findings->tests[i].items);
+	free(findings->errors.items);
+	free(findings->warnings.items);
+	free(findings->gates.items);
+	free(findings->groups.items);
+	free(findings->quiet.items);
+	free(findings->reenabled.items);
+	free(findings->releases.items);
+	free(findings->removed.items);
+	free(findings->slower.items);
+	free(findings->files.items);
+	free(findings->untested.items);
+	free(findings->moved.items);
+	totals_release(&findings->totals);
+	table_release(&findings->traced_signatures);
+	arena_release(&findings->memory);
 }

@@ -1,5 +1,5 @@
-/* Puts a digest in reading order and settles its result. */
-#include "render/digest.h"
+/* Puts the findings in reading order and settles the result. */
+#include "render/findings.h"
 
 #define ITEM(type, pointer) (*(const struct type *const *)(pointer))
 
@@ -85,50 +85,50 @@ static int by_coverage_change(const void *left, const void *right)
 	return order ? order : by_path(left, right);
 }
 
-static void group_failures(struct digest *digest)
+static void group_failures(struct findings *findings)
 {
-	struct test_list *failures = &digest->tests[STANDING_NEW];
+	struct test_list *failures = &findings->tests[STANDING_NEW];
 	struct failure_group *group = NULL;
 
 	VECTOR_SORT(*failures, by_cause);
 	for (size_t i = 0; i < failures->count; i++) {
 		if (!group ||
 		    !text_equals(cause_key(*group->tests), cause_key(failures->items[i]))) {
-			group = VECTOR_PUSH(digest->groups);
+			group = VECTOR_PUSH(findings->groups);
 			group->tests = &failures->items[i];
 		}
 		group->count++;
 	}
-	VECTOR_SORT(digest->groups, by_urgency);
+	VECTOR_SORT(findings->groups, by_urgency);
 }
 
-static void settle_result(struct digest *digest)
+static void settle_result(struct findings *findings)
 {
-	struct summary_record *summary = &digest->summary;
+	struct summary_record *summary = &findings->summary;
 	size_t red = 0;
 
 	for (size_t i = STANDING_NEW; i <= STANDING_BROKEN_ON_BASE; i++)
-		red += digest->tests[i].count;
+		red += findings->tests[i].count;
 	summary->red = MAX(summary->red, (int64_t)red);
-	summary->complete = !digest->errors.count && !digest->told_incomplete &&
-			    (digest->summaries || digest->coverage_only);
+	summary->complete = !findings->errors.count && !findings->told_incomplete &&
+			    (findings->summaries || findings->coverage_only);
 	if (summary->red || summary->result == RESULT_FAIL)
 		summary->result = RESULT_FAIL;
 	else
 		summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
 }
 
-void digest_finish(struct digest *digest, const struct origin *fallback)
+void findings_finish(struct findings *findings, const struct origin *fallback)
 {
-	origin_complete(&digest->origin, fallback);
-	digest->origin.repo = text_or(digest->origin.repo, fallback->repo);
-	settle_result(digest);
-	group_failures(digest);
+	origin_complete(&findings->origin, fallback);
+	findings->origin.repo = text_or(findings->origin.repo, fallback->repo);
+	settle_result(findings);
+	group_failures(findings);
 	for (size_t i = STANDING_NEW + 1; i < STANDING_COUNT; i++)
-		VECTOR_SORT(digest->tests[i], by_flake_rate);
-	VECTOR_SORT(digest->slower, by_time_lost);
-	VECTOR_SORT(digest->files, by_path);
-	VECTOR_SORT(digest->untested, by_untested_lines);
-	VECTOR_SORT(digest->moved, by_coverage_change);
-	totals_finish(&digest->totals);
+		VECTOR_SORT(findings->tests[i], by_flake_rate);
+	VECTOR_SORT(findings->slower, by_time_lost);
+	VECTOR_SORT(findings->files, by_path);
+	VECTOR_SORT(findings->untested, by_untested_lines);
+	VECTOR_SORT(findings->moved, by_coverage_change);
+	totals_finish(&findings->totals);
 }

@@ -2,8 +2,8 @@
  * What a stream says about a run, gathered and put in the order in which people want to read it.
  * The summary, the annotations, the outputs, the terminal's text and the page all come from here.
  */
-#ifndef RENDER_DIGEST_H
-#define RENDER_DIGEST_H
+#ifndef RENDER_FINDINGS_H
+#define RENDER_FINDINGS_H
 
 #include "base/table.h"
 #include "render/totals.h"
@@ -50,8 +50,9 @@ struct problem_list {
 	size_t count, room;
 };
 
-/* Set the options and leave the rest zero; read with digest_reader(); then call digest_finish(). */
-struct digest {
+/* Set the options and leave the rest zero; read with findings_reader(); then call
+ * findings_finish(). */
+struct findings {
 	const char *title;  /* Tells this report from a run's others; may be NULL. */
 	bool coverage_only; /* No summary record is needed. */
 	bool keep_all;	    /* Keep every test and source file, not only those that need a look. */
@@ -87,16 +88,16 @@ struct digest {
 	size_t trace_bytes;
 };
 
-/* Fills digest and passes every record on. */
-struct stage_reader digest_reader(struct digest *digest);
+/* Fills findings and passes every record on. */
+struct stage_reader findings_reader(struct findings *findings);
 
-/* For stage_watch(); context is the digest. */
-void digest_add_problem(const struct problem_record *problem, bool own, void *context);
+/* For stage_watch(); context is the findings. */
+void findings_add_problem(const struct problem_record *problem, bool own, void *context);
 
 /* Sorts, groups and settles the result. What the records leave unknown of the run is fallback's. */
-void digest_finish(struct digest *digest, const struct origin *fallback);
+void findings_finish(struct findings *findings, const struct origin *fallback);
 
-void digest_release(struct digest *digest);
+void findings_release(struct findings *findings);
 
 /* A file's percentage of covered lines, and that less the base's. Each is 0 if it is unknown. */
 double coverage_percent(const struct coverage_record *file);
