@@ -1,0 +1,48 @@
+# make dist [DIST_LIBRARIES=DIR] [DIST_SOURCES='SOURCE=VERSION...']
+# make check-dist
+#
+# The static release for this machine's architecture, in dist/. It needs Debian and the packages of
+# `scripts/install-packages dist`. The libraries take some minutes and are kept in DIST_LIBRARIES.
+
+OBJCOPY ?= objcopy
+DIST_BUILD := build/static
+DIST_TREE = dist/$(shell uname -m)
+DIST_LIBRARIES ?= build/dist-libraries
+
+# This links in any build, so that the ordinary tests cover the dispatch.
+$(BUILD)/testpipe: $(BUILD)/obj/mk/multicall.o $(TOOLS:%=$(BUILD)/obj/multicall/%.o) $(LIBRARY)
+	$(call link)
+
+test-programs: $(BUILD)/testpipe
+
+tool_main = $(subst -,_,$(1))_main
+
+$(BUILD)/obj/mk/multicall.o: $(TOOLS:%=cmd/%.c)
+$(BUILD)/obj/mk/multicall.o $(BUILD)/lint/mk/multicall.tidy: ALL_CPPFLAGS += \
+	-D'EACH_TOOL(X)=$(foreach tool,$(sort $(TOOLS)),X("$(tool)",$(call tool_main,$(tool))))'
+
+$(BUILD)/obj/multicall/%.o: $(BUILD)/obj/cmd/%.o
+	@mkdir -p $(@D)
+	@$(OBJCOPY) --redefine-sym main=$(call tool_main,$*) $< $@
+
+$(DIST_LIBRARIES)/NOTICES:
+	scripts/dist-libraries $(DIST_LIBRARIES) $(DIST_SOURCES)
+
+dist_libraries = $(abspath $(DIST_LIBRARIES))
+# musl gives a thread the stack that the program asks for here, else only 128 KiB.
+DIST_SETTINGS = BUILD=$(DIST_BUILD) CC=$(dist_libraries)/bin/cc PKG_CONFIG=true \
+	CFLAGS='-O2 -ffunction-sections -fdata-sections' \
+	LDFLAGS='-s -Wl,--gc-sections,-z,stack-size=8388608 -L$(dist_libraries)/lib' \
+	PACKAGE_CFLAGS='$(addprefix -isystem $(dist_libraries)/,include include/libxml2)' \
+	PACKAGE_LIBS='-lcurl -larchive -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
+
+.PHONY: dist check-dist
+
+dist: $(DIST_LIBRARIES)/NOTICES
+	@rm -rf $(DIST_TREE)
+	@$(MAKE) --no-print-directory $(DIST_SETTINGS) DESTDIR= PREFIX=$(DIST_TREE) \
+		$(DIST_BUILD)/testpipe install
+	@scripts/dist-pack $(DIST_BUILD)/testpipe $(DIST_TREE) $(DIST_LIBRARIES)/NOTICES
+
+check-dist: dist test-programs
+	PYTHON=$(PYTHON) TESTPIPE_BUILD=$(abspath $(BUILD)) scripts/check-dist $(DIST_TREE) $(PYTEST_FLAGS)

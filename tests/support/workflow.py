@@ -1,0 +1,177 @@
+"""Runs a job's steps under act, against the stand-in for GitHub.
+
+act looks for an outward address whatever it is told, so it only ever starts in a network namespace
+that has nothing but loopback. The stand-in must listen there too: run_job() starts this file as a
+program in such a namespace, and main() starts both.
+"""
+
+import json
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from github_standin import GitHub, zip_of
+from harness import ROOT, environment, found_or_skip, need, write
+from standin import Reply
+
+ACTION = "OWNER/testpipe@v0"
+DEFINITION = yaml.safe_load((ROOT / "action.yml").read_text())
+
+# actions/cache needs GitHub's own service. These keep its rules: an entry is never replaced, and
+# the newest one with the prefix is restored.
+CACHE_SCRIPTS = {
+    "restore": 'entry=$(ls "$CACHE/$PREFIX"* 2>/dev/null | tail -n 1); '
+               '[ -z "$entry" ] || cp "$entry" "$FILE"',
+    "save": 'mkdir -p "$CACHE"; [ ! -e "$FILE" ] || cp -n "$FILE" "$CACHE/$KEY"',
+}
+
+
+@dataclass
+class Job:
+    """What the run holds when the job starts, and the job itself."""
+
+    steps: list
+    artifacts: list = field(default_factory=list)  # (name, {member: text}, attempt)
+    jobs: list = field(default_factory=list)  # (name, conclusion)
+    run: dict = field(default_factory=dict)  # Arguments of GitHub.add_run().
+    env: dict = field(default_factory=dict)
+
+
+@dataclass
+class Outcome:
+    events: list  # act's log.
+    requests: list  # (method, path, body) of each request to the API.
+
+    def _of(self, step):
+        return [each for each in self.events if each.get("stepID", [None])[0] == step]
+
+    def failed(self, step):
+        (result,) = [each["stepResult"] for each in self._of(step)
+                     if "stepResult" in each and each["stepID"] == [step]
+                     and each["stage"] == "Main"]
+        return result == "failure"
+
+    def log(self, step):
+        return "".join(each["msg"] for each in self._of(step) if each.get("raw_output"))
+
+    def commands(self, step, name):
+        """The workflow commands of that name that the runner obeyed."""
+        return [each for each in self._of(step) if each.get("command") == name]
+
+    def summary(self, step):
+        return next((each["content"] for each in self.commands(step, "summary")), "")
+
+    def outputs(self, step):
+        return {each["name"]: each["arg"] for each in self.commands(step, "set-output")
+                if each["stepID"] == [step]}
+
+
+def use_action(id, **inputs):
+    """A step that runs the action; an input's hyphens are written as underscores."""
+    return {"id": id, "uses": ACTION, "if": "always()",
+            "with": {name.replace("_", "-"): value for name, value in inputs.items()}}
+
+
+def _lay_out_actions():
+    """Gives act's arguments for the two actions. A test may have put files in action/."""
+    Path("action/scripts").mkdir(parents=True, exist_ok=True)
+    for path in [ROOT / "action.yml", *ROOT.glob("scripts/action-*")]:
+        shutil.copy(path, "action" / path.relative_to(ROOT))
+    for name, script in CACHE_SCRIPTS.items():
+        env = {"CACHE": str(Path("cache").resolve()), "FILE": "${{ inputs.path }}",
+               "KEY": "${{ inputs.key }}", "PREFIX": "${{ inputs.restore-keys }}"}
+        write(f"cache-action/{name}/action.yml", yaml.safe_dump({
+            "name": name, "inputs": {"path": {}, "key": {}, "restore-keys": {}},
+            "runs": {"using": "composite", "steps": [{"shell": "sh", "run": script, "env": env}]}}))
+    pin = re.search(r"actions/cache/\w+@(\w+)", (ROOT / "action.yml").read_text())[1]
+    return [f"--local-repository={ACTION}={Path('action').resolve()}",
+            f"--local-repository=actions/cache@{pin}={Path('cache-action').resolve()}"]
+
+
+def _isolation():
+    for flags in ("-n", "-rn"):
+        command = [need("unshare"), flags]
+        if subprocess.run([*command, "true"], capture_output=True).returncode == 0:
+            return command
+    return found_or_skip(None, "a kernel that lets this user make a network namespace")
+
+
+def run_job(job, path=None):
+    """The job's workspace is copied from workspace/ and back. path replaces its PATH."""
+    Path("workspace").mkdir(exist_ok=True)
+    copy = {"if": "always()", "shell": "sh", "env": {"OURS": str(Path("workspace").resolve())}}
+    steps = [{**copy, "run": 'cp -R "$OURS/." .'}, *job.steps, {**copy, "run": 'cp -R . "$OURS"'}]
+    write("workflow.yml", yaml.safe_dump({
+        "name": "CI", "on": ["push", "pull_request"],
+        "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}}}))
+    act = [need("act"), job.run.get("event", "push"), "--workflows=workflow.yml", "--json",
+           "--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-",
+           "--no-cache-server", "--cache-server-addr=127.0.0.1",
+           "--artifact-server-addr=127.0.0.1", "--action-offline-mode", *_lay_out_actions()]
+    env = environment({"HOME": Path("home").resolve(), "ACT_DISABLE_VERSION_CHECK": 1,
+                       **({"PATH": path} if path else {})})
+    ip = shutil.which("ip", path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
+    done = subprocess.run([*_isolation(), sys.executable, "-B", __file__], timeout=300,
+                          input=pickle.dumps((vars(job), act, env, found_or_skip(ip, "ip"))),
+                          stdout=subprocess.PIPE, check=True)
+    log, requests = pickle.loads(done.stdout)
+    events = [json.loads(line) for line in log.split("\n") if line.startswith("{")]
+    print("".join(each["msg"] for each in events if each.get("raw_output")) or log)
+    assert "Sanitizer" not in log and "runtime error:" not in log
+    return Outcome(events, requests)
+
+
+def _serve(github, job):
+    run = github.add_run(**job.run)
+    for name, members, attempt in job.artifacts:
+        run.add_artifact(name, zip_of(members), attempt)
+    for name, conclusion in job.jobs:
+        run.add_job(name, conclusion)
+    repository = f"/repos/{github.repo}"
+    github.route("GET", repository + r"/issues/\d+/comments", lambda request: Reply(200, []))
+    github.route("POST", repository + r"/(?:issues/\d+/comments|check-runs)",
+                 lambda request: Reply(201, {"id": 1}))
+    github.route("PATCH", repository + "/check-runs/1", lambda request: Reply(200, {"id": 1}))
+    return run
+
+
+def _event(run):
+    repository = {**run.fields["repository"], "default_branch": "main"}
+    event = {"repository": repository}
+    if run.fields["event"] == "pull_request":
+        head = {"sha": run.fields["head_sha"], "ref": run.fields["head_branch"], "repo": repository}
+        event.update(number=7, pull_request={
+            "number": 7, "head": head, "base": {"ref": "main", "repo": repository}})
+    else:
+        event.update(ref="refs/heads/" + run.fields["head_branch"], after=run.fields["head_sha"])
+    return event
+
+
+def main():
+    fields, act, env, ip = pickle.load(sys.stdin.buffer)
+    subprocess.run([ip, "link", "set", "lo", "up"], check=True)
+    routed = {line.split()[0] for line in Path("/proc/net/route").read_text().splitlines()[1:]}
+    assert routed <= {"lo"}, "this is not a namespace of our own"
+    job = Job(**fields)
+    with GitHub() as github:
+        run = _serve(github, job)
+        write("event.json", json.dumps(_event(run)))
+        variables = {**github.env(run), **job.env}
+        token = variables.pop("GITHUB_TOKEN")
+        done = subprocess.run(
+            [*act, "--eventpath=event.json", f"--secret=GITHUB_TOKEN={token}",
+             *[f"--env={name}={value}" for name, value in variables.items()]],
+            env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        requests = [(each.method, each.path, each.body) for each in github.requests]
+    pickle.dump((done.stdout.decode(errors="replace"), requests), sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()
