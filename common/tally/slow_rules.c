@@ -114,16 +114,35 @@ bool slow_exempts_total(const struct slow_rules *rules, const struct flavor *fla
 	       matches_flavor(defaults(rules, TEXTS_OF(default_exempt_totals)), flavor);
 }
 
-/* pattern is for an id or a node id, or it is a module or class that holds the test. */
+/* Is name the test itself, or a module or class that holds it? */
+static bool holds_test(const char *name, const char *id)
+{
+	const char *rest = text_after(id, name);
+
+	return rest && (!*rest || strchr(".:[", *rest));
+}
+
+/* Adds a node id, or the start of one, as pytest reports it if all of it is a module or class. */
+static void add_dotted(struct buf *out, const char *node_id)
+{
+	char *parent = xasprintf("%s::", node_id);
+
+	if (identity_add_from_node_id(out, parent))
+		buf_truncate(out, out->len - strlen("::"));
+	free(parent);
+}
+
 static bool matches_test(const char *pattern, const char *id)
 {
-	const char *rest = text_after(id, pattern);
-	struct buf mapped = BUF_INIT;
-	bool match = glob_match(pattern, id) || (rest && (*rest == '.' || *rest == ':'));
+	struct buf mapped = BUF_INIT, dotted = BUF_INIT;
+	bool match = glob_match(pattern, id) || holds_test(pattern, id);
 
-	if (!match && identity_add_from_node_id(&mapped, pattern))
-		match = glob_match(mapped.data, id);
+	if (identity_add_from_node_id(&mapped, pattern))
+		match |= glob_match(mapped.data, id) || holds_test(mapped.data, id);
+	add_dotted(&dotted, pattern);
+	match |= dotted.len && holds_test(dotted.data, id);
 	buf_release(&mapped);
+	buf_release(&dotted);
 	return match;
 }
 

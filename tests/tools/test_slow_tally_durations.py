@@ -1,0 +1,110 @@
+"""slow-tally --save-durations."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import run, shell, write
+from timing import (AWKWARD_SUITE, AWKWARD_TESTS, case, node_ids, problem, pytest_output, saved,
+                    slow_tally, write_suite)
+
+FILE = ".test_durations"
+
+
+def save(records, *args, **options):
+    return slow_tally(records, "--save-durations", FILE, *args, **options)
+
+
+@pytest.mark.parametrize("pytest_args", [[], ["-o", "junit_family=xunit1", "--junit-prefix=a.b"]],
+                         ids=["default", "files and a prefix"])
+def test_real_reports_give_the_ids_that_pytest_collects(pytest_args):
+    write_suite(AWKWARD_SUITE)
+    listing = write("ids", pytest_output("--collect-only", "-q"))
+    pytest_output("--junitxml=junit.xml", *pytest_args)
+    os.mkdir("elsewhere")
+    for name, args in (("by-checkout", ""), ("by-list", "--ids ids --root elsewhere")):
+        result = shell(f"merge-junit junit.xml | slow-tally --save-durations {name} {args}")
+        assert sorted(saved(name)) == sorted(node_ids(listing.read_text()))
+        assert f"matched {AWKWARD_TESTS} of {AWKWARD_TESTS} tests" in result.stderr
+        assert min(saved(name).values()) > 0
+
+
+def test_pytest_split_deals_by_the_file():
+    write("test_m.py", "".join(f"def test_{name}():\n    pass\n" for name in "abcd"))
+    save([case(f"test_{name}", seconds, classname="test_m")
+          for name, seconds in zip("abcd", (9, 0, 0, 0))])
+    groups = [pytest_output("--collect-only", "-q", "--splits=2", f"--group={group}", newest=True)
+              for group in (1, 2)]
+    assert [[line[-1] for line in group.splitlines() if "::" in line] for group in groups] == [
+        ["a"], ["b", "c", "d"]]
+
+
+def test_the_keys_are_those_of_pytest_split_under_loadgroup():
+    write("test_m.py", "import pytest\n" + "".join(
+        f"@pytest.mark.xdist_group('{group}')\ndef test_{i}():\n    pass\n"
+        for i, group in enumerate(["db", "net", "db"])))
+    pytest_output("-n1", "--dist=loadgroup", "--junitxml=junit.xml", "--store-durations",
+                  "--durations-path=theirs", newest=True)
+    write("ids", pytest_output("--collect-only", "-q", newest=True))
+    shell(f"merge-junit junit.xml | slow-tally --save-durations {FILE} --ids ids")
+    assert saved(FILE).keys() == saved("theirs").keys()
+    assert sorted(shard["tests"] for shard in run("split-tests", "--shards=2", "ids").of("shard")) \
+        == [["test_m.py::test_0", "test_m.py::test_2"], ["test_m.py::test_1"]]
+
+
+@pytest.mark.parametrize("fields, listed, node_id", [
+    ({"node_id": "real.py::t"}, "m.py::T::t", "real.py::t"),
+    ({"classname": "v1.2.m.T.U", "file": "v1.2/m.py"}, "", "v1.2/m.py::T::U::t"),
+    ({"classname": "TestX", "file": "test/m.py"}, "", "test/m.py::TestX::t"),
+    ({"classname": "docs.a.rst"}, "docs/a.rst::t", "docs/a.rst::t"),
+    ({"classname": "example.com/pkg"}, "t", "t"),
+    ({}, "m.T::t", "m.T::t"),
+    ({"classname": "sub.m"}, "sub/m.py::t@old\nm.py::t", "sub/m.py::t"),
+    ({"classname": "sub.here"}, "here.py::t", "sub/here.py::t"),
+    ({"classname": ".ci.here"}, "", ".ci/here.py::t"),
+    ({"classname": "m.T", "file": "base.py"}, "", None),
+    ({"classname": "sub/../sub/here"}, "", None),
+    ({"classname": "a." * 2000}, "", None),
+])
+def test_node_ids(fields, listed, node_id):
+    write_suite({"sub/here.py": "", ".ci/here.py": "", "ids": listed})
+    os.symlink(".", "a")
+    os.symlink(".", "a.a")
+    result = save([case("t", **fields)], "--ids", "ids")
+    if node_id:
+        assert saved(FILE) == {node_id: 1}
+    else:
+        assert (result.problems("error"), os.path.exists(FILE)) == (["unmatched-tests"], False)
+
+
+def test_the_file_has_the_longest_time_of_every_test_and_never_zero():
+    write("checkout/m.py", "")
+    result = save([case("a", 1), case("a", 3, config="mac", status="failed"), case("a", 2),
+                   case("b", 0, status="skipped"), case("c", None), case("lost", classname="x"),
+                   case("import", status="errored", synthetic=True), case("old", past=True)],
+                  env={"GITHUB_WORKSPACE": Path("checkout").resolve()})
+    assert Path(FILE).read_text() == json.dumps(
+        {"m.py::T::a": 3.0, "m.py::T::b": 0.001, "m.py::T::c": 0.001}, indent=4)
+    assert (result.status, result.problems()) == (0, ["unmatched-tests"])
+    assert "matched 3 of 4 tests to node ids (75.0%), but not x::lost" in result.stderr
+
+
+@pytest.mark.parametrize("trouble, args, kept", [
+    ([], [], True),
+    ([], ["--clean-durations"], False),
+    ([problem("missing-shard", config="unit")], ["--clean-durations"], True),
+])
+def test_earlier_times_are_kept_unless_a_complete_run_cleans_them(trouble, args, kept):
+    write(FILE, json.dumps({"m.py::T::a": 7, "m.py::T::a@left": 7, "m.py::T::other": 7}))
+    save([case("a", file="m.py"), *trouble], *args)
+    assert saved(FILE) == {"m.py::T::a": 1, **({"m.py::T::other": 7} if kept else {})}
+
+
+def test_unreadable_inputs_are_named():
+    write(FILE, "<<<<<<< HEAD\n")
+    result = save([case("a", file="m.py")], "--ids", "absent")
+    assert [(each["kind"], each["path"]) for each in result.of("problem")] == [
+        ("unreadable-input", "absent"), ("bad-durations", FILE)]
+    assert (result.status, saved(FILE)) == (3, {"m.py::T::a": 1})
