@@ -15,9 +15,10 @@ static json_t *describe_words(const char *const *words)
 	return json_pack("{s:o}", "enum", list);
 }
 
-static json_t *describe_list(json_t *items)
+static json_t *describe_list(const struct field *field, json_t *items)
 {
-	return json_pack("{s:s, s:i, s:o}", "type", "array", "minItems", 1, "items", items);
+	return json_pack("{s:s, s:i, s:o}", "type", "array", "minItems", !field->even_empty,
+			 "items", items);
 }
 
 static json_t *describe_value(const struct field *field)
@@ -36,12 +37,12 @@ static json_t *describe_value(const struct field *field)
 	case FIELD_MAYBE_BOOL:
 		return json_pack("{s:s}", "type", "boolean");
 	case FIELD_TEXTS:
-		return describe_list(json_pack("{s:s}", "type", "string"));
+		return describe_list(field, json_pack("{s:s}", "type", "string"));
 	case FIELD_ENUM:
 	case FIELD_NEEDED:
 		return describe_words(field->words);
 	case FIELD_ROWS:
-		return describe_list(describe_object(field->inner));
+		return describe_list(field, describe_object(field->inner));
 	case FIELD_GROUP:
 		break;
 	}
@@ -51,7 +52,7 @@ static json_t *describe_value(const struct field *field)
 static bool is_always_written(const struct field *field)
 {
 	return field->kind == FIELD_COUNT || field->kind == FIELD_BOOL ||
-	       field->kind == FIELD_NEEDED;
+	       field->kind == FIELD_NEEDED || field->even_empty;
 }
 
 static void add_fields(json_t *properties, json_t *required, const struct record_type *type)

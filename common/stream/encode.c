@@ -78,7 +78,7 @@ static bool is_known(const struct field *field, const void *value)
 		return *(const bool *)value;
 	case FIELD_TEXTS:
 	case FIELD_ROWS:
-		return field_rows(value).count != 0;
+		return field_rows(value).count != 0 || field->even_empty;
 	case FIELD_ENUM:
 		return *(const unsigned *)value != 0;
 	default:
@@ -90,8 +90,10 @@ static void add_fields(struct buf *out, const struct record_type *type, const ch
 
 static void add_texts(struct buf *out, const struct texts *texts)
 {
+	buf_putc(out, '[');
 	for (size_t i = 0; i < texts->count; i++) {
-		buf_putc(out, i ? ',' : '[');
+		if (i)
+			buf_putc(out, ',');
 		json_add_string(out, text_or(texts->items[i], ""));
 	}
 	buf_putc(out, ']');

@@ -20,6 +20,7 @@
  *	BOOL		bool			never
  *	MAYBE_BOOL	struct maybe_int	not known; the value is 0 or 1
  *	TEXTS		struct texts		empty
+ *	LIST		struct texts		never
  *	ENUM(x)		enum x			0; x_names[] has the words, from 1, and a last NULL
  *	NEEDED(x)	enum x			never; a record without one of its words is refused
  *	ROWS(x)		struct x_rows		empty; an array of objects, see ROW_DECLARE()
@@ -72,6 +73,7 @@ struct field {
 	const struct record_type *inner; /* Of ROWS and GROUP. */
 	uint32_t offset;
 	uint16_t name_len;
+	bool even_empty; /* Makes a LIST of TEXTS. */
 	enum field_kind kind;
 };
 
@@ -122,6 +124,7 @@ void *record_copy(const struct record_type *type, const void *record, struct are
 #define FIELD_C_BOOL bool
 #define FIELD_C_MAYBE_BOOL struct maybe_int
 #define FIELD_C_TEXTS struct texts
+#define FIELD_C_LIST struct texts
 #define FIELD_C_ENUM(x) enum x
 #define FIELD_C_NEEDED(x) enum x
 #define FIELD_C_ROWS(x) struct x##_rows
@@ -136,6 +139,7 @@ void *record_copy(const struct record_type *type, const void *record, struct are
 #define FIELD_IS_BOOL .kind = FIELD_BOOL
 #define FIELD_IS_MAYBE_BOOL .kind = FIELD_MAYBE_BOOL
 #define FIELD_IS_TEXTS .kind = FIELD_TEXTS
+#define FIELD_IS_LIST .kind = FIELD_TEXTS, .even_empty = true
 #define FIELD_IS_ENUM(x) .kind = FIELD_ENUM, .words = x##_names
 #define FIELD_IS_NEEDED(x) .kind = FIELD_NEEDED, .words = x##_names
 #define FIELD_IS_ROWS(x) .kind = FIELD_ROWS, .inner = &x##_row_type

@@ -36,7 +36,7 @@ RECORD_DECLARE(slow, SLOW_FIELDS);
 	F(T, TEXT, by, "What was kept whole: test, class or file.") \
 	F(T, COUNT, count, "The number of its tests.") \
 	F(T, COUNT, estimated, "How many of them have no recorded time.") \
-	F(T, TEXTS, tests, "Their ids, in the order of the list.")
+	F(T, LIST, tests, "Their ids, in the order of the list.")
 RECORD_DECLARE(shard, SHARD_FIELDS);
 /* clang-format on */
 

@@ -19,7 +19,7 @@ def split(ids, *args, durations=None, **options):
 
 
 def dealt(result):
-    return [shard.get("tests", []) for shard in result.of("shard")]
+    return [shard["tests"] for shard in result.of("shard")]
 
 
 def loads(result):
