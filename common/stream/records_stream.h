@@ -26,6 +26,7 @@ RECORD_DECLARE(end, END_FIELDS);
 	F(T, TEXT, config, "The configuration concerned.") \
 	F(T, INT, shard, "The shard concerned, from 1.") \
 	F(T, TEXT, url, "A page that shows more.") \
+	F(T, FLAG, lowered, "It would be an error but for --best-effort.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(problem, PROBLEM_FIELDS);
 

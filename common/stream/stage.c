@@ -138,6 +138,8 @@ void stage_problem(struct stage *stage, const struct problem_record *problem)
 {
 	struct problem_record raised = *problem;
 
+	raised.lowered = stage->options.best_effort && problem->level != LEVEL_WARNING &&
+			 !problem->origin.superseded && !problem->origin.past;
 	if (stage->options.best_effort || stage->options.forgiving || problem->origin.superseded ||
 	    problem->origin.past)
 		raised.level = LEVEL_WARNING;

@@ -60,8 +60,8 @@ static void complain(struct reading *in, enum weight weight, const char *kind, c
 	va_start(args, format);
 	buf_vprintf(&message, format, args);
 	va_end(args);
-	if ((options->best_effort && weight != WEIGHT_UPSTREAM) ||
-	    (options->forgiving && weight == WEIGHT_ORDINARY))
+	problem.lowered = options->best_effort && weight != WEIGHT_UPSTREAM;
+	if (problem.lowered || (options->forgiving && weight == WEIGHT_ORDINARY))
 		problem.level = LEVEL_WARNING;
 	problem.message = message.data;
 	problem.path = text_equals(in->path, "-") ? NULL : in->path;
