@@ -2,13 +2,6 @@
 
 #define RESULTS_PREFIX "test-results-"
 
-/* Evidence is as lost when --best-effort has made a warning of it. */
-static const char *const kinds_of_loss[] = {
-	"bad-record",	   "cut-stream",	   "damaged-archive", "damaged-report",
-	"download-failed", "job-failed",	   "missing-config",  "missing-shard",
-	"mixed-plans",	   "shard-count-mismatch", "unfinished-run",  "unreadable-input",
-};
-
 struct seen_shard {
 	int64_t flavor, shard;
 };
@@ -70,8 +63,7 @@ const struct flavor *flavors_add_case(struct flavors *flavors, const struct case
 	return flavor;
 }
 
-/* merge-junit --partial raises no problem for the shards that it lacks, so they are counted here.
- */
+/* merge-junit --partial raises no problem for missing shards, so they are counted here. */
 void flavors_add_report(struct flavors *flavors, const struct report_record *report)
 {
 	struct flavor *flavor = flavor_of(flavors, report->config);
@@ -88,9 +80,8 @@ void flavors_add_report(struct flavors *flavors, const struct report_record *rep
 
 void flavors_add_problem(struct flavors *flavors, const struct problem_record *problem)
 {
-	struct texts losses = { kinds_of_loss, ARRAY_LEN(kinds_of_loss) };
-
-	if (problem->level != LEVEL_ERROR && !texts_contain(losses, problem->kind))
+	flavors->job_failed |= text_equals(problem->kind, "job-failed");
+	if (problem->level != LEVEL_ERROR && !problem->lowered)
 		return;
 	if (problem->config)
 		flavor_of(flavors, problem->config)->damaged = true;
@@ -118,7 +109,10 @@ const struct flavor **flavors_sorted(const struct flavors *flavors)
 
 bool flavor_is_complete(const struct flavors *flavors, const struct flavor *flavor)
 {
-	return !flavors->all_damaged && !flavor->damaged && flavor->shards_seen == flavor->shards;
+	if (flavors->all_damaged || flavor->damaged)
+		return false;
+	/* A failed job may have left no report, and only a count of shards can rule that out. */
+	return flavor->shards ? flavor->shards_seen == flavor->shards : !flavors->job_failed;
 }
 
 bool flavors_are_complete(const struct flavors *flavors)
@@ -126,5 +120,5 @@ bool flavors_are_complete(const struct flavors *flavors)
 	for (size_t i = 0; i < flavors->by_name.count; i++)
 		if (!flavor_is_complete(flavors, flavor_at(flavors, i)))
 			return false;
-	return !flavors->all_damaged;
+	return !flavors->all_damaged && !flavors->job_failed;
 }

@@ -29,6 +29,7 @@ struct flavors {
 	struct flavor *latest; /* Cases come in long runs of one configuration. */
 	struct buf latest_config;
 	bool all_damaged; /* Evidence was lost, and nobody knows whose. */
+	bool job_failed;
 };
 
 void flavors_release(struct flavors *flavors);

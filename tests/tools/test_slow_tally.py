@@ -166,11 +166,12 @@ def test_the_baseline_is_updated_and_pruned():
     ([problem("missing-shard", "warning", config="unit", past=True),
       report(complete=False, superseded=True), problem("other", "warning")], "mac unit"),
     ([problem("missing-shard", config="unit")], "mac"),
-    ([problem("damaged-report", "warning", config="unit")], "mac"),
+    ([problem("damaged-report", "warning", config="unit", lowered=True)], "mac"),
     ([report(complete=False)], "mac"),
     ([report(shard=1, shards=2), report(shard=1, shards=2)], "mac"),
     ([case("collect", status="errored", synthetic=True)], "mac"),
-    ([problem("job-failed")], ""),
+    ([problem("download-failed")], ""),
+    ([problem("job-failed", "warning"), report(shard=1, shards=1)], "unit"),
     ([{"type": "begin", "tool": "cut", "schema": 1}], ""),
 ])
 def test_only_a_complete_configuration_is_pruned_and_totalled(trouble, complete):
@@ -254,14 +255,48 @@ def test_a_kill_leaves_the_baseline_as_it_was():
     assert (saved("b.json"), os.listdir()) == ({}, ["b.json"])
 
 
+def write_maxtext_report(name, test, seconds, marker="unit"):
+    write(f"results/test-results-{name}.xml",
+          f'<testsuite name="pytest"><testcase classname="tests.a_test.T" name="{test}" '
+          f'time="{seconds}"><properties><property name="marker" value="{marker}"/></properties>'
+          '</testcase></testsuite>')
+
+
 def test_maxtext_reports_go_through_the_pipeline():
-    for shard, seconds in ((1, 50), (2, 3)):
-        write(f"results/test-results-tpu-unit-{shard}of2.xml",
-              f'<testsuite name="pytest"><testcase classname="tests.a_test.T" name="test_{shard}" '
-              f'time="{seconds}"/></testsuite>')
-    write("b.json", json.dumps({"tpu-unit::tests.a_test.T.test_1": 10, "tpu-unit::gone": 1}))
-    result = shell("merge-junit results | "
-                   "slow-tally --baseline b.json --save-baseline b.json --fail-on slower")
-    assert result.status == 1
-    assert saved("b.json") == {"tpu-unit::tests.a_test.T.test_1": 50,
-                               "tpu-unit::tests.a_test.T.test_2": 3}
+    write_maxtext_report("tpu-unit-1of2", "slower", 35)
+    write_maxtext_report("tpu-unit-2of2", "marked", 35, "integration_test")
+    keys = [f"tpu-unit::tests.a_test.T.{name}" for name in ("slower", "marked", "gone")]
+    write("b.json", json.dumps(dict.fromkeys(keys, 10)))
+    result = shell("merge-junit results | slow-tally --baseline b.json --save-baseline b.json "
+                   "--fail-on slower | flaky-tally")
+    assert (result.status, result.one("summary")["passed"]) == (1, 2)
+    assert [each["id"] for each in found(result, "slower-test")] == ["tests.a_test.T::slower"]
+    assert saved("b.json") == dict.fromkeys(keys[:2], 35)
+
+
+def test_a_pattern_names_the_flavors_of_reports_that_have_no_shard_marker():
+    write_maxtext_report("tpu-unit-1", "a", 1)
+    write_maxtext_report("decoupled-targeted", "b", 2)
+    shell("merge-junit --config-from 'test-results-([^/]*)-[^/]*$' results | "
+          "slow-tally --save-baseline b.json")
+    assert saved("b.json") == {"tpu-unit::tests.a_test.T.a": 1, "decoupled::tests.a_test.T.b": 2}
+
+
+@pytest.mark.parametrize("lenience", ["", "--best-effort", "--partial"])
+@pytest.mark.parametrize("second", [None, "", "<testsuite><testcase name='a'/>"],
+                         ids=["missing", "empty", "cut off"])
+def test_a_lost_shard_never_prunes_the_baseline(second, lenience):
+    write_maxtext_report("tpu-1of2", "a", 1)
+    if second is not None:
+        write("results/test-results-tpu-2of2.xml", second)
+    write("b.json", json.dumps({"tpu::other": 5}))
+    shell(f"merge-junit {lenience} results | slow-tally --save-baseline b.json --benchmark m.json")
+    assert (saved("b.json")["tpu::other"], os.path.exists("m.json")) == (5, False)
+
+
+def test_a_lost_artifact_prunes_nothing_even_as_a_warning():
+    write_maxtext_report("tpu-1of1", "a", 1)
+    write("b.json", json.dumps({"tpu::other": 5}))
+    result = shell("merge-junit --best-effort --expect-reports 2 results | "
+                   "slow-tally --save-baseline b.json")
+    assert (result.status, saved("b.json")["tpu::other"]) == (0, 5)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -31,14 +32,29 @@ def test_real_reports_give_the_ids_that_pytest_collects(pytest_args):
         assert min(saved(name).values()) > 0
 
 
-def test_pytest_split_deals_by_the_file():
-    write("test_m.py", "".join(f"def test_{name}():\n    pass\n" for name in "abcd"))
-    save([case(f"test_{name}", seconds, classname="test_m")
-          for name, seconds in zip("abcd", (9, 0, 0, 0))])
-    groups = [pytest_output("--collect-only", "-q", "--splits=2", f"--group={group}", newest=True)
-              for group in (1, 2)]
-    assert [[line[-1] for line in group.splitlines() if "::" in line] for group in groups] == [
-        ["a"], ["b", "c", "d"]]
+@pytest.mark.parametrize("algorithm", ["duration_based_chunks", "least_duration"])
+def test_pytest_split_deals_by_the_file(algorithm):
+    # The slow test is given its time, so that the deal does not depend on the machine.
+    write("tests/v1.2/test_m.py", """\
+import pytest
+
+@pytest.mark.parametrize("name", ["a.1", "b/2", "c::3", "d[4"])
+def test_it(name):
+    pass
+""")
+    write("conftest.py", """\
+import pytest
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_logreport(report):
+    report.duration = 3 if "a.1" in report.nodeid else 0
+""")
+    pytest_output("--junitxml=junit.xml", newest=True)
+    assert shell(f"merge-junit junit.xml | slow-tally --save-durations {FILE}").status == 0
+    assert list(saved(FILE).values()) == [9, 0.001, 0.001, 0.001]
+    groups = [pytest_output("--collect-only", "-q", "--splits=2", f"--group={group}",
+                            f"--splitting-algorithm={algorithm}", newest=True) for group in (1, 2)]
+    assert [re.findall(r"::test_it\[(.)", group) for group in groups] == [["a"], ["b", "c", "d"]]
 
 
 def test_the_keys_are_those_of_pytest_split_under_loadgroup():
