@@ -115,8 +115,9 @@ def hundred(seconds, config="unit"):
 ])
 def test_when_a_configuration_is_slower(records, args, total):
     result = slow_tally(records, "--fail-on=slower", *args.split(), baseline=HUNDRED)
-    assert [(each["config"], each["seconds"], each["baseline"])
-            for each in found(result, "slower-config")] == ([("unit", total, 1000)] if total else [])
+    slower = [(each["config"], each["seconds"], each["baseline"])
+              for each in found(result, "slower-config")]
+    assert slower == ([("unit", total, 1000)] if total else [])
     assert result.status == bool(total)
 
 

@@ -1,0 +1,100 @@
+"""The benchmarks of the pipeline from reports to verdicts."""
+
+import dataclasses
+import importlib.util
+import sys
+from pathlib import Path
+
+from answers import check_junit, check_python_tally, check_tally, expect
+from measure import BenchError, Command, Contender, Track
+from results import Result, Target, memory_targets
+from workloads import Workload, Workloads
+
+CASES = 1_000_000
+SMALL_CASES = 100
+STREAMING_MIB = 32
+TALLY_MIB = 96
+# TALLY_MIB over the quarter of a million distinct tests that CASES has.
+BYTES_PER_TEST = 400
+# What a streaming tool's peak may differ by between runs, with its buffers and threads.
+GROWTH_SLACK_MIB = 4
+
+
+def tally_pipeline(track: Track, workload: Workload, name: str = "testpipe") -> Contender:
+    workload.files("zips/*")
+    return Contender(name, [track.tool("unzip-reports", workload.folder / "zips"),
+                            track.tool("merge-junit"), track.tool("flaky-tally")],
+                     lambda out: check_tally(out, workload.truth))
+
+
+def whole_pipeline(track: Track, workload: Workload, *between: Command) -> Contender:
+    return Contender("testpipe", [
+        track.tool("unzip-reports", *workload.files("reports.zip")), track.tool("merge-junit"),
+        *between, track.tool("flaky-tally"), track.tool("coverage-export"),
+        track.tool("publish-report", "--summary", "summary.md", "--format", "json"),
+    ], lambda out: check_tally(out, workload.truth))
+
+
+def xml_merge(track: Track, workload: Workload, source: Path) -> Contender:
+    return Contender("merge-junit --xml", [track.tool("merge-junit", "--xml", "all.xml", source)],
+                     lambda out: check_junit(out.with_name("all.xml"), workload.truth))
+
+
+def tally(track: Track, workloads: Workloads) -> Result:
+    script = workloads.script("python-tally")
+    workload = workloads.junit(workloads.scaled(CASES))
+    ours, theirs = track.race(tally_pipeline(track, workload), Contender(
+        "python-tally", [[sys.executable, script, workload.folder / "zips"]],
+        lambda out: check_python_tally(out, workload.truth)))
+    return Result(f"{workload.truth['cases']:,} cases from zips to verdicts", [ours, theirs], [
+        Target("times as fast as python-tally", theirs.wall / ours.wall, "at least", 3),
+        Target("CPU time over python-tally's", ours.cpu / theirs.cpu, "at most", 0.6),
+        *memory_targets(ours, STREAMING_MIB, flaky_tally=TALLY_MIB)])
+
+
+def xml(track: Track, workloads: Workloads) -> Result:
+    if not importlib.util.find_spec("junitparser"):
+        raise BenchError(f"{sys.executable} has no junitparser; install python3-junitparser")
+    workload = workloads.junit(workloads.scaled(CASES))
+    ours, theirs = track.race(xml_merge(track, workload, workload.folder / "xml"), Contender(
+        "junitparser merge",
+        [[sys.executable, "-m", "junitparser", "merge", *workload.files("xml/*/*"), "all.xml"]],
+        lambda out: check_junit(out.with_name("all.xml"), workload.truth)))
+    return Result(f"{workload.truth['cases']:,} cases into one JUnit file", [ours, theirs], [
+        Target("times as fast as junitparser merge", theirs.wall / ours.wall, "at least", 15),
+        *memory_targets(ours, STREAMING_MIB)])
+
+
+def one_file(track: Track, workloads: Workloads) -> Result:
+    workload = workloads.one_file(workloads.scaled(CASES))
+    piped, merged = track.race(whole_pipeline(track, workload, track.tool("slow-tally")),
+                               xml_merge(track, workload, *workload.files("junit.xml")))
+    return Result(f"{workload.truth['cases']:,} cases in one report", [piped, merged], [
+        *memory_targets(piped, STREAMING_MIB, flaky_tally=TALLY_MIB),
+        *(dataclasses.replace(target, measure=f"{target.measure} --xml")
+          for target in memory_targets(merged, STREAMING_MIB))])
+
+
+def tenfold(track: Track, workloads: Workloads) -> Result:
+    base = workloads.junit(workloads.scaled(CASES))
+    large = workloads.junit(10 * base.truth["cases"], loose=False)
+    few, many = track.race(*(tally_pipeline(track, each, f"{each.truth['cases']:,} cases")
+                             for each in (base, large)))
+    growth = {name: (usage.peak_mib or 0) - (few.programs[name].peak_mib or 0)
+              for name, usage in many.programs.items()}
+    added_tests = large.truth["distinct_tests"] - base.truth["distinct_tests"]
+    return Result(f"{many.name} against {base.truth['cases']:,}", [few, many], [
+        Target("times as long", many.wall / few.wall, "at most", 12),
+        Target("more bytes of flaky-tally for each further test",
+               growth.pop("flaky-tally") * 2**20 / added_tests, "at most", BYTES_PER_TEST),
+        *(Target(f"more MiB of {name}", mib, "at most", GROWTH_SLACK_MIB)
+          for name, mib in growth.items())])
+
+
+def small(track: Track, workloads: Workloads) -> Result:
+    workload = workloads.one_file(SMALL_CASES)
+    ours, theirs = track.race(whole_pipeline(track, workload), Contender(
+        "Python's imports", [[sys.executable, "-c", "import xml.etree.ElementTree, zipfile, json"]],
+        lambda out: expect("its output", out.read_text(), "")), brief=True)
+    return Result(f"one report of {SMALL_CASES} cases through five tools", [ours, theirs], [
+        Target("time over that of Python's imports", ours.wall / theirs.wall, "at most", 0.5)])
