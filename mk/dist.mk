@@ -10,8 +10,13 @@ DIST_TREE = dist/$(shell uname -m)
 DIST_LIBRARIES ?= build/dist-libraries
 
 # This links in any build, so that the ordinary tests cover the dispatch.
-$(BUILD)/testpipe: $(BUILD)/obj/mk/multicall.o $(TOOLS:%=$(BUILD)/obj/multicall/%.o) $(LIBRARY)
+$(BUILD)/testpipe: $(BUILD)/obj/testpipe.o
 	$(call link)
+
+# A static library shows its inner names too, such as jansson's utf8_encode(), so ours are hidden.
+$(BUILD)/obj/testpipe.o: $(BUILD)/obj/mk/multicall.o $(TOOLS:%=$(BUILD)/obj/multicall/%.o) $(LIBRARY)
+	@$(LD) -r -o $@ $^
+	@$(OBJCOPY) --keep-global-symbol=main $@
 
 test-programs: $(BUILD)/testpipe
 
@@ -35,6 +40,17 @@ DIST_SETTINGS = BUILD=$(DIST_BUILD) CC=$(dist_libraries)/bin/cc PKG_CONFIG=true 
 	LDFLAGS='-s -Wl,--gc-sections,-z,stack-size=8388608 -L$(dist_libraries)/lib' \
 	PACKAGE_CFLAGS='$(addprefix -isystem $(dist_libraries)/,include include/libxml2)' \
 	PACKAGE_LIBS='-lcurl -larchive -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
+
+ifeq ($(BUILD),$(DIST_BUILD))
+$(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/mk/short-copy.o
+$(BUILD)/testpipe: ALL_LDFLAGS += -Wl,--wrap=memcpy
+# It must not call itself, and it runs before the stack's canary is set up.
+$(BUILD)/obj/mk/short-copy.o: ALL_CFLAGS += -fno-builtin -fno-stack-protector
+
+$(TOOLS:%=$(BUILD)/bin/%): $(BUILD)/testpipe
+	@mkdir -p $(@D)
+	@ln -sf ../testpipe $@
+endif
 
 .PHONY: dist check-dist
 
