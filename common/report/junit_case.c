@@ -7,7 +7,7 @@
 void junit_case_release(struct junit_case *reading)
 {
 	draft_release(&reading->draft);
-	draft_release(&reading->try);
+	draft_release(&reading->failed_try);
 	buf_release(&reading->property_text);
 }
 
@@ -170,8 +170,8 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 {
 	const struct case_record *whole = &reading->draft.execution.record;
 
-	draft_reset(&reading->try);
-	reading->try.execution.record = (struct case_record){
+	draft_reset(&reading->failed_try);
+	reading->failed_try.execution.record = (struct case_record){
 		.name = whole->name,
 		.classname = whole->classname,
 		.file = whole->file,
@@ -184,7 +184,7 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 		.inferred = whole->inferred,
 	};
 	reading->in_try = reading->has_tries = true;
-	open_outcome(&reading->try, element);
+	open_outcome(&reading->failed_try, element);
 }
 
 static void add_labels(struct draft *draft, const char *list)
@@ -228,9 +228,7 @@ static void open_property(struct junit_case *reading, const struct xml_element *
 
 void junit_case_open(struct junit_case *reading, const struct xml_element *element, size_t level)
 {
-	struct draft *draft = reading->in_try ? &reading->
-	try:
-		&reading->draft;
+	struct draft *draft = reading->in_try ? &reading->failed_try : &reading->draft;
 	const char *name = element->name;
 	enum case_status status;
 
@@ -257,7 +255,7 @@ void junit_case_text(struct junit_case *reading, const char *data, size_t len)
 	if (reading->property)
 		text_add_bounded(&reading->property_text, data, len, CASE_MAX_NAME_BYTES);
 	else
-		draft_capture(reading->in_try ? &reading->try : &reading->draft, data, len);
+		draft_capture(reading->in_try ? &reading->failed_try : &reading->draft, data, len);
 }
 
 const struct execution *junit_case_close(struct junit_case *reading, size_t level)
@@ -269,14 +267,14 @@ const struct execution *junit_case_close(struct junit_case *reading, size_t leve
 			      buf_text(&reading->property_text));
 		reading->property = NULL;
 	}
-	reading->try.capturing = DRAFT_NO_TEXT;
+	reading->failed_try.capturing = DRAFT_NO_TEXT;
 	if (level > 1)
 		return NULL;
 	reading->draft.capturing = DRAFT_NO_TEXT;
 	if (!reading->in_try)
 		return NULL;
 	reading->in_try = false;
-	return draft_complete(&reading->try);
+	return draft_complete(&reading->failed_try);
 }
 
 static void find_attachments(struct draft *draft, const struct buf *output)

@@ -140,20 +140,20 @@ static void add_output(struct buf *out, const char *captured_out, const char *ca
 static void add_tries(struct buf *out, struct buf *tries, bool passed)
 {
 	const char *prefix = passed ? "flaky" : "rerun";
-	struct execution try;
+	struct execution failed;
 
 	for (char *at = tries->data; at < tries->data + tries->len;) {
 		const char *suffix;
 
-		packed_take(&at, &try);
-		suffix = try.record.status == CASE_FAILED ? "Failure" : "Error";
+		packed_take(&at, &failed);
+		suffix = failed.record.status == CASE_FAILED ? "Failure" : "Error";
 		buf_printf(out, "<%s%s", prefix, suffix);
-		add_outcome_attributes(out, &try);
-		if (try.record.seconds.known)
-			add_time(out, number_to_micros(try.record.seconds.value));
+		add_outcome_attributes(out, &failed);
+		if (failed.record.seconds.known)
+			add_time(out, number_to_micros(failed.record.seconds.value));
 		buf_putc(out, '>');
-		add_element(out, "stackTrace", try.record.details);
-		add_output(out, try.out, try.err);
+		add_element(out, "stackTrace", failed.record.details);
+		add_output(out, failed.out, failed.err);
 		buf_printf(out, "</%s%s>", prefix, suffix);
 	}
 }
@@ -236,14 +236,14 @@ static void write_case(struct junit_writer *writer, const struct execution *exec
 /* Writes the tries that no execution has followed. */
 static void write_lone_tries(struct junit_writer *writer)
 {
-	struct execution try;
+	struct execution failed;
 
 	for (size_t i = 0; i < writer->tries.count; i++) {
 		struct buf *tries = table_value(&writer->tries, i);
 
 		for (char *at = tries->data; tries->len && at < tries->data + tries->len;) {
-			packed_take(&at, &try);
-			write_case(writer, &try, NULL);
+			packed_take(&at, &failed);
+			write_case(writer, &failed, NULL);
 		}
 		buf_release(tries);
 	}
