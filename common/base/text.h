@@ -78,7 +78,7 @@ void text_trim(struct buf *text);
 void text_shorten(struct buf *text, size_t max_bytes);
 
 /*
- * Adds to a text that arrives in pieces, holding no more than twice max_bytes. What
+ * Adds to a text that arrives in pieces, holding at most about twice max_bytes. What
  * text_shorten(text, max_bytes) then leaves is what it would leave of the whole.
  */
 void text_add_bounded(struct buf *text, const char *data, size_t len, size_t max_bytes);

@@ -266,9 +266,9 @@ static enum stage_use relay_report(const void *item, void *context)
 
 	merge_settle(merge);
 	note_report(merge, report);
-	/* A case does not know the size of its set, so an empty suite says that the shard reported.
+	/* An empty suite says what no case can: the size of the set, or that there were no tests.
 	 */
-	if (merge->xml && report->shards)
+	if (merge->xml && (report->shards || !report->cases))
 		junit_writer_begin(&merge->relayed, report, NULL, (struct property_rows){ 0 });
 	junit_writer_end(&merge->relayed);
 	if (merge->xml)

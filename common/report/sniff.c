@@ -11,7 +11,7 @@ static bool has_xml_name(const char *name)
 	return xml_is_meant("", name) && !text_starts_with(path_base(name), APPLE_METADATA_PREFIX);
 }
 
-/* In a file that is named as XML, log lines and comments before the root may be of any length. */
+/* In a file that is meant as XML, log lines and comments before the root may be of any length. */
 static int read_head(struct source *source, const struct file_record *file, const char *name,
 		     struct report_head *head, struct error *err)
 {
@@ -20,7 +20,7 @@ static int read_head(struct source *source, const struct file_record *file, cons
 	head->text = source_head(source, &head->len, err);
 	while (head->text && (file->named || xml_is_meant(head->text, name))) {
 		head->root_at = xml_sniff(head->text, head->len, head->root);
-		if (head->root_at || !has_xml_name(name) || head->len < wanted ||
+		if (head->root_at || !xml_is_meant(head->text, name) || head->len < wanted ||
 		    head->len > XML_MAX_TAG_BYTES)
 			break;
 		wanted = 2 * head->len;

@@ -90,7 +90,7 @@ def test_records_need_a_frame_unless_it_is_waived():
 
 def test_any_valid_json_is_read():
     line = (b'{ "status" : "f\\u0061iled", "extra": {"a": [null, true, -1e-3]}, "line": 3.0,'
-            b' "message": null, "name": "\\ud83d\\ude00", "type": "case" }')
+            b' "file": "a.py", "message": null, "name": "\\ud83d\\ude00", "type": "case" }')
     data = b"\xef\xbb\xbf" + lines(b"", line).replace(b"\n", b"\r\n").rstrip()
     test = run("flaky-tally", input=data).one("test")
     assert (test["name"], test["verdict"], test["line"]) == ("😀", "failed", 3)
