@@ -54,14 +54,13 @@ static void complain(struct unpacking *work, enum problem_level level, const cha
 	buf_release(&message);
 }
 
-static int stop_at_limit(struct unpacking *work, int64_t limit, const char *unit,
-			 const char *option)
+static int stop_at_limit(struct unpacking *work, int64_t limit, const char *unit)
 {
 	work->stopped = true;
 	complain(work, LEVEL_ERROR, "archive-limit", NULL,
 		 "it unpacks to more than %" PRId64
-		 " %s; if that is right, raise unzip-reports --%s",
-		 limit, unit, option);
+		 " %s%s; if that is right, raise unzip-reports --max-%ss",
+		 limit, unit, text_plural(limit), unit);
 	return -1;
 }
 
@@ -77,7 +76,7 @@ static int check_room(struct unpacking *work, int64_t bytes)
 {
 	int64_t limit = work->request->limits.max_bytes;
 
-	return bytes > limit - work->bytes ? stop_at_limit(work, limit, "bytes", "max-bytes") : 0;
+	return bytes > limit - work->bytes ? stop_at_limit(work, limit, "byte") : 0;
 }
 
 static ssize_t read_piece(struct unpacking *work, struct level *level, const char *member)
@@ -212,7 +211,7 @@ static void unpack_level(struct unpacking *work, int fd, const char *own_name, i
 	level.members = members_open(fd, packing_of(work->piece, (size_t)MAX(got, 0)));
 	while (!work->stopped && (rc = members_next(level.members, &member, &err)) > 0) {
 		if (++work->members > max_members) {
-			stop_at_limit(work, max_members, "members", "max-members");
+			stop_at_limit(work, max_members, "member");
 			break;
 		}
 		work->left_out += member.kind == MEMBER_OTHER;
