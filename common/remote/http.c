@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@
 /* Anything shorter is a placeholder, and masking it would only garble ordinary words. */
 #define MIN_SECRET_BYTES 6
 #define RECEIVE_BYTES (256L * 1024)
+/* From the program's folder. */
+#define SHIPPED_CA_FILE "/../share/testpipe/ca-certificates.crt"
 
 struct http {
 	int64_t timeout_seconds;
@@ -38,6 +41,18 @@ struct exchange {
 	char cause[CURL_ERROR_SIZE];
 };
 
+/* The copy that the static release carries for images that have no certificates; or NULL. */
+static const char *shipped_ca_file(void)
+{
+	static char path[PATH_MAX + sizeof(SHIPPED_CA_FILE)];
+	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
+
+	if (!slash)
+		return NULL;
+	memcpy(slash, SHIPPED_CA_FILE, sizeof(SHIPPED_CA_FILE));
+	return fs_is_file(path) ? path : NULL;
+}
+
 /* libcurl reads neither variable, and a static build knows no path of the machine that runs it. */
 static const char *find_ca_file(void)
 {
@@ -52,7 +67,7 @@ static const char *find_ca_file(void)
 	for (size_t i = 0; !chosen && i < ARRAY_LEN(usual); i++)
 		if (fs_is_file(usual[i]))
 			chosen = usual[i];
-	return chosen;
+	return chosen ? chosen : shipped_ca_file();
 }
 
 struct http *http_new(int64_t timeout_seconds, const char *ca_file)
