@@ -12,9 +12,8 @@
 #define GITHUB_MAX_PAGES 500
 #define GITHUB_MAX_ITEMS 50000
 
-/* The kinds of failure that callers treat apart. */
+/* The kind of a failure that has no more telling one. */
 #define GITHUB_FAILED "request-failed"
-#define GITHUB_ENDLESS "endless-listing"
 
 struct github;
 
@@ -50,6 +49,7 @@ struct github_reply {
 	json_t *json; /* After success; NULL for an empty body. The caller calls json_decref(). */
 	/* After a failure: */
 	bool uncertain;	  /* GitHub may have acted on the call all the same. */
+	bool runaway;	  /* A listing made up items without end, so none is to be trusted. */
 	const char *kind; /* bad-token, no-permission, not-found, rate-limited or request-failed. */
 };
 
@@ -70,7 +70,7 @@ struct github_listing {
 /*
  * Reads every page of a GET whose path should ask for per_page=GITHUB_PAGE_SIZE; reply holds no
  * JSON. Two more kinds of failure are short-listing, fewer items than total_count even on another
- * reading, and GITHUB_ENDLESS. Earlier items stay delivered.
+ * reading, and endless-listing. Earlier items stay delivered.
  */
 int github_list(struct github *github, const struct github_call *call,
 		const struct github_listing *listing, struct github_reply *reply,

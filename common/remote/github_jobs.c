@@ -111,8 +111,7 @@ void github_report_jobs(struct github *github, const struct github_run *run,
 	struct github_listing listing = { "jobs", take_job, NULL, &roll };
 
 	/* The latest attempt's own list may leave out the jobs that were not run again. */
-	if (!text_equals(github_run_list(github, run, "filter=all&", &listing, stage),
-			 GITHUB_ENDLESS)) {
+	if (github_run_list(github, run, "filter=all&", &listing, stage) != LISTED_RUNAWAY) {
 		VECTOR_SORT(roll.jobs, compare_jobs);
 		report(&roll, stage);
 	}

@@ -8,18 +8,41 @@
 #define MAX_READINGS 3
 /* A listing that goes on so far past its own total_count will not end. */
 #define MAX_SURPLUS_ITEMS 100
+/* Nor will one that has this many pages with nothing new on them. */
+#define MAX_STALE_PAGES 10
 
 struct pager {
 	struct github *github;
 	const struct github_listing *listing;
 	struct github_reply *reply;
-	struct table ids;
-	int64_t items; /* Distinct, over all readings. */
+	struct table ids; /* With the last reading that showed each. */
+	int64_t items;	  /* Distinct, over all readings. */
+	int reading;	  /* From 1. */
 	/* Of this reading: */
 	struct table urls;
+	int stale_pages;
 	struct maybe_int total;
 	bool satisfied;
 };
+
+/* Gives whether the item is new to this reading. */
+static bool take_item(struct pager *pager, const json_t *item)
+{
+	int64_t id = json_get_int(item, "id");
+	int last_reading = 0;
+
+	if (id) {
+		int *seen = table_value(&pager->ids, table_add(&pager->ids, &id, sizeof(id), NULL));
+
+		last_reading = *seen;
+		*seen = pager->reading;
+	}
+	if (!last_reading) {
+		pager->items++;
+		pager->listing->take(item, pager->listing->context);
+	}
+	return last_reading != pager->reading;
+}
 
 static int take_page(struct pager *pager, const json_t *page, struct error *err)
 {
@@ -27,35 +50,33 @@ static int take_page(struct pager *pager, const json_t *page, struct error *err)
 	const json_t *items = listing->member ? json_object_get(page, listing->member) : page;
 	const json_t *total = json_object_get(page, "total_count");
 	const json_t *item;
+	bool fresh = false;
 	size_t i;
 
 	if (!json_is_array(items))
 		return error_set(err, "GitHub's reply holds no list; check GITHUB_API_URL");
 	if (json_is_integer(total))
 		pager->total = known_int(MAX(pager->total.value, json_integer_value(total)));
-	json_array_foreach(items, i, item) {
-		int64_t id = json_get_int(item, "id");
-		bool added = true;
-
-		if (id)
-			table_add(&pager->ids, &id, sizeof(id), &added);
-		if (added) {
-			pager->items++;
-			listing->take(item, listing->context);
-		}
-	}
+	json_array_foreach(items, i, item)
+		fresh |= take_item(pager, item);
+	pager->stale_pages += !fresh;
 	pager->satisfied = listing->enough && listing->enough(listing->context);
 	return 0;
 }
 
 static int check_for_end(struct pager *pager, const char *next, struct error *err)
 {
-	if (table_insert(&pager->urls, next) && pager->urls.count < GITHUB_MAX_PAGES &&
-	    pager->items < GITHUB_MAX_ITEMS &&
-	    !(pager->total.known && pager->items - MAX_SURPLUS_ITEMS > pager->total.value))
+	bool circles = !table_insert(&pager->urls, next) || pager->stale_pages >= MAX_STALE_PAGES;
+
+	pager->reply->runaway =
+		pager->urls.count >= GITHUB_MAX_PAGES || pager->items >= GITHUB_MAX_ITEMS ||
+		(pager->total.known && pager->items - MAX_SURPLUS_ITEMS > pager->total.value);
+	if (!circles && !pager->reply->runaway)
 		return 0;
-	pager->reply->kind = GITHUB_ENDLESS;
-	return error_set(err, "GitHub's pages do not end; stopped after %" PRId64 " items",
+	pager->reply->kind = "endless-listing";
+	return error_set(err,
+			 "GitHub's pages do not end; stopped after %" PRId64
+			 " items; try again, or check any proxy",
 			 pager->items);
 }
 
@@ -64,7 +85,9 @@ static int read_pages(struct pager *pager, struct github_call call, struct error
 	struct buf next = BUF_INIT;
 	int rc;
 
+	pager->reading++;
 	table_release(&pager->urls);
+	pager->stale_pages = 0;
 	pager->total = (struct maybe_int){ 0 };
 	call.next = &next;
 	for (;;) {
@@ -93,13 +116,14 @@ static bool is_short(const struct pager *pager)
 int github_list(struct github *github, const struct github_call *call,
 		const struct github_listing *listing, struct github_reply *reply, struct error *err)
 {
-	struct pager pager = { .github = github, .listing = listing, .reply = reply };
-	int readings = 0;
+	struct pager pager = {
+		.github = github, .listing = listing, .reply = reply, .ids = TABLE_INIT(int)
+	};
 	int rc;
 
 	do
 		rc = read_pages(&pager, *call, err);
-	while (rc == 0 && is_short(&pager) && ++readings < MAX_READINGS);
+	while (rc == 0 && is_short(&pager) && pager.reading < MAX_READINGS);
 	if (rc == 0 && is_short(&pager)) {
 		reply->kind = "short-listing";
 		rc = error_set(err,

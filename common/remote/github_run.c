@@ -116,7 +116,7 @@ bool github_run_read(struct github *github, struct github_run *run, struct arena
 	return false;
 }
 
-const char *github_run_list(struct github *github, const struct github_run *run, const char *query,
+enum listed github_run_list(struct github *github, const struct github_run *run, const char *query,
 			    const struct github_listing *listing, struct stage *stage)
 {
 	char *path = xasprintf(RUN_PATH "/%s?%sper_page=" GITHUB_PAGE_SIZE, run->origin.repo,
@@ -131,7 +131,9 @@ const char *github_run_list(struct github *github, const struct github_run *run,
 		complain(stage, run, reply.kind, deed, &err);
 	free(deed);
 	free(path);
-	return rc < 0 ? reply.kind : NULL;
+	if (rc == 0)
+		return LISTED_WHOLE;
+	return reply.runaway ? LISTED_RUNAWAY : LISTED_PART;
 }
 
 static void take_artifact(const json_t *json, void *context)
@@ -211,13 +213,13 @@ bool github_run_catalog(struct github *github, const struct github_run *run,
 {
 	struct github_listing listing = { "artifacts", take_artifact, NULL, catalog };
 	size_t first = catalog->items.count;
-	const char *trouble = github_run_list(github, run, "", &listing, stage);
+	enum listed listed = github_run_list(github, run, "", &listing, stage);
 
-	if (text_equals(trouble, GITHUB_ENDLESS))
+	if (listed == LISTED_RUNAWAY)
 		catalog->items.count = first;
-	if (catalog->items.count == first)
-		return !trouble;
-	return assign_attempts(github, run, catalog->items.items + first,
-			       catalog->items.count - first, stage) &&
-	       !trouble;
+	if (catalog->items.count > first &&
+	    !assign_attempts(github, run, catalog->items.items + first,
+			     catalog->items.count - first, stage))
+		return false;
+	return listed == LISTED_WHOLE;
 }

@@ -40,8 +40,10 @@ bool github_run_read(struct github *github, struct github_run *run, struct arena
 bool github_run_catalog(struct github *github, const struct github_run *run,
 			struct catalog *catalog, struct stage *stage);
 
-/* github_list() for "artifacts" or "jobs", which is listing's member. Gives the kind, or NULL. */
-const char *github_run_list(struct github *github, const struct github_run *run, const char *query,
+enum listed { LISTED_WHOLE, LISTED_PART, LISTED_RUNAWAY };
+
+/* github_list() for "artifacts" or "jobs", which is listing's member. */
+enum listed github_run_list(struct github *github, const struct github_run *run, const char *query,
 			    const struct github_listing *listing, struct stage *stage);
 
 /* Adds "run ID of OWNER/NAME". */
