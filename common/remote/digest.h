@@ -3,11 +3,12 @@
 #define REMOTE_DIGEST_H
 
 #include <stddef.h>
-#include <stdint.h>
+
+#include "base/buf.h"
 
 #define SHA256_HEX_LEN 64
 
-/* MD5 is only for recognising a file by its S3 ETag. */
+/* MD5 is only for S3: its ETags and Content-MD5. */
 enum digest_kind { DIGEST_SHA256, DIGEST_MD5 };
 
 struct digest_hex {
@@ -25,5 +26,7 @@ struct digest_hex digest_finish(struct digest *digest);
 
 /* Of the whole of an open file; empty if it cannot be read. */
 struct digest_hex digest_file(enum digest_kind kind, int fd);
+
+void digest_add_base64(struct buf *out, const struct digest_hex *hex);
 
 #endif

@@ -11,16 +11,12 @@
 #include "remote/digest.h"
 #include "remote/url.h"
 
-#define DEFAULT_REGION "us-east-1"
 #define EMPTY_SHA256 "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
-#define HOST_LABEL_BYTES "abcdefghijklmnopqrstuvwxyz0123456789-"
-#define BUCKET_BYTES HOST_LABEL_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZ._"
 
 struct s3 {
 	struct http *http;
 	struct retry_policy *policy;
-	char *bucket;
-	char *endpoint; /* NULL for AWS itself. */
+	struct s3_address address;
 	char *key_id, *secret, *session_token;
 	pthread_mutex_t region_lock;
 	char *region;
@@ -34,6 +30,7 @@ struct errand {
 	const struct http_sink *sink;
 	const struct http_upload *upload;
 	const char *sha256;
+	const char *md5_header;
 	struct texts headers;
 	const char *permission;
 
@@ -44,39 +41,17 @@ struct errand {
 	struct retry retry;
 };
 
-const char *s3_url_key(const char *url)
-{
-	const char *bucket = text_after(url, S3_SCHEME);
-	const char *end = bucket ? bucket + strspn(bucket, BUCKET_BYTES) : NULL;
-
-	if (!end || !ascii_is_alnum(*bucket) || (*end && *end != '/'))
-		return NULL;
-	return end + (*end == '/');
-}
-
-static char *find_endpoint(void)
-{
-	const char *url = text_or(env_text("AWS_ENDPOINT_URL_S3"), env_text("AWS_ENDPOINT_URL"));
-
-	if (!url || text_equals_nocase(env_text("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true"))
-		return NULL;
-	return url_as_base(url);
-}
-
 struct s3 *s3_new(const char *url, const struct retry_options *options)
 {
-	const char *bucket = text_after(url, S3_SCHEME);
-	const char *region = text_or(env_text("AWS_REGION"), env_text("AWS_DEFAULT_REGION"));
 	struct s3 *s3 = xcalloc(1, sizeof(*s3));
 
 	s3->http = http_new(options->timeout_seconds, env_text("AWS_CA_BUNDLE"));
 	s3->policy = retry_policy_new(options);
-	s3->bucket = xstrndup(bucket, strcspn(bucket, "/"));
-	s3->endpoint = find_endpoint();
+	s3_address_init(&s3->address, url);
 	s3->key_id = http_credential("AWS_ACCESS_KEY_ID");
 	s3->secret = http_credential("AWS_SECRET_ACCESS_KEY");
 	s3->session_token = http_credential("AWS_SESSION_TOKEN");
-	s3->region = xstrdup(text_or(region, DEFAULT_REGION));
+	s3->region = xstrdup(s3->address.region);
 	pthread_mutex_init(&s3->region_lock, NULL);
 	return s3;
 }
@@ -88,8 +63,7 @@ void s3_free(struct s3 *s3)
 	http_free(s3->http);
 	retry_policy_free(s3->policy);
 	pthread_mutex_destroy(&s3->region_lock);
-	free(s3->bucket);
-	free(s3->endpoint);
+	s3_address_release(&s3->address);
 	free(s3->key_id);
 	free(s3->secret);
 	free(s3->session_token);
@@ -99,46 +73,22 @@ void s3_free(struct s3 *s3)
 
 const char *s3_bucket(const struct s3 *s3)
 {
-	return s3->bucket;
+	return s3->address.bucket;
 }
 
-static bool is_host_label(const char *text)
+static int check_settings(const struct s3 *s3, struct error *err)
 {
-	return text && *text && !text[strspn(text, HOST_LABEL_BYTES)];
-}
-
-static int check_settings(const struct errand *errand, struct error *err)
-{
-	const struct s3 *s3 = errand->s3;
-
 	if (!s3->key_id != !s3->secret)
 		return error_set(err, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
 				      "neither for a public bucket");
-	if (s3->endpoint && !url_is_web(s3->endpoint))
-		return error_set(err, "AWS_ENDPOINT_URL must start with https:// or http://");
-	if (!s3->endpoint && !is_host_label(errand->region))
-		return error_set(err, "AWS_REGION is '%s', which is no region", errand->region);
-	return 0;
+	return s3_address_check(&s3->address, err);
 }
 
 static char *make_url(const struct errand *errand)
 {
-	const struct s3 *s3 = errand->s3;
-	const char *domain =
-		text_starts_with(errand->region, "cn-") ? "amazonaws.com.cn" : "amazonaws.com";
-	/* AWS's certificate does not cover a bucket whose name has a dot. */
-	bool bucket_is_host = !s3->endpoint && is_host_label(s3->bucket);
 	struct buf url = BUF_INIT;
 
-	if (bucket_is_host)
-		buf_printf(&url, "https://%s.s3.%s.%s", s3->bucket, errand->region, domain);
-	else if (s3->endpoint)
-		buf_printf(&url, "%s/%s", s3->endpoint, s3->bucket);
-	else
-		buf_printf(&url, "https://s3.%s.%s/%s", errand->region, domain, s3->bucket);
-	if (bucket_is_host || *errand->key)
-		buf_putc(&url, '/');
-	url_add_encoded_path(&url, errand->key);
+	s3_address_add_url(&url, &errand->s3->address, errand->region, errand->key);
 	if (errand->query)
 		buf_printf(&url, "?%s", errand->query);
 	return buf_detach(&url);
@@ -162,6 +112,8 @@ static int send_once(struct errand *errand, struct error *err)
 	for (size_t i = 0; i < errand->headers.count; i++)
 		*VECTOR_PUSH(headers) = errand->headers.items[i];
 	*VECTOR_PUSH(headers) = hash;
+	if (errand->md5_header)
+		*VECTOR_PUSH(headers) = errand->md5_header;
 	if (s3->key_id && s3->session_token)
 		*VECTOR_PUSH(headers) = token;
 	request.headers = (struct texts){ headers.items, headers.count };
@@ -181,7 +133,7 @@ static bool correct_region(struct errand *errand)
 	struct s3 *s3 = errand->s3;
 
 	if (http_is_success(errand->response.status) || errand->region_corrected ||
-	    !is_host_label(named) || text_equals(named, errand->region))
+	    !s3_is_region(named) || text_equals(named, errand->region))
 		return false;
 	errand->region_corrected = true;
 	free(errand->region);
@@ -291,12 +243,14 @@ static int run_errand(struct errand *errand, struct error *err)
 	struct s3 *s3 = errand->s3;
 	int rc;
 
+	if (check_settings(s3, err) < 0)
+		return -1;
 	pthread_mutex_lock(&s3->region_lock);
 	errand->region = xstrdup(s3->region);
 	pthread_mutex_unlock(&s3->region_lock);
 	errand->retry = (struct retry){ .policy = s3->policy };
 	do
-		rc = check_settings(errand, err) < 0 ? -1 : try_once(errand, err);
+		rc = try_once(errand, err);
 	while (retry_again(&errand->retry, rc, err));
 	http_response_release(&errand->response);
 	free(errand->region);
@@ -356,18 +310,34 @@ int s3_get(struct s3 *s3, const char *key, const struct http_sink *sink, struct 
 	return rc;
 }
 
+/* Some stores never check the payload's hash, and a bucket under Object Lock insists on this. */
+static char *make_md5_header(int fd)
+{
+	struct digest_hex md5 = digest_file(DIGEST_MD5, fd);
+	struct buf header = BUF_INIT;
+
+	if (!*md5.text)
+		return NULL;
+	buf_puts(&header, "Content-MD5: ");
+	digest_add_base64(&header, &md5);
+	return buf_detach(&header);
+}
+
 int s3_put(struct s3 *s3, const char *key, const struct http_upload *file, struct texts headers,
 	   struct error *err)
 {
 	struct digest_hex sha256 = digest_file(DIGEST_SHA256, file->fd);
+	char *md5_header = make_md5_header(file->fd);
 	struct errand errand = { .s3 = s3,
 				 .key = key,
 				 .upload = file,
 				 .sha256 = sha256.text,
+				 .md5_header = md5_header,
 				 .headers = headers,
 				 .permission = "s3:PutObject" };
 	int rc = *sha256.text ? run_errand(&errand, err) : error_errno(err, "cannot read it back");
 
+	free(md5_header);
 	s3_reply_release(&errand.reply);
 	return rc;
 }

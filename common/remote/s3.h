@@ -8,13 +8,10 @@
 #define REMOTE_S3_H
 
 #include "remote/retry.h"
+#include "remote/s3_address.h"
 #include "remote/s3_reply.h"
 
-#define S3_SCHEME "s3://"
 #define S3_MAX_PAGES 1000
-
-/* The KEY of s3://BUCKET/KEY, which may be empty; NULL if url is not of that form. */
-const char *s3_url_key(const char *url);
 
 struct s3;
 
