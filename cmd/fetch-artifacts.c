@@ -1,3 +1,4 @@
+/* fetch-artifacts: downloads a workflow run's artifacts from GitHub and S3. */
 #include <inttypes.h>
 
 #include "base/env.h"
@@ -55,7 +56,7 @@ static const struct cli_option option_table[] = {
 
 static const struct cli cli = {
 	.name = "fetch-artifacts",
-	.usage = "[options] [RUN_URL]",
+	.usage = "[OPTION]... [RUN_URL]",
 	.summary = "Download a workflow run's artifacts from GitHub and S3.",
 	.notes =
 		"In a workflow it needs no options. The token comes from GH_TOKEN or GITHUB_TOKEN\n"

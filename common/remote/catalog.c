@@ -180,6 +180,17 @@ void catalog_settle(struct catalog *catalog)
 	mark_superseded(catalog);
 }
 
+size_t catalog_drop_expired(struct catalog *catalog)
+{
+	size_t before = catalog->items.count;
+
+	catalog->items.count = 0;
+	for (size_t i = 0; i < before; i++)
+		if (!item_is_lost(&catalog->items.items[i]))
+			catalog->items.items[catalog->items.count++] = catalog->items.items[i];
+	return before - catalog->items.count;
+}
+
 void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out)
 {
 	struct texts names = catalog->selection->names;

@@ -24,6 +24,11 @@ struct item {
 	const char *etag;
 };
 
+static inline bool item_is_lost(const struct item *item)
+{
+	return item->expired && !item->twin;
+}
+
 struct selection {
 	struct texts names; /* Globs; none selects all. */
 	bool only_attempt;
@@ -50,6 +55,9 @@ bool catalog_wants(struct catalog *catalog, const char *name);
  * newest attempt first. Nothing may be added afterwards.
  */
 void catalog_settle(struct catalog *catalog);
+
+/* Drops the items that can no longer be had from any store, and gives their number. */
+size_t catalog_drop_expired(struct catalog *catalog);
 
 /* Adds why a settled catalog is empty, and the remedy. */
 void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out);

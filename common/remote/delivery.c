@@ -56,7 +56,7 @@ static void run_task(void *data, struct pool_turn turn, void *context)
 		task->rc = download_item(&delivery->downloader, item, &task->download, &task->err);
 		delivery->done++;
 		show_progress(0, delivery);
-	} else if (item->expired && !item->twin) {
+	} else if (item_is_lost(item)) {
 		task->rc = download_refuse_expired(&task->download, &task->err);
 	} else {
 		task->download.store = item->expired ? STORE_S3 : item->store;

@@ -12,6 +12,9 @@
 #include "base/path.h"
 #include "remote/github_run.h"
 
+#define WRITE_FAILED "write-failed"
+#define DIGEST_MISMATCH "digest-mismatch"
+
 /* The file that is being written, which each try starts afresh. */
 struct transfer {
 	const struct downloader *downloader;
@@ -138,7 +141,7 @@ static int open_file(const struct http_response *response, const char *url, void
 	transfer->digest = digest_new(DIGEST_SHA256);
 	if (fs_make_dirs(transfer->folder, err) == 0)
 		transfer->file = outfile_new_replacing(download->path, err);
-	return transfer->file ? 0 : blame(transfer, "write-failed");
+	return transfer->file ? 0 : blame(transfer, WRITE_FAILED);
 }
 
 static int write_file(const char *data, size_t len, void *context, struct error *err)
@@ -153,7 +156,7 @@ static int write_file(const char *data, size_t len, void *context, struct error 
 	digest_add(transfer->digest, data, len);
 	outfile_write(transfer->file, data, len);
 	transfer->downloader->progress(len, transfer->downloader->context);
-	return outfile_check(transfer->file, err) < 0 ? blame(transfer, "write-failed") : 0;
+	return outfile_check(transfer->file, err) < 0 ? blame(transfer, WRITE_FAILED) : 0;
 }
 
 static int check_file(void *context, struct error *err)
@@ -166,7 +169,7 @@ static int check_file(void *context, struct error *err)
 	if (item->sha256 && !text_equals_nocase(download->sha256.text, item->sha256)) {
 		error_format(err, "its SHA-256 digest is %s, not the listed %.*s",
 			     download->sha256.text, SHA256_HEX_LEN, item->sha256);
-		return blame(transfer, "digest-mismatch");
+		return blame(transfer, DIGEST_MISMATCH);
 	}
 	if (item->store == STORE_S3 && item->bytes.known && download->bytes != item->bytes.value)
 		return error_set(err, "it has %" PRId64 " bytes, not the listed %" PRId64,
@@ -203,6 +206,15 @@ static int get_from_github(struct transfer *transfer, const struct http_sink *si
 	return rc;
 }
 
+static void explain_failure(const struct transfer *transfer, struct error *err)
+{
+	transfer->download->kind = text_or(transfer->kind, "download-failed");
+	if (text_equals(transfer->kind, WRITE_FAILED))
+		error_format(err, "%s; make room, or choose another --dir", err->message);
+	else if (text_equals(transfer->kind, DIGEST_MISMATCH))
+		error_format(err, "%s; if it stays damaged, run its job again", err->message);
+}
+
 static int get_file(struct transfer *transfer, struct error *err)
 {
 	struct http_sink sink = { open_file, write_file, check_file, transfer };
@@ -212,9 +224,9 @@ static int get_file(struct transfer *transfer, struct error *err)
 			 : s3_get(transfer->downloader->s3, item->key, &sink, err);
 
 	if (rc == 0 && outfile_commit(transfer->file, err) < 0)
-		rc = blame(transfer, "write-failed");
+		rc = blame(transfer, WRITE_FAILED);
 	if (rc < 0 && !transfer->download->kind)
-		transfer->download->kind = text_or(transfer->kind, "download-failed");
+		explain_failure(transfer, err);
 	discard_file(transfer);
 	return rc;
 }

@@ -106,6 +106,19 @@ static bool find_past(struct fetcher *fetcher, struct past_runs *past)
 	return rc == 0;
 }
 
+/* Old runs lose their artifacts in the ordinary course of things, so one warning a run will do. */
+static void drop_expired(struct fetcher *fetcher, struct catalog *catalog)
+{
+	struct problem_record problem = { .kind = "expired-artifact", .origin = catalog->run };
+	size_t count = catalog_drop_expired(catalog);
+
+	if (count)
+		stage_problemf(fetcher->stage, &problem,
+			       "%zu artifact%s of the earlier run %" PRId64
+			       " expired; raise retention-days, or lower --last",
+			       count, text_plural((long long)count), catalog->run.run_id);
+}
+
 static void catalog_past_run(struct fetcher *fetcher, const struct github_run *run,
 			     struct catalog *catalog)
 {
@@ -117,6 +130,7 @@ static void catalog_past_run(struct fetcher *fetcher, const struct github_run *r
 	if (text_contains(fetcher->options->s3_url, PLACEHOLDER_RUN_ID))
 		add_from_s3(fetcher, catalog);
 	catalog_settle(catalog);
+	drop_expired(fetcher, catalog);
 }
 
 /* Counted whether or not the file is on disk, so that the runs chosen do not depend on that. */

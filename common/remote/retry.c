@@ -60,10 +60,9 @@ static int64_t plan_backoff(struct retry *retry, struct error *err)
 	if (++retry->failures <= policy->options.retries && policy->lost_in_a_row < OUTAGE_REQUESTS)
 		return most_ms - (int64_t)(jitter % (uint64_t)(most_ms / 2 + 1));
 	policy->lost_in_a_row++;
-	if (retry->failures > 1)
-		error_format(err, "%s; gave up after %" PRId64 " tries", err->message,
-			     retry->failures);
-	return -1;
+	return error_set(err, "%s; gave up after %" PRId64 " %s, so try again later%s",
+			 err->message, retry->failures, retry->failures == 1 ? "try" : "tries",
+			 retry->failures > policy->options.retries ? " or raise --retries" : "");
 }
 
 static int64_t plan_pause(struct retry *retry, struct error *err)
@@ -74,8 +73,8 @@ static int64_t plan_pause(struct retry *retry, struct error *err)
 	int64_t seconds = (retry->pause_ms + 999) / 1000;
 
 	if (++retry->pauses > MAX_PAUSES)
-		return error_set(err, "%s; gave up after waiting %d times", err->message,
-				 MAX_PAUSES);
+		return error_set(err, "%s; gave up after waiting %d times, so try again later",
+				 err->message, MAX_PAUSES);
 	/* In whole seconds, so that a thread that comes a moment later may join the same pause. */
 	if (!policy->options.max_wait_seconds ||
 	    (policy->paused_ms + added_ms) / 1000 > policy->options.max_wait_seconds)
