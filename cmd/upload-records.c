@@ -1,13 +1,11 @@
-#include <inttypes.h>
-
+/* upload-records: stores a stream's records as gzipped JSON Lines, in S3 or on disk. */
 #include "base/diag.h"
 #include "base/fs.h"
+#include "base/table.h"
 #include "remote/bundle.h"
 #include "remote/github_run.h"
 #include "remote/placeholders.h"
 #include "remote/s3.h"
-#include "stream/records_files.h"
-#include "stream/records_reports.h"
 #include "stream/records_verdicts.h"
 
 #define NAME_IN_FOLDER "records.jsonl.gz"
@@ -36,7 +34,7 @@ static const struct cli_option option_table[] = {
 
 static const struct cli cli = {
 	.name = "upload-records",
-	.usage = "[options] URL [FILE...]",
+	.usage = "[OPTION]... URL [FILE]...",
 	.summary = "Store records as gzipped JSON Lines in S3 or on disk.",
 	.notes = "URL is s3://BUCKET/KEY or a path, and may hold {repo}, {run_id} and {attempt}.\n"
 		 "In a folder the file is " NAME_IN_FOLDER ". S3 is reached with the usual AWS_*\n"
@@ -44,22 +42,68 @@ static const struct cli cli = {
 	.options = option_table,
 };
 
+/* All that is read of a record, whatever its type: the rest is stored as it came. */
+/* clang-format off */
+#define CLUE_FIELDS(F, T) \
+	F(T, TEXT, repo, "") \
+	F(T, INT, run_id, "") \
+	F(T, INT, attempt, "") \
+	F(T, FLAG, past, "") \
+	F(T, INT, workflow_id, "") \
+	F(T, INT, workflow_run_attempt, "") \
+	F(T, MAYBE_BOOL, complete, "")
+/* clang-format on */
+FIELDS_DECLARE(clues, clues_type, CLUE_FIELDS);
+FIELDS_DEFINE(clues, clues_type, NULL, NULL, CLUE_FIELDS);
+
 struct upload {
 	struct stage *stage;
 	struct bundle *bundle;
 	struct buf row;
 	int64_t records;
-	bool incomplete;
+	struct table types_seen; /* Of those asked for. */
+	bool incomplete, needs_run;
 	struct origin run; /* What the records say of the run being judged. */
-	struct arena memory;
+	struct arena memory, scratch;
 };
+
+/* Shards that were not run again keep their attempt, so the run's is the greatest. */
+static void note_run(struct upload *upload, const struct clues *clues)
+{
+	struct origin *run = &upload->run;
+	int64_t run_id = MAX(clues->run_id, clues->workflow_id);
+	int64_t attempt = MAX(clues->attempt, clues->workflow_run_attempt);
+
+	if (clues->past || (run->run_id && run_id && run_id != run->run_id))
+		return;
+	run->repo = run->repo ? run->repo : arena_strdup(&upload->memory, clues->repo);
+	run->run_id = MAX(run->run_id, run_id);
+	run->attempt = MAX(run->attempt, attempt);
+}
+
+static void read_clues(struct upload *upload, const struct record_line *line)
+{
+	bool is_summary = text_equals(line->type, summary_type.name);
+	struct clues clues = { 0 };
+	struct error ignored;
+
+	arena_reset(&upload->scratch);
+	if (!(is_summary || upload->needs_run) ||
+	    record_decode(line, &clues_type, &clues, &upload->scratch, &ignored) < 0)
+		return;
+	note_run(upload, &clues);
+	upload->incomplete |= is_summary && clues.complete.known && !clues.complete.value;
+}
 
 static void take_line(const struct record_line *line, void *context)
 {
 	struct upload *upload = context;
 
+	read_clues(upload, line);
 	if (types.count && !texts_contain(types, line->type))
 		return;
+	if (upload->types_seen.count < types.count)
+		table_insert(&upload->types_seen, line->type);
 	buf_clear(&upload->row);
 	if (types.count == 1)
 		record_add_untyped(&upload->row, line);
@@ -70,56 +114,6 @@ static void take_line(const struct record_line *line, void *context)
 	upload->records++;
 }
 
-/* Shards that were not run again keep their attempt, so the run's is the greatest. */
-static enum stage_use note_run(struct upload *upload, const struct origin *origin)
-{
-	struct origin *run = &upload->run;
-
-	if (origin->past || (run->run_id && origin->run_id && origin->run_id != run->run_id))
-		return STAGE_PASS;
-	run->repo = run->repo ? run->repo : arena_strdup(&upload->memory, origin->repo);
-	run->run_id = MAX(run->run_id, origin->run_id);
-	run->attempt = MAX(run->attempt, origin->attempt);
-	return STAGE_PASS;
-}
-
-static enum stage_use take_artifact(const void *record, void *context)
-{
-	return note_run(context, &((const struct artifact_record *)record)->origin);
-}
-
-static enum stage_use take_job(const void *record, void *context)
-{
-	return note_run(context, &((const struct job_record *)record)->origin);
-}
-
-static enum stage_use take_file(const void *record, void *context)
-{
-	return note_run(context, &((const struct file_record *)record)->origin);
-}
-
-static enum stage_use take_report(const void *record, void *context)
-{
-	return note_run(context, &((const struct report_record *)record)->origin);
-}
-
-static enum stage_use take_case(const void *record, void *context)
-{
-	const struct case_record *test = record;
-
-	return note_run(context, &(struct origin){ .run_id = test->run_id,
-						   .attempt = test->attempt,
-						   .past = test->past });
-}
-
-static enum stage_use take_rerun(const void *record, void *context)
-{
-	const struct rerun_record *rerun = record;
-
-	return note_run(context, &(struct origin){ .run_id = rerun->workflow_id,
-						   .attempt = rerun->workflow_run_attempt });
-}
-
 /* --best-effort lowers the problems of a cut stream, but that does not make the stream whole. */
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
 {
@@ -128,20 +122,9 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 	upload->incomplete |= own || problem->level == LEVEL_ERROR;
 }
 
-static void read_records(struct upload *upload, struct texts inputs, bool needs_run)
+static void read_records(struct upload *upload, struct texts inputs)
 {
-	static const struct stage_handler run_handlers[] = {
-		{ &artifact_type, take_artifact },
-		{ &job_type, take_job },
-		{ &file_type, take_file },
-		{ &report_type, take_report },
-		{ &case_type, take_case },
-		{ &rerun_type, take_rerun },
-		{ NULL, NULL },
-	};
-	struct stage_reader reader = { .handlers = needs_run ? run_handlers : NULL,
-				       .each_line = take_line,
-				       .context = upload };
+	struct stage_reader reader = { .each_line = take_line, .context = upload };
 
 	stage_watch(upload->stage, watch_problem, upload);
 	for (size_t i = 0; i < inputs.count; i++)
@@ -201,6 +184,35 @@ static void store(struct upload *upload, const char *pattern)
 	buf_release(&url);
 }
 
+/* A slip in --type would replace a good object with an empty one. */
+static const char *find_mistyped(const struct upload *upload)
+{
+	for (size_t i = 0; i < types.count; i++)
+		if (!record_type_named(types.items[i]) &&
+		    !table_has(&upload->types_seen, types.items[i]))
+			return types.items[i];
+	return NULL;
+}
+
+static void store_or_refuse(struct upload *upload, const char *url)
+{
+	const char *mistyped = find_mistyped(upload);
+
+	if (upload->incomplete && !allow_incomplete)
+		stage_error(upload->stage, "upload-refused", NULL,
+			    "the input is incomplete, so nothing is uploaded to %s; "
+			    "--allow-incomplete overrides that",
+			    url);
+	else if (mistyped)
+		stage_error(
+			upload->stage, "upload-refused", NULL,
+			"--type: no tool writes '%s' records and the input has none, so nothing "
+			"is uploaded to %s; try case, test, summary or rerun",
+			mistyped, url);
+	else
+		store(upload, url);
+}
+
 static void check_usage(const char *url)
 {
 	struct error err;
@@ -213,12 +225,6 @@ static void check_usage(const char *url)
 		cli_fail("%s", err.message);
 	if (chosen_run.repo && !github_is_repo(chosen_run.repo))
 		cli_fail("--repo takes OWNER/NAME, not '%s'", chosen_run.repo);
-	/* A slip here would replace a good object with an empty one. */
-	for (size_t i = 0; i < types.count; i++)
-		if (!record_type_named(types.items[i]))
-			cli_fail("--type: no tool writes '%s' records; try case, test, summary or "
-				 "rerun",
-				 types.items[i]);
 }
 
 int main(int argc, char **argv)
@@ -233,16 +239,13 @@ int main(int argc, char **argv)
 				       (struct texts){ operands.items + 1, operands.count - 1 });
 	upload.stage = stage_new(&stage_options);
 	upload.bundle = bundle_new();
-	read_records(&upload, inputs, text_contains(url, "{"));
-	if (upload.incomplete && !allow_incomplete)
-		stage_error(upload.stage, "upload-refused", NULL,
-			    "the input is incomplete, so nothing is uploaded to %s; "
-			    "--allow-incomplete overrides that",
-			    url);
-	else
-		store(&upload, url);
+	upload.needs_run = text_contains(url, "{");
+	read_records(&upload, inputs);
+	store_or_refuse(&upload, url);
 	bundle_free(upload.bundle);
 	buf_release(&upload.row);
+	table_release(&upload.types_seen);
 	arena_release(&upload.memory);
+	arena_release(&upload.scratch);
 	return stage_finish(upload.stage);
 }
