@@ -49,6 +49,14 @@ int fs_write_all(int fd, const void *data, size_t len)
 	return 0;
 }
 
+bool fs_is_same(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
 const char *fs_display_name(const char *path)
 {
 	return text_equals(path, "-") ? "standard input" : path;

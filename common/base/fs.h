@@ -37,6 +37,9 @@ int fs_open_scratch(struct error *err);
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);
 
+/* Do two paths lead to one file, which exists? */
+bool fs_is_same(const char *path, const char *other);
+
 /* "standard input" for "-", else path. */
 const char *fs_display_name(const char *path);
 
