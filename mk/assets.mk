@@ -1,18 +1,15 @@
-# The files that publish-report's page is made of go into the library as the strings that
-# common/render/assets.h declares: page.css becomes asset_page_css.
+# Files that go into the library as strings: page.css becomes asset_page_css. Each has an object of
+# its own, so that a tool holds only those that it uses.
 
-ASSETS := $(addprefix common/render/,page.html page.css page.js)
+ASSETS := render/page.html render/page.css render/page.js coverage/analyse.py
 
-$(LIBRARY): $(BUILD)/obj/assets.o
+$(LIBRARY): $(ASSETS:%=$(BUILD)/assets/%.o)
 
-$(BUILD)/obj/assets.o: $(BUILD)/assets.c common/render/assets.h
-	@mkdir -p $(@D)
+$(BUILD)/assets/%.o: $(BUILD)/assets/%.c
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
-$(BUILD)/assets.c: $(ASSETS) mk/assets.mk
+$(BUILD)/assets/%.c: common/% mk/assets.mk
 	@mkdir -p $(@D)
-	$(call say,GEN) { echo '#include "render/assets.h"'; for asset in $(ASSETS); do \
-		echo "const char asset_$$(basename $$asset | tr . _)[] = {"; \
-		od -An -v -to1 $$asset | sed "s/[0-7]\{3\}/'\\\\&',/g"; \
-		echo '0 };'; \
-	done; } >$@
+	$(call say,GEN) { echo 'const char asset_$(subst .,_,$(notdir $<))[] = {'; \
+		od -An -v -to1 $< | sed "s/[0-7]\{3\}/'\\\\&',/g"; \
+		echo '0 };'; } >$@

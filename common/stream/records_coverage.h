@@ -15,11 +15,14 @@ ROW_DECLARE(function, FUNCTION_FIELDS);
 	F(T, TEXT, path, "The source file.") \
 	F(T, MAYBE_INT, lines, "Executable lines; absent where only executed lines are known.") \
 	F(T, COUNT, covered, "Executed lines.") \
+	F(T, REAL, percent, "covered over lines, from 0 to 100.") \
 	F(T, MAYBE_INT, branches, "Branches.") \
 	F(T, MAYBE_INT, branches_covered, "Branches that were taken.") \
-	F(T, TEXT, missing, "The lines that never ran, as in 3-7,12.") \
+	F(T, MAYBE_BOOL, branches_exact, "False if branches_covered is only a lower bound.") \
+	F(T, TEXT, missing, "The lines that never ran, as in 3-7,12. A range may span lines that are not executable.") \
 	F(T, ROWS(function), functions, "Its functions, where known.") \
 	F(T, REAL, base_percent, "With --base, the file's percentage there.") \
+	F(T, REAL, change, "percent less base_percent.") \
 	F(T, MAYBE_INT, diff_lines, "With --diff, its changed executable lines.") \
 	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
 	F(T, TEXT, diff_missing, "Those that did not, as in 3-7,12.")
@@ -33,9 +36,12 @@ RECORD_DECLARE(coverage, COVERAGE_FIELDS);
 	F(T, MAYBE_INT, branches, "Branches.") \
 	F(T, MAYBE_INT, branches_covered, "Branches that were taken.") \
 	F(T, MAYBE_BOOL, branches_exact, "False if branches_covered is only a lower bound.") \
+	F(T, MAYBE_INT, functions, "Functions, where any are known.") \
+	F(T, MAYBE_INT, functions_covered, "Those that ran.") \
 	F(T, MAYBE_INT, statements, "Go's statements.") \
 	F(T, MAYBE_INT, statements_covered, "Those that ran.") \
 	F(T, REAL, base_percent, "With --base, the percentage there.") \
+	F(T, REAL, change, "percent less base_percent.") \
 	F(T, MAYBE_INT, diff_lines, "With --diff, the changed executable lines.") \
 	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
 	F(T, REAL, diff_percent, "diff_covered over diff_lines, from 0 to 100.") \

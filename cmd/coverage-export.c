@@ -1,0 +1,234 @@
+/* coverage-export: merges every shard's coverage, and shows which code really ran. */
+#include "base/env.h"
+#include "base/fs.h"
+#include "base/pool.h"
+#include "coverage/answers.h"
+#include "coverage/diff_match.h"
+#include "coverage/export.h"
+#include "coverage/format.h"
+#include "coverage/gates.h"
+#include "render/coverage_view.h"
+#include "unpack/inputs.h"
+
+struct settings {
+	struct cov_path_options paths;
+	struct cov_gather_options gather;
+	struct cov_export_options export;
+	struct cov_gates gates;
+	struct inputs_options inputs;
+	struct stage_options stage;
+	const char *diff, *base;
+	bool functions, strict;
+};
+
+/* One run of the tool. */
+struct work {
+	const struct settings *settings;
+	const struct cov_paths *paths;
+	struct stage *stage;
+	struct coverage_view *view;
+};
+
+/* Gives NULL if there is no base to compare with, as on a project's first run. */
+static const struct cov_result *read_base(const struct work *work, struct cov_set *set,
+					  struct cov_result *result)
+{
+	const char *given = work->settings->base;
+	char *path = fs_is_dir(given) ? xasprintf("%s/" COV_JSON_NAME, given) : xstrdup(given);
+	struct problem_record problem = { .kind = "bad-base", .path = path };
+	struct error err;
+	int rc = cov_format_read_path(&(struct cov_reading){ .set = set, .path = path }, &err);
+
+	*result = cov_set_finish(set);
+	if (rc == 0 && !cov_totals_percent(&result->totals).known)
+		rc = error_set(&err, "it gives no percentage to compare with");
+	/* No gate depends on the base. */
+	problem.level = work->settings->strict ? LEVEL_ERROR : LEVEL_WARNING;
+	if (rc < 0)
+		stage_problemf(work->stage, &problem, "--base %s: %s", path, err.message);
+	free(path);
+	return rc < 0 ? NULL : result;
+}
+
+static const struct cov_changes **read_changes(const struct work *work, struct cov_diff *diff,
+					       const struct cov_result *result)
+{
+	const char *path = work->settings->diff;
+	struct error err;
+	struct source *source = source_open(path, &err);
+	int rc = source ? cov_diff_read(diff, source, &err) : -1;
+
+	source_free(source);
+	if (rc == 0)
+		return cov_diff_match(diff, result, work->paths, work->stage);
+	stage_error(work->stage, "bad-diff", path, "--diff %s: %s", path, err.message);
+	return NULL;
+}
+
+static void show_file(const struct coverage_record *file, void *context)
+{
+	const struct work *work = context;
+
+	if (stage_is_text(work->stage))
+		coverage_view_add(work->view, file);
+	else
+		stage_emit(work->stage, &coverage_type, file);
+}
+
+/* The export comes before the output, which a closed pipe may cut short. */
+static void export_and_tell(const struct work *work, const struct cov_gathered *gathered)
+{
+	const struct cov_export_options *options = &work->settings->export;
+	bool exported = options->folder && cov_export(options, gathered, work->stage);
+	struct error err;
+
+	if (env_set_output("exported", exported ? "true" : "false", &err) < 0)
+		stage_error(work->stage, "write-failed", NULL, "%s", err.message);
+}
+
+static void answer(struct work *work, const struct cov_questions *questions)
+{
+	struct coverage_summary_record summary;
+	struct buf text = BUF_INIT;
+
+	work->view = coverage_view_new(work->settings->functions);
+	summary = cov_answer(questions, show_file, work);
+	summary.gaps = work->settings->export.gaps;
+	stage_emit(work->stage, &coverage_summary_type, &summary);
+	coverage_view_render(work->view, &summary, &text);
+	stage_print(work->stage, &text);
+	cov_judge(&work->settings->gates, questions->result, &summary, work->stage);
+	coverage_view_free(work->view);
+	buf_release(&text);
+}
+
+static void merge_coverage(struct work *work, struct texts operands)
+{
+	const struct settings *settings = work->settings;
+	struct cov_gather *gather = cov_gather_new(work->stage, work->paths, &settings->gather);
+	struct inputs_sink sink = { .take = cov_gather_take, .context = gather };
+	struct cov_set *base_set = cov_set_new(work->paths);
+	const struct cov_changes **changes = NULL;
+	const struct cov_result *base = NULL;
+	struct cov_result base_result;
+	struct cov_gathered gathered;
+	struct cov_diff diff = { 0 };
+
+	inputs_read(work->stage, operands, &settings->inputs, &sink);
+	gathered = cov_gather_finish(gather);
+	/* The base may be the very export that is about to be replaced. */
+	if (settings->base)
+		base = read_base(work, base_set, &base_result);
+	if (settings->diff)
+		changes = read_changes(work, &diff, &gathered.result);
+	export_and_tell(work, &gathered);
+	answer(work, &(struct cov_questions){ &gathered.result, base, changes });
+	free(changes);
+	cov_diff_release(&diff);
+	cov_set_free(base_set);
+	cov_gather_free(gather);
+}
+
+static void check_usage(const struct settings *settings, struct texts operands)
+{
+	struct texts meta = settings->export.meta;
+
+	if (settings->export.formats && !settings->export.folder)
+		cli_fail("--to needs --out, the folder to write into");
+	if (settings->export.folder && !*settings->export.folder)
+		cli_fail("--out takes a folder, not an empty name");
+	if (settings->gates.diff.known && !settings->diff)
+		cli_fail("--fail-under-diff needs --diff");
+	if (text_equals(settings->diff, "-") && texts_contain(operands, "-"))
+		cli_fail("--diff - takes standard input, so name the coverage files");
+	for (size_t i = 0; i < meta.count; i++)
+		if (*meta.items[i] == '=' || !strchr(meta.items[i], '='))
+			cli_fail("--meta takes KEY=VALUE, not '%s'", meta.items[i]);
+}
+
+static int run(struct settings *settings, struct texts operands)
+{
+	bool strict = settings->strict || settings->gates.total.known || settings->gates.diff.known;
+	struct work work = { .settings = settings };
+	struct cov_paths *paths;
+	struct error err;
+
+	check_usage(settings, operands);
+	work.paths = paths = cov_paths_new(&settings->paths, &err);
+	if (!paths)
+		cli_fail("%s", err.message);
+	settings->stage.forgiving = !strict;
+	settings->stage.best_effort &= !strict;
+	settings->inputs.skip = settings->gather.out = settings->export.folder;
+	work.stage = stage_new(&settings->stage);
+	merge_coverage(&work, operands);
+	cov_paths_free(paths);
+	return stage_finish(work.stage);
+}
+
+static const char *notes(void)
+{
+	static struct buf text;
+
+	buf_puts(&text,
+		 "With no operand it reads file records, or one report, from standard input. "
+		 "Without\n--strict or a gate, missing and damaged data is only a warning. "
+		 "Files are told by their\ncontent. The formats are:\n  ");
+	cov_format_add_names(&text);
+	return text.data;
+}
+
+int main(int argc, char **argv)
+{
+	struct settings s = { .gather.jobs = (int64_t)pool_default_threads() };
+	const struct cli_option options[] = {
+		CLI_TEXT("python", &s.gather.python, "INTERPRETER",
+			 "have its coverage.py analyse .coverage files; this runs the checkout's "
+			 "plugins"),
+		CLI_LIST("map", &s.paths.maps, "FROM=TO",
+			 "source paths that start with the folder FROM start with TO instead"),
+		CLI_LIST("include", &s.paths.include, "GLOB",
+			 "keep only the source files that match"),
+		CLI_LIST("exclude", &s.paths.exclude, "GLOB",
+			 "leave out the source files that match"),
+		CLI_HEADING("The export"),
+		CLI_TEXT("out", &s.export.folder, "DIR",
+			 "write coverage.json and coverage-meta.txt here"),
+		CLI_CHOICES("to", &s.export.formats, COV_EXPORT_FORMATS, "write this format too"),
+		CLI_LIST("meta", &s.export.meta, "KEY=VALUE", "add a line to coverage-meta.txt"),
+		CLI_LIST("gap", &s.export.gaps, "TEXT", "say what is not measured"),
+		CLI_TEXT("sha", &s.export.sha, "COMMIT",
+			 "the commit (default: the input's, the workflow's, else git's HEAD)"),
+		CLI_HEADING("Answers and gates"),
+		CLI_FLAG("functions", &s.functions,
+			 "as text, list the functions that ran and that never did"),
+		CLI_TEXT("diff", &s.diff, "FILE",
+			 "give the coverage of the lines that a unified diff changes"),
+		CLI_TEXT("base", &s.base, "FILE",
+			 "give the change since an earlier export, by file"),
+		CLI_REAL("fail-under", &s.gates.total, "PERCENT", 0, 100,
+			 "exit 1 if less of the lines is covered"),
+		CLI_REAL("fail-under-diff", &s.gates.diff, "PERCENT", 0, 100,
+			 "exit 1 if less of the changed lines is covered"),
+		CLI_FLAG("strict", &s.strict,
+			 "exit 3 if data is missing or damaged, as a gate does"),
+		CLI_FLAG("partial", &s.gather.partial,
+			 "this is one part of a run: do not look for missing shards"),
+		CLI_HEADING("Input and output"),
+		CLI_TEXT("dir", &s.inputs.dir, "DIR",
+			 "unpack archives here (default: $RUNNER_TEMP/testpipe, else .testpipe)"),
+		CLI_INT("jobs", &s.gather.jobs, "N", 1, POOL_MAX_THREADS,
+			"read N files at once (default: one a processor, up to 4)"),
+		STAGE_OPTIONS(&s.stage),
+		CLI_END,
+	};
+	const struct cli cli = {
+		.name = "coverage-export",
+		.usage = "[OPTION]... [FILE|FOLDER|ARCHIVE]...",
+		.summary = "Merge every shard's coverage, and show which code really ran.",
+		.notes = notes(),
+		.options = options,
+	};
+
+	return run(&s, cli_operands_or_stdin(&cli, cli_parse(&cli, argc, argv)));
+}

@@ -1,0 +1,17 @@
+/* Finds the measured files among those of a diff, whose paths may start from another folder. */
+#ifndef COVERAGE_DIFF_MATCH_H
+#define COVERAGE_DIFF_MATCH_H
+
+#include "coverage/diff.h"
+#include "coverage/set.h"
+#include "stream/stage.h"
+
+/*
+ * Gives for each of result's entries its changes, or NULL; the caller frees the list. Warns of a
+ * changed file that seems to be measured under another path.
+ */
+const struct cov_changes **cov_diff_match(const struct cov_diff *diff,
+					  const struct cov_result *result,
+					  const struct cov_paths *paths, struct stage *stage);
+
+#endif

@@ -1,0 +1,276 @@
+#include "coverage/file.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "coverage/branches.h"
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct cov_line *a = left, *b = right;
+
+	return COMPARE(a->number, b->number);
+}
+
+static void sum_lines(void *into, void *from)
+{
+	struct cov_line *a = into, *b = from;
+
+	a->flags |= b->flags;
+	a->hits = number_sum(a->hits, b->hits);
+}
+
+static void keep_greater_line(void *into, void *from)
+{
+	struct cov_line *a = into, *b = from;
+
+	a->flags |= b->flags;
+	a->hits = MAX(a->hits, b->hits);
+}
+
+static int compare_branches(const void *left, const void *right)
+{
+	const struct cov_branch *a = left, *b = right;
+
+	if (a->line != b->line)
+		return COMPARE(a->line, b->line);
+	if (a->scheme != b->scheme)
+		return COMPARE(a->scheme, b->scheme);
+	return a->block != b->block ? COMPARE(a->block, b->block) : COMPARE(a->id, b->id);
+}
+
+static void sum_branches(void *into, void *from)
+{
+	struct cov_branch *a = into, *b = from;
+
+	a->hits = number_sum(a->hits, b->hits);
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+	const struct cov_block *a = left, *b = right;
+
+	if (a->line != b->line)
+		return COMPARE(a->line, b->line);
+	if (a->column != b->column)
+		return COMPARE(a->column, b->column);
+	return a->end_line != b->end_line ? COMPARE(a->end_line, b->end_line)
+					  : COMPARE(a->end_column, b->end_column);
+}
+
+static void sum_blocks(void *into, void *from)
+{
+	struct cov_block *a = into, *b = from;
+
+	a->statements = MAX(a->statements, b->statements);
+	a->hits = number_sum(a->hits, b->hits);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const int32_t *a = left, *b = right;
+
+	return COMPARE(*a, *b);
+}
+
+static void keep_member(void *into, void *from)
+{
+	(void)into, (void)from;
+}
+
+static const struct pile_kind line_kind = { sizeof(struct cov_line), compare_lines, sum_lines };
+static const struct pile_kind branch_kind = { sizeof(struct cov_branch), compare_branches,
+					      sum_branches };
+static const struct pile_kind block_kind = { sizeof(struct cov_block), compare_blocks, sum_blocks };
+static const struct pile_kind member_kind = { sizeof(int32_t), compare_members, keep_member };
+
+static int compare_names(const struct cov_function *a, const struct cov_function *b)
+{
+	return a->is_class != b->is_class ? COMPARE(a->is_class, b->is_class)
+					  : strcmp(a->name, b->name);
+}
+
+static int compare_names_then_ordinals(const void *left, const void *right)
+{
+	const struct cov_function *a = left, *b = right;
+	int order = compare_names(a, b);
+
+	return order ? order : COMPARE(a->ordinal, b->ordinal);
+}
+
+static int compare_names_then_lines(const void *left, const void *right)
+{
+	const struct cov_function *a = left, *b = right;
+	int order = compare_names(a, b);
+
+	return order ? order : COMPARE(a->line, b->line);
+}
+
+static int compare_lines_then_names(const void *left, const void *right)
+{
+	const struct cov_function *a = left, *b = right;
+
+	return a->line != b->line ? COMPARE(a->line, b->line) : compare_names_then_ordinals(a, b);
+}
+
+static void release_function(struct cov_function *function)
+{
+	free(function->name);
+	free(function->title);
+	free(function->members.items);
+}
+
+static void sum_functions(void *into, void *from)
+{
+	struct cov_function *a = into, *b = from;
+
+	if (text_compare(b->title, a->title) > 0) {
+		free(a->title);
+		a->title = xstrdup(b->title);
+	}
+	a->line = a->line && b->line ? MIN(a->line, b->line) : MAX(a->line, b->line);
+	a->end_line = MAX(a->end_line, b->end_line);
+	a->hits = number_sum(a->hits, b->hits);
+	a->lists_lines |= b->lists_lines;
+	pile_move(&a->members.any, &b->members.any, &member_kind);
+	release_function(b);
+}
+
+static const struct pile_kind function_kind = { sizeof(struct cov_function),
+						compare_names_then_ordinals, sum_functions };
+
+void cov_file_clear(struct cov_file *file)
+{
+	for (size_t i = 0; i < file->functions.count; i++)
+		release_function(&file->functions.items[i]);
+	file->lines.count = file->branches.count = file->blocks.count = file->functions.count = 0;
+	file->depth = COV_MENTIONED;
+	file->measures_branches = file->lists_stray_arcs = false;
+	file->non_statements = file->stated_branches = 0;
+}
+
+void cov_file_release(struct cov_file *file)
+{
+	cov_file_clear(file);
+	free(file->lines.items);
+	free(file->branches.items);
+	free(file->blocks.items);
+	free(file->functions.items);
+	*file = (struct cov_file){ 0 };
+}
+
+void cov_file_merge(struct cov_file *into, struct cov_file *from)
+{
+	into->depth = MAX(into->depth, from->depth);
+	into->measures_branches |= from->measures_branches;
+	into->lists_stray_arcs |= from->lists_stray_arcs;
+	into->non_statements = MAX(into->non_statements, from->non_statements);
+	into->stated_branches = MAX(into->stated_branches, from->stated_branches);
+	pile_move(&into->lines.any, &from->lines.any, &line_kind);
+	pile_move(&into->branches.any, &from->branches.any, &branch_kind);
+	pile_move(&into->blocks.any, &from->blocks.any, &block_kind);
+	pile_move(&into->functions.any, &from->functions.any, &function_kind);
+	cov_file_clear(from);
+}
+
+void cov_file_keep_greatest_hits(struct cov_file *file)
+{
+	static const struct pile_kind kind = { sizeof(struct cov_line), compare_lines,
+					       keep_greater_line };
+
+	pile_tidy(&file->lines.any, &kind);
+}
+
+void cov_file_sum_functions(struct cov_file *file)
+{
+	pile_tidy(&file->functions.any, &function_kind);
+}
+
+void cov_file_number_functions(struct cov_file *file)
+{
+	static const struct pile_kind kind = { sizeof(struct cov_function),
+					       compare_names_then_lines, sum_functions };
+
+	pile_tidy(&file->functions.any, &kind);
+	for (size_t i = 0; i < file->functions.count; i++) {
+		struct cov_function *function = &file->functions.items[i];
+		bool repeats = i && compare_names(function - 1, function) == 0;
+
+		function->ordinal = repeats ? function[-1].ordinal + 1 : 0;
+	}
+}
+
+/*
+ * coverage.py says how many of the doubtful lines are no statements, but not which. They are
+ * docstrings, so unless another shard has shown which they are, the first lines stand for them.
+ */
+static void settle_doubtful_lines(struct cov_file *file)
+{
+	int64_t left = file->non_statements;
+
+	for (size_t i = 0; i < file->lines.count; i++) {
+		struct cov_line *line = &file->lines.items[i];
+
+		if ((line->flags & (COV_DOUBTFUL | COV_EXECUTABLE)) == COV_DOUBTFUL && left-- <= 0)
+			line->flags |= COV_EXECUTABLE;
+	}
+}
+
+static void settle_function(const struct cov_file *file, struct cov_function *function)
+{
+	pile_tidy(&function->members.any, &member_kind);
+	for (size_t i = 0; i < function->members.count && !function->hits; i++) {
+		const struct cov_line *line = cov_file_line(file, function->members.items[i]);
+
+		function->hits = line && line->hits;
+	}
+}
+
+void cov_file_settle(struct cov_file *file)
+{
+	pile_tidy(&file->lines.any, &line_kind);
+	pile_tidy(&file->branches.any, &branch_kind);
+	pile_tidy(&file->blocks.any, &block_kind);
+	cov_file_sum_functions(file);
+	settle_doubtful_lines(file);
+	cov_branches_settle(file);
+	for (size_t i = 0; i < file->functions.count; i++)
+		settle_function(file, &file->functions.items[i]);
+	VECTOR_SORT(file->functions, compare_lines_then_names);
+}
+
+size_t cov_file_seek(const struct cov_file *file, int32_t number)
+{
+	size_t low = 0, high = file->lines.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (file->lines.items[middle].number < number)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct cov_line *cov_file_line(const struct cov_file *file, int32_t number)
+{
+	size_t at = cov_file_seek(file, number);
+
+	if (at == file->lines.count || file->lines.items[at].number != number)
+		return NULL;
+	return &file->lines.items[at];
+}
+
+bool cov_function_counts(const struct cov_file *file, const struct cov_function *function)
+{
+	if (function->is_class || !*function->name)
+		return false;
+	for (size_t i = 0; i < function->members.count; i++) {
+		const struct cov_line *line = cov_file_line(file, function->members.items[i]);
+
+		if (line && (line->flags & COV_EXECUTABLE))
+			return true;
+	}
+	return !function->lists_lines;
+}

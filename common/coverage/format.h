@@ -1,0 +1,54 @@
+/* The formats that are read. A new one is a file here, a line below and a row in format.c. */
+#ifndef COVERAGE_FORMAT_H
+#define COVERAGE_FORMAT_H
+
+#include "base/xml.h"
+#include "coverage/reading.h"
+
+/* The start of a file, as source_head() gives it. */
+struct cov_head {
+	const char *path;
+	const char *text;	   /* Less any white space at its start. */
+	char root[XML_ROOT_BYTES]; /* "" unless it is XML. */
+};
+
+struct cov_format {
+	const char *name;
+	bool (*detect)(const struct cov_head *head);
+	/*
+	 * Returns 0, or -1 with the cause in err; what was delivered before stays. Runs on any
+	 * thread, beside others.
+	 */
+	int (*read)(struct cov_reading *reading, struct error *err);
+	/* Sound runs leave such files with no source file in them, beside the others. */
+	bool may_be_empty;
+};
+
+extern const struct cov_format cov_clover_format;
+extern const struct cov_format cov_cobertura_format;
+extern const struct cov_format cov_gcov_format;
+extern const struct cov_format cov_go_format;
+extern const struct cov_format cov_istanbul_format;
+extern const struct cov_format cov_jacoco_format;
+extern const struct cov_format cov_lcov_format;
+extern const struct cov_format cov_llvm_format;
+extern const struct cov_format cov_pydata_format;
+extern const struct cov_format cov_pyjson_format;
+
+/* The format of a file that starts with head, or NULL. */
+const struct cov_format *cov_format_detect(const char *head, size_t len, const char *path);
+
+/* Runs a format's reader, and fails too if the report passed a limit. Releases reading's memory. */
+int cov_format_read(const struct cov_format *format, struct cov_reading *reading,
+		    struct error *err);
+
+/* Opens, detects and reads reading->path. */
+int cov_format_read_path(struct cov_reading *reading, struct error *err);
+
+/* Adds the formats' names, between commas. */
+void cov_format_add_names(struct buf *out);
+
+/* For detectors: is the file a JSON object with this key somewhere in its head? */
+bool cov_head_has_key(const struct cov_head *head, const char *key);
+
+#endif

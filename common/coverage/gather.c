@@ -1,0 +1,257 @@
+#include "coverage/gather.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/pool.h"
+#include "coverage/python.h"
+#include "coverage/sniff.h"
+#include "stream/names.h"
+#include "stream/shards.h"
+
+#define FILES_AHEAD_PER_JOB 4
+
+/* One file that is coverage, or should have been. */
+struct task {
+	const struct file_record *file;
+	const char *name;
+	const struct cov_format *format;
+	struct source *source;
+	bool is_export;
+	int64_t delivered;
+	const char *trouble; /* The kind of its problem, or NULL. */
+	char *cause;
+};
+
+struct cov_gather {
+	struct stage *stage;
+	const struct cov_gather_options *options;
+	struct cov_set *set;
+	struct cov_set *traced; /* What stands in for coverage.py's analysis, should that fail. */
+	struct pool *pool;
+	VECTOR(struct task *) tasks;
+	VECTOR(struct cov_shard) shards;
+	struct arena memory;
+};
+
+static bool awaits_python(const struct cov_gather *gather, const struct task *task)
+{
+	return gather->options->python && task->format == &cov_pydata_format;
+}
+
+static void read_task(void *item, struct pool_turn turn, void *context)
+{
+	const struct cov_gather *gather = context;
+	struct task *task = item;
+	/* The paths of an export start from the checkout, wherever it lies. */
+	char *home = task->is_export || task->file->origin.artifact
+			     ? NULL
+			     : cov_paths_home(cov_set_paths(gather->set), task->file->path);
+	struct cov_reading reading = {
+		.set = awaits_python(gather, task) ? gather->traced : gather->set,
+		.source = task->source,
+		.path = task->file->path,
+		.home = home,
+	};
+	struct error err;
+
+	(void)turn;
+	if (cov_format_read(task->format, &reading, &err) < 0) {
+		task->trouble = text_or(reading.problem_kind, "damaged-coverage");
+		task->cause = xstrdup(err.message);
+	}
+	task->delivered = reading.delivered;
+	source_free(task->source);
+	free(home);
+}
+
+/* The merge ignores order, and problems wait for the end. */
+static void commit_nothing(void *item, void *context)
+{
+	(void)item, (void)context;
+}
+
+struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *paths,
+				  const struct cov_gather_options *options)
+{
+	struct cov_gather *gather = xcalloc(1, sizeof(*gather));
+	size_t jobs = (size_t)options->jobs;
+
+	gather->stage = stage;
+	gather->options = options;
+	gather->set = cov_set_new(paths);
+	gather->traced = cov_set_new(paths);
+	gather->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
+				(struct pool_work){ read_task, commit_nothing, gather });
+	return gather;
+}
+
+void cov_gather_free(struct cov_gather *gather)
+{
+	if (!gather)
+		return;
+	pool_free(gather->pool);
+	for (size_t i = 0; i < gather->tasks.count; i++)
+		free(gather->tasks.items[i]->cause);
+	cov_set_free(gather->set);
+	cov_set_free(gather->traced);
+	free(gather->tasks.items);
+	free(gather->shards.items);
+	arena_release(&gather->memory);
+	free(gather);
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+	char *namesake = xasprintf("%s/%s", folder, path_base(path));
+	bool same = fs_is_same(path, namesake);
+
+	free(namesake);
+	return same;
+}
+
+static struct task *add_task(struct cov_gather *gather, const struct file_record *file,
+			     const struct cov_sniffed *sniffed)
+{
+	struct task *task = arena_alloc(&gather->memory, sizeof(*task));
+	struct buf name = BUF_INIT;
+
+	names_add_display(&name, file);
+	*task = (struct task){
+		.file = record_copy(&file_type, file, &gather->memory),
+		.name = arena_strdup(&gather->memory, buf_text(&name)),
+		.format = sniffed->format,
+		.source = sniffed->source,
+		.is_export = sniffed->is_export,
+		.trouble = sniffed->trouble,
+		.cause = sniffed->trouble ? xstrdup(sniffed->cause.message) : NULL,
+	};
+	buf_release(&name);
+	return *VECTOR_PUSH(gather->tasks) = task;
+}
+
+enum stage_use cov_gather_take(const struct file_record *file, void *context)
+{
+	struct cov_gather *gather = context;
+	const char *out = gather->options->out;
+	struct cov_sniffed sniffed;
+	struct task *task;
+
+	/* An earlier run measured other code. An earlier attempt measured this, and counts. */
+	if (file->origin.past)
+		return STAGE_PASS;
+	cov_sniff(file, &sniffed);
+	if (!sniffed.format && !sniffed.trouble)
+		return STAGE_PASS;
+	if (sniffed.is_export && !file->named && out && lies_in(file->path, out)) {
+		source_free(sniffed.source);
+		return STAGE_CONSUME;
+	}
+	task = add_task(gather, file, &sniffed);
+	if (task->format)
+		pool_submit(gather->pool, task);
+	/* What could not be opened may be a report, whose loss a later tool must see too. */
+	return text_equals(sniffed.trouble, "unreadable-input") ? STAGE_PASS : STAGE_CONSUME;
+}
+
+static void account_for(struct cov_gather *gather, const struct task *task, struct shard_sets *sets)
+{
+	const struct file_record *file = task->file;
+	struct problem_record problem = { .kind = task->trouble, .origin = file->origin };
+	struct placement placement = { 0 };
+
+	names_place(&placement, file);
+	problem.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
+	problem.config = buf_text_or_null(&placement.config);
+	problem.shard = placement.shard;
+	if (task->trouble) {
+		stage_problemf(gather->stage, &problem, "%s: %s", task->name, task->cause);
+	} else if (!task->delivered && (placement.shards || !task->format->may_be_empty)) {
+		problem.kind = "empty-coverage";
+		stage_problemf(
+			gather->stage, &problem,
+			"%s: it lists no source file; check what the run was told to measure",
+			task->name);
+	}
+	shard_sets_add(sets, problem.config, placement.shard, placement.shards, NULL,
+		       &file->origin);
+	*VECTOR_PUSH(gather->shards) =
+		(struct cov_shard){ task->name, file->path,
+				    task->delivered ? task->format->name : NULL };
+	buf_release(&placement.config);
+}
+
+static void run_python(struct cov_gather *gather)
+{
+	const char *python = gather->options->python;
+	VECTOR(const char *) sound = { 0 };
+	struct error err;
+	int rc = 0;
+
+	for (size_t i = 0; i < gather->tasks.count; i++) {
+		const struct task *task = gather->tasks.items[i];
+
+		if (awaits_python(gather, task) && task->delivered && !task->trouble)
+			*VECTOR_PUSH(sound) = task->file->path;
+	}
+	if (sound.count)
+		rc = cov_python_analyse(python, (struct texts){ sound.items, sound.count },
+					gather->set, &err);
+	if (rc < 0) {
+		stage_error(gather->stage, "analysis-failed", NULL,
+			    "--python %s could not have coverage.py analyse the data: %s", python,
+			    err.message);
+		cov_set_absorb(gather->set, gather->traced);
+	} else if (rc) {
+		stage_error(gather->stage, "analysis-failed", NULL,
+			    "files that coverage.py cannot analyse are left out; run where the "
+			    "sources are, or give --map: %s",
+			    err.message);
+	}
+	free(sound.items);
+}
+
+static const char *check_commits(const struct cov_gather *gather)
+{
+	const char *first = NULL, *last = NULL;
+
+	for (size_t i = 0; i < gather->tasks.count; i++) {
+		const char *sha = gather->tasks.items[i]->file->origin.sha;
+
+		first = sha && (!first || strcmp(sha, first) < 0) ? sha : first;
+		last = text_compare(sha, last) > 0 ? sha : last;
+	}
+	if (text_compare(first, last) != 0)
+		stage_error(gather->stage, "mixed-commits", NULL,
+			    "the coverage is of several commits (%s and %s), whose lines need not "
+			    "match; merge one run at a time",
+			    first, last);
+	return first;
+}
+
+static int compare_shards(const void *left, const void *right)
+{
+	const struct cov_shard *a = left, *b = right;
+	int order = strcmp(a->name, b->name);
+
+	return order ? order : text_compare(a->format, b->format);
+}
+
+struct cov_gathered cov_gather_finish(struct cov_gather *gather)
+{
+	struct shard_sets *sets = shard_sets_new();
+	struct cov_gathered gathered = { 0 };
+
+	pool_drain(gather->pool);
+	for (size_t i = 0; i < gather->tasks.count; i++)
+		account_for(gather, gather->tasks.items[i], sets);
+	if (!gather->options->partial)
+		shard_sets_check(sets, gather->stage, "coverage");
+	shard_sets_free(sets);
+	gathered.sha = check_commits(gather);
+	run_python(gather);
+	VECTOR_SORT(gather->shards, compare_shards);
+	gathered.result = cov_set_finish(gather->set);
+	gathered.shards = gather->shards.items;
+	gathered.shard_count = gather->shards.count;
+	return gathered;
+}

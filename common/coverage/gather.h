@@ -1,0 +1,43 @@
+/* Reads the coverage among a tool's input files side by side, and raises what is wrong with it. */
+#ifndef COVERAGE_GATHER_H
+#define COVERAGE_GATHER_H
+
+#include "coverage/set.h"
+#include "stream/records_files.h"
+#include "stream/stage.h"
+
+struct cov_gather_options {
+	const char *python; /* The interpreter that analyses coverage.py's data files, or NULL. */
+	const char *out;    /* An earlier export in this folder is read only if it is named. */
+	int64_t jobs;
+	bool partial; /* Do not look for missing shards. */
+};
+
+/* A file of coverage. Its strings live as long as the gathering. */
+struct cov_shard {
+	const char *name; /* For people. */
+	const char *path;
+	const char *format; /* NULL if nothing could be read from it. */
+};
+
+struct cov_gathered {
+	struct cov_result result;
+	const struct cov_shard *shards; /* By name. */
+	size_t shard_count;
+	const char *sha; /* The commit that the files' records name, or NULL. */
+};
+
+struct cov_gather;
+
+/* Borrows all three. */
+struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *paths,
+				  const struct cov_gather_options *options);
+void cov_gather_free(struct cov_gather *gather);
+
+/* For struct inputs_sink, with the gathering as its context. It writes nothing to the stage. */
+enum stage_use cov_gather_take(const struct file_record *file, void *context);
+
+/* Call it once. What it gives lives as long as the gathering. */
+struct cov_gathered cov_gather_finish(struct cov_gather *gather);
+
+#endif

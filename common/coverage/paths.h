@@ -1,0 +1,63 @@
+/* From the path that a shard knew a source file by to the one name that it has here. */
+#ifndef COVERAGE_PATHS_H
+#define COVERAGE_PATHS_H
+
+#include "base/buf.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#define COV_MAX_PATH_BYTES 4096
+
+struct cov_path_options {
+	struct texts maps; /* Each is FROM=TO. */
+	struct texts include, exclude;
+};
+
+/* Never changed once made, so threads may share it. */
+struct cov_paths;
+
+/* Borrows the options' lists. NULL if a map is not FROM=TO. */
+struct cov_paths *cov_paths_new(const struct cov_path_options *options, struct error *err);
+void cov_paths_free(struct cov_paths *paths);
+
+/* What the patterns that name a place outside the checkout say of a path as it was given. */
+enum cov_choice { COV_UNDECIDED, COV_INCLUDED, COV_LEFT_OUT };
+
+struct cov_name {
+	struct buf
+		path;	/* Relative to the checkout where it lies in one. The caller releases it. */
+	bool installed; /* It is relative to site-packages instead. */
+	enum cov_choice choice;
+};
+
+/*
+ * Fills name, which is zeroed or used before. home may be NULL; it is the folder of the report, as
+ * cov_paths_home() gives it, and a relative path is also looked for there and in the folders above.
+ */
+void cov_paths_resolve(const struct cov_paths *paths, const char *given, const char *home,
+		       struct cov_name *name);
+
+/* The folder of a file on this machine, if it lies below the checkout; else NULL. Free it. */
+char *cov_paths_home(const struct cov_paths *paths, const char *file);
+
+/* Is there a file at a resolved path on this machine? */
+bool cov_paths_exists(const struct cov_paths *paths, const char *path);
+
+/* The first place that an installed file may have come from which passes test, or NULL. Free it. */
+char *cov_find_in_package_folders(const char *path,
+				  bool (*test)(const char *source, const void *context),
+				  const void *context);
+
+/* The same for the first that the checkout holds. */
+char *cov_paths_find_package_source(const struct cov_paths *paths, const char *path);
+
+/* Where this machine has the source file that a shard knew by given, or NULL. Free it. */
+char *cov_paths_find_on_disk(const struct cov_paths *paths, const char *given);
+
+/* Do --include and --exclude keep a file, given its final path? */
+bool cov_paths_selects(const struct cov_paths *paths, const char *path, enum cov_choice choice);
+
+/* Adds a name from a report as valid UTF-8 on one line. Names that differ stay different. */
+void cov_add_clean_name(struct buf *out, const char *name);
+
+#endif

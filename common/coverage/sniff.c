@@ -1,0 +1,84 @@
+#include "coverage/sniff.h"
+
+#include "base/path.h"
+#include "coverage/write.h"
+#include "stream/names.h"
+
+static bool ends_with_any(const char *name, const char *const *suffixes)
+{
+	for (; *suffixes; suffixes++)
+		if (text_ends_with_nocase(name, *suffixes))
+			return true;
+	return false;
+}
+
+/* No other kind of file is called so. */
+static bool name_promises_coverage(const char *name)
+{
+	static const char *const sqlite_sidecars[] = { "-journal", "-wal", "-shm", NULL };
+	static const char *const own[] = { ".coverage", ".lcov", ".coverprofile", ".gcov.json.gz",
+					   NULL };
+
+	if (text_starts_with(name, ".coverage."))
+		return !ends_with_any(name, sqlite_sidecars);
+	if (text_ends_with_nocase(name, ".info"))
+		return strcasestr(name, "cov") || names_has_marker(name, strlen(name));
+	return ends_with_any(name, own);
+}
+
+/* Other files are called so too, but hardly empty ones. */
+static bool name_hints_at_coverage(const char *name)
+{
+	static const char *const words[] = { "coverage", "cobertura", "jacoco", "clover",
+					     "cover." };
+	static const char *const extensions[] = { ".xml", ".json", ".out", NULL };
+
+	for (size_t i = 0; i < ARRAY_LEN(words); i++)
+		if (strcasestr(name, words[i]) && ends_with_any(name, extensions))
+			return true;
+	return text_ends_with_nocase(name, ".info");
+}
+
+static void explain(struct cov_sniffed *sniffed, const struct file_record *file, const char *head,
+		    size_t len)
+{
+	const char *name = path_base(text_or(file->member, file->path));
+	bool named = file->named && !file->origin.artifact;
+	bool expected = named || name_promises_coverage(name);
+	char root[XML_ROOT_BYTES];
+
+	/* macOS archives a file's metadata under its name with this in front. */
+	if (!named && text_starts_with(name, "._"))
+		return;
+	if (!*text_skip_space(head) && (expected || name_hints_at_coverage(name))) {
+		sniffed->trouble = "empty-coverage";
+		error_format(&sniffed->cause, "the file is empty; its writer may have been killed");
+	} else if (name_hints_at_coverage(name) && text_ends_with_nocase(name, ".xml") &&
+		   !xml_sniff(head, len, root)) {
+		sniffed->trouble = "damaged-coverage";
+		error_format(&sniffed->cause,
+			     "it has no root element, so it is cut off or not XML");
+	} else if (expected) {
+		sniffed->trouble = "not-coverage";
+		error_format(&sniffed->cause,
+			     "not line coverage in any known format; --help lists the formats");
+	}
+}
+
+void cov_sniff(const struct file_record *file, struct cov_sniffed *sniffed)
+{
+	struct source *source = source_open(file->path, &sniffed->cause);
+	size_t len;
+	const char *head = source ? source_head(source, &len, &sniffed->cause) : NULL;
+
+	sniffed->format =
+		head ? cov_format_detect(head, len, text_or(file->member, file->path)) : NULL;
+	sniffed->source = sniffed->format ? source : NULL;
+	sniffed->is_export = head && cov_is_export(head);
+	sniffed->trouble = head ? NULL : "unreadable-input";
+	if (sniffed->format)
+		return;
+	if (head)
+		explain(sniffed, file, head, len);
+	source_free(source);
+}
