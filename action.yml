@@ -194,6 +194,7 @@ runs:
         INPUT_BASE_BRANCH: ${{ inputs.base-branch }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_KEY: ${{ inputs.history-key }}
+        INPUT_REPOSITORY: ${{ inputs.repository }}
         INPUT_RUN_ID: ${{ inputs.run-id }}
         TRIGGER_BRANCH: ${{ github.event.workflow_run.head_branch }}
         TRIGGER_EVENT: ${{ github.event.workflow_run.event }}

@@ -1,0 +1,132 @@
+"""The action's steps without a runner, and action.yml in step with its scripts and page."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import manual
+from github_standin import GitHub, zip_of
+from harness import BIN, ROOT, Result, environment, need, write
+from workflow import DEFINITION
+
+INPUTS = DEFINITION["inputs"]
+STEPS = DEFINITION["runs"]["steps"]
+SCRIPTS = {re.search(r"scripts/([\w-]+)", step["run"])[1]: step for step in STEPS if "run" in step}
+
+
+def variable(input):
+    return "INPUT_" + input.upper().replace("-", "_")
+
+
+def test_every_input_reaches_a_script_through_a_variable_of_its_name():
+    passed = {(name, found[1]) for step in SCRIPTS.values() for name, value in step["env"].items()
+              if (found := re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value))}
+    assert passed == {("GH_TOKEN" if name == "token" else variable(name), name) for name in INPUTS}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_script_reads_exactly_the_inputs_that_its_step_passes(script):
+    read = set(re.findall(r"\$\{?(INPUT_[A-Z0-9_]+)", (ROOT / "scripts" / script).read_text()))
+    assert read == {name for name in SCRIPTS[script]["env"] if name.startswith("INPUT_")}
+    assert "${{" not in SCRIPTS[script]["run"]
+
+
+def test_the_script_gives_the_tools_only_options_that_they_have():
+    text = (ROOT / "scripts/action-report").read_text().replace("\\\n", " ")
+    calls = re.findall(rf"(?:tool |/)({'|'.join(manual.TOOLS)})\b(.*)", text)
+    used = {(tool, f"--{name}") for tool, rest in calls
+            for name in re.findall(r"\(option ([\w-]+)", rest)}
+    assert len(used) > 20
+    assert [(tool, name) for tool, name in used if name not in manual.options(tool)] == []
+
+
+@pytest.mark.parametrize("part", ["inputs", "outputs"])
+def test_the_page_lists_exactly_what_the_action_has(part):
+    listed = manual.first_cells(manual.section(manual.page("action"), part.title()))
+    assert sorted(listed) == sorted(DEFINITION[part])
+
+
+def test_the_docs_give_the_action_only_inputs_that_it_has():
+    text = "".join(path.read_text() for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    blocks = re.findall(r"uses: \S+/testpipe@.*\n( +)with:\n((?:\1 .*\n)+)", text)
+    given = {name for indent, block in blocks
+             for name in re.findall(rf"^{indent}  ([\w-]+):", block, re.M)}
+    assert given and given <= set(INPUTS)
+
+
+def run_step(script, env, command=("sh",), action=ROOT):
+    """Gives the step's result and outputs. Inputs that env lacks have their defaults."""
+    defaults = {variable(name): input.get("default", "") for name, input in INPUTS.items()}
+    here = Path.cwd()
+    write("output", "")
+    env = environment({**dict.fromkeys(SCRIPTS[script]["env"], ""), **defaults,
+                       "INPUT_BASE_BRANCH": "main", "GITHUB_ACTIONS": "true", "RUNNER_TEMP": here,
+                       "GITHUB_OUTPUT": here / "output", "GITHUB_STEP_SUMMARY": here / "summary",
+                       **env})
+    result = Result(subprocess.run([*command, action / "scripts" / script], env=env, timeout=120,
+                                   stdin=subprocess.DEVNULL, capture_output=True))
+    return result, dict(line.split("=", 1) for line in Path("output").read_text().splitlines())
+
+
+PUSH = {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": "refs/heads/main", "GITHUB_RUN_ID": 5,
+        "GITHUB_RUN_ATTEMPT": 1, "GITHUB_REPOSITORY": "octo/widgets", "GITHUB_WORKFLOW": "CI",
+        "GITHUB_JOB": "report", "INPUT_HISTORY": "true"}
+TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIGGER_RUN_ID": 4,
+             "TRIGGER_BRANCH": "main", "TRIGGER_REPOSITORY": "octo/widgets"}
+
+
+@pytest.mark.parametrize("env, recorded", [
+    ({}, True),
+    ({"GITHUB_EVENT_NAME": "schedule"}, True),
+    ({"GITHUB_REF": "refs/heads/topic"}, False),
+    ({"GITHUB_REF": "refs/tags/main"}, False),
+    ({"GITHUB_EVENT_NAME": "pull_request_target"}, False),
+    ({"INPUT_RUN_ID": 3}, False),
+    ({"INPUT_REPOSITORY": "octo/others"}, False),
+    (TRIGGERED, True),
+    ({**TRIGGERED, "INPUT_RUN_ID": 4}, True),
+    ({**TRIGGERED, "TRIGGER_BRANCH": "topic"}, False),
+    ({**TRIGGERED, "TRIGGER_EVENT": "pull_request"}, False),
+    ({**TRIGGERED, "TRIGGER_REPOSITORY": "fork/widgets"}, False),
+])
+def test_history_takes_only_runs_of_the_base_branch(env, recorded):
+    result, outputs = run_step("action-history", {**PUSH, **env})
+    assert result.status == 0 and outputs["key"].startswith(outputs["key-prefix"])
+    assert ("record" in outputs) == recorded
+
+
+@pytest.fixture
+def busybox():
+    """The command for its shell, a PATH with nothing else, and the action's folder."""
+    if "TESTPIPE_BARE_ROOT" in os.environ:
+        return (os.environ["TESTPIPE_BARE_ROOT"], "/bin/sh"), "/bin", ROOT
+    applets = Path("applets").resolve()
+    applets.mkdir()
+    subprocess.run([need("busybox"), "--install", "-s", applets], check=True)
+    shutil.copytree(ROOT / "scripts", "action/scripts")
+    return (applets / "sh",), f"{applets}:{BIN}", Path("action").resolve()
+
+
+def test_the_steps_need_only_busybox(busybox):
+    command, path, action = busybox
+    shutil.copytree(ROOT / "examples/run", "out/run")
+    with GitHub() as github:
+        run = github.add_run(attempts=2)
+        run.add_artifact("test-docs", zip_of({"junit.xml": '<testsuite name="docs">'
+                                              '<testcase name="builds"/></testsuite>'}))
+        env = {**PUSH, **github.env(run), "PATH": path}
+        found = run_step("action-tools", env, command, action)[1]
+        history = run_step("action-history", env, command, action)[1]
+        result, outputs = run_step("action-report", {
+            **env, "TOOLS_BIN": found["bin"], "HISTORY_FILE": history["file"],
+            "HISTORY_RECORD": history["record"], "INPUT_HISTORY_DAYS": 36500,
+            "INPUT_ARTIFACTS": "test-*", "INPUT_FILES": "out/**/*.xml"}, command, action)
+    assert result.status == 1, result
+    assert [outputs[name] for name in ("complete", "tests", "failed", "flaky", "exported")] == [
+        "true", "15", "1", "2", "true"]
+    assert "test_order_arrives_in_two_days" in Path("summary").read_text()
+    assert Path(history["file"]).exists()
