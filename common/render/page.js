@@ -156,7 +156,10 @@ function flakiness(test) {
   return `flaky in ${grouped(test.flaky_runs)} of ${amount(test.runs ?? 0, "run")}`;
 }
 
-function testBody(test) {
+// A trace of one short line is already in the label of its fold.
+const saysMore = ({ message = "", details }) => details || /\n|.{100}/.test(message);
+
+function testBody(test, labelled = true) {
   const tries = ["passed", "failed", "skipped"].map((key) => test[key] && `${test[key]} ${key}`);
   const interval = test.flake_rate_high != null && test.flaky_runs &&
     `${percent(100 * (test.flake_rate_low ?? 0))} to ${percent(100 * test.flake_rate_high)} ` +
@@ -170,7 +173,7 @@ function testBody(test) {
     ["Quarantined", test.quarantined && link(test.link, test.link ?? "yes")],
     ["Attachments", test.attachments?.map((path) => el("div", el("code", path)))],
   ]);
-  const body = [known.childElementCount && known, trace(test)];
+  const body = [known.childElementCount && known, (saysMore(test) || !labelled) && trace(test)];
   return body.some(Boolean) ? body : el("p.faint", "Nothing more is known of this test.");
 }
 
@@ -180,9 +183,10 @@ function testRow(test, withReason = true) {
   return fold([
     el(`span.badge.${TONES[test.verdict]}`, test.verdict),
     el("span.main", el("code", test.id), reason && el("span.faint.clipped", reason)),
-    history && el("span.aside.faint", history, flakiness(test)),
+    history && el("span.aside.faint", history,
+                  test.since ? `failing since ${test.since.slice(0, 7)}` : flakiness(test)),
     el("span.time.faint", duration(test.seconds)),
-  ], () => testBody(test));
+  ], () => testBody(test, withReason));
 }
 
 function groupRow(tests, index) {
@@ -191,7 +195,7 @@ function groupRow(tests, index) {
   const label = el("span.main", el("code.headline", reason),
                    el("span.faint", tests.length > 1 ? amount(tests.length, "test") : lead.id));
   const body = () => (tests.length === 1 ? testBody(lead) : [
-    trace(lead), el("div.card", paged(tests, (test) => testRow(test, false), FIRST_ROWS / 2)),
+    saysMore(lead) && trace(lead), el("div.card", paged(tests, (test) => testRow(test, false), FIRST_ROWS / 2)),
   ]);
   return fold(label, body, index < OPEN_GROUPS);
 }

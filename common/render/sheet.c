@@ -57,26 +57,43 @@ void sheet_end_cell(struct sheet *sheet)
 	sheet->cell_start = sheet->out->len;
 }
 
-void sheet_add_table(struct sheet *sheet, const struct sheet_table *table)
+/* A table if there is a head, else a list. */
+static void add_rows(struct sheet *sheet, const char *head, const struct sheet_rows *rows)
 {
-	size_t shown = sheet_shown(sheet, table->count);
+	size_t shown = sheet_shown(sheet, rows->count);
+	/* A fold that hides one line saves nothing. */
+	bool folded = shown > 1 && shown - 1 > rows->open;
 	struct buf *out = sheet->out;
 
 	for (size_t i = 0; i < shown; i++) {
-		if (i == table->open_rows) {
+		bool folds_here = folded && i == rows->open;
+
+		if (folds_here) {
 			buf_putc(out, '\n');
-			sheet_open_rest(sheet, table->count - i, table->noun);
+			sheet_open_rest(sheet, rows->count - i, rows->noun);
 		}
-		if (i == 0 || i == table->open_rows)
-			buf_puts(out, table->head);
-		buf_puts(out, "| ");
+		if (i == 0 || folds_here)
+			buf_puts(out, head);
+		buf_puts(out, head ? "| " : "- ");
 		sheet->cell_start = out->len;
-		table->add_cells(sheet, table->items, i);
-		out->data[out->len - 1] = '\n';
+		rows->add(sheet, rows->items, i);
+		if (head)
+			buf_truncate(out, out->len - 1);
+		buf_putc(out, '\n');
 	}
-	sheet_end_rows(sheet, shown, table->count, table->noun);
-	if (shown > table->open_rows)
+	sheet_end_rows(sheet, shown, rows->count, rows->noun);
+	if (folded)
 		sheet_close_fold(sheet);
+}
+
+void sheet_add_list(struct sheet *sheet, const struct sheet_rows *rows)
+{
+	add_rows(sheet, NULL, rows);
+}
+
+void sheet_add_table(struct sheet *sheet, const char *head, const struct sheet_rows *rows)
+{
+	add_rows(sheet, head, rows);
 }
 
 void sheet_add_commit(struct sheet *sheet, const char *sha)

@@ -8,6 +8,7 @@
 /* The columns that a test's id or a path may take. */
 #define SHEET_NAME_COLUMNS 200
 #define SHEET_OPEN_ROWS 10
+#define SHEET_NEVER_FOLDED SIZE_MAX
 
 struct sheet {
 	const struct findings *findings;
@@ -35,17 +36,20 @@ void sheet_close_fold(struct sheet *sheet);
 /* Ends a list or a table, and owns up to the items of count that were not shown. */
 void sheet_end_rows(struct sheet *sheet, size_t shown, size_t count, const char *noun);
 
-struct sheet_table {
-	const char *head; /* The titles and the rule under them. */
+/* What a list or a table is made of. */
+struct sheet_rows {
 	const char *noun; /* What a row is. */
 	size_t count;
-	size_t open_rows; /* Those that follow are folded. */
-	/* Adds the cells of a row, calling sheet_end_cell() after each. */
-	void (*add_cells)(struct sheet *sheet, const void *items, size_t index);
+	size_t open; /* The rows that follow so many are folded. */
+	/* Adds what a row says. In a table, it calls sheet_end_cell() after each cell. */
+	void (*add)(struct sheet *sheet, const void *items, size_t index);
 	const void *items;
 };
 
-void sheet_add_table(struct sheet *sheet, const struct sheet_table *table);
+void sheet_add_list(struct sheet *sheet, const struct sheet_rows *rows);
+
+/* head is the titles and the rule under them. */
+void sheet_add_table(struct sheet *sheet, const char *head, const struct sheet_rows *rows);
 void sheet_end_cell(struct sheet *sheet);
 
 /* Adds a commit's short name, linked where that can be done. */
@@ -61,7 +65,7 @@ void sheet_add_reference(struct sheet *sheet, const char *label, const char *add
 void sheet_add_failures(struct sheet *sheet);
 void sheet_add_other_tests(struct sheet *sheet);
 void sheet_add_reenabled(struct sheet *sheet);
-void sheet_add_changes(struct sheet *sheet);
+void sheet_add_removed(struct sheet *sheet);
 void sheet_add_slower(struct sheet *sheet);
 void sheet_add_coverage(struct sheet *sheet);
 void sheet_add_totals(struct sheet *sheet);

@@ -7,7 +7,6 @@
 
 #define RANGES_NAMED 20
 #define SHARDS_DRAWN 32
-#define NEVER_FOLDED SIZE_MAX
 
 static void add_slow_cells(struct sheet *sheet, const void *items, size_t index)
 {
@@ -29,19 +28,13 @@ static void add_slow_cells(struct sheet *sheet, const void *items, size_t index)
 
 void sheet_add_slower(struct sheet *sheet)
 {
-	const struct sheet_table table = {
-		.head = "| Test | Baseline → this run |\n|:--|--:|\n",
-		.noun = "test",
-		.count = sheet->findings->slower.count,
-		.open_rows = SHEET_OPEN_ROWS,
-		.add_cells = add_slow_cells,
-		.items = sheet->findings->slower.items,
-	};
+	const struct sheet_rows rows = { "test", sheet->findings->slower.count, SHEET_OPEN_ROWS,
+					 add_slow_cells, sheet->findings->slower.items };
 
-	if (!table.count)
+	if (!rows.count)
 		return;
-	sheet_add_heading(sheet, "Slower tests", table.count);
-	sheet_add_table(sheet, &table);
+	sheet_add_heading(sheet, "Slower tests", rows.count);
+	sheet_add_table(sheet, "| Test | Baseline → this run |\n|:--|--:|\n", &rows);
 }
 
 static void add_range(struct sheet *sheet, const char *path, struct line_range range)
@@ -86,49 +79,33 @@ static void add_moved_cells(struct sheet *sheet, const void *items, size_t index
 	sheet_end_cell(sheet);
 }
 
-static void add_gaps(struct sheet *sheet, struct texts gaps)
+static void add_gap(struct sheet *sheet, const void *items, size_t index)
 {
-	size_t shown = sheet_shown(sheet, gaps.count);
-
-	for (size_t i = 0; i < shown; i++) {
-		buf_puts(sheet->out, "- Not measured: ");
-		markdown_add_prose(sheet->out, gaps.items[i]);
-		buf_putc(sheet->out, '\n');
-	}
-	sheet_end_rows(sheet, shown, gaps.count, "gap");
+	buf_puts(sheet->out, "Not measured: ");
+	markdown_add_prose(sheet->out, ((const char *const *)items)[index]);
 }
 
 void sheet_add_coverage(struct sheet *sheet)
 {
 	const struct findings *findings = sheet->findings;
-	const struct sheet_table untested = {
-		.head = "| File | Changed lines that no test ran |\n|:--|:--|\n",
-		.noun = "file",
-		.count = findings->untested.count,
-		.open_rows = SHEET_OPEN_ROWS,
-		.add_cells = add_untested_cells,
-		.items = findings->untested.items,
-	};
-	const struct sheet_table moved = {
-		.head = "| File | Coverage | Change |\n|:--|--:|--:|\n",
-		.noun = "file",
-		.count = findings->moved.count,
-		.open_rows = NEVER_FOLDED,
-		.add_cells = add_moved_cells,
-		.items = findings->moved.items,
-	};
+	const struct coverage_summary_record *coverage = findings->coverage;
+	const struct sheet_rows untested = { "file", findings->untested.count, SHEET_OPEN_ROWS,
+					     add_untested_cells, findings->untested.items };
+	const struct sheet_rows moved = { "file", findings->moved.count, SHEET_NEVER_FOLDED,
+					  add_moved_cells, findings->moved.items };
 
-	if (!findings->coverage)
+	if (!coverage)
 		return;
 	buf_puts(sheet->out, "### Coverage\n\n");
-	wording_add_coverage(sheet->out, findings->coverage);
+	wording_add_coverage(sheet->out, coverage);
 	buf_puts(sheet->out, "\n\n");
-	add_gaps(sheet, findings->coverage->gaps);
-	sheet_add_table(sheet, &untested);
+	sheet_add_list(sheet, &(struct sheet_rows){ "gap", coverage->gaps.count, SHEET_OPEN_ROWS,
+						    add_gap, coverage->gaps.items });
+	sheet_add_table(sheet, "| File | Changed lines that no test ran |\n|:--|:--|\n", &untested);
 	if (!moved.count)
 		return;
 	sheet_open_counted_fold(sheet, moved.count, "file", " whose coverage changed");
-	sheet_add_table(sheet, &moved);
+	sheet_add_table(sheet, "| File | Coverage | Change |\n|:--|--:|--:|\n", &moved);
 	sheet_close_fold(sheet);
 }
 
@@ -177,27 +154,29 @@ static void add_sharded_config_cells(struct sheet *sheet, const void *items, siz
 	sheet_end_cell(sheet);
 }
 
+/* Folded after a pass, which should take a few lines. */
 void sheet_add_totals(struct sheet *sheet)
 {
 	const struct totals *totals = &sheet->findings->totals;
-	struct sheet_table table = {
-		.head = "| Configuration | Passed | Failed | Skipped | Time |\n"
-			"|:--|--:|--:|--:|--:|\n",
-		.noun = "configuration",
-		.count = totals->configs.count,
-		.open_rows = NEVER_FOLDED,
-		.add_cells = add_config_cells,
-		.items = totals->configs.items,
-	};
+	bool folded = sheet->findings->summary.result == RESULT_PASS;
+	const char *head = "| Configuration | Passed | Failed | Skipped | Time |\n"
+			   "|:--|--:|--:|--:|--:|\n";
+	struct sheet_rows rows = { "configuration", totals->configs.count,
+				   folded ? SHEET_NEVER_FOLDED : SHEET_OPEN_ROWS, add_config_cells,
+				   totals->configs.items };
 
 	if (!totals_worth_showing(totals))
 		return;
 	if (totals->sharded) {
-		table.head = "| Configuration | Passed | Failed | Skipped | Time | Shards |\n"
-			     "|:--|--:|--:|--:|--:|:--|\n";
-		table.add_cells = add_sharded_config_cells;
+		head = "| Configuration | Passed | Failed | Skipped | Time | Shards |\n"
+		       "|:--|--:|--:|--:|--:|:--|\n";
+		rows.add = add_sharded_config_cells;
 	}
-	sheet_open_fold(sheet, "Totals by configuration, counting every try");
-	sheet_add_table(sheet, &table);
-	sheet_close_fold(sheet);
+	if (folded)
+		sheet_open_fold(sheet, "Totals by configuration, counting every try");
+	else
+		buf_puts(sheet->out, "### Totals by configuration\n\nEvery try is counted.\n\n");
+	sheet_add_table(sheet, head, &rows);
+	if (folded)
+		sheet_close_fold(sheet);
 }

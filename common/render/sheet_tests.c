@@ -10,15 +10,25 @@
 #define CONFIGS_NAMED 3
 #define CONFIG_COLUMNS 60
 #define CAUSE_COLUMNS 160
-#define CELL_COLUMNS 80
+#define REASON_COLUMNS 120
 #define TRACE_BYTES 4096
 #define STRIP_RUNS 10
 
+/* Where there is only one configuration, naming it says nothing. */
+static bool worth_naming(const struct sheet *sheet, struct texts configs)
+{
+	return configs.count && sheet->findings->totals.configs.count != 1;
+}
+
 static void add_configs(struct sheet *sheet, struct texts configs)
 {
-	/* Where there is only one, naming it says nothing. */
-	if (sheet->findings->totals.configs.count == 1)
+	if (!worth_naming(sheet, configs))
 		return;
+	if (configs.count >= CONFIGS_NAMED &&
+	    totals_are_all_in(&sheet->findings->totals, configs)) {
+		buf_printf(sheet->out, " in all %zu configurations", configs.count);
+		return;
+	}
 	for (size_t i = 0; i < MIN(configs.count, CONFIGS_NAMED); i++) {
 		buf_puts(sheet->out, i ? ", " : " in ");
 		markdown_add_code(sheet->out, configs.items[i], CONFIG_COLUMNS);
@@ -27,9 +37,8 @@ static void add_configs(struct sheet *sheet, struct texts configs)
 		buf_printf(sheet->out, " and %zu more", configs.count - CONFIGS_NAMED);
 }
 
-static void add_failure(struct sheet *sheet, const struct test_record *test)
+static void add_outcome(struct sheet *sheet, const struct test_record *test)
 {
-	buf_puts(sheet->out, "- ");
 	sheet_add_placed(sheet, test->id, test->file, test->line);
 	if (!sheet->url.len && test->file) {
 		char *place = test->line ? xasprintf("%s:%" PRId64, test->file, test->line)
@@ -42,26 +51,51 @@ static void add_failure(struct sheet *sheet, const struct test_record *test)
 	/* Without a word after it, a link whose name holds "]:" could be read as a definition. */
 	buf_putc(sheet->out, ' ');
 	wording_add_outcome(sheet->out, test);
-	add_configs(sheet, test->configs);
-	buf_putc(sheet->out, '\n');
+}
+
+static void add_failure(struct sheet *sheet, const void *items, size_t index)
+{
+	add_outcome(sheet, ((const struct failure_group *)items)->tests[index]);
+}
+
+static void add_failure_with_configs(struct sheet *sheet, const void *items, size_t index)
+{
+	add_failure(sheet, items, index);
+	add_configs(sheet, ((const struct failure_group *)items)->tests[index]->configs);
+}
+
+static bool have_same_configs(const struct failure_group *group)
+{
+	struct texts first = group->tests[0]->configs;
+
+	for (size_t i = 1; i < group->count; i++) {
+		struct texts other = group->tests[i]->configs;
+
+		if (other.count != first.count)
+			return false;
+		for (size_t j = 0; j < first.count; j++)
+			if (!text_equals(first.items[j], other.items[j]))
+				return false;
+	}
+	return true;
 }
 
 static void add_group_tests(struct sheet *sheet, const struct failure_group *group, size_t most)
 {
-	size_t shown = MIN(group->count, most);
-	/* A fold that hides one line saves nothing. */
-	bool folded = shown > OPEN_GROUP_TESTS + 1;
+	struct sheet_rows rows = { "test", group->count, OPEN_GROUP_TESTS, add_failure_with_configs,
+				   group };
+	size_t section_rows = sheet->rows;
 
-	for (size_t i = 0; i < shown; i++) {
-		if (folded && i == OPEN_GROUP_TESTS) {
-			buf_putc(sheet->out, '\n');
-			sheet_open_rest(sheet, group->count - i, "test");
-		}
-		add_failure(sheet, group->tests[i]);
+	if (group->count > 1 && worth_naming(sheet, group->tests[0]->configs) &&
+	    have_same_configs(group)) {
+		buf_puts(sheet->out, "Each of these went wrong");
+		add_configs(sheet, group->tests[0]->configs);
+		buf_puts(sheet->out, ":\n\n");
+		rows.add = add_failure;
 	}
-	sheet_end_rows(sheet, shown, group->count, "test");
-	if (folded)
-		sheet_close_fold(sheet);
+	sheet->rows = most;
+	sheet_add_list(sheet, &rows);
+	sheet->rows = section_rows;
 }
 
 /* What the cause's one line does not already show; may be NULL. */
@@ -137,71 +171,47 @@ static void add_strip(struct buf *out, const char *recent)
 {
 	static const char letters[] = "pkf";
 	static const char *const squares[] = { "🟩", "🟨", "🟥" };
-	size_t len = recent ? strlen(recent) : 0;
+	size_t len = strlen(recent);
 
-	/* One run is no history. */
-	for (size_t i = len - MIN(len, STRIP_RUNS); len > 1 && i < len; i++) {
+	for (size_t i = len - MIN(len, STRIP_RUNS); i < len; i++) {
 		const char *letter = strchr(letters, recent[i]);
 
 		buf_puts(out, letter ? squares[letter - letters] : "⬜");
 	}
+	buf_putc(out, ' ');
 }
 
-static bool has_past(const struct test_record *test)
+static void add_past(struct sheet *sheet, const struct test_record *test)
 {
-	return test->runs.value > 1 || test->since || (test->recent && strlen(test->recent) > 1);
-}
+	size_t before = sheet->out->len, start;
 
-static void add_test_cells(struct sheet *sheet, const void *items, size_t index)
-{
-	const struct test_record *test = ((const struct test_list *)items)->items[index];
-
-	sheet_add_placed(sheet, test->id, test->file, test->line);
-	sheet_add_reference(sheet, "why", test->link);
-	if (wording_reason(test))
-		buf_puts(sheet->out, "<br>");
-	markdown_add_code(sheet->out, wording_reason(test), CELL_COLUMNS);
-	sheet_end_cell(sheet);
-	wording_add_outcome(sheet->out, test);
-	add_configs(sheet, test->configs);
-	sheet_end_cell(sheet);
-}
-
-static void add_test_cells_with_past(struct sheet *sheet, const void *items, size_t index)
-{
-	const struct test_record *test = ((const struct test_list *)items)->items[index];
-
-	add_test_cells(sheet, items, index);
-	add_strip(sheet->out, test->recent);
-	if (sheet->out->len > sheet->cell_start)
-		buf_puts(sheet->out, "<br>");
+	buf_puts(sheet->out, "<br>");
+	start = sheet->out->len;
+	/* One run is no history. */
+	if (test->recent && strlen(test->recent) > 1)
+		add_strip(sheet->out, test->recent);
 	if (test->since) {
 		buf_puts(sheet->out, "failing since ");
 		sheet_add_commit(sheet, test->since);
 	} else {
 		wording_add_past(sheet->out, test);
 	}
-	sheet_end_cell(sheet);
+	if (sheet->out->len == start)
+		buf_truncate(sheet->out, before);
 }
 
-static void add_test_table(struct sheet *sheet, const struct test_list *tests)
+/* An item of a list, not a row: real ids are so long that they squeeze a table's other columns. */
+static void add_test(struct sheet *sheet, const void *items, size_t index)
 {
-	struct sheet_table table = {
-		.head = "| Test | This run |\n|:--|:--|\n",
-		.noun = "test",
-		.count = tests->count,
-		.open_rows = SHEET_OPEN_ROWS,
-		.add_cells = add_test_cells,
-		.items = tests,
-	};
+	const struct test_record *test = ((const struct test_list *)items)->items[index];
 
-	for (size_t i = 0; i < sheet_shown(sheet, tests->count); i++) {
-		if (has_past(tests->items[i])) {
-			table.head = "| Test | This run | Recent runs |\n|:--|:--|:--|\n";
-			table.add_cells = add_test_cells_with_past;
-		}
-	}
-	sheet_add_table(sheet, &table);
+	add_outcome(sheet, test);
+	add_configs(sheet, test->configs);
+	sheet_add_reference(sheet, "why", test->link);
+	if (wording_reason(test))
+		buf_puts(sheet->out, "<br>");
+	markdown_add_code(sheet->out, wording_reason(test), REASON_COLUMNS);
+	add_past(sheet, test);
 }
 
 void sheet_add_other_tests(struct sheet *sheet)
@@ -212,7 +222,8 @@ void sheet_add_other_tests(struct sheet *sheet)
 		if (!tests->count)
 			continue;
 		sheet_add_heading(sheet, wording_standing(sheet->findings, each), tests->count);
-		add_test_table(sheet, tests);
+		sheet_add_list(sheet, &(struct sheet_rows){ "test", tests->count, SHEET_OPEN_ROWS,
+							    add_test, tests });
 	}
 }
 
@@ -236,24 +247,27 @@ static void add_release(struct sheet *sheet, const struct release_record *releas
 	sheet_add_reference(sheet, "why it is there", release->link);
 }
 
+static void add_ready(struct sheet *sheet, const void *items, size_t index)
+{
+	const struct findings *findings = items;
+
+	if (index < findings->reenabled.count)
+		add_reenabled_test(sheet, findings->reenabled.items[index]);
+	else
+		add_release(sheet, findings->releases.items[index - findings->reenabled.count]);
+}
+
 void sheet_add_reenabled(struct sheet *sheet)
 {
 	const struct findings *findings = sheet->findings;
 	size_t count = findings->reenabled.count + findings->releases.count;
-	size_t shown = sheet_shown(sheet, count);
 
-	if (!count && !findings->still_disabled)
-		return;
-	sheet_add_heading(sheet, "Ready to re-enable", count);
-	for (size_t i = 0; i < shown; i++) {
-		buf_puts(sheet->out, "- ");
-		if (i < findings->reenabled.count)
-			add_reenabled_test(sheet, findings->reenabled.items[i]);
-		else
-			add_release(sheet, findings->releases.items[i - findings->reenabled.count]);
-		buf_putc(sheet->out, '\n');
-	}
-	sheet_end_rows(sheet, shown, count, "test");
+	if (count)
+		sheet_add_heading(sheet, "Ready to re-enable", count);
+	else if (findings->still_disabled)
+		buf_puts(sheet->out, "### Disabled tests\n\n");
+	sheet_add_list(sheet,
+		       &(struct sheet_rows){ "test", count, SHEET_OPEN_ROWS, add_ready, findings });
 	if (findings->still_disabled) {
 		buf_puts(sheet->out, "Still flaky: ");
 		wording_add_amount(sheet->out, findings->still_disabled, "disabled test");
@@ -261,24 +275,22 @@ void sheet_add_reenabled(struct sheet *sheet)
 	}
 }
 
-/* Only removed tests are named: a test that is gone is easy to miss, and a new one is not. */
-void sheet_add_changes(struct sheet *sheet)
+static void add_removed_test(struct sheet *sheet, const void *items, size_t index)
 {
-	const struct findings *findings = sheet->findings;
-	size_t count = findings->removed.count, shown = sheet_shown(sheet, count);
+	markdown_add_code(sheet->out, ((const struct change_record *const *)items)[index]->id,
+			  SHEET_NAME_COLUMNS);
+}
 
-	if (findings->added) {
-		wording_add_amount(sheet->out, findings->added, "test");
-		buf_puts(sheet->out, " added since the base branch.\n\n");
-	}
+/* Added tests are only counted: a test that is gone is easy to miss, and a new one is not. */
+void sheet_add_removed(struct sheet *sheet)
+{
+	size_t count = sheet->findings->removed.count;
+
 	if (!count)
 		return;
 	sheet_open_counted_fold(sheet, count, "test", " removed since the base branch");
-	for (size_t i = 0; i < shown; i++) {
-		buf_puts(sheet->out, "- ");
-		markdown_add_code(sheet->out, findings->removed.items[i]->id, SHEET_NAME_COLUMNS);
-		buf_putc(sheet->out, '\n');
-	}
-	sheet_end_rows(sheet, shown, count, "test");
+	sheet_add_list(sheet,
+		       &(struct sheet_rows){ "test", count, SHEET_NEVER_FOLDED, add_removed_test,
+					     sheet->findings->removed.items });
 	sheet_close_fold(sheet);
 }

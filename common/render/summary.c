@@ -29,11 +29,20 @@ static void add_headline(struct sheet *sheet)
 
 static void add_advice(struct sheet *sheet)
 {
-	size_t start = sheet->out->len;
+	struct buf steps = BUF_INIT;
+	bool several;
 
-	wording_add_advice(sheet->out, sheet->findings);
-	if (sheet->out->len > start)
-		buf_puts(sheet->out, "\n\n");
+	wording_add_advice(&steps, sheet->findings);
+	several = steps.len && strchr(steps.data, '\n')[1];
+	for (const char *at = buf_text(&steps); *at;) {
+		size_t len = strcspn(at, "\n") + 1;
+
+		buf_puts(sheet->out, several ? "- " : "");
+		buf_add(sheet->out, at, len);
+		at += len;
+	}
+	buf_puts(sheet->out, steps.len ? "\n" : "");
+	buf_release(&steps);
 }
 
 static void add_counts(struct sheet *sheet)
@@ -58,58 +67,60 @@ static void add_counts(struct sheet *sheet)
 		buf_puts(out, "\n\n");
 }
 
-static void start_labelled_item(struct sheet *sheet, const char *label, const char *message)
+static void add_labelled(struct sheet *sheet, const char *label, const char *message)
 {
-	buf_puts(sheet->out, "- **");
+	buf_puts(sheet->out, "**");
 	markdown_add_prose(sheet->out, label);
 	buf_puts(sheet->out, ":** ");
 	markdown_add_prose(sheet->out, message);
 }
 
-static void add_problems(struct sheet *sheet, const struct problem_list *problems, const char *noun)
+static void add_problem(struct sheet *sheet, const void *items, size_t index)
 {
-	size_t shown = sheet_shown(sheet, problems->count);
+	const struct problem_record *problem = ((const struct problem_list *)items)->items[index];
 
-	for (size_t i = 0; i < shown; i++) {
-		const struct problem_record *problem = problems->items[i];
-
-		start_labelled_item(sheet, text_or(problem->kind, noun), problem->message);
-		sheet_add_reference(sheet, "see more", problem->url);
-		buf_putc(sheet->out, '\n');
-	}
-	sheet_end_rows(sheet, shown, problems->count, noun);
+	add_labelled(sheet, text_or(problem->kind, "problem"), problem->message);
+	sheet_add_reference(sheet, "see more", problem->url);
 }
 
 static void add_missing_evidence(struct sheet *sheet)
 {
-	if (!sheet->findings->errors.count)
+	const struct problem_list *errors = &sheet->findings->errors;
+
+	if (!errors->count)
 		return;
-	sheet_add_heading(sheet, "Missing evidence", sheet->findings->errors.count);
-	add_problems(sheet, &sheet->findings->errors, "problem");
+	sheet_add_heading(sheet, "Missing evidence", errors->count);
+	sheet_add_list(sheet, &(struct sheet_rows){ "problem", errors->count, SHEET_OPEN_ROWS,
+						    add_problem, errors });
+}
+
+static void add_gate(struct sheet *sheet, const void *items, size_t index)
+{
+	const struct gate_record *gate = ((const struct gate_record *const *)items)[index];
+
+	add_labelled(sheet, text_or(gate->name, "gate"), gate->message);
 }
 
 static void add_gates(struct sheet *sheet)
 {
-	size_t count = sheet->findings->gates.count, shown = sheet_shown(sheet, count);
+	size_t count = sheet->findings->gates.count;
 
 	if (!count)
 		return;
 	sheet_add_heading(sheet, "Gates that tripped", count);
-	for (size_t i = 0; i < shown; i++) {
-		const struct gate_record *gate = sheet->findings->gates.items[i];
-
-		start_labelled_item(sheet, text_or(gate->name, "gate"), gate->message);
-		buf_putc(sheet->out, '\n');
-	}
-	sheet_end_rows(sheet, shown, count, "gate");
+	sheet_add_list(sheet, &(struct sheet_rows){ "gate", count, SHEET_OPEN_ROWS, add_gate,
+						    sheet->findings->gates.items });
 }
 
 static void add_warnings(struct sheet *sheet)
 {
-	if (!sheet->findings->warnings.count)
+	const struct problem_list *warnings = &sheet->findings->warnings;
+
+	if (!warnings->count)
 		return;
-	sheet_open_counted_fold(sheet, sheet->findings->warnings.count, "warning", "");
-	add_problems(sheet, &sheet->findings->warnings, "warning");
+	sheet_open_counted_fold(sheet, warnings->count, "warning", "");
+	sheet_add_list(sheet, &(struct sheet_rows){ "warning", warnings->count, SHEET_NEVER_FOLDED,
+						    add_problem, warnings });
 	sheet_close_fold(sheet);
 }
 
@@ -119,7 +130,7 @@ static void draft(struct sheet *sheet)
 		add_headline,	       add_advice,	    add_counts,
 		add_missing_evidence,  add_gates,	    sheet_add_failures,
 		sheet_add_other_tests, sheet_add_reenabled, sheet_add_slower,
-		sheet_add_coverage,    sheet_add_totals,    sheet_add_changes,
+		sheet_add_coverage,    sheet_add_totals,    sheet_add_removed,
 		add_warnings,
 	};
 

@@ -225,9 +225,7 @@ static void put_verdict(struct screen *screen)
 		buf_printf(&screen->line, "%s: ", screen->findings->title);
 	wording_add_headline(&screen->line, screen->findings);
 	put_line(screen, colours->bold, by_mood[wording_mood(screen->findings)]);
-	wording_add_advice(&screen->line, screen->findings);
-	if (screen->line.len)
-		put_line(screen, "", "");
+	wording_add_advice(screen->out, screen->findings);
 	wording_add_counts(&screen->line, screen->findings);
 	if (screen->line.len)
 		put_line(screen, "", colours->dim);

@@ -78,6 +78,16 @@ bool totals_worth_showing(const struct totals *totals)
 	       (totals->configs.count == 1 && totals->configs.items[0].shards.count > 1);
 }
 
+bool totals_are_all_in(const struct totals *totals, struct texts configs)
+{
+	if (configs.count != totals->configs.count)
+		return false;
+	for (size_t i = 0; i < configs.count; i++)
+		if (!table_has(&totals->names, configs.items[i]))
+			return false;
+	return true;
+}
+
 double config_mean_shard_micros(const struct config_total *config)
 {
 	double sum = 0;

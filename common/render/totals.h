@@ -34,6 +34,9 @@ void totals_release(struct totals *totals);
 /* Is there more than one part to compare? */
 bool totals_worth_showing(const struct totals *totals);
 
+/* Does a list of distinct names hold exactly the configurations that reported? */
+bool totals_are_all_in(const struct totals *totals, struct texts configs);
+
 /* NULL unless at least two shards reported and they took any time. */
 const struct shard_total *config_slowest_shard(const struct config_total *config);
 

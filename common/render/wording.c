@@ -136,7 +136,7 @@ static void add_advice_on_new(struct buf *out, const struct findings *findings)
 		buf_puts(out, ", which seem to have ");
 		wording_add_amount(out, causes, "cause");
 	}
-	buf_puts(out, ". ");
+	buf_puts(out, ".\n");
 }
 
 /* Adds "1 failure " or "2 failures " and the ending that agrees with it. */
@@ -145,28 +145,30 @@ static void add_remark(struct buf *out, size_t count, const char *of_one, const 
 	if (!count)
 		return;
 	wording_add_amount(out, (int64_t)count, "failure");
-	buf_printf(out, " %s. ", count == 1 ? of_one : of_many);
+	buf_printf(out, " %s.\n", count == 1 ? of_one : of_many);
 }
 
 void wording_add_advice(struct buf *out, const struct findings *findings)
 {
 	const struct summary_record *summary = &findings->summary;
-	size_t start = out->len;
 
 	add_advice_on_new(out, findings);
+	if (summary->result == RESULT_INCOMPLETE)
+		buf_puts(out, "No failure was seen, but this is not a pass. ");
+	if (!summary->complete)
+		buf_puts(out, "Find out why evidence is missing, then run those jobs again.\n");
 	add_remark(out, findings->tests[STANDING_KNOWN_FLAKE].count,
 		   "is a known flake, so running it again may pass",
 		   "are known flakes, so running them again may pass");
 	add_remark(out, findings->tests[STANDING_BROKEN_ON_BASE].count,
 		   "is already on the base branch and needs a fix there",
 		   "are already on the base branch and need a fix there");
-	if (summary->result == RESULT_INCOMPLETE)
-		buf_puts(out, "No failure was seen, but this is not a pass. ");
-	if (!summary->complete)
-		buf_puts(out,
-			 "Find out why the results below are missing, then run those jobs again. ");
-	if (out->len > start)
-		buf_truncate(out, out->len - 1);
+	if (summary->result == RESULT_PASS && findings->gates.count)
+		buf_printf(out, "Meet the gate%s below for the step to pass.\n",
+			   text_plural((long long)findings->gates.count));
+	if (summary->result == RESULT_PASS && findings->summaries &&
+	    summary->tests <= summary->skipped)
+		buf_puts(out, "Check which tests were selected, and why none of them ran.\n");
 }
 
 void wording_add_counts(struct buf *out, const struct findings *findings)
@@ -182,6 +184,9 @@ void wording_add_counts(struct buf *out, const struct findings *findings)
 	add_part(out, DOT, summary->crashed, "crashed");
 	add_part(out, DOT, summary->flaky, "flaky");
 	add_part(out, DOT, summary->skipped, "skipped");
+	add_part(out, DOT, summary->quarantined,
+		 summary->quarantined == 1 ? "failure quarantined" : "failures quarantined");
+	add_part(out, DOT, findings->added, "added");
 	if (summary->seconds.value > 0) {
 		buf_puts(out, DOT);
 		number_add_duration(out, summary->seconds.value);

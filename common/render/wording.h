@@ -18,13 +18,13 @@ const char *wording_conclusion(const struct findings *findings);
 /* "3 of 1,204 tests failed" */
 void wording_add_headline(struct buf *out, const struct findings *findings);
 
-/* What to do next, in whole sentences; nothing if there is nothing to do. */
+/* What to do next, a line for each step; nothing if there is nothing to do. */
 void wording_add_advice(struct buf *out, const struct findings *findings);
 
 /* "1,199 passed · 3 failed · 2 skipped · 4m05s of test time"; nothing without tests. */
 void wording_add_counts(struct buf *out, const struct findings *findings);
 
-/* "84.2% of 1,200 lines (+0.4 since the base) · 70.0% of branches" */
+/* "84.2% of 1,200 lines (up 0.4 points) · 70.0% of 40 branches" */
 void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage);
 
 /* "New failures" */
