@@ -88,7 +88,7 @@ static void add_group_tests(struct sheet *sheet, const struct failure_group *gro
 
 	if (group->count > 1 && worth_naming(sheet, group->tests[0]->configs) &&
 	    have_same_configs(group)) {
-		buf_puts(sheet->out, "Each of these went wrong");
+		buf_puts(sheet->out, "Seen");
 		add_configs(sheet, group->tests[0]->configs);
 		buf_puts(sheet->out, ":\n\n");
 		rows.add = add_failure;

@@ -107,7 +107,7 @@ def outputs():
 def rendered(markdown=None):
     """The tree of the summary's HTML. A tag that is left open, or was never meant, fails here."""
     markdown = Path("summary.md").read_text() if markdown is None else markdown
-    extensions = [f"--extension={name}" for name in ("table", "autolink", "strikethrough")]
+    extensions = ["-e", "table", "-e", "autolink", "-e", "strikethrough"]
     html = subprocess.run([need("cmark-gfm"), "--unsafe", *extensions], input=markdown.encode(),
                           stdout=subprocess.PIPE, check=True).stdout.decode()
     return ElementTree.fromstring(f"<body>{html.replace('<br>', '<br/>')}</body>")
