@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/env.h"
 #include "base/fs.h"
 #include "base/status.h"
 #include "base/version.h"
@@ -58,6 +59,7 @@ struct stage *stage_new(const struct stage_options *options)
 	struct begin_record begin = { diag_tool(), TESTPIPE_VERSION, RECORD_SCHEMA };
 
 	stage->options = *options;
+	stage->in_workflow = env_in_workflow();
 	stage->text = options->format ? options->format == FORMAT_TEXT : isatty(STDOUT_FILENO);
 #ifdef F_SETPIPE_SZ
 	(void)fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_BYTES);
@@ -104,11 +106,32 @@ void stage_emit_encoded(struct stage *stage, const char *lines, size_t len)
 		add_output(stage, lines, len);
 }
 
+/*
+ * The runner obeys "##[" anywhere in a log, and a filter such as jq undoes our escape of it. In
+ * valid JSON it can only stand in a string, so escaping it again changes no value.
+ */
+static void add_output_for_log(struct stage *stage, const char *text, const char *end)
+{
+	static const char escaped_bracket[] = "\\u005b";
+
+	for (const char *at = text; (at = memchr(at, '#', (size_t)(end - at))); at++) {
+		if (end - at > 2 && at[1] == '#' && at[2] == '[') {
+			add_output(stage, text, (size_t)(at + 2 - text));
+			add_output(stage, escaped_bracket, strlen(escaped_bracket));
+			text = at + 3;
+		}
+	}
+	add_output(stage, text, (size_t)(end - text));
+}
+
 void stage_pass(struct stage *stage, const struct record_line *line)
 {
 	if (stage->text)
 		return;
-	add_output(stage, line->text, line->len);
+	if (stage->in_workflow)
+		add_output_for_log(stage, line->text, line->text + line->len);
+	else
+		add_output(stage, line->text, line->len);
 	buf_putc(&stage->output, '\n');
 }
 

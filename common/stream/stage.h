@@ -43,7 +43,7 @@ int stage_finish(struct stage *stage);
 
 bool stage_is_text(const struct stage *stage);
 
-/* These three write nothing as text. */
+/* These three write nothing as text. In a workflow, stage_pass() escapes a bare "##[". */
 void stage_emit(struct stage *stage, const struct record_type *type, const void *record);
 void stage_emit_encoded(struct stage *stage, const char *lines, size_t len);
 void stage_pass(struct stage *stage, const struct record_line *line);

@@ -7,6 +7,7 @@
 struct stage {
 	struct stage_options options;
 	bool text;
+	bool in_workflow;
 	struct buf output;
 	int64_t errors;
 	int64_t gates;
