@@ -66,10 +66,6 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 	struct texts operands = cli_parse(&cli, argc, argv);
 	int stdout_users = settings->stage.format == FORMAT_JSON;
 
-	/* An unset workflow expression leaves an empty value. */
-	settings->title = text_or(settings->title, NULL);
-	settings->check = text_or(settings->check, NULL);
-	settings->html = text_or(settings->html, NULL);
 	settings->summary = text_or(settings->summary, env_text("GITHUB_STEP_SUMMARY"));
 	if (settings->no_summary)
 		settings->summary = NULL;

@@ -58,7 +58,8 @@ def test_one_comment_is_kept_up_to_date_however_many_others_there_are(github):
 
 def test_the_marker_of_a_comment_never_changes(github):
     publish(GREEN, "--comment", env=on_pull_request(github))
-    assert github.comments[0]["body"].startswith("MARKER\n")
+    assert github.comments[0]["body"].startswith(
+        "<!-- testpipe-report v1 key=3312c51ea2b7c700 run=9912345678 commit=96e48a3e7a03ae86 -->\n")
 
 
 def test_each_title_has_a_comment_of_its_own(github):

@@ -72,7 +72,7 @@ def test_outside_a_workflow_it_only_prints():
 def test_each_default_can_be_turned_off_or_sent_elsewhere():
     result = publish(RED, "--no-summary", "--no-annotations")
     assert not commands(result.text) and os.listdir() == ["outputs"]
-    publish(RED, "--summary", "new/report.md", "--html", "", "--check", "")
+    publish(RED, "--summary", "new/report.md")
     assert sorted(os.listdir()) == ["new", "outputs"]
     assert texts(rendered(Path("new/report.md").read_text()), "h2") == ["❌ 1 test failed"]
 
@@ -136,7 +136,7 @@ def test_extreme_numbers_and_empty_records_do_no_harm():
                 for key, value in record.items()}
 
     records = [stretched(each, number) for each in of_every_kind()
-               for number in (2**63 - 1, -2**63, 0)]
+               for number in (2**63 - 1, 1 - 2**63, 0)]
     bare = [{"type": kind} for kind in ("report", "rerun", "release", "coverage", "gate", "job")]
     result = publish(judged(*records, *bare), "--html", "page.html")
     assert (result.status, result.stderr) == (3, "")

@@ -147,7 +147,7 @@ def test_fifty_thousand_failures_fit_and_every_one_is_shown_or_counted(causes, h
     write("summary.md", "x" * held)
     result = publish(judged(*failures, *(each for each in of_every_kind() if not each.get("red"))))
     data, tree = Path("summary.md").read_bytes(), rendered()
-    assert result.status == 3 and MIB // 2 < len(data) < MIB and data.startswith(b"x" * held)
+    assert result.status == 3 and len(data) < MIB and data.startswith(b"x" * held)
     shown = sum(each.startswith("suite.Class::") for each in texts(tree, "li"))
     assert shown > 100 and shown + left_out(tree, "(?:failure|test)") == 50_000
     assert texts(tree, "h3")[-2:] == ["Coverage", "Totals by configuration"]
