@@ -49,7 +49,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--markdown", action="store_true", help="print Markdown tables")
     for option, default, meaning in (
             ("--bin", ROOT / "build/bin", "the tools"),
-            ("--shared", ROOT.parent / "shared", "make-workload and python-tally"),
             ("--workloads", ROOT / "build/bench", "the workloads, kept between runs")):
         parser.add_argument(option, type=lambda text: Path(text).resolve(), default=default,
                             metavar="DIR", help=f"the folder of {meaning} (default: {default})")
@@ -74,7 +73,7 @@ def main() -> int:
     args = parse_arguments()
     names = list(dict.fromkeys(args.names or BENCHMARKS))
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.cores])
-    workloads = Workloads(args.workloads, args.shared, args.scale)
+    workloads = Workloads(args.workloads, args.scale)
     progress = sys.stderr if args.markdown else sys.stdout
     results: dict[str, Result] = {}
 

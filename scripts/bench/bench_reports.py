@@ -8,7 +8,7 @@ from pathlib import Path
 from answers import check_junit, check_python_tally, check_tally, expect
 from measure import BenchError, Command, Contender, Track
 from results import Result, Target, memory_targets
-from workloads import Workload, Workloads
+from workloads import SCRIPTS, Workload, Workloads
 
 CASES = 1_000_000
 SMALL_CASES = 100
@@ -41,7 +41,7 @@ def xml_merge(track: Track, workload: Workload, source: Path) -> Contender:
 
 
 def tally(track: Track, workloads: Workloads) -> Result:
-    script = workloads.script("python-tally")
+    script = SCRIPTS / "python-tally"
     workload = workloads.junit(workloads.scaled(CASES))
     ours, theirs = track.race(tally_pipeline(track, workload), Contender(
         "python-tally", [[sys.executable, script, workload.folder / "zips"]],

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from measure import BenchError
 
+SCRIPTS = Path(__file__).resolve().parents[1]
 # make-workload spreads its cases evenly over this many configurations.
 CONFIGS = 4
 # Raise it when a workload that is made here changes, so that kept ones are not used.
@@ -65,18 +66,10 @@ def write_durations(tests: int, out: Path) -> None:
 @dataclass(frozen=True)
 class Workloads:
     folder: Path
-    shared: Path
     scale: float
 
     def scaled(self, count: int) -> int:
         return max(1, round(count * self.scale))
-
-    def script(self, name: str) -> Path:
-        path = self.shared / name
-        if not path.is_file():
-            raise BenchError(f"{path} does not exist; name the folder that holds make-workload and "
-                             "python-tally with --shared (in make, BENCH_SHARED)")
-        return path
 
     def junit(self, cases: int, loose: bool = True) -> Workload:
         """Reports in zips/ and, if loose, in xml/CONFIG/ too."""
@@ -98,7 +91,7 @@ class Workloads:
         return self._kept(f"durations-{tests}", lambda out: write_durations(tests, out))
 
     def _generated(self, name: str, args: list[str], unused: str | None = None) -> Workload:
-        script = self.script("make-workload")
+        script = SCRIPTS / "make-workload"
 
         def build(out: Path) -> None:
             if subprocess.run([sys.executable, str(script), *args, str(out)]).returncode:

@@ -9,7 +9,7 @@ from harness import BIN, ROOT, need, shell, write
 
 def bench(args, tools=BIN):
     need("time")
-    return shell(f"'{sys.executable}' '{ROOT}/scripts/bench' --bin '{tools}' --shared absent "
+    return shell(f"'{sys.executable}' '{ROOT}/scripts/bench' --bin '{tools}' "
                  f"--workloads kept --rounds 1 --scale 0.01 {args}")
 
 
@@ -46,8 +46,14 @@ def test_a_failing_tool_is_quoted():
     assert "exited with 7\nout of luck" in result.stderr
 
 
-def test_a_missing_script_is_named_and_the_rest_runs():
-    result = bench("tally split")
+def test_the_pipeline_gives_the_true_totals_of_a_workload():
+    result = bench("tally")
+    assert (result.status, "python-tally" in result.text) == (0, True), result.stderr
+
+
+def test_a_missing_tool_is_named_and_the_rest_runs():
+    write("bin/split-tests", f"#!/bin/sh\nexec '{BIN}/split-tests' \"$@\"\n").chmod(0o755)
+    result = bench("tally split", Path("bin").resolve())
     assert (result.status, "long-tailed" in result.text) == (3, True)
-    assert "absent/python-tally does not exist" in result.stderr
+    assert "unzip-reports" in result.stderr
     assert bench("tallies").status == 2
