@@ -294,6 +294,7 @@ void findings_add_problem(const struct problem_record *problem, bool own, void *
 		problem->level == LEVEL_ERROR ? &findings->errors : &findings->warnings;
 
 	(void)own;
+	findings->excused |= problem->lowered;
 	*VECTOR_PUSH(*list) = record_copy(&problem_type, problem, &findings->memory);
 }
 

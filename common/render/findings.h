@@ -62,6 +62,7 @@ struct findings {
 	int64_t summaries;
 	bool told_incomplete; /* One of them was not complete. */
 	struct problem_list errors, warnings;
+	bool excused; /* Some warning would be an error but for --best-effort. */
 	VECTOR(const struct gate_record *) gates;
 
 	struct test_list tests[STANDING_COUNT];

@@ -146,7 +146,8 @@ void sheet_add_failures(struct sheet *sheet)
 {
 	const struct findings *findings = sheet->findings;
 	size_t count = findings->groups.count, shown = sheet_shown(sheet, count);
-	size_t unlisted = findings->tests[STANDING_NEW].count, untraced = (size_t)findings->traces_dropped;
+	size_t unlisted = findings->tests[STANDING_NEW].count;
+	size_t untraced = (size_t)findings->traces_dropped;
 	size_t most_tests = tests_per_group(sheet, shown);
 	/* A trace costs as much as many rows. */
 	size_t traces = MAX(sheet->rows / 5, MIN(sheet->rows / 2, OPEN_GROUPS));

@@ -37,6 +37,8 @@ enum mood wording_mood(const struct findings *findings)
 		return MOOD_DOUBTFUL;
 	if (findings->gates.count)
 		return MOOD_BAD;
+	if (findings->excused)
+		return MOOD_DOUBTFUL;
 	if (!findings->summaries)
 		return findings->coverage ? MOOD_GOOD : MOOD_DOUBTFUL;
 	return summary->tests > summary->skipped ? MOOD_GOOD : MOOD_DOUBTFUL;
@@ -116,12 +118,27 @@ void wording_add_headline(struct buf *out, const struct findings *findings)
 	if (findings->gates.count)
 		buf_puts(out, findings->gates.count > 1 ? ", but gates tripped"
 							: ", but a gate tripped");
+	else if (findings->excused)
+		buf_puts(out, ", but evidence is missing");
+}
+
+static bool are_in_one_config(const struct test_list *tests)
+{
+	for (size_t i = 0; i < tests->count; i++) {
+		struct texts configs = tests->items[i]->configs;
+
+		if (configs.count != 1 ||
+		    !text_equals(configs.items[0], tests->items[0]->configs.items[0]))
+			return false;
+	}
+	return true;
 }
 
 static void add_advice_on_new(struct buf *out, const struct findings *findings)
 {
 	int64_t count = (int64_t)findings->tests[STANDING_NEW].count;
 	int64_t causes = (int64_t)findings->groups.count;
+	size_t configs = findings->totals.configs.count;
 
 	if (!count)
 		return;
@@ -136,6 +153,9 @@ static void add_advice_on_new(struct buf *out, const struct findings *findings)
 		buf_puts(out, ", which seem to have ");
 		wording_add_amount(out, causes, "cause");
 	}
+	if (configs > 1 && are_in_one_config(&findings->tests[STANDING_NEW]))
+		buf_printf(out, ". %s in only one of the %zu configurations",
+			   count > 1 ? "They show" : "It shows", configs);
 	buf_puts(out, ".\n");
 }
 
@@ -157,6 +177,8 @@ void wording_add_advice(struct buf *out, const struct findings *findings)
 		buf_puts(out, "No failure was seen, but this is not a pass. ");
 	if (!summary->complete)
 		buf_puts(out, "Find out why evidence is missing, then run those jobs again.\n");
+	else if (findings->excused)
+		buf_puts(out, "See the warnings for what is missing; best effort let it pass.\n");
 	add_remark(out, findings->tests[STANDING_KNOWN_FLAKE].count,
 		   "is a known flake, so running it again may pass",
 		   "are known flakes, so running them again may pass");

@@ -61,8 +61,8 @@ def of_every_kind(word=lambda text: text):
                 "attachments": [word("shot.png")]}
 
     return [
-        report(word("linux"), 1, 3, seconds=30.0, failed=1), report(word("linux"), 2, 3, seconds=10.0),
-        report(word("mac"), seconds=5.0),
+        report(word("linux"), 1, 3, seconds=30.0, failed=1),
+        report(word("linux"), 2, 3, seconds=10.0), report(word("mac"), seconds=5.0),
         problem(word("shard 3 of 3 left no report"), kind=word("missing-shard"),
                 url=word("https://example.com/job")),
         problem(word("an old report is cut off"), "warning", word("damaged-report")),

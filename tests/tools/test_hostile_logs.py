@@ -55,6 +55,7 @@ PIPELINES = [
     "unzip-reports run | merge-junit --config c | slow-tally --baseline base --fail-on slower",
     "unzip-reports run | merge-junit | flaky-tally | publish-report --no-annotations",
     "unzip-reports run | merge-junit | upload-records --allow-incomplete stored",
+    "unzip-reports run | coverage-export --strict",
     "split-tests --shards 2 --durations durations ids",
 ]
 
@@ -83,7 +84,7 @@ def test_a_wrong_option(tool):
     assert_inert(run(tool, f"--{NASTY}"))
 
 
-FILTERS = [["unzip-reports"], ["merge-junit"], ["slow-tally"], ["flaky-tally"],
+FILTERS = [["unzip-reports"], ["merge-junit"], ["slow-tally"], ["flaky-tally"], ["coverage-export"],
            ["publish-report", "--no-annotations"], ["upload-records", "stored"]]
 
 

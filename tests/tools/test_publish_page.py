@@ -22,8 +22,8 @@ class Page:
         self.driver.get(Path("page.html").resolve().as_uri())
 
     def each(self, selector, expression="e.textContent"):
-        return self.run(f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})",
-                        selector)
+        return self.run(
+            f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
 
     def press(self, keys):
         self.driver.switch_to.active_element.send_keys(keys)

@@ -44,7 +44,8 @@ def test_the_verdict_and_advice_come_first_and_then_the_sections_in_order():
     tree = summary_of(*of_every_kind())
     assert text_of(tree[0]) == "❌ 3 of 7 tests failed, and evidence is missing"
     assert texts(tree[1], "li") == [
-        "Fix the failure.", "Find out why evidence is missing, then run those jobs again.",
+        "Fix the failure. It shows in only one of the 2 configurations.",
+        "Find out why evidence is missing, then run those jobs again.",
         "1 failure is a known flake, so running it again may pass.",
         "1 failure is already on the base branch and needs a fix there."]
     assert texts(tree, "h3") == [
@@ -73,6 +74,8 @@ def test_what_the_sections_say():
 
 @pytest.mark.parametrize("records, headline, advice", [
     ([PASSED, problem("gone")], "⚠️ Incomplete: evidence is missing", "this is not a pass"),
+    ([PASSED, problem("gone", "warning", lowered=True)],
+     "⚠️ 1 test passed, but evidence is missing", "See the warnings"),
     ([verdict_of("a", "skipped")], "⚠️ Every test was skipped", "Check which tests"),
     ([PASSED, {"type": "gate"}], "❌ 1 test passed, but a gate tripped", "Meet the gate"),
     ([PASSED, verdict_of("a", "flaky")], "✅ 1 test passed, 1 flaky", "1 flaky"),
