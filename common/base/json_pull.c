@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define LOAD_FLAGS (JSON_DECODE_ANY | JSON_ALLOW_NUL)
-
 /* How far the search for the end of a value has come. */
 struct extent {
 	size_t len;
@@ -100,11 +98,7 @@ json_t *json_pull_value(struct json_pull *in)
 
 	if (!text)
 		return NULL;
-	json_prepare();
-	value = json_loadb(text, extent.len, LOAD_FLAGS, &trouble);
-	if (!value && json_error_code(&trouble) == json_error_numeric_overflow)
-		value = json_loadb(text, extent.len, LOAD_FLAGS | JSON_DECODE_INT_AS_REAL,
-				   &trouble);
+	value = json_from_text(text, extent.len, &trouble);
 	if (!value)
 		error_format(in->err, "line %lld: not valid JSON: %s", in->newlines + trouble.line,
 			     trouble.text);

@@ -24,7 +24,7 @@ int json_pull_object(struct json_pull *in, json_pull_fn *member);
 int json_pull_array(struct json_pull *in, json_pull_fn *item);
 int json_pull_skip(struct json_pull *in);
 
-/* The caller calls json_decref(). NULL on failure. An integer beyond 64 bits makes all reals. */
+/* The caller calls json_decref(). NULL on failure. It is read as json_from_text() reads. */
 json_t *json_pull_value(struct json_pull *in);
 
 /* Walks each of the objects that make up the rest of the source. */

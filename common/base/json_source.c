@@ -3,6 +3,10 @@
 #include <pthread.h>
 
 #include "base/fs.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#define ESCAPE_BYTES (sizeof("\\u0000") - 1)
 
 struct feed {
 	struct source *source;
@@ -67,4 +71,53 @@ json_t *json_from_file(const char *path, struct error *err)
 	if (!document)
 		error_format(err, "%s: %s", fs_display_name(path), err->message);
 	return document;
+}
+
+/* The code of the "\uXXXX" at text, or UINT32_MAX. */
+static uint32_t escaped_code(const char *text)
+{
+	uint32_t code = 0;
+
+	if (!text_starts_with(text, "\\u"))
+		return UINT32_MAX;
+	for (size_t i = strlen("\\u"); i < ESCAPE_BYTES; i++) {
+		if (ascii_hex_value(text[i]) < 0)
+			return UINT32_MAX;
+		code = code << 4 | (uint32_t)ascii_hex_value(text[i]);
+	}
+	return code;
+}
+
+static void mend_escapes(char *at)
+{
+	for (; (at = strchr(at, '\\')) && at[1]; at += 2) {
+		uint32_t code = escaped_code(at);
+
+		if (!code)
+			memcpy(at, "\\u2400", ESCAPE_BYTES);
+		else if (!utf16_is_surrogate(code))
+			continue;
+		else if (utf16_join(code, escaped_code(at + ESCAPE_BYTES), &code))
+			at += ESCAPE_BYTES;
+		else
+			memcpy(at, "\\uFFFD", ESCAPE_BYTES);
+	}
+}
+
+json_t *json_from_text(const char *text, size_t len, json_error_t *trouble)
+{
+	json_t *value;
+	char *mended;
+
+	json_prepare();
+	value = json_loadb(text, len, JSON_DECODE_ANY, trouble);
+	if (value)
+		return value;
+	mended = xstrndup(text, len);
+	mend_escapes(mended);
+	value = json_loads(mended, JSON_DECODE_ANY, trouble);
+	if (!value && json_error_code(trouble) == json_error_numeric_overflow)
+		value = json_loads(mended, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, trouble);
+	free(mended);
+	return value;
 }

@@ -20,6 +20,12 @@ json_t *json_from_source(struct source *source, struct error *err);
 /* The same for a file that an option names; err names path. */
 json_t *json_from_file(const char *path, struct error *err);
 
+/*
+ * Loads one value of any type as it really comes: "\u0000" is read as its Control Picture, half a
+ * surrogate pair as U+FFFD, and an integer beyond 64 bits makes all reals. NULL on failure.
+ */
+json_t *json_from_text(const char *text, size_t len, json_error_t *trouble);
+
 /* Members of an object. Each accepts NULL and other types, and then gives NULL, 0 or false. */
 static inline const char *json_get_text(const json_t *object, const char *key)
 {
