@@ -2,16 +2,8 @@
 #ifndef REPORT_FORMAT_H
 #define REPORT_FORMAT_H
 
-#include "base/xml.h"
+#include "report/head.h"
 #include "report/report.h"
-
-/* The start of a file, as source_head() gives it. */
-struct report_head {
-	const char *text;
-	size_t len;
-	char root[XML_ROOT_BYTES]; /* "" unless it is XML. */
-	const char *root_at;
-};
 
 struct report_format {
 	const char *name;
@@ -24,6 +16,17 @@ struct report_format {
 };
 
 extern const struct report_format junit_format;
+extern const struct report_format nunit2_format;
+extern const struct report_format nunit3_format;
+extern const struct report_format xunit_format;
+extern const struct report_format trx_format;
+extern const struct report_format testng_format;
+extern const struct report_format ctest_format;
+extern const struct report_format gojson_format;
+extern const struct report_format dart_format;
+extern const struct report_format ctrf_format;
+extern const struct report_format mocha_format;
+extern const struct report_format tap_format;
 
 /* The format of a file that starts so, or NULL. */
 const struct report_format *report_format_detect(const struct report_head *head);

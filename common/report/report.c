@@ -68,9 +68,15 @@ bool report_wants_output(const struct report *report)
 	return report->request->settings->wants_xml;
 }
 
-void report_begin_batch(struct report *report)
+void report_choose_batch(struct report *report, int64_t number)
 {
-	set_batch(report, report->batch_number + 1);
+	if (number != report->batch_number)
+		set_batch(report, number);
+}
+
+const char *report_name(const struct report *report)
+{
+	return report->request->name;
 }
 
 static struct junit_writer *xml_of_batch(struct report *report)

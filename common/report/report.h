@@ -30,10 +30,13 @@ struct execution {
 void report_add(struct report *report, const struct execution *execution);
 
 /*
- * Starts the next batch. The executions of a test in one batch are the same thing run again, so a
- * reader calls this at each suite, assembly or browser. The first batch needs no call.
+ * Puts the executions that follow in the batch of that number; the first is 0. The executions of a
+ * test in one batch are the same thing run again, so each suite, assembly or browser has its own.
  */
-void report_begin_batch(struct report *report);
+void report_choose_batch(struct report *report, int64_t number);
+
+/* What messages call the report's file. */
+const char *report_name(const struct report *report);
 
 /* Says that the run did not finish, and why. The report is then incomplete; reading goes on. */
 PRINTF_LIKE(2, 3) void report_unfinished(struct report *report, const char *format, ...);

@@ -11,38 +11,43 @@ static bool has_xml_name(const char *name)
 	return xml_is_meant("", name) && !text_starts_with(path_base(name), APPLE_METADATA_PREFIX);
 }
 
-/* In a file that is meant as XML, log lines and comments before the root may be of any length. */
-static int read_head(struct source *source, const struct file_record *file, const char *name,
-		     struct report_head *head, struct error *err)
+static bool must_be_report(const struct report_head *head)
+{
+	return head->named || has_xml_name(head->name) || text_ends_with_nocase(head->name, ".tap");
+}
+
+/* In a file that must be a report, the log lines and comments before it may be of any length. */
+static int detect(struct sniffed *sniffed, struct source *source, struct report_head *head)
 {
 	size_t wanted = SOURCE_HEAD_BYTES / 2;
 
-	head->text = source_head(source, &head->len, err);
-	while (head->text && (file->named || xml_is_meant(head->text, name))) {
-		head->root_at = xml_sniff(head->text, head->len, head->root);
-		if (head->root_at || !xml_is_meant(head->text, name) || head->len < wanted ||
-		    head->len > XML_MAX_TAG_BYTES)
-			break;
+	head->text = source_head(source, &head->len, &sniffed->cause);
+	while (head->text) {
+		bool is_xml = xml_is_meant(head->text, head->name);
+
+		if (head->named || is_xml)
+			head->root_at = xml_sniff(head->text, head->len, head->root);
+		sniffed->format = report_format_detect(head);
+		if (sniffed->format || head->root_at || !(is_xml || must_be_report(head)) ||
+		    head->len < wanted || head->len > XML_MAX_TAG_BYTES)
+			return 0;
 		wanted = 2 * head->len;
-		head->text = source_peek(source, wanted, &head->len, err);
+		head->text = source_peek(source, wanted, &head->len, &sniffed->cause);
 	}
-	return head->text ? 0 : -1;
+	return -1;
 }
 
-static void explain(struct sniffed *sniffed, const struct file_record *file, const char *name,
-		    const struct report_head *head)
+static void explain(struct sniffed *sniffed, const struct report_head *head)
 {
-	bool empty = !*text_skip_space(head->text);
-
-	if (empty && (file->named || has_xml_name(name) || text_ends_with_nocase(name, ".tap"))) {
+	if (!*text_skip_space(head->text) && must_be_report(head)) {
 		sniffed->trouble = "empty-report";
 		error_format(&sniffed->cause,
 			     "the report is empty; its runner may have been killed");
-	} else if (!head->root_at && has_xml_name(name)) {
+	} else if (!head->root_at && has_xml_name(head->name)) {
 		sniffed->trouble = "damaged-report";
 		error_format(&sniffed->cause,
 			     "it has no root element, so it is cut off or is not XML");
-	} else if (file->named) {
+	} else if (head->named) {
 		sniffed->trouble = "not-a-report";
 		error_format(&sniffed->cause, "not a test report%s%s%s; --help lists the formats",
 			     head->root_at ? " (its root is <" : "", head->root,
@@ -52,21 +57,21 @@ static void explain(struct sniffed *sniffed, const struct file_record *file, con
 
 void sniff_report(const struct file_record *file, struct sniffed *sniffed)
 {
-	const char *name = text_or(file->member, file->path);
+	struct report_head head = { .name = text_or(file->member, file->path),
+				    .named = file->named };
 	struct source *source = source_open(file->path, &sniffed->cause);
-	struct report_head head = { 0 };
 
 	sniffed->format = NULL;
 	sniffed->source = NULL;
 	sniffed->trouble = NULL;
-	if (!source || read_head(source, file, name, &head, &sniffed->cause) < 0) {
+	if (!source || detect(sniffed, source, &head) < 0) {
 		sniffed->trouble = "unreadable-input";
-	} else if ((sniffed->format = report_format_detect(&head))) {
+	} else if (sniffed->format) {
 		sniffed->source = source;
 		sniffed->head_hash = hash_stable(0, head.text, head.len);
 		return;
 	} else {
-		explain(sniffed, file, name, &head);
+		explain(sniffed, &head);
 	}
 	source_free(source);
 }

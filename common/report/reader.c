@@ -1,0 +1,179 @@
+#include "report/reader.h"
+
+#include <inttypes.h>
+
+struct replay {
+	struct reader *reader;
+	reader_taker *take;
+};
+
+int reader_finish(struct reader *reader, int rc, struct error *err)
+{
+	for (size_t i = 0; i < reader->levels.count; i++)
+		draft_release(&reader->levels.items[i].draft);
+	free(reader->levels.items);
+	table_release(&reader->batch_keys);
+	held_release(&reader->held);
+	return reader->lost_held ? error_set(err, "%s", reader->loss.message) : rc;
+}
+
+struct case_record *reader_open(struct reader *reader)
+{
+	struct reader_level *level;
+
+	if (reader->depth == reader->levels.count)
+		(void)VECTOR_PUSH(reader->levels);
+	level = &reader->levels.items[reader->depth++];
+	level->cases_before = reader->cases;
+	level->bad_before = reader->bad;
+	reader->draft = &level->draft;
+	return &reader->draft->execution.record;
+}
+
+void reader_drop(struct reader *reader)
+{
+	draft_reset(reader->draft);
+	reader->draft = --reader->depth ? &reader->levels.items[reader->depth - 1].draft : NULL;
+}
+
+static void count(struct reader *reader, const struct case_record *record)
+{
+	reader->cases++;
+	reader->bad += case_status_is_bad(record->status) && !record->retried;
+}
+
+void reader_add(struct reader *reader, const struct execution *execution)
+{
+	count(reader, &execution->record);
+	report_add(reader->report, execution);
+}
+
+static void inherit_labels(struct reader *reader)
+{
+	const size_t *have = &reader->draft->lists[DRAFT_LABELS].count;
+	size_t offered = 0;
+
+	for (size_t i = 0; i + 1 < reader->depth; i++) {
+		const struct draft *outer = &reader->levels.items[i].draft;
+
+		for (size_t j = 0; j < outer->lists[DRAFT_LABELS].count; j++) {
+			if (offered++ == REPORT_MAX_LIST_ITEMS || *have == REPORT_MAX_LIST_ITEMS)
+				return;
+			draft_add_item(reader->draft, DRAFT_LABELS,
+				       outer->lists[DRAFT_LABELS].items[j]);
+		}
+	}
+}
+
+void reader_submit(struct reader *reader)
+{
+	inherit_labels(reader);
+	reader_add(reader, draft_complete(reader->draft));
+	reader_drop(reader);
+}
+
+int64_t reader_cases_inside(const struct reader *reader)
+{
+	return reader->cases - reader->levels.items[reader->depth - 1].cases_before;
+}
+
+int64_t reader_bad_inside(const struct reader *reader)
+{
+	return reader->bad - reader->levels.items[reader->depth - 1].bad_before;
+}
+
+void reader_add_retries(struct reader *reader, const struct case_record *last, int64_t count)
+{
+	const struct execution failed = { .record = { .name = last->name,
+						      .classname = last->classname,
+						      .suite = last->suite,
+						      .file = last->file,
+						      .line = last->line,
+						      .status = CASE_FAILED,
+						      .retried = true } };
+
+	for (int64_t i = 0; i < MIN(count, READER_MAX_RETRIES); i++)
+		reader_add(reader, &failed);
+}
+
+/* The tag travels in place of the node id, which only pytest's JUnit has. */
+void reader_hold(struct reader *reader, const struct execution *execution, uint64_t tag)
+{
+	struct execution tagged = *execution;
+	char text[sizeof("0123456789abcdef")];
+
+	snprintf(text, sizeof(text), "%" PRIx64, tag);
+	tagged.record.node_id = text;
+	if (!case_status_is_bad(tagged.record.status) && !report_wants_output(reader->report))
+		tagged.out = tagged.err = NULL;
+	held_add(&reader->held, &tagged);
+}
+
+void reader_defer(struct reader *reader, uint64_t tag)
+{
+	count(reader, &reader->draft->execution.record);
+	reader_hold(reader, draft_complete(reader->draft), tag);
+	reader_drop(reader);
+}
+
+static void take_tagged(struct execution *execution, void *context)
+{
+	const struct replay *replay = context;
+	uint64_t tag = strtoull(execution->record.node_id, NULL, 16);
+
+	execution->record.node_id = NULL;
+	replay->take(execution, tag, replay->reader);
+}
+
+void reader_replay(struct reader *reader, reader_taker *take)
+{
+	struct replay replay = { reader, take };
+
+	reader->lost_held |= held_replay(&reader->held, take_tagged, &replay, &reader->loss) < 0;
+}
+
+void reader_begin_batch(struct reader *reader)
+{
+	reader->first_batch += (int64_t)reader->batch_keys.count + 1;
+	table_release(&reader->batch_keys);
+	report_choose_batch(reader->report, reader->first_batch);
+}
+
+void reader_choose_batch(struct reader *reader, const char *key)
+{
+	size_t offset = key ? table_add(&reader->batch_keys, key, strlen(key), NULL) + 1 : 0;
+
+	report_choose_batch(reader->report, reader->first_batch + (int64_t)offset);
+}
+
+void reader_note_claim(struct reader *reader, const char *count)
+{
+	reader->claims_failures |= number_parse_seconds(count).value > 0;
+}
+
+bool reader_shows_failures(const struct reader *reader)
+{
+	return reader->bad > reader->bad_at_last_check;
+}
+
+void reader_check_claims(struct reader *reader)
+{
+	if (reader->claims_failures && !reader_shows_failures(reader))
+		report_unfinished(reader->report, "it claims failures that no case shows");
+	reader->claims_failures = false;
+	reader->bad_at_last_check = reader->bad;
+}
+
+enum case_status outcome_status(const struct outcome *outcomes, const char *word)
+{
+	while (outcomes->word && !text_equals_nocase(outcomes->word, word))
+		outcomes++;
+	return outcomes->status;
+}
+
+struct maybe_real seconds_from_ms(struct maybe_real milliseconds)
+{
+	if (!milliseconds.known || milliseconds.value < 0)
+		return (struct maybe_real){ 0 };
+	return known_real(number_from_micros(number_to_micros(milliseconds.value / 1000)));
+}

@@ -1,0 +1,96 @@
+#include "report/reader_json.h"
+
+#include "base/utf8.h"
+#include "report/head.h"
+
+/* Enough to see a key behind a document's "{" and its indentation. */
+#define OPENING_BYTES 256
+
+int json_read_lines(struct source *source, const struct json_lines *handlers, void *context,
+		    struct error *err)
+{
+	struct source_line line;
+	struct error damage = ERROR_INIT;
+	int rc;
+
+	while ((rc = source_line(source, &line, err)) > 0) {
+		const char *text = text_or(text_after(line.text, UTF8_BOM), line.text);
+		json_error_t trouble;
+		json_t *event;
+
+		text = text_skip_space(text);
+		/* A "{" alone is something that a test printed, unless the file ends there. */
+		if (!head_opens_object(text) || (!text[1] && line.ended)) {
+			if (handlers->other)
+				handlers->other(text, context);
+			continue;
+		}
+		event = json_from_text(text, line.len - (size_t)(text - line.text), &trouble);
+		if (event)
+			handlers->event(event, context);
+		else if (!line.ended)
+			error_format(&damage, "it is cut off at line %lld", (long long)line.number);
+		else if (!*damage.message)
+			error_format(&damage, "line %lld: not valid JSON: %s",
+				     (long long)line.number, trouble.text);
+		json_decref(event);
+	}
+	return !rc && *damage.message ? error_set(err, "%s", damage.message) : rc;
+}
+
+/* Moves to the next document. Gives 1, 0 at the end, or -1. */
+static int find_document(struct json_pull *in)
+{
+	for (bool may_indent = true;; may_indent = false) {
+		struct source_line line;
+		size_t len;
+		const char *text = source_peek(in->source, OPENING_BYTES, &len, in->err), *at;
+
+		if (!text || !len)
+			return text ? 0 : -1;
+		at = text_or(text_after(text, UTF8_BOM), text);
+		if (may_indent)
+			at = text_skip_space(at);
+		if (head_opens_object(at)) {
+			source_skip(in->source,
+				    text_starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+			return 1;
+		}
+		if (source_line(in->source, &line, in->err) < 0)
+			return -1;
+		in->newlines++;
+	}
+}
+
+int json_read_documents(struct json_pull *in, json_pull_fn *member,
+			void (*end)(bool whole, void *context))
+{
+	int rc;
+
+	while ((rc = find_document(in)) > 0) {
+		rc = json_pull_object(in, member);
+		end(rc == 0, in->context);
+		if (rc < 0)
+			break;
+	}
+	return rc;
+}
+
+struct maybe_real json_get_real(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	if (json_is_string(value))
+		return number_parse_seconds(json_string_value(value));
+	return (struct maybe_real){ json_is_number(value), json_number_value(value) };
+}
+
+void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,
+		    const char *key)
+{
+	const json_t *lines = json_object_get(object, key);
+
+	draft_add_text(draft, which, json_string_value(lines));
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		draft_add_text(draft, which, json_string_value(json_array_get(lines, i)));
+}

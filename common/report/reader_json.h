@@ -1,0 +1,28 @@
+/* What the readers of JSON formats share. Both ways of reading pass over log lines. */
+#ifndef REPORT_READER_JSON_H
+#define REPORT_READER_JSON_H
+
+#include "base/json_pull.h"
+#include "report/reader.h"
+
+struct json_lines {
+	void (*event)(const json_t *event, void *context);
+	void (*other)(const char *line, void *context); /* May be NULL. */
+};
+
+/* Reads one object a line. A damaged one fails the reading, but only after the rest are read. */
+int json_read_lines(struct source *source, const struct json_lines *handlers, void *context,
+		    struct error *err);
+
+/* Hands each member of each document to member, and calls end after each, whole or not. */
+int json_read_documents(struct json_pull *in, json_pull_fn *member,
+			void (*end)(bool whole, void *context));
+
+/* A member that is a number of any kind. */
+struct maybe_real json_get_real(const json_t *object, const char *key);
+
+/* Adds a member that is a string, or a list of them, to one of a draft's texts. */
+void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,
+		    const char *key);
+
+#endif
