@@ -141,9 +141,14 @@ int fs_make_parents(const char *path, struct error *err)
 	return rc;
 }
 
+const char *fs_temporary_dir(void)
+{
+	return text_or(env_text("TMPDIR"), text_or(env_text("RUNNER_TEMP"), "/tmp"));
+}
+
 int fs_open_scratch(struct error *err)
 {
-	const char *dir = text_or(env_text("TMPDIR"), text_or(env_text("RUNNER_TEMP"), "/tmp"));
+	const char *dir = fs_temporary_dir();
 	char *path = xasprintf("%s/testpipe-XXXXXX", dir);
 	int fd = mkostemp(path, O_CLOEXEC);
 

@@ -30,6 +30,9 @@ int fs_make_dirs(const char *path, struct error *err);
 /* Makes the folders above a file. */
 int fs_make_parents(const char *path, struct error *err);
 
+/* TMPDIR, else RUNNER_TEMP, else /tmp. */
+const char *fs_temporary_dir(void);
+
 /* Opens a nameless file in TMPDIR for reading and writing. Returns its descriptor, or -1. */
 int fs_open_scratch(struct error *err);
 

@@ -70,6 +70,11 @@ void junit_file_mark_incomplete(struct junit_file *file, const char *reason)
 		junit_add_suite_property(&file->reasons, MARK_INCOMPLETE, reason);
 }
 
+void junit_file_mark_not_run(struct junit_file *file, const char *node_id)
+{
+	junit_add_suite_property(&file->reasons, MARK_NOT_RUN, node_id);
+}
+
 static int copy_spilled(const struct junit_file *file, struct outfile *out, struct error *err)
 {
 	char *piece = xmalloc(PIECE_BYTES);

@@ -16,6 +16,9 @@ void junit_file_take(struct junit_file *file, struct junit_writer *writer);
 /* Marks the file, so that it reads back as incomplete. */
 void junit_file_mark_incomplete(struct junit_file *file, const char *reason);
 
+/* Names a test that the incomplete run collected and never ran. */
+void junit_file_mark_not_run(struct junit_file *file, const char *node_id);
+
 int junit_file_commit(struct junit_file *file, struct error *err);
 
 #endif

@@ -319,7 +319,7 @@ void junit_writer_begin(struct junit_writer *writer, const struct report_record 
 	junit_writer_end(writer);
 	writer->begun = true;
 	buf_clear(out);
-	add_mark(out, MARK_CONFIG, text_or(report->config, ""));
+	add_mark(out, MARK_CONFIG, text_or(report->config, writer->config_is_open ? NULL : ""));
 	if (report->shards) {
 		char *shard = xasprintf("%" PRId64 "/%" PRId64, report->shard, report->shards);
 

@@ -20,6 +20,9 @@ struct junit_writer {
 	struct buf done;
 	struct junit_totals done_totals;
 
+	/* A report with no configuration gets no mark, and so takes one from where it is found. */
+	bool config_is_open;
+
 	bool begun, wrote_element;
 	struct buf properties; /* Of the batch. */
 	struct buf suite;      /* The name of the open element. */

@@ -6,10 +6,14 @@
 #include "report/junit_writer.h"
 #include "stream/records_stream.h"
 
+/* In a problem's message, what stands between the file's name and why its run did not finish. */
+#define READING_UNFINISHED ": the run did not finish: "
+
 /* What all readings share. */
 struct reading_settings {
 	const char *root; /* The checkout, normalized. */
 	bool wants_records, wants_xml;
+	bool config_is_open; /* See struct junit_writer. */
 };
 
 /* What a reading has made and its owner has not yet taken. */
@@ -19,6 +23,7 @@ struct reading_output {
 	/* The report records that are in records too, and the problems that are not. */
 	VECTOR(const struct report_record *) reports;
 	VECTOR(const struct problem_record *) problems;
+	bool any_failed; /* Some execution was bad and not retried. */
 };
 
 struct reading_request {

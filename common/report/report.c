@@ -41,6 +41,7 @@ struct report *report_new(const struct reading_request *request)
 	struct report *report = xcalloc(1, sizeof(*report));
 
 	report->request = request;
+	report->output.xml.config_is_open = request->settings->config_is_open;
 	report->tidy.root = request->settings->root;
 	report->part = *request->known;
 	report->part.complete = true;
@@ -115,6 +116,7 @@ static void count(struct report *report, const struct case_record *record)
 	part->cases++;
 	part->passed += record->status == CASE_PASSED;
 	part->failed += case_status_is_bad(record->status);
+	report->output.any_failed |= case_status_is_bad(record->status) && !record->retried;
 	part->skipped += record->status == CASE_SKIPPED;
 	part->seconds.known |= record->seconds.known;
 	report->part_micros =
@@ -176,7 +178,7 @@ void report_unfinished(struct report *report, const char *format, ...)
 	report->part.complete = false;
 	if (report->unfinished++ >= MAX_UNFINISHED_SHOWN)
 		return;
-	buf_printf(&message, "%s: the run did not finish: ", report->request->name);
+	buf_printf(&message, "%s" READING_UNFINISHED, report->request->name);
 	va_start(args, format);
 	buf_vprintf(&message, format, args);
 	va_end(args);
@@ -215,7 +217,7 @@ static struct report_record describe_part(const struct reading_request *request,
 		buf_add(token, scope->token, (size_t)(strrchr(scope->token, '.') - scope->token));
 		part.token = buf_text(token);
 	}
-	part.plan = text_or(scope->plan, NULL);
+	part.plan = text_or(scope->plan, part.plan);
 	origin->run_id = scope->origin.run_id ? scope->origin.run_id : origin->run_id;
 	origin->attempt = scope->origin.attempt ? scope->origin.attempt : origin->attempt;
 	origin->sha = text_or(scope->origin.sha, origin->sha);

@@ -21,6 +21,8 @@
 #define MARK_RETRIES MARK_PREFIX "retries"
 /* Why the run did not finish. This one counts wherever it stands. */
 #define MARK_INCOMPLETE MARK_PREFIX "incomplete"
+/* Beside it, once for each test that was collected and never ran: its node id. */
+#define MARK_NOT_RUN MARK_PREFIX "not_run"
 
 /* Properties of a <testcase>. The first three may be repeated. */
 #define MARK_MARKER "marker"
