@@ -1,14 +1,15 @@
 # Files that go into the library as strings: page.css becomes asset_page_css. Each has an object of
 # its own, so that a tool holds only those that it uses.
 
-ASSETS := render/page.html render/page.css render/page.js coverage/analyse.py
+ASSETS := $(addprefix common/,render/page.html render/page.css render/page.js coverage/analyse.py) \
+	scripts/pytest_testpipe.py scripts/coverage_startup.py
 
 $(LIBRARY): $(ASSETS:%=$(BUILD)/assets/%.o)
 
 $(BUILD)/assets/%.o: $(BUILD)/assets/%.c
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
-$(BUILD)/assets/%.c: common/% mk/assets.mk
+$(BUILD)/assets/%.c: % mk/assets.mk
 	@mkdir -p $(@D)
 	$(call say,GEN) { echo 'const char asset_$(subst .,_,$(notdir $<))[] = {'; \
 		od -An -v -to1 $< | sed "s/[0-7]\{3\}/'\\\\&',/g"; \

@@ -1,0 +1,37 @@
+/* Runs one command: shows its output, keeps its time limits, passes on a cancellation. */
+#ifndef PROCESS_SUPERVISE_H
+#define PROCESS_SUPERVISE_H
+
+#include <stdint.h>
+
+#include "process/child.h"
+
+struct supervision {
+	const char *const *argv;
+	int64_t timeout_ms, idle_timeout_ms; /* 0 for none. */
+	int64_t grace_ms;		     /* From one signal to the next, harsher one. */
+	bool like_terminal;		     /* See relay_open(). */
+	/* Is shown the output of both streams as it comes. */
+	void (*watch)(const char *data, size_t len, void *context);
+	void *context;
+};
+
+enum stop_cause { STOP_NONE, STOP_TIMEOUT, STOP_IDLE, STOP_CANCEL };
+
+struct ending {
+	struct child_end child;
+	enum stop_cause stop;
+	/* By clock_monotonic_ms(). The command was told to stop at ended_ms, or ended by itself. */
+	int64_t started_ms, ended_ms;
+	int64_t cancelled_ms;
+	int write_error; /* The errno with which showing the output failed. */
+};
+
+/*
+ * A command that is stopped leaves no process behind. One that ends by itself may leave daemons,
+ * which have a process group of their own. After a cancellation, nothing is started.
+ * Call cancel_hold() first.
+ */
+void supervise(const struct supervision *supervision, struct ending *ending);
+
+#endif

@@ -1,0 +1,670 @@
+"""testpipe's pytest plugin; docs/pytest-plugin.md is its manual.
+
+One file, the standard library alone, pytest 7 to 9. run-tests carries a copy and loads it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import zlib
+from collections import Counter
+# The journal is written between tests that may have patched these modules.
+from json import dumps
+from os import close as close_fd, getpid, open as open_fd, write as write_fd
+from pathlib import Path
+from time import monotonic
+from typing import Any, Callable, Generator, Iterable, TypeVar, cast
+
+import pytest
+
+# What run-tests hands over; common/process/python.c has the other side.
+RUN_VARIABLE = "TESTPIPE_RUN"
+PROBE_VARIABLE = "TESTPIPE_PROBE_RUNNER"
+CAPABILITIES_VARIABLE = "TESTPIPE_CAPABILITIES"
+PLAN_FILE = "plan.json"
+
+MAX_TEXT_CHARACTERS = 256 * 1024
+IDS_IN_ONE_ENTRY = 1000
+MAX_FOLDER_NAME_BYTES = 255
+DEV_DIRS = ".testpipe/tests"
+# The phase of the report that xdist and pytest-forked make up for a process that died.
+CRASH_PHASE = "???"
+UNINFORMATIVE_MARKERS = {"parametrize", "usefixtures", "filterwarnings"}
+
+Function = TypeVar("Function")
+
+
+def hook(**options: Any) -> Callable[[Function], Function]:
+    """pytest.hookimpl, which has no types before pluggy 1.1."""
+    return cast("Callable[[Function], Function]", pytest.hookimpl(**options))
+
+
+# Node ids
+
+
+def without_group(node_id: str) -> str:
+    """The id less the "@group" that --dist=loadgroup appends."""
+    at = node_id.find("@", max(node_id.rfind("]"), node_id.rfind("::"), 0))
+    return node_id[:at] if at > 0 and "::" in node_id else node_id
+
+
+def real_id(config: pytest.Config, node_id: str) -> str:
+    return without_group(node_id) if uses_groups(config) else node_id
+
+
+def uses_groups(config: pytest.Config) -> bool:
+    # A worker's "dist" is always "no".
+    return bool(config.getoption("loadgroup", False) or config.getoption("dist", "") == "loadgroup")
+
+
+def id_parts(node_id: str) -> list[str]:
+    """The file, the classes and the function; parameters may hold "::" themselves."""
+    path, separator, rest = node_id.partition("::")
+    names, bracket, parameters = rest.partition("[")
+    parts = [path, *names.split("::")] if separator else [path]
+    parts[-1] += bracket + parameters
+    return parts
+
+
+def worker_input(config: pytest.Config) -> dict[str, Any] | None:
+    """What an xdist worker was told; None in any other process."""
+    return getattr(config, "workerinput", None)
+
+
+def keep_only(config: pytest.Config, items: list[pytest.Item],
+              wanted: Callable[[pytest.Item], bool]) -> None:
+    kept: list[pytest.Item] = []
+    dropped: list[pytest.Item] = []
+    for item in items:
+        (kept if wanted(item) else dropped).append(item)
+    if dropped:
+        config.hook.pytest_deselected(items=dropped)
+        items[:] = kept
+
+
+# The journal
+
+
+def shortened(text: str) -> str:
+    half = MAX_TEXT_CHARACTERS // 2
+    return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def message_of(report: Any) -> str:
+    if isinstance(report.longrepr, tuple):
+        return re.sub(r"^Skipped: ", "", str(report.longrepr[2]))
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message if crash else report.longrepr)
+
+
+def as_properties(pairs: Iterable[tuple[object, object]]) -> list[dict[str, str]]:
+    return [{"name": str(name), "value": shortened(str(value))} for name, value in pairs]
+
+
+class Try:
+    """One try of one test, put together from the reports of its phases."""
+
+    def __init__(self) -> None:
+        self.status = "passed"
+        self.message = ""
+        self.traces: list[str] = []
+        self.xfail = False
+        self.seconds = 0.0
+
+    def add(self, report: pytest.TestReport) -> None:
+        is_subtest = hasattr(report, "context")
+        if not is_subtest:
+            self.seconds += report.duration
+        if report.skipped:
+            if self.status == "passed" and not is_subtest:
+                self.status = "skipped"
+                self.xfail = hasattr(report, "wasxfail")
+                self.message = getattr(report, "wasxfail") if self.xfail else message_of(report)
+        elif not report.passed:
+            self._add_trouble(report)
+
+    def _add_trouble(self, report: pytest.TestReport) -> None:
+        phase = str(report.when)
+        self.traces.append(str(report.longrepr))
+        self.xfail = False
+        if phase == CRASH_PHASE:
+            self.status, self.message = "crashed", message_of(report)
+        elif len(self.traces) > 1:
+            return
+        elif phase == "call":
+            self.status, self.message = "failed", message_of(report)
+        else:
+            self.status, self.message = "errored", f'failed on {phase} with "{message_of(report)}"'
+
+
+class Journal:
+    """Writes down what happens as it happens; common/process/journal.h lists the entries.
+
+    Under xdist only the controller has one: it hears of every test, and of workers that die.
+    """
+
+    NAME = "testpipe-journal"
+
+    def __init__(self, config: pytest.Config, run_folder: str) -> None:
+        self.config = config
+        self.run_folder = run_folder
+        self.path = os.path.join(run_folder, f"journal-{int(monotonic() * 1e6):020}-{getpid()}")
+        self.writer_pid: int | None = getpid()
+        self.session: pytest.Session | None = None
+        self.collected: set[str] = set()
+        self.markers: dict[str, list[str]] = {}
+        self.tries: dict[tuple[str, object], Try] = {}
+        self.write("session")
+
+    @classmethod
+    def claim(cls, config: pytest.Config) -> None:
+        """Starts a journal if run-tests asks for one. A pytest that a test starts gets none."""
+        run_folder = os.environ.pop(RUN_VARIABLE, None)
+        if run_folder:
+            journal = cls(config, run_folder)
+            config.pluginmanager.register(journal, cls.NAME)
+            config.add_cleanup(journal.finish)
+
+    def write(self, kind: str, **fields: object) -> None:
+        if getpid() != self.writer_pid:
+            return
+        line = (dumps({"type": kind, **fields}) + "\n").encode()
+        try:
+            # A descriptor that stayed open could be closed, and reused, by a test.
+            fd = open_fd(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            try:
+                while line:
+                    line = line[write_fd(fd, line):]
+            finally:
+                close_fd(fd)
+        except OSError:
+            # The tests go on. A journal with no end makes the run incomplete.
+            self.writer_pid = None
+
+    def finish(self) -> None:
+        self.write("finish", exit=int(self.session.exitstatus) if self.session else None)
+        os.environ[RUN_VARIABLE] = self.run_folder
+
+    def setting(self, name: str, default: str) -> str:
+        """An ini option of pytest's JUnit plugin, which may be turned off."""
+        has_junit = self.config.pluginmanager.has_plugin("junitxml")
+        return str(self.config.getini(name)) if has_junit else default
+
+    def names(self, node_id: str) -> dict[str, Any]:
+        """The names that pytest's own report would give, so that the identity is the same."""
+        node_id = real_id(self.config, node_id)
+        parts = id_parts(node_id)
+        parts[0] = re.sub(r"\.py$", "", parts[0].replace("/", "."))
+        prefix = self.config.getoption("junitprefix", None)
+        classes = [prefix, *parts[:-1]] if prefix else parts[:-1]
+        return {"node_id": node_id, "classname": ".".join(classes), "name": parts[-1]}
+
+    def describe(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
+        case = self.names(node_id)
+        # Beside a class that is a bare word, a file would become part of the identity.
+        if "." in case["classname"] or self.setting("junit_family", "xunit2") != "xunit2":
+            case.update(file=location[0], line=None if location[1] is None else location[1] + 1)
+        case["markers"] = self.markers.get(node_id)
+        return case
+
+    def write_collected(self, node_ids: Iterable[str]) -> None:
+        new = [node_id for node_id in node_ids if node_id not in self.collected]
+        self.collected.update(new)
+        for first in range(0, len(new), IDS_IN_ONE_ENTRY):
+            self.write("collected", tests=[real_id(self.config, node_id)
+                                           for node_id in new[first:first + IDS_IN_ONE_ENTRY]])
+
+    def write_output(self, report: pytest.TestReport, status: str) -> None:
+        wanted = self.setting("junit_logging", "no")
+        if wanted == "no" or (status == "passed"
+                              and self.setting("junit_log_passing_tests", "") == "False"):
+            return
+        log = report.caplog if wanted in ("log", "all") else ""
+        out = report.capstdout if wanted in ("system-out", "out-err", "all") else ""
+        err = report.capstderr if wanted in ("system-err", "out-err", "all") else ""
+        self.write("output", out=shortened("\n".join(filter(None, [log, out]))), err=shortened(err))
+
+    @hook(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self.session = session
+        junit = self.config.getoption("xmlpath", None)
+        self.write("session", suite=self.setting("junit_suite_name", "pytest"),
+                   junit=junit and os.path.abspath(os.path.expanduser(os.path.expandvars(junit))),
+                   listing=self.config.getoption("collectonly", False))
+
+    def pytest_sessionfinish(self) -> None:
+        # record_testsuite_property hands its values to pytest's JUnit writer alone.
+        for plugin in self.config.pluginmanager.get_plugins():
+            if type(plugin).__name__ == "LogXML":
+                self.write("session",
+                           properties=as_properties(getattr(plugin, "global_properties", [])))
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if isinstance(collector, pytest.File):
+            self.write("collecting", **self.names(collector.nodeid))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.write("case", **self.names(report.nodeid), status="errored", synthetic=True,
+                       message="collection failure", details=shortened(str(report.longrepr)))
+        elif report.skipped:
+            self.write("case", **self.names(report.nodeid), status="skipped",
+                       message="collection skipped", details=shortened(message_of(report)))
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.write("collecting")
+        self.write_collected(item.nodeid for item in session.items)
+        self.markers = {item.nodeid: marker_names(item) for item in session.items}
+
+    @hook(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self.write_collected(ids)
+
+    @hook(tryfirst=True)
+    def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
+        # The start of a test is the case that it will be if nothing more is heard of it.
+        self.write("start", **self.describe(nodeid, location), status="crashed",
+                   seconds=monotonic())
+
+    @hook(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        key = (report.nodeid, getattr(report, "node", None))
+        if report.when == "teardown" and key not in self.tries:
+            return  # Its try was written when it was found to need another.
+        if hasattr(report, "testpipe_markers"):
+            self.markers[report.nodeid] = report.testpipe_markers
+        self.tries.setdefault(key, Try()).add(report)
+        retried = report.outcome not in ("passed", "failed", "skipped")
+        if retried or str(report.when) in ("teardown", CRASH_PHASE):
+            self.write_try(report, self.tries.pop(key), retried)
+
+    def write_try(self, report: pytest.TestReport, done: Try, retried: bool) -> None:
+        self.write_output(report, done.status)
+        self.write("case", **self.describe(report.nodeid, report.location), status=done.status,
+                   seconds=round(max(done.seconds, 0), 6), message=shortened(done.message),
+                   details=shortened("\n\n".join(done.traces)), retried=retried, xfail=done.xfail,
+                   properties=as_properties(report.user_properties))
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # Under xdist the controller's own stack says nothing about any test.
+        if not self.config.pluginmanager.has_plugin("dsession"):
+            excinfo.traceback = excinfo.traceback.filter(
+                lambda entry: not {"_pytest", "pluggy"} & set(Path(str(entry.path)).parts))
+            self.write("output", err=shortened(str(excinfo.getrepr(style="short"))))
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self.write("case", classname="pytest", name="internal", status="errored", synthetic=True,
+                   message="internal error", details=shortened(str(excrepr)))
+
+
+def marker_names(item: pytest.Item) -> list[str]:
+    return sorted({marker.name for marker in item.iter_markers()} - UNINFORMATIVE_MARKERS)
+
+
+class MarkerCourier:
+    """Sends an xdist worker's markers to the controller, which never sees the tests."""
+
+    @hook(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        outcome = yield
+        if not outcome.excinfo:
+            outcome.get_result().testpipe_markers = marker_names(item)
+
+
+# Shards
+
+
+class Plan:
+    """Keeps one shard's tests. Every shard decides alike, so each test runs on exactly one."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    @hook(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["testpipe_plan"] = self.path
+
+    @hook(trylast=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config,
+                                      items: list[pytest.Item]) -> None:
+        plan = json.loads(Path(self.path).read_bytes())
+        groups = {real_id(config, item.nodeid): group_names(item) for item in items}
+        shards = deal(plan["shards"], plan["by"], groups)
+        index = int(plan["index"])
+        keep_only(config, items, lambda item: shards[real_id(config, item.nodeid)] == index)
+
+
+def group_names(item: pytest.Item) -> list[str]:
+    return [str(marker.args[0] if marker.args else marker.kwargs.get("name", "default"))
+            for marker in item.iter_markers("xdist_group")]
+
+
+def unit_of(node_id: str, by: str) -> str:
+    """What must stay whole: the test, its file, or its outermost class or function."""
+    if by == "test":
+        return node_id
+    path, *names = id_parts(node_id)
+    return path if by == "file" or not names else f"{path}::{names[0].partition('[')[0]}"
+
+
+def deal(planned: list[list[str]], by: str, groups: dict[str, list[str]]) -> dict[str, int]:
+    """The shard, from 1, of each collected test; groups gives each one's xdist groups."""
+    shard_of_unit = {unit_of(without_group(node_id), by): index
+                     for index, node_ids in enumerate(planned, 1) for node_id in node_ids}
+    leaders: dict[str, str] = {}
+
+    def leader(key: str) -> str:
+        while leaders.setdefault(key, key) != key:
+            leaders[key] = leaders[leaders[key]]
+            key = leaders[key]
+        return key
+
+    # pytest lists ids without their groups, so a plan may have split one. Units that share a
+    # group follow the first of them that the plan knows.
+    units = {node_id: unit_of(without_group(node_id), by) for node_id in groups}
+    for node_id, names in groups.items():
+        for name in names:
+            first, second = sorted([leader(units[node_id]), leader(f"\0{name}")],
+                                   key=lambda key: (key not in shard_of_unit, key))
+            leaders[second] = first
+
+    def shard(unit: str) -> int:
+        return shard_of_unit.get(unit) or zlib.crc32(ascii(unit).encode()) % len(planned) + 1
+
+    return {node_id: shard(leader(unit)) for node_id, unit in units.items()}
+
+
+# Capabilities
+
+
+def parse_need(need: object) -> tuple[str, int]:
+    """The name and the least count of "gpu" or "memory>=16G"."""
+    match = re.fullmatch(r"([\w.+-]+)(?:\s*>=\s*(\d+)([KMGT]?))?", str(need))
+    if not match or not isinstance(need, str):
+        raise pytest.UsageError(f'needs() takes names such as "gpu" or "gpu>=2", not {need!r}')
+    name, least, unit = match.groups("")
+    return name, int(least or 0) << 10 * " KMGT".index(unit or " ")
+
+
+def run_probes(names: Iterable[str]) -> bytes:
+    installed = Path(__file__).resolve().parent.parent.parent / "bin"
+    program = (os.environ.get(PROBE_VARIABLE) or shutil.which("probe-runner")
+               or shutil.which("probe-runner", path=str(installed)))
+    if not program:
+        raise OSError("probe-runner is not on PATH; give its output to --testpipe-capabilities")
+    # The single static program tells its tools apart by argv[0].
+    return subprocess.run(["probe-runner", "--format", "json", "--", *names], executable=program,
+                          env={**os.environ, "GITHUB_OUTPUT": ""}, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, check=True).stdout
+
+
+def read_capabilities(config: pytest.Config, names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The records of the named capabilities at least; no name means all."""
+    path = config.getoption("testpipe_capabilities") or os.environ.get(CAPABILITIES_VARIABLE)
+    try:
+        data = (config.invocation_params.dir / path).read_bytes() if path else run_probes(names)
+        text = data.decode(json.detect_encoding(data))
+        records = [json.loads(line) for line in text.split("\n") if line.strip()]
+        found = {each["name"]: each for each in records if each["type"] == "capability"}
+        if not found:
+            raise ValueError("it holds no capability records")
+        return found
+    except (OSError, ValueError, LookupError, TypeError, subprocess.CalledProcessError) as error:
+        raise pytest.UsageError(f"cannot read capabilities from {path or 'probe-runner'}: {error}")
+
+
+def shortfall(need: str, capabilities: dict[str, dict[str, Any]]) -> str | None:
+    """Why the need is not met, or None."""
+    name, least = parse_need(need)
+    found = capabilities.get(name, {"reason": "nothing of that name was probed"})
+    if not found.get("present"):
+        return f"needs {need}: {found.get('reason', 'absent')}"
+    count = found.get("count", 1)
+    return f"needs {need}: this machine has {count}" if count < least else None
+
+
+def skip_by_capability(config: pytest.Config, items: list[pytest.Item]) -> None:
+    needs = [(item, need) for item in items
+             for marker in item.iter_markers("needs") for need in marker.args]
+    if not needs:
+        return
+    capabilities = read_capabilities(config, sorted({parse_need(need)[0] for _, need in needs}))
+    for item, need in needs:
+        reason = shortfall(need, capabilities)
+        if reason:
+            item.add_marker(pytest.mark.skip(reason=reason))
+
+
+def runs_in_ci(item: pytest.Item) -> bool:
+    # With arguments, ci_disable is about checks and not about the test.
+    names = {marker.name for marker in item.iter_markers()
+             if not (marker.name == "ci_disable" and marker.args)}
+    return (not names.isdisjoint(item.config.getini("testpipe_ci_enable"))
+            and names.isdisjoint(item.config.getini("testpipe_ci_disable")))
+
+
+# A folder for each test
+
+
+def evidence_name(node_id: str) -> str:
+    return node_id.replace(".py::", "::").replace("/", "_").replace("::", "__")
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
+
+
+class Folders:
+    """Gives each test a folder, which is also the evidence if the test kills its process."""
+
+    NAME = "testpipe-folders"
+
+    def __init__(self, config: pytest.Config, root: Path) -> None:
+        self.config = config
+        self.root = root
+        self.variable = str(config.getoption("testpipe_dirs_env")
+                            or config.getini("testpipe_dirs_env"))
+        self.name_counts: Counter[str] = Counter()
+        self.traces: list[str] = []
+
+    def path(self, node_id: str) -> Path:
+        node_id = real_id(self.config, node_id)
+        name = evidence_name(node_id)
+        fits = len(as_bytes(name)) <= MAX_FOLDER_NAME_BYTES and name.isprintable()
+        if not fits or self.name_counts[name] > 1 or not name.strip("."):
+            name = hashlib.sha256(as_bytes(node_id)).hexdigest()
+        return self.root / name
+
+    @hook(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        node_ids = {real_id(self.config, item.nodeid) for item in items}
+        self.name_counts = Counter(map(evidence_name, node_ids))
+
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
+        folder = self.path(item.nodeid)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "NAME").write_bytes(as_bytes(evidence_name(real_id(self.config, item.nodeid))))
+        (folder / "CRASH_MARKER").touch()
+        os.environ[self.variable] = str(folder)
+        self.traces = []
+        yield
+
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo:
+            return
+        report, folder = outcome.get_result(), self.path(item.nodeid)
+        if report.failed:
+            self.traces.append(str(report.longrepr))
+        # The test may have removed its folder, or filled the disk; its result stands.
+        with contextlib.suppress(OSError):
+            if self.traces:
+                self.write_error(folder, report)
+        with contextlib.suppress(OSError):
+            if report.when == "teardown":
+                self.close(folder)
+
+    def write_error(self, folder: Path, report: pytest.TestReport) -> None:
+        sections = [*self.traces, f"STDERR:\n{report.capstderr}", f"LOG:\n{report.caplog}",
+                    f"STDOUT:\n{report.capstdout}"]
+        (folder / "error.txt").write_bytes(as_bytes("\n\n".join(sections)))
+
+    def close(self, folder: Path) -> None:
+        os.environ.pop(self.variable, None)
+        (folder / "CRASH_MARKER").unlink()
+        if os.listdir(folder) == ["NAME"] and not self.config.getoption("testpipe_dev"):
+            shutil.rmtree(folder)
+
+
+def folders_root(config: pytest.Config) -> Path | None:
+    chosen = config.getoption("testpipe_dirs")
+    if chosen:
+        return Path(config.invocation_params.dir, chosen)
+    return config.rootpath / DEV_DIRS if config.getoption("testpipe_dev") else None
+
+
+def start_folders(config: pytest.Config, root: Path) -> None:
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        if not config.getoption("testpipe_dirs"):
+            (root.parent / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise pytest.UsageError(f"cannot make the folder {root}: {error.strerror}")
+    config.pluginmanager.register(Folders(config, root), Folders.NAME)
+
+
+@pytest.fixture(scope="session")
+def _testpipe_locate(pytestconfig: pytest.Config,
+                     tmp_path_factory: pytest.TempPathFactory) -> Callable[[str], Path]:
+    folders = pytestconfig.pluginmanager.get_plugin(Folders.NAME)
+    return (folders or Folders(pytestconfig, tmp_path_factory.mktemp("testpipe"))).path
+
+
+@pytest.fixture
+def testpipe_dir(request: pytest.FixtureRequest, _testpipe_locate: Callable[[str], Path]) -> Path:
+    """This test's folder; a temporary one without --testpipe-dirs."""
+    folder = _testpipe_locate(request.node.nodeid)
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def testpipe_dir_of(request: pytest.FixtureRequest,
+                    _testpipe_locate: Callable[[str], Path]) -> Callable[[str], Path]:
+    """Finds an earlier test's folder by its node id, or by its name in this class or file."""
+    if worker_input(request.config) and not uses_groups(request.config):
+        pytest.fail("testpipe_dir_of needs both tests on one worker: give them the same "
+                    "xdist_group marker and pass --dist=loadgroup", pytrace=False)
+    scopes = id_parts(request.node.nodeid)[:-1]
+
+    def find(test: str) -> Path:
+        for depth in range(len(scopes), -1, -1):
+            folder = _testpipe_locate("::".join([*scopes[:depth], test]))
+            if folder.is_dir():
+                return folder
+        pytest.fail(f"{test} left no folder: it has not run, or saved nothing", pytrace=False)
+
+    return find
+
+
+@pytest.fixture
+def testpipe_check(request: pytest.FixtureRequest) -> Callable[[str], bool]:
+    """Tells whether a named check is on: ci_disable("NAME") turns it off under --testpipe-ci."""
+    off = {name for marker in request.node.iter_markers("ci_disable") for name in marker.args}
+    return lambda name: not (request.config.getoption("testpipe_ci") and name in off)
+
+
+# Options and wiring
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("testpipe").addoption
+    add("--testpipe-dirs", metavar="DIR", help="give each test a folder under DIR")
+    add("--testpipe-dirs-env", metavar="NAME", help="the variable that names a test's folder")
+    add("--testpipe-capabilities", metavar="FILE",
+        help="take capabilities from probe-runner's records rather than probe")
+    add("--testpipe-ci", action="store_true", help="run only the tests that are marked for CI")
+    add("--testpipe-dev", action="store_true", help="verbose, short traces, test folders kept")
+    add("--testpipe-print-config", action="store_true",
+        help="show capabilities and settings, and exit")
+    parser.addini("testpipe_dirs_env", "the variable that names a test's folder",
+                  default="TESTPIPE_TEST_DIR")
+    parser.addini("testpipe_ci_enable", "markers that --testpipe-ci selects", type="args",
+                  default=["ci_enable"])
+    parser.addini("testpipe_ci_disable", "markers that --testpipe-ci leaves out", type="args",
+                  default=["ci_disable", "slow", "mpi"])
+
+
+@hook(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # Importing a conftest.py can already end the process.
+    Journal.claim(early_config)
+
+
+@hook(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if not config.getoption("testpipe_print_config"):
+        return None
+    print("capabilities:")
+    for name, found in read_capabilities(config, []).items():
+        facts = [str(found[key]) for key in ("count", "value", "reason") if key in found]
+        print(f"  {name}: {'yes' if found.get('present') else 'no'}", *facts, sep=", ")
+    print("settings:")
+    print(f"  dirs: {folders_root(config) or 'none'}")
+    print(f"  dirs_env: {Folders(config, Path()).variable}")
+    for name in ("ci", "dev"):
+        print(f"  {name}: {'yes' if config.getoption(f'testpipe_{name}') else 'no'}")
+    for name in ("ci_enable", "ci_disable"):
+        print(f"  {name}:", *config.getini(f"testpipe_{name}"))
+    return 0
+
+
+def register_markers(config: pytest.Config) -> None:
+    lines = ['needs(*capabilities): skip unless the machine has them, as in "gpu" or "gpu>=2"',
+             "ci_enable: run under --testpipe-ci",
+             "ci_disable(*checks): under --testpipe-ci, leave out the test or just those checks"]
+    if config.getoption("testpipe_ci"):
+        lines += config.getini("testpipe_ci_enable") + config.getini("testpipe_ci_disable")
+    for line in lines:
+        config.addinivalue_line("markers", line)
+
+
+def plan_path(config: pytest.Config) -> str | None:
+    journal = config.pluginmanager.get_plugin(Journal.NAME)
+    if not journal:
+        return (worker_input(config) or {}).get("testpipe_plan")
+    path = os.path.join(journal.run_folder, PLAN_FILE)
+    return path if os.path.exists(path) else None
+
+
+@hook(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    Journal.claim(config)  # If a conftest.py loaded this plugin, this is its first chance.
+    register_markers(config)
+    if config.getoption("testpipe_dev"):
+        config.option.verbose = max(config.getoption("verbose", 0), 1)
+        if config.getoption("tbstyle", "auto") == "auto":
+            config.option.tbstyle = "short"
+    root, plan = folders_root(config), plan_path(config)
+    if root:
+        start_folders(config, root)
+    if plan:
+        config.pluginmanager.register(Plan(plan), "testpipe-plan")
+    if worker_input(config):
+        config.pluginmanager.register(MarkerCourier(), "testpipe-markers")
+
+
+@hook(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if config.getoption("testpipe_ci"):
+        keep_only(config, items, runs_in_ci)
+    skip_by_capability(config, items)
