@@ -212,6 +212,8 @@ int main(int argc, char **argv)
 			 "exit 1 if less of the changed lines is covered"),
 		CLI_FLAG("strict", &s.strict,
 			 "exit 3 if data is missing or damaged, as a gate does"),
+		CLI_FLAG("allow-empty", &s.gates.allow_empty,
+			 "say nothing if there is no coverage at all, unless a gate needs it"),
 		CLI_FLAG("partial", &s.gather.partial,
 			 "this is one part of a run: do not look for missing shards"),
 		CLI_HEADING("Input and output"),

@@ -45,6 +45,9 @@ static void hold_to(struct stage *stage, const char *name, const char *what,
 void cov_judge(const struct cov_gates *gates, const struct cov_result *result,
 	       const struct coverage_summary_record *summary, struct stage *stage)
 {
+	if (!result->count && !result->unselected && gates->allow_empty && !gates->total.known &&
+	    !gates->diff.known)
+		return;
 	if (!result->count)
 		explain_absence(result, stage);
 	else if (result->totals.traced_files)

@@ -8,6 +8,7 @@
 
 struct cov_gates {
 	struct maybe_real total, diff; /* Percentages of lines. */
+	bool allow_empty;	       /* Without a gate, no data at all is no problem. */
 };
 
 /* Raises no-coverage and no-percentage. A gate that has no figure to judge is an error. */
