@@ -35,19 +35,11 @@ void pile_tidy(struct pile *pile, const struct pile_kind *kind)
 	pile->tidy_count = pile->count;
 }
 
-void pile_move(struct pile *into, struct pile *from, const struct pile_kind *kind)
+void pile_move_tail(struct pile *into, struct pile *from, size_t alike,
+		    const struct pile_kind *kind)
 {
-	size_t alike = 0, rest, most = MIN(into->count, from->count);
+	size_t rest = from->count - alike;
 
-	/* Shards of one build list the same keys in the same order, so this is usually all. */
-	for (; alike < most; alike++) {
-		char *ours = item_at(into, kind, alike), *theirs = item_at(from, kind, alike);
-
-		if (kind->compare(ours, theirs) != 0)
-			break;
-		kind->combine(ours, theirs);
-	}
-	rest = from->count - alike;
 	from->count = from->tidy_count = 0;
 	if (!rest)
 		return;

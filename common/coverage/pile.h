@@ -35,7 +35,27 @@ struct pile_kind {
 /* Sorts the items and leaves one for each key. */
 void pile_tidy(struct pile *pile, const struct pile_kind *kind);
 
-/* Moves the items of from, which keeps its memory, to into. */
-void pile_move(struct pile *into, struct pile *from, const struct pile_kind *kind);
+/* The end of pile_move(), once the first alike items are combined. */
+void pile_move_tail(struct pile *into, struct pile *from, size_t alike,
+		    const struct pile_kind *kind);
+
+/*
+ * Moves the items of from, which keeps its memory, to into. Every line that is read passes here; it
+ * is inline so that the kind's functions can be too.
+ */
+static inline __attribute__((always_inline)) void pile_move(struct pile *into, struct pile *from,
+							    const struct pile_kind *kind)
+{
+	size_t alike = 0, most = MIN(into->count, from->count);
+	char *ours = into->items, *theirs = from->items;
+
+	/* Shards of one build list the same keys in the same order, so this is usually all. */
+	for (; alike < most && kind->compare(ours, theirs) == 0; alike++) {
+		kind->combine(ours, theirs);
+		ours += kind->size;
+		theirs += kind->size;
+	}
+	pile_move_tail(into, from, alike, kind);
+}
 
 #endif

@@ -12,12 +12,22 @@ struct cobertura {
 	struct table sources; /* As they are given. */
 	struct buf choices;   /* "{a,b}", made when first needed. */
 	struct buf text;
-	bool in_source, in_class, in_method;
+	/* The depth of each of these elements while it is open, else 0. */
+	size_t in_source, in_class, in_method;
 	struct buf filename;
 	struct buf owner; /* "Class.", or empty where the class only stands for its file. */
 	bool method_has_hits;
 	int64_t lines_claimed, lines_seen;
 };
+
+/* For the names of every line, where a call to strcmp() would cost more than the comparison. */
+static inline bool name_is(const char *name, const char *wanted)
+{
+	for (; *wanted; name++, wanted++)
+		if (*name != *wanted)
+			return false;
+	return !*name;
+}
 
 static int64_t count_of(const struct xml_element *element, const char *name)
 {
@@ -29,7 +39,7 @@ static void open_class(struct cobertura *in, const struct xml_element *element)
 	const char *name = text_or(xml_attr(element, "name"), ""), *base;
 	size_t stem;
 
-	in->in_class = true;
+	in->in_class = element->depth;
 	path_normalize(&in->filename, text_or(xml_attr(element, "filename"), ""));
 	base = path_base(buf_text(&in->filename));
 	stem = strcspn(base, ".");
@@ -48,7 +58,7 @@ static void open_method(struct cobertura *in, const struct xml_element *element)
 	char *name =
 		xasprintf("%s%s", buf_text(&in->owner), text_or(xml_attr(element, "name"), ""));
 
-	in->in_method = true;
+	in->in_method = element->depth;
 	in->method_has_hits = xml_attr(element, "hits") != NULL;
 	cov_add_function(in->reading, name, 0, 0, count_of(element, "hits"));
 	free(name);
@@ -87,8 +97,16 @@ static void add_conditions(struct cobertura *in, const struct xml_element *eleme
 
 static void open_line(struct cobertura *in, const struct xml_element *element)
 {
-	int64_t line = count_of(element, "number"), hits = count_of(element, "hits");
+	int64_t line = 0, hits = 0;
 
+	for (size_t i = 0; i < element->attribute_count; i++) {
+		const struct xml_attribute *attribute = &element->attributes[i];
+
+		if (name_is(attribute->name, "number"))
+			line = cov_parse_count(attribute->value);
+		else if (name_is(attribute->name, "hits"))
+			hits = cov_parse_count(attribute->value);
+	}
 	if (in->in_method) {
 		add_method_line(in, line, hits);
 		return;
@@ -103,7 +121,7 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 {
 	struct cobertura *in = context;
 
-	if (in->in_class && text_equals(element->name, "line")) {
+	if (in->in_class && name_is(element->name, "line")) {
 		open_line(in, element);
 	} else if (in->in_class && text_equals(element->name, "method")) {
 		open_method(in, element);
@@ -112,7 +130,7 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 	} else if (text_equals(element->name, "source")) {
 		if (in->sources.count == MAX_SOURCES)
 			return error_set(err, "there are more than %d sources", MAX_SOURCES);
-		in->in_source = true;
+		in->in_source = element->depth;
 		buf_clear(&in->text);
 	} else if (!element->depth) {
 		table_release(&in->sources);
@@ -193,7 +211,7 @@ static void resolve_among_sources(struct cobertura *in)
 
 static void close_class(struct cobertura *in)
 {
-	in->in_class = in->in_method = false;
+	in->in_class = in->in_method = 0;
 	if (!in->sources.count || !in->filename.len || path_is_absolute(in->filename.data)) {
 		cov_deliver(in->reading, in->filename.data, COV_ANALYSED);
 		return;
@@ -209,13 +227,15 @@ static void on_close(const char *name, size_t depth, void *context)
 {
 	struct cobertura *in = context;
 
-	(void)depth;
-	if (text_equals(name, "method")) {
-		in->in_method = false;
-	} else if (in->in_class && text_equals(name, "class")) {
+	(void)name;
+	if (!depth)
+		return;
+	if (depth == in->in_method) {
+		in->in_method = 0;
+	} else if (depth == in->in_class) {
 		close_class(in);
-	} else if (in->in_source && text_equals(name, "source")) {
-		in->in_source = false;
+	} else if (depth == in->in_source) {
+		in->in_source = 0;
 		text_trim(&in->text);
 		table_insert(&in->sources, buf_text(&in->text));
 	}

@@ -208,13 +208,13 @@ int64_t cov_count_from_real(double value)
 	return value > 0 ? (int64_t)ceil(value) : 0;
 }
 
-int64_t cov_parse_count(const char *text)
+int64_t cov_parse_odd_count(const char *text)
 {
 	const char *end = text;
 	int64_t count;
 	double real;
 
-	if (text && number_take(&end, &count) && !*end)
+	if (number_take(&end, &count) && !*end)
 		return count;
 	return number_parse_real(text, &real) ? cov_count_from_real(real) : 0;
 }

@@ -42,7 +42,15 @@ void cov_add_flagged_line(struct cov_reading *reading, int64_t line, int64_t hit
 
 static inline void cov_add_line(struct cov_reading *reading, int64_t line, int64_t hits)
 {
-	cov_add_flagged_line(reading, line, hits, COV_EXECUTABLE);
+	struct cov_file *file = &reading->file;
+
+	/* The usual case, without a call. */
+	if (line > 0 && line <= COV_MAX_LINE && hits >= 0 &&
+	    file->lines.count < MIN(file->lines.room, COV_MAX_ITEMS))
+		file->lines.items[file->lines.count++] =
+			(struct cov_line){ (int32_t)line, COV_EXECUTABLE, hits };
+	else
+		cov_add_flagged_line(reading, line, hits, COV_EXECUTABLE);
 }
 
 /* Adds the lines from first to last. */
@@ -78,8 +86,22 @@ void cov_deliver_named(struct cov_reading *reading, enum cov_depth depth);
 /* For a reader's return statement: the report has totals, but not the lines to merge. */
 int cov_fail_summary_only(struct cov_reading *reading, struct error *err);
 
+/* cov_parse_count() for all but a short run of digits. */
+int64_t cov_parse_odd_count(const char *text);
+
 /* A count as reports write it, "1.2e+10" too. 0 for NULL or anything else. */
-int64_t cov_parse_count(const char *text);
+static inline int64_t cov_parse_count(const char *text)
+{
+	const size_t safe_digits = 18;
+	int64_t count = 0;
+	size_t len = 0;
+
+	if (!text)
+		return 0;
+	for (; ascii_is_digit(text[len]) && len < safe_digits; len++)
+		count = count * 10 + (text[len] - '0');
+	return text[len] ? cov_parse_odd_count(text) : count;
+}
 
 /* A count from a real number, kept within 64 bits. */
 int64_t cov_count_from_real(double value);
