@@ -1,33 +1,135 @@
 /* flaky-tally: turns executions into verdicts. */
+#include <inttypes.h>
+
+#include "render/grid.h"
 #include "tally/judge.h"
+#include "tally/reenable.h"
+
+#define MAX_KEEP_DAYS 36500
+
+static struct stage_options stage_options;
+static struct judge_options judging = { .past.base_branch = "main" };
+static bool rerun_disabled;
+static int64_t min_runs, top;
+
+static const struct cli_option options[] = {
+	CLI_CHOICES("fail-on", &judging.fail_on, JUDGE_GATE_WORDS,
+		    "exit 1 if a test is red, flaky, or newly red; may be repeated"),
+	CLI_FLAG("repeats", &judging.rules.repeats,
+		 "all reports are the same thing run again, so any mix is flaky"),
+	CLI_FLAG("retries", &judging.rules.retries,
+		 "repeats within a configuration are retries, so a pass forgives them"),
+	CLI_FLAG("allow-empty", &judging.allow_empty, "accept a run that has no test"),
+	CLI_TEXT("expect-tests", &judging.expected_path, "FILE",
+		 "the ids that must have run, one a line"),
+	CLI_TEXT("quarantine", &judging.quarantine_path, "FILE",
+		 "the tests whose failures are shown but are not red"),
+	STAGE_OPTIONS(&stage_options),
+	CLI_HEADING("History"),
+	CLI_TEXT("history", &judging.past.history.path, "FILE", "read the past from an SQLite file"),
+	CLI_FLAG("record", &judging.past.history.record, "add the input to it"),
+	CLI_INT("keep-days", &judging.past.history.keep_days, "N", 1, MAX_KEEP_DAYS,
+		"delete its runs that started more than N days ago"),
+	CLI_TEXT("base-branch", &judging.past.base_branch, "NAME",
+		 "the branch that failures are compared with (default: main)"),
+	CLI_INT("top", &top, "N", 1, INT32_MAX, "read no input, and list its N costliest flakes"),
+	CLI_HEADING("Disabled tests"),
+	CLI_FLAG("rerun-disabled", &rerun_disabled,
+		 "tell which disabled tests can be re-enabled, as PyTorch does"),
+	CLI_INT("min-runs", &min_runs, "N", 1, INT32_MAX,
+		"a rerun job's report has N tries of every test (default: 10)"),
+	CLI_END,
+};
+
+static const struct cli cli = {
+	.name = "flaky-tally",
+	.usage = "[OPTION]... [STREAM]...\n--history FILE --top N\n"
+		 "--rerun-disabled [--min-runs N] [STREAM]...",
+	.summary = "Tell which tests failed, which are only flaky, and whether the run passed.",
+	.options = options,
+};
+
+/* An option that would be ignored must not look as if it had been heeded. */
+static void check_usage(struct texts operands)
+{
+	const struct chronicle_options *history = &judging.past.history;
+	bool judges = judging.fail_on || judging.rules.repeats || judging.rules.retries ||
+		      judging.expected_path || judging.quarantine_path || history->record;
+
+	if (history->path && (!*history->path || text_equals(history->path, "-")))
+		cli_fail("--history takes the name of a file");
+	if (!history->path && (history->record || history->keep_days || top))
+		cli_fail("--record, --keep-days and --top need --history FILE");
+	if (min_runs && !rerun_disabled)
+		cli_fail("--min-runs needs --rerun-disabled");
+	if (rerun_disabled && (judges || history->path))
+		cli_fail("--rerun-disabled gives no verdicts, so it takes no gate, rule, list of "
+			 "tests or history");
+	if (top && (judges || operands.count))
+		cli_fail("--top reads the history alone, so it takes no input, gate, rule, list of "
+			 "tests or --record");
+}
+
+struct ranking {
+	struct stage *stage;
+	struct grid *grid;
+};
+
+static void take_flake(const struct test_record *test, void *context)
+{
+	struct ranking *ranking = context;
+
+	stage_emit(ranking->stage, &test_type, test);
+	grid_text(ranking->grid, test->id);
+	grid_printf(ranking->grid, "%" PRId64 " of %" PRId64, test->flaky_runs.value,
+		    test->runs.value);
+	grid_printf(ranking->grid, "%.1f%%", 100 * test->flake_rate.value);
+	grid_printf(ranking->grid, "%.1f–%.1f%%", 100 * test->flake_rate_low.value,
+		    100 * test->flake_rate_high.value);
+	grid_printf(ranking->grid, "%.1f", test->lost_seconds.value / 60);
+}
+
+static void rank_flakes(struct stage *stage)
+{
+	struct ranking ranking = { stage,
+				   grid_new("Test|>Flaky runs|>Rate|>95% interval|>Minutes lost") };
+	struct run_notes *notes = run_notes_new();
+	struct buf text = BUF_INIT;
+	struct tally nothing;
+	struct past *past;
+
+	tally_init(&nothing);
+	judging.past.needs_history = true;
+	past = past_new(&judging.past, &nothing, notes, judging.rules, stage);
+	past_each_flake(past, (size_t)top, take_flake, &ranking);
+	grid_render(ranking.grid, &text);
+	if (!text.len && !stage_errors(stage))
+		buf_printf(&text, "No test was flaky in %" PRId64 " run%s.\n", past_run_count(past),
+			   text_plural(past_run_count(past)));
+	stage_print(stage, &text);
+	buf_release(&text);
+	past_free(past);
+	tally_release(&nothing);
+	run_notes_free(notes);
+	grid_free(ranking.grid);
+}
 
 int main(int argc, char **argv)
 {
-	struct stage_options stage_options = { 0 };
-	struct judge_options judging = { .base_branch = "main" };
-	const struct cli_option options[] = {
-		CLI_CHOICES("fail-on", &judging.fail_on, JUDGE_GATE_WORDS,
-			    "exit 1 if a test is red, flaky, or newly red; may be repeated"),
-		CLI_FLAG("repeats", &judging.rules.repeats,
-			 "all reports are the same thing run again, so any mix is flaky"),
-		CLI_FLAG("retries", &judging.rules.retries,
-			 "repeats within a configuration are retries, so a pass forgives them"),
-		CLI_FLAG("allow-empty", &judging.allow_empty, "accept a run that has no test"),
-		CLI_TEXT("expect-tests", &judging.expected_path, "FILE",
-			 "the ids that must have run, one a line"),
-		STAGE_OPTIONS(&stage_options),
-		CLI_END,
-	};
-	const struct cli cli = {
-		.name = "flaky-tally",
-		.usage = "[OPTION]... [STREAM]...",
-		.summary = "Tell which tests failed, which are only flaky, and whether the run "
-			   "passed.",
-		.options = options,
-	};
-	struct texts paths = cli_operands_or_stdin(&cli, cli_parse(&cli, argc, argv));
-	struct stage *stage = stage_new(&stage_options);
+	struct texts paths = cli_parse(&cli, argc, argv);
+	struct reenable_options reenabling = { min_runs ? min_runs : REENABLE_DEFAULT_MIN_RUNS,
+					       judging.allow_empty };
+	struct stage *stage;
 
-	judge_run(stage, paths, &judging);
+	check_usage(paths);
+	if (!top)
+		paths = cli_operands_or_stdin(&cli, paths);
+	stage = stage_new(&stage_options);
+	if (top)
+		rank_flakes(stage);
+	else if (rerun_disabled)
+		reenable_run(stage, paths, &reenabling);
+	else
+		judge_run(stage, paths, &judging);
 	return stage_finish(stage);
 }

@@ -43,17 +43,18 @@ extern const char *const test_change_names[];
 	F(T, TEXTS, attachments, "Files that its bad executions saved.") \
 	F(T, FLAG, synthetic, "It stands for a failure outside any test.") \
 	F(T, TEXT, signature, "A token shared by failures that seem to have one cause.") \
-	F(T, FLAG, quarantined, "A quarantine entry covers it.") \
+	F(T, FLAG, quarantined, "It went wrong, and a quarantine entry covers that.") \
 	F(T, TEXT, link, "That entry's link.") \
 	F(T, ENUM(cause), cause, "For a red test, what its past says.") \
 	F(T, TEXT, since, "With broken-on-base, the commit where that began.") \
-	F(T, MAYBE_INT, runs, "The runs that it is known to have run in.") \
+	F(T, MAYBE_INT, runs, "The runs that it is known to have run in, this one included.") \
 	F(T, MAYBE_INT, flaky_runs, "Those in which it was flaky.") \
 	F(T, MAYBE_INT, failed_runs, "Those in which it failed.") \
 	F(T, REAL, flake_rate, "flaky_runs over runs.") \
 	F(T, REAL, flake_rate_low, "The lower end of that rate's 95% interval.") \
 	F(T, REAL, flake_rate_high, "The upper end.") \
-	F(T, TEXT, recent, "Its latest runs, oldest first: p passed, k flaky, f failed, s skipped.")
+	F(T, REAL, lost_seconds, "What its flaky runs cost: the bad tries, or the jobs that they failed.") \
+	F(T, TEXT, recent, "If it ever went wrong, its latest runs, oldest first: p passed, k flaky, f failed.")
 RECORD_DECLARE(test, TEST_FIELDS);
 
 #define SUMMARY_FIELDS(F, T) \
@@ -95,7 +96,7 @@ RECORD_DECLARE(change, CHANGE_FIELDS);
 	F(T, TEXT, entry, "The quarantine entry's id or glob.") \
 	F(T, TEXT, link, "Its link.") \
 	F(T, COUNT, green_runs, "The green runs in a row.") \
-	F(T, REAL, flake_rate, "The flake rate before them.")
+	F(T, REAL, flake_rate, "The share of the runs before them that went wrong.")
 RECORD_DECLARE(release, RELEASE_FIELDS);
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "tally/gaps.h"
+#include "tally/quarantine.h"
 #include "tally/recap.h"
 #include "tally/signature.h"
 
@@ -11,7 +12,13 @@ struct judge {
 	const struct judge_options *options;
 	struct tally tally;
 	struct failed_jobs failed_jobs;
-	struct recap *recap; /* NULL unless the output is text. */
+	struct run_notes *notes;
+	bool reading, has_reports;
+
+	/* Each is NULL unless it is called for. */
+	struct quarantine *quarantine;
+	struct past *past;
+	struct recap *recap;
 
 	struct summary_record summary;
 	int64_t micros, new_failures, gated_flakes;
@@ -33,12 +40,27 @@ static enum stage_use take_case(const void *record, void *context)
 	return STAGE_CONSUME;
 }
 
+static enum stage_use take_report(const void *record, void *context)
+{
+	const struct report_record *report = record;
+	struct judge *judge = context;
+
+	judge->has_reports |= !report->origin.past;
+	run_notes_add_report(judge->notes, report);
+	return STAGE_PASS;
+}
+
+/* --best-effort lowers the problems of a cut stream, but that does not make the stream whole. */
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
 {
 	struct judge *judge = context;
 
-	if (!own)
+	if (!own) {
 		failed_jobs_note(&judge->failed_jobs, problem);
+		run_notes_add_problem(judge->notes, problem);
+	} else if (judge->reading) {
+		run_notes_doubt(judge->notes);
+	}
 	if (judge->recap)
 		recap_add_problem(judge->recap, problem);
 }
@@ -50,17 +72,40 @@ static void weigh(struct judge *judge, size_t test)
 	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
 }
 
-/* A failure that was forgiven did not fail its job; one that is quarantined did. */
+static bool is_quarantined(struct judge *judge, size_t test, const char **link)
+{
+	return judge->quarantine &&
+	       quarantine_covers(judge->quarantine, test, &judge->judgement, link);
+}
+
+/*
+ * A failure that was forgiven did not fail its job. One that is quarantined did, but leaves the
+ * run green, so it answers for its own job alone.
+ */
 static bool explains_failed_jobs(struct judge *judge)
 {
-	for (size_t test = 0; test < judge->tally.tests.count; test++) {
+	struct table jobs = { 0 };
+	bool explained = false;
+	const char *link;
+
+	for (size_t test = 0; test < judge->tally.tests.count && !explained; test++) {
 		if (!judge->tally.tests.items[test].failed)
 			continue;
 		weigh(judge, test);
-		if (judge->judgement.red)
-			return true;
+		if (!judge->judgement.red)
+			continue;
+		for (size_t i = 0; i < judge->sightings.count; i++) {
+			const struct sighting *sighting = &judge->sightings.items[i];
+
+			if ((sighting->seen & SEEN_FINAL_BAD) && !sighting->batch->past &&
+			    !sighting->batch->superseded)
+				table_add(&jobs, &sighting->batch->job_micros, sizeof(int64_t *), NULL);
+		}
+		explained = !is_quarantined(judge, test, &link) ||
+			    jobs.count >= judge->failed_jobs.warnings.count;
 	}
-	return false;
+	table_release(&jobs);
+	return explained;
 }
 
 static bool has_tests(const struct tally *tally)
@@ -71,9 +116,15 @@ static bool has_tests(const struct tally *tally)
 	return false;
 }
 
+/* The input is there to fill a history, and has no run to judge. */
+static bool is_backfill(const struct judge *judge)
+{
+	return judge->options->past.history.record && judge->tally.has_past && !judge->has_reports;
+}
+
 static void check_evidence(struct judge *judge, const uint32_t *order)
 {
-	if (!judge->options->allow_empty && !has_tests(&judge->tally))
+	if (!judge->options->allow_empty && !has_tests(&judge->tally) && !is_backfill(judge))
 		gaps_raise_no_tests(judge->stage);
 	if (judge->failed_jobs.warnings.count && !explains_failed_jobs(judge))
 		failed_jobs_raise(&judge->failed_jobs, judge->stage);
@@ -104,7 +155,13 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	if (judge->recap && record->passed)
 		try_other_rules(judge);
 	record->verdict = judgement->verdict;
-	record->red = judgement->red;
+	record->quarantined = is_quarantined(judge, test, &record->link);
+	record->red = judgement->red && !record->quarantined;
+	judge->summary.quarantined += judgement->red && record->quarantined;
+	if (record->red && judge->past)
+		past_find_cause(judge->past, test, judgement, record);
+	else if (record->red)
+		record->cause = CAUSE_NEW;
 	judge->configs.count = 0;
 	for (size_t i = 0; i < judgement->faults.count; i++)
 		if (*judgement->faults.items[i].config)
@@ -135,11 +192,10 @@ static struct test_record describe(struct judge *judge, size_t test)
 		.synthetic = counted->synthetic,
 	};
 
-	judge->judgement.faults.count = 0;
 	if (counted->failed)
 		describe_failure(judge, test, &record);
-	if (record.red)
-		record.cause = CAUSE_NEW;
+	if (judge->past)
+		past_describe(judge->past, test, &record);
 	return record;
 }
 
@@ -179,6 +235,24 @@ static void write_tests(struct judge *judge, const uint32_t *order)
 	}
 }
 
+static void write_change(const struct change_record *change, void *context)
+{
+	struct judge *judge = context;
+
+	stage_emit(judge->stage, &change_type, change);
+	if (judge->recap)
+		recap_add_change(judge->recap, change);
+}
+
+static void write_release(const struct release_record *release, void *context)
+{
+	struct judge *judge = context;
+
+	stage_emit(judge->stage, &release_type, release);
+	if (judge->recap)
+		recap_add_release(judge->recap, release);
+}
+
 static void print_recap(struct judge *judge)
 {
 	struct buf text = BUF_INIT;
@@ -204,6 +278,8 @@ static void write_summary(struct judge *judge)
 	if (summary->red)
 		summary->result = RESULT_FAIL;
 	summary->seconds.value = number_from_micros(judge->micros);
+	summary->past_runs = judge->past ? past_run_count(judge->past) : 0;
+	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
 	stage_emit(judge->stage, &summary_type, summary);
 	if (judge->recap)
 		print_recap(judge);
@@ -231,6 +307,9 @@ static void check_gates(struct judge *judge)
 static void judge_release(struct judge *judge)
 {
 	stage_watch(judge->stage, NULL, NULL);
+	quarantine_free(judge->quarantine);
+	past_free(judge->past);
+	run_notes_free(judge->notes);
 	tally_release(&judge->tally);
 	failed_jobs_release(&judge->failed_jobs);
 	recap_free(judge->recap);
@@ -241,26 +320,47 @@ static void judge_release(struct judge *judge)
 	free(judge->configs.items);
 }
 
-void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)
+static void read_input(struct judge *judge, struct texts paths)
 {
 	static const struct stage_handler handlers[] = {
 		{ &case_type, take_case },
+		{ &report_type, take_report },
 		{ NULL, NULL },
 	};
-	struct judge judge = { .stage = stage, .options = options };
-	struct stage_reader reader = { .handlers = handlers, .context = &judge };
+	struct stage_reader reader = { .handlers = handlers, .context = judge };
+
+	judge->reading = true;
+	for (size_t i = 0; i < paths.count; i++)
+		stage_read(judge->stage, paths.items[i], &reader);
+	judge->reading = false;
+}
+
+void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)
+{
+	struct judge judge = { .stage = stage, .options = options, .notes = run_notes_new() };
 	uint32_t *order;
 
 	tally_init(&judge.tally);
 	if (stage_is_text(stage))
-		judge.recap = recap_new(options->base_branch);
+		judge.recap = recap_new(options->past.base_branch);
 	stage_watch(stage, watch_problem, &judge);
-	for (size_t i = 0; i < paths.count; i++)
-		stage_read(stage, paths.items[i], &reader);
+	read_input(&judge, paths);
 
+	/* This comes before the history adds its own names to the roster. */
 	order = roster_sorted(judge.tally.roster);
+	if (options->quarantine_path)
+		judge.quarantine = quarantine_new(options->quarantine_path, &judge.tally, stage);
 	check_evidence(&judge, order);
+	if (stage_errors(stage) || !has_tests(&judge.tally))
+		run_notes_doubt(judge.notes);
+	if (options->past.history.path || judge.tally.has_past)
+		judge.past = past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
+
 	write_tests(&judge, order);
+	if (judge.past)
+		past_each_change(judge.past, write_change, &judge);
+	if (judge.quarantine)
+		quarantine_review(judge.quarantine, order, judge.past, write_release, &judge);
 	write_summary(&judge);
 	check_gates(&judge);
 	free(order);

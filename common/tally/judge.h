@@ -2,8 +2,7 @@
 #ifndef TALLY_JUDGE_H
 #define TALLY_JUDGE_H
 
-#include "stream/stage.h"
-#include "tally/verdict.h"
+#include "tally/past.h"
 
 /* In the order of JUDGE_GATE_WORDS. */
 enum judge_gate { GATE_RED = 1 << 0, GATE_FLAKY = 1 << 1, GATE_NEW = 1 << 2 };
@@ -13,8 +12,8 @@ struct judge_options {
 	struct verdict_rules rules;
 	unsigned fail_on;
 	bool allow_empty;
-	const char *expected_path;
-	const char *base_branch;
+	const char *expected_path, *quarantine_path;
+	struct past_options past;
 };
 
 /* Reads the streams at paths and writes the outcome to stage. */

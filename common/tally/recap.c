@@ -117,7 +117,7 @@ static void add_past(const struct recap *recap, struct buf *notes, const struct 
 			   text_or(test->since, ""));
 	else if (test->cause)
 		buf_puts(notes, test->cause == CAUSE_NEW ? "new failure" : "known flake");
-	if (test->flaky_runs.value) {
+	if (test->flaky_runs.value && test->runs.value > 1) {
 		start_note(notes);
 		buf_printf(notes, "flaky in %" PRId64 " of %" PRId64 " run%s",
 			   test->flaky_runs.value, test->runs.value, text_plural(test->runs.value));

@@ -48,27 +48,25 @@ static const char *name_of(const struct roster *roster, size_t test)
 	return table_key(&roster->tests, test) + sizeof(uint32_t);
 }
 
-static struct scope *enter_scope(struct roster *roster, const char *text)
+size_t roster_add_scope(struct roster *roster, const char *text)
 {
 	if (!roster->scopes.count ||
 	    strcmp(table_key(&roster->scopes, roster->last_scope), text) != 0)
 		roster->last_scope = table_add(&roster->scopes, text, strlen(text), NULL);
-	return table_value(&roster->scopes, roster->last_scope);
+	return roster->last_scope;
 }
 
-static size_t add_to_last_scope(struct roster *roster, const char *name)
+size_t roster_add(struct roster *roster, size_t scope, const char *name)
 {
-	uint32_t scope = (uint32_t)roster->last_scope;
 	size_t next = roster->last_test + 1;
 	bool added;
 
-	/* Every configuration lists its tests in much the same order, which spares most searches.
-	 */
+	/* Tests come in much the same order each time, which spares most searches. */
 	if (next < roster->tests.count && scope_of(roster, next) == scope &&
 	    !strcmp(name_of(roster, next), name))
 		return roster->last_test = next;
 	buf_clear(&roster->scratch);
-	buf_add(&roster->scratch, &scope, sizeof(scope));
+	buf_add(&roster->scratch, &(uint32_t){ (uint32_t)scope }, sizeof(uint32_t));
 	buf_puts(&roster->scratch, name);
 	roster->last_test =
 		table_add(&roster->tests, roster->scratch.data, roster->scratch.len, &added);
@@ -80,24 +78,15 @@ size_t roster_add_case(struct roster *roster, const struct case_record *executio
 {
 	const char *classname = identity_class(execution);
 	struct scope *scope;
+	size_t number;
 
 	buf_clear(&roster->scratch);
 	identity_add_scope(&roster->scratch, execution);
-	scope = enter_scope(roster, buf_text(&roster->scratch));
+	number = roster_add_scope(roster, buf_text(&roster->scratch));
+	scope = table_value(&roster->scopes, number);
 	if (classname && !scope->classname)
 		scope->classname = arena_strdup(&roster->memory, classname);
-	return add_to_last_scope(roster, text_or(execution->name, ""));
-}
-
-size_t roster_add(struct roster *roster, const char *scope, const char *name)
-{
-	enter_scope(roster, scope);
-	return add_to_last_scope(roster, name);
-}
-
-size_t roster_count(const struct roster *roster)
-{
-	return roster->tests.count;
+	return roster_add(roster, number, text_or(execution->name, ""));
 }
 
 struct test_name roster_name(const struct roster *roster, size_t test)

@@ -16,11 +16,10 @@ struct roster;
 struct roster *roster_new(void);
 void roster_free(struct roster *roster);
 
-/* Both give the test's number, adding it if it is new. */
+/* Each gives the thing's number, adding it if it is new. */
 size_t roster_add_case(struct roster *roster, const struct case_record *execution);
-size_t roster_add(struct roster *roster, const char *scope, const char *name);
-
-size_t roster_count(const struct roster *roster);
+size_t roster_add_scope(struct roster *roster, const char *text);
+size_t roster_add(struct roster *roster, size_t scope, const char *name);
 
 /* The strings live as long as the roster, and equal scopes have equal addresses. */
 struct test_name roster_name(const struct roster *roster, size_t test);

@@ -88,6 +88,8 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 					   : VECTOR_PUSH(tally->tests);
 	test->trail = trails_extend(tally->trails, test->trail, execution);
 	note_time(tally, number, execution->status, micros);
+	test->synthetic |= execution->synthetic;
+	tally->has_past |= execution->past;
 	if (execution->past)
 		return;
 	test->passed += execution->status == CASE_PASSED;
@@ -95,7 +97,6 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 	test->skipped += execution->status == CASE_SKIPPED;
 	test->micros = number_sum(test->micros, micros);
 	test->timed |= timed;
-	test->synthetic |= execution->synthetic;
 	test->xfail |= execution->xfail;
 	test->current |= !execution->superseded;
 	if (execution->file)

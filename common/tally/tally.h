@@ -7,7 +7,7 @@
 #include "tally/roster.h"
 #include "tally/trail.h"
 
-/* Only the trail knows of past runs. */
+/* Only trail and synthetic know of past runs. */
 struct tally_test {
 	int64_t passed, failed, skipped;
 	int64_t micros;
@@ -22,6 +22,7 @@ struct tally_test {
 struct tally {
 	struct roster *roster;
 	VECTOR(struct tally_test) tests; /* By their numbers in the roster. */
+	bool has_past;
 	struct trails *trails;
 	struct failures *failures;
 

@@ -63,7 +63,7 @@ static void *find_or_make(struct trails *trails, struct table *table, const stru
 
 static const struct batch *find_batch(struct trails *trails, const struct case_record *execution)
 {
-	struct batch key;
+	struct batch key, *batch;
 
 	/* The padding is part of the key. */
 	memset(&key, 0, sizeof(key));
@@ -76,7 +76,12 @@ static const struct batch *find_batch(struct trails *trails, const struct case_r
 	key.job_micros = find_or_make(trails, &trails->jobs, &key, sizeof(int64_t));
 	key.superseded = execution->superseded;
 	key.token = table_intern(&trails->texts, text_or(execution->batch, ""));
-	return memcpy(find_or_make(trails, &trails->batches, &key, sizeof(key)), &key, sizeof(key));
+	batch = find_or_make(trails, &trails->batches, &key, sizeof(key));
+	if (!batch->token) {
+		*batch = key;
+		batch->number = trails->batches.count - 1;
+	}
+	return batch;
 }
 
 static uint32_t step_after(struct trails *trails, uint32_t trail, struct sighting sighting)
@@ -119,6 +124,24 @@ const struct batch *trails_last_batch(const struct trails *trails)
 	return trails->last;
 }
 
+size_t trails_batch_count(const struct trails *trails)
+{
+	return trails->batches.count;
+}
+
+const struct batch *trails_batch(const struct trails *trails, size_t number)
+{
+	return *(void **)table_value(&trails->batches, number);
+}
+
+struct sighting trails_step_back(const struct trails *trails, uint32_t *trail)
+{
+	const struct step *step = &trails->steps.items[*trail];
+
+	*trail = step->before;
+	return step->sighting;
+}
+
 size_t trails_count(const struct trails *trails)
 {
 	return trails->steps.count;
@@ -151,8 +174,8 @@ void trails_list(const struct trails *trails, uint32_t trail, struct sightings *
 	size_t kept = 0;
 
 	out->count = 0;
-	for (; trail; trail = trails->steps.items[trail].before)
-		*VECTOR_PUSH(*out) = trails->steps.items[trail].sighting;
+	while (trail)
+		*VECTOR_PUSH(*out) = trails_step_back(trails, &trail);
 	VECTOR_SORT(*out, compare_sightings);
 	for (size_t i = 0; i < out->count; i++) {
 		if (kept && out->items[kept - 1].batch == out->items[i].batch)

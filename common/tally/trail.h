@@ -13,6 +13,7 @@ struct batch {
 	int64_t run_id, attempt, shard;	  /* An unknown attempt is the first. */
 	int64_t *job_micros;		  /* The time of all the cases of its shard and attempt. */
 	bool past, superseded;
+	size_t number; /* From 0, as they were met. */
 };
 
 /* A set of statuses has a bit for each, and another for each that was retried. */
@@ -43,6 +44,12 @@ uint32_t trails_extend(struct trails *trails, uint32_t trail, const struct case_
 
 /* The batch of the execution last given to trails_extend(). It lives as long as trails. */
 const struct batch *trails_last_batch(const struct trails *trails);
+
+size_t trails_batch_count(const struct trails *trails);
+const struct batch *trails_batch(const struct trails *trails, size_t number);
+
+/* Gives the newest sighting of a trail that is not empty, and makes *trail the rest of it. */
+struct sighting trails_step_back(const struct trails *trails, uint32_t *trail);
 
 /* One more than the highest number. */
 size_t trails_count(const struct trails *trails);

@@ -77,7 +77,7 @@ static struct group take_group(const struct sighting *first, const struct sighti
 	return group;
 }
 
-static enum verdict worst_of(unsigned seen)
+enum verdict verdict_of_statuses(unsigned seen)
 {
 	static const enum verdict verdicts[] = {
 		[CASE_SKIPPED] = VERDICT_SKIPPED, [CASE_PASSED] = VERDICT_PASSED,
@@ -125,7 +125,7 @@ void verdict_judge(struct judgement *judgement, const struct sightings *sighting
 	for (size_t i = 0; i < sightings->count && !sightings->items[i].batch->past;) {
 		const struct sighting *first = &sightings->items[i];
 		struct group group = take_group(first, sightings->items + sightings->count, rules);
-		enum verdict verdict = group.flaky ? VERDICT_FLAKY : worst_of(group.seen);
+		enum verdict verdict = group.flaky ? VERDICT_FLAKY : verdict_of_statuses(group.seen);
 
 		judgement->verdict = MAX(judgement->verdict, verdict);
 		judgement->red |= group.red;

@@ -23,6 +23,9 @@ struct round {
 struct round verdict_round(const struct sighting *first, const struct sighting *end,
 			   struct verdict_rules rules);
 
+/* The worst of the statuses that were not retried. */
+enum verdict verdict_of_statuses(unsigned seen);
+
 /* A configuration that a test went wrong in. */
 struct fault {
 	const char *config;
