@@ -54,7 +54,7 @@ static void forget_unused_names(struct chronicle *chronicle, size_t input_tests)
 		test_set_add_all(&used, &run->ran);
 		chronicle_leave(run);
 	}
-	catalog_vacate(&chronicle->catalog, &used, input_tests);
+	numbering_vacate(&chronicle->numbering, &used, input_tests);
 	history_write_names(chronicle->history);
 	test_set_release(&used);
 }
@@ -66,7 +66,7 @@ static void open_history(struct chronicle *chronicle, size_t input_tests)
 	bool pruned;
 
 	chronicle->history = history_open(options->path, options->record ? HISTORY_RECORD : access,
-					  &chronicle->catalog);
+					  &chronicle->numbering);
 	pruned = options->keep_days && history_prune(chronicle->history, chronicle->oldest_kept);
 	history_each_run(chronicle->history, add_run, chronicle);
 	if (pruned)
@@ -124,8 +124,8 @@ static void add_input(struct chronicle *chronicle, const struct tally *tally,
 {
 	struct run **runs = find_runs(chronicle, tally->trails);
 
-	catalog_enter(&chronicle->catalog, tally->tests.count);
-	intake_fill(runs, tally, &chronicle->catalog, rules);
+	numbering_enter(&chronicle->numbering, tally->tests.count);
+	intake_fill(runs, tally, &chronicle->numbering, rules);
 	free(runs);
 	for (size_t i = 0; i < chronicle->runs.count; i++) {
 		if (!chronicle->runs.items[i]->in_input)
@@ -154,7 +154,7 @@ void chronicle_init(struct chronicle *chronicle, const struct chronicle_options 
 		    struct verdict_rules rules)
 {
 	*chronicle = (struct chronicle){
-		.catalog.roster = tally->roster,
+		.numbering.roster = tally->roster,
 		.options = *options,
 		.now = time(NULL),
 		.oldest_kept = INT64_MIN,
@@ -186,7 +186,7 @@ void chronicle_release(struct chronicle *chronicle)
 		free(((struct commit *)table_value(&chronicle->commits, i))->runs.items);
 	table_release(&chronicle->commits);
 	history_free(chronicle->history);
-	catalog_release(&chronicle->catalog);
+	numbering_release(&chronicle->numbering);
 }
 
 int chronicle_check(const struct chronicle *chronicle, struct error *err)
@@ -253,7 +253,8 @@ static void record_input(struct chronicle *chronicle)
 	for (size_t i = chronicle->runs.count; i--;) {
 		const struct run *run = chronicle->runs.items[i];
 
-		if (run->in_input && run_has_identity(run) && run->started >= chronicle->oldest_kept)
+		if (run->in_input && run_has_identity(run) &&
+		    run->started >= chronicle->oldest_kept)
 			history_write_run(chronicle->history, run);
 	}
 }

@@ -16,7 +16,7 @@ struct chronicle_options {
 /* Others may read the first two members. */
 struct chronicle {
 	VECTOR(struct run *) runs; /* Newest first. */
-	struct catalog catalog;
+	struct numbering numbering;
 
 	struct chronicle_options options;
 	struct history *history;

@@ -57,7 +57,7 @@ static const char *const queries[QUERY_COUNT] = {
 
 struct history {
 	const char *path;
-	struct catalog *catalog;
+	struct numbering *numbering;
 	sqlite3 *db;
 	sqlite3_stmt *prepared[QUERY_COUNT];
 	bool blank; /* It has no tables, and we may not make them. */
@@ -120,7 +120,8 @@ static sqlite3_stmt *start(struct history *history, enum query query, int64_t fi
 	if (history->failed || history->blank)
 		return NULL;
 	if (!*statement)
-		check(history, sqlite3_prepare_v2(history->db, queries[query], -1, statement, NULL));
+		check(history,
+		      sqlite3_prepare_v2(history->db, queries[query], -1, statement, NULL));
 	sqlite3_reset(*statement);
 	if (sqlite3_bind_parameter_count(*statement))
 		sqlite3_bind_int64(*statement, 1, first_value);
@@ -172,7 +173,9 @@ static void open_database(struct history *history, enum history_access access)
 	else /* Even a reader may have to undo the work of a writer that was killed. */
 		check(history,
 		      sqlite3_open_v2(path, &history->db,
-				      SQLITE_OPEN_READWRITE | (access == HISTORY_RECORD ? SQLITE_OPEN_CREATE : 0), NULL));
+				      SQLITE_OPEN_READWRITE |
+					      (access == HISTORY_RECORD ? SQLITE_OPEN_CREATE : 0),
+				      NULL));
 	if (!history->failed) {
 		sqlite3_busy_timeout(history->db, HISTORY_WAIT_SECONDS * 1000);
 		sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
@@ -191,7 +194,8 @@ static void check_format(struct history *history, enum history_access access)
 	int64_t application = ask_number(history, "PRAGMA application_id");
 	int64_t version = ask_number(history, "PRAGMA user_version");
 
-	if (!application && !version && !ask_number(history, "SELECT count(*) FROM sqlite_master")) {
+	if (!application && !version &&
+	    !ask_number(history, "SELECT count(*) FROM sqlite_master")) {
 		history->blank = access != HISTORY_RECORD;
 		if (access == HISTORY_RECORD)
 			execute(history, schema);
@@ -199,7 +203,8 @@ static void check_format(struct history *history, enum history_access access)
 		fail(history, "the file is a database of some other program, not a history");
 	} else if (version > VERSION) {
 		fail(history,
-		     "the history is newer (version %" PRId64 ") than this release (%d); upgrade it",
+		     "the history is newer (version %" PRId64
+		     ") than this release (%d); upgrade it",
 		     version, VERSION);
 	} else {
 		require(history, version == VERSION, "it has no version");
@@ -210,20 +215,21 @@ static void check_format(struct history *history, enum history_access access)
 	}
 }
 
-struct history *history_open(const char *path, enum history_access access, struct catalog *catalog)
+struct history *history_open(const char *path, enum history_access access,
+			     struct numbering *numbering)
 {
 	struct history *history = xcalloc(1, sizeof(*history));
 	sqlite3_stmt *rows;
 
 	history->path = path;
-	history->catalog = catalog;
+	history->numbering = numbering;
 	open_database(history, access);
 	check_format(history, access);
 	rows = start(history, READ_NAMES, 0);
 	for (int64_t block = 0; step(history, rows); block++)
 		require(history,
 			sqlite3_column_int64(rows, 0) == block &&
-				blob_read_names(blob_at(rows, 1), catalog),
+				blob_read_names(blob_at(rows, 1), numbering),
 			"a block of names is unreadable");
 	return history;
 }
@@ -242,7 +248,8 @@ void history_free(struct history *history)
 
 int history_check(const struct history *history, struct error *err)
 {
-	return history->failed ? error_set(err, "%s: %s", history->path, history->cause.message) : 0;
+	return history->failed ? error_set(err, "%s: %s", history->path, history->cause.message)
+			       : 0;
 }
 
 void history_each_run(struct history *history, void (*take)(const struct run *run, void *context),
@@ -269,7 +276,7 @@ void history_each_run(struct history *history, void (*take)(const struct run *ru
 static void read_two_sets(struct history *history, sqlite3_stmt *row, struct test_set *first,
 			  struct test_set *second)
 {
-	size_t tests = history->catalog->tests.count;
+	size_t tests = history->numbering->tests.count;
 
 	require(history,
 		step(history, row) && blob_read_set(blob_at(row, 0), tests, first) &&
@@ -291,7 +298,7 @@ void history_read_body(struct history *history, struct run *run)
 		round->config = text_at(history, rows, 1);
 		round->attempt = sqlite3_column_int64(rows, 2);
 		require(history,
-			blob_read_mishaps(blob_at(rows, 3), history->catalog->tests.count,
+			blob_read_mishaps(blob_at(rows, 3), history->numbering->tests.count,
 					  &round->mishaps),
 			"a list of failures is unreadable");
 	}
@@ -362,14 +369,14 @@ void history_write_run(struct history *history, const struct run *run)
 
 void history_write_names(struct history *history)
 {
-	struct test_set *changed = &history->catalog->changed_blocks;
+	struct test_set *changed = &history->numbering->changed_blocks;
 
 	for (size_t block = 0; (block = test_set_next(changed, block)) != TEST_SET_END; block++) {
 		sqlite3_stmt *statement = start(history, WRITE_NAMES, (int64_t)block);
 
 		if (!statement)
 			break;
-		blob_write_names(&history->blob, history->catalog, block);
+		blob_write_names(&history->blob, history->numbering, block);
 		bind_blob(history, statement, 2);
 		step(history, statement);
 	}

@@ -6,7 +6,7 @@
 #define TALLY_HISTORY_H
 
 #include "base/error.h"
-#include "tally/catalog.h"
+#include "tally/numbering.h"
 #include "tally/run.h"
 
 #define HISTORY_WAIT_SECONDS 300
@@ -16,10 +16,11 @@ enum history_access { HISTORY_READ, HISTORY_PRUNE, HISTORY_RECORD };
 struct history;
 
 /*
- * Checks the whole file and reads its names into catalog, which is empty and must outlive the
+ * Checks the whole file and reads its names into numbering, which is empty and must outlive the
  * history. To record, it makes the file if need be. It waits for writers.
  */
-struct history *history_open(const char *path, enum history_access access, struct catalog *catalog);
+struct history *history_open(const char *path, enum history_access access,
+			     struct numbering *numbering);
 
 /* Undoes what was not committed. */
 void history_free(struct history *history);
@@ -41,7 +42,7 @@ bool history_prune(struct history *history, int64_t before);
 /* Stores a settled run whose rounds all have their sets. What is unchanged is not written. */
 void history_write_run(struct history *history, const struct run *run);
 
-/* Stores the catalog's changed blocks, and forgets that they changed. */
+/* Stores the numbering's changed blocks, and forgets that they changed. */
 void history_write_names(struct history *history);
 
 void history_commit(struct history *history);

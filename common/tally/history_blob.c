@@ -148,18 +148,18 @@ bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps)
 }
 
 /* Every run reads all the names, and inflating them would take longer than the rest together. */
-void blob_write_names(struct buf *out, const struct catalog *catalog, size_t block)
+void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block)
 {
 	struct buf plain = BUF_INIT;
 
-	catalog_add_block(catalog, block, &plain);
+	numbering_add_block(numbering, block, &plain);
 	pack(out, &plain, Z_NO_COMPRESSION);
 }
 
-bool blob_read_names(struct blob blob, struct catalog *catalog)
+bool blob_read_names(struct blob blob, struct numbering *numbering)
 {
 	struct buf plain = BUF_INIT;
-	bool sound = unpack(blob, blob.len, &plain) && catalog_take_block(catalog, &plain);
+	bool sound = unpack(blob, blob.len, &plain) && numbering_take_block(numbering, &plain);
 
 	buf_release(&plain);
 	return sound;

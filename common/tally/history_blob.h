@@ -6,7 +6,7 @@
 #ifndef TALLY_HISTORY_BLOB_H
 #define TALLY_HISTORY_BLOB_H
 
-#include "tally/catalog.h"
+#include "tally/numbering.h"
 #include "tally/run.h"
 
 struct blob {
@@ -22,7 +22,7 @@ void blob_write_mishaps(struct buf *out, const struct mishaps *mishaps);
 bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps);
 
 /* Blocks are read in order. */
-void blob_write_names(struct buf *out, const struct catalog *catalog, size_t block);
-bool blob_read_names(struct blob blob, struct catalog *catalog);
+void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block);
+bool blob_read_names(struct blob blob, struct numbering *numbering);
 
 #endif

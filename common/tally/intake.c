@@ -85,7 +85,8 @@ static void add_mishaps(struct intake *intake, size_t test, uint32_t number)
 
 		if (verdict_of_statuses(round.seen) > VERDICT_FLAKY)
 			mishap.flags |= MISHAP_FAILED;
-		if (round.flaky || test_set_has(&repeated_passes, intake->runs[at->batch->number]->serial))
+		if (round.flaky ||
+		    test_set_has(&repeated_passes, intake->runs[at->batch->number]->serial))
 			mishap.flags |= MISHAP_FLAKY;
 		if (round.seen & SEEN_BAD)
 			*VECTOR_PUSH(intake->rounds[at->batch->number]->mishaps) = mishap;
@@ -113,8 +114,8 @@ static void add_test(struct intake *intake, size_t test, uint32_t number)
 		add_mishaps(intake, test, number);
 }
 
-void intake_fill(struct run *const *runs, const struct tally *tally, const struct catalog *catalog,
-		 struct verdict_rules rules)
+void intake_fill(struct run *const *runs, const struct tally *tally,
+		 const struct numbering *numbering, struct verdict_rules rules)
 {
 	struct intake intake = {
 		.runs = runs,
@@ -125,7 +126,7 @@ void intake_fill(struct run *const *runs, const struct tally *tally, const struc
 
 	find_rounds(&intake);
 	for (size_t test = 0; test < tally->tests.count; test++)
-		add_test(&intake, test, catalog_number(catalog, test));
+		add_test(&intake, test, numbering_number(numbering, test));
 	free(intake.sightings.items);
 	free(intake.rounds);
 }

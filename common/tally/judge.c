@@ -99,7 +99,8 @@ static bool explains_failed_jobs(struct judge *judge)
 
 			if ((sighting->seen & SEEN_FINAL_BAD) && !sighting->batch->past &&
 			    !sighting->batch->superseded)
-				table_add(&jobs, &sighting->batch->job_micros, sizeof(int64_t *), NULL);
+				table_add(&jobs, &sighting->batch->job_micros, sizeof(int64_t *),
+					  NULL);
 		}
 		explained = !is_quarantined(judge, test, &link) ||
 			    jobs.count >= judge->failed_jobs.warnings.count;
@@ -354,7 +355,8 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 	if (stage_errors(stage) || !has_tests(&judge.tally))
 		run_notes_doubt(judge.notes);
 	if (options->past.history.path || judge.tally.has_past)
-		judge.past = past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
+		judge.past =
+			past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
 
 	write_tests(&judge, order);
 	if (judge.past)

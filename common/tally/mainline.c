@@ -134,7 +134,8 @@ static void answer(struct mainline *mainline, const struct run *run,
 	size_t kept = 0;
 
 	for (size_t i = 0; i < mainline->open.count; i++) {
-		struct question *question = table_value(&mainline->questions, mainline->open.items[i]);
+		struct question *question =
+			table_value(&mainline->questions, mainline->open.items[i]);
 		enum fate fate = question->config ? fate_in_config(mainline, run, question)
 						  : fate_in_run(run, outcome, question->number);
 
@@ -167,7 +168,8 @@ static const struct question *asked(const struct mainline *mainline, size_t numb
 {
 	struct question_key key = { number, config };
 
-	return table_value(&mainline->questions, table_find(&mainline->questions, &key, sizeof(key)));
+	return table_value(&mainline->questions,
+			   table_find(&mainline->questions, &key, sizeof(key)));
 }
 
 const struct run *mainline_broken_since(const struct mainline *mainline, size_t number,

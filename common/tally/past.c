@@ -15,7 +15,7 @@ struct recent_run {
 	struct run_outcome outcome;
 };
 
-/* The sets and counts go by the catalog's numbers. */
+/* The sets and counts go by the numbering's numbers. */
 struct past {
 	const struct tally *tally;
 	struct chronicle chronicle;
@@ -44,7 +44,7 @@ static void ask_about_red_tests(struct past *past, struct verdict_rules rules)
 		for (size_t i = 0; i < judgement.faults.count; i++)
 			if (judgement.faults.items[i].red)
 				mainline_ask(past->mainline,
-					     catalog_number(&past->chronicle.catalog, test),
+					     numbering_number(&past->chronicle.numbering, test),
 					     judgement.faults.items[i].config,
 					     tally->tests.items[test].synthetic);
 	}
@@ -138,7 +138,8 @@ static void save(struct past *past, const struct chronicle_options *options, str
 }
 
 struct past *past_new(const struct past_options *options, const struct tally *tally,
-		      const struct run_notes *notes, struct verdict_rules rules, struct stage *stage)
+		      const struct run_notes *notes, struct verdict_rules rules,
+		      struct stage *stage)
 {
 	struct past_options input_alone = { .base_branch = options->base_branch };
 	const char *path = options->history.path;
@@ -146,7 +147,8 @@ struct past *past_new(const struct past_options *options, const struct tally *ta
 	struct error err;
 
 	/* A cache has nothing to restore the first time. */
-	if (path && !options->history.record && !options->needs_history && access(path, F_OK) < 0 && errno == ENOENT) {
+	if (path && !options->history.record && !options->needs_history && access(path, F_OK) < 0 &&
+	    errno == ENOENT) {
 		stage_warn(stage, "no-history", path,
 			   "%s does not exist, so it adds no past; --record makes it", path);
 		return study(&input_alone, tally, notes, rules);
@@ -221,7 +223,7 @@ static const char *spell_recent(struct past *past, size_t number)
 
 void past_describe(struct past *past, size_t test, struct test_record *record)
 {
-	uint32_t number = catalog_number(&past->chronicle.catalog, test);
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
 	size_t loss;
 
 	record->runs = known_int(test_counts_get(&past->runs, number));
@@ -232,8 +234,8 @@ void past_describe(struct past *past, size_t test, struct test_record *record)
 		record->recent = spell_recent(past, number);
 		loss = table_find(&past->lost_micros, &number, sizeof(number));
 		if (loss != TABLE_ABSENT)
-			record->lost_seconds = known_real(
-				number_from_micros(*(int64_t *)table_value(&past->lost_micros, loss)));
+			record->lost_seconds = known_real(number_from_micros(
+				*(int64_t *)table_value(&past->lost_micros, loss)));
 	}
 	if (record->runs.value)
 		add_rate(record);
@@ -242,7 +244,7 @@ void past_describe(struct past *past, size_t test, struct test_record *record)
 void past_find_cause(const struct past *past, size_t test, const struct judgement *judgement,
 		     struct test_record *record)
 {
-	uint32_t number = catalog_number(&past->chronicle.catalog, test);
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
 	const struct run *first = NULL;
 
 	record->cause = test_set_has(&past->known_flaky, number) ? CAUSE_KNOWN_FLAKY : CAUSE_NEW;
@@ -264,7 +266,7 @@ void past_find_cause(const struct past *past, size_t test, const struct judgemen
 
 struct streak past_streak(const struct past *past, size_t test)
 {
-	uint32_t number = catalog_number(&past->chronicle.catalog, test);
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
 	int64_t green;
 
 	if (!test_set_has(&past->troubled, number))
@@ -302,15 +304,16 @@ static int compare_ranked(const void *left, const void *right)
 static void rank(const struct past *past, struct ranking *ranking, size_t number,
 		 struct ranked ranked)
 {
-	ranked.test = catalog_test(&past->chronicle.catalog, number);
-	if (ranked.test == CATALOG_NONE)
+	ranked.test = numbering_test(&past->chronicle.numbering, number);
+	if (ranked.test == NUMBERING_NONE)
 		return;
 	ranked.name = roster_name(past->tally->roster, ranked.test);
 	*VECTOR_PUSH(*ranking) = ranked;
 }
 
 void past_each_change(const struct past *past,
-		      void (*take)(const struct change_record *change, void *context), void *context)
+		      void (*take)(const struct change_record *change, void *context),
+		      void *context)
 {
 	struct ranking ranking = { 0 };
 	struct buf id = BUF_INIT;
@@ -343,12 +346,14 @@ void past_each_flake(struct past *past, size_t count,
 		memcpy(&number, table_key(&past->lost_micros, i), sizeof(number));
 		rank(past, &ranking, number,
 		     (struct ranked){ .flaky_runs = test_counts_get(&past->flaky_runs, number),
-				      .lost_micros = *(int64_t *)table_value(&past->lost_micros, i) });
+				      .lost_micros =
+					      *(int64_t *)table_value(&past->lost_micros, i) });
 	}
 	VECTOR_SORT(ranking, compare_ranked);
 	for (size_t i = 0; i < MIN(count, ranking.count); i++) {
 		const struct ranked *flake = &ranking.items[i];
-		struct test_record record = { .id = roster_id(past->tally->roster, flake->test, &id),
+		struct test_record record = { .id = roster_id(past->tally->roster, flake->test,
+							      &id),
 					      .name = flake->name.name,
 					      .verdict = VERDICT_FLAKY };
 

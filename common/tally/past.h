@@ -21,7 +21,8 @@ struct past;
  * used raises a problem and is left out. All arguments must outlive the past.
  */
 struct past *past_new(const struct past_options *options, const struct tally *tally,
-		      const struct run_notes *notes, struct verdict_rules rules, struct stage *stage);
+		      const struct run_notes *notes, struct verdict_rules rules,
+		      struct stage *stage);
 void past_free(struct past *past);
 
 /* The runs that are known, less those being judged. */
@@ -44,7 +45,8 @@ struct streak past_streak(const struct past *past, size_t test);
 
 /* Hands over the added tests and then the removed ones, each sorted by id. */
 void past_each_change(const struct past *past,
-		      void (*take)(const struct change_record *change, void *context), void *context);
+		      void (*take)(const struct change_record *change, void *context),
+		      void *context);
 
 /* Hands over at most count flaky tests, the costliest first. */
 void past_each_flake(struct past *past, size_t count,

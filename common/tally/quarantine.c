@@ -31,8 +31,8 @@ struct complaints {
 	size_t count;
 };
 
-static struct complaints complaints_of(const struct quarantine *quarantine, enum problem_level level,
-				       const char *kind)
+static struct complaints complaints_of(const struct quarantine *quarantine,
+				       enum problem_level level, const char *kind)
 {
 	return (struct complaints){ { .level = level, .kind = kind, .path = quarantine->path }, 0 };
 }
@@ -47,8 +47,8 @@ static void complain(struct quarantine *quarantine, struct complaints *complaint
 	if (entry && entry->line)
 		snprintf(line, sizeof(line), ": line %" PRId64, entry->line);
 	complaints->problem.url = entry ? entry->link : NULL;
-	stage_problemf(quarantine->stage, &complaints->problem, "%s%s: %s%s", quarantine->path, line,
-		       entry ? entry->text : "", what);
+	stage_problemf(quarantine->stage, &complaints->problem, "%s%s: %s%s", quarantine->path,
+		       line, entry ? entry->text : "", what);
 }
 
 static void count_the_rest(struct quarantine *quarantine, struct complaints *complaints,
@@ -90,7 +90,8 @@ static void drop_expired(struct quarantine *quarantine)
 			continue;
 		}
 		buf_clear(&what);
-		buf_printf(&what, " expired on %s and no longer applies; renew or remove it", until);
+		buf_printf(&what, " expired on %s and no longer applies; renew or remove it",
+			   until);
 		complain(quarantine, &expired, &entries[i], what.data);
 	}
 	quarantine->file.entries.count = kept;
@@ -165,7 +166,8 @@ static bool ran_under(const struct quarantine *quarantine, const struct quaranti
 	for (uint32_t trail = quarantine->tally->tests.items[test].trail; trail;) {
 		struct sighting sighting = trails_step_back(quarantine->tally->trails, &trail);
 
-		if (!sighting.batch->past && quarantine_entry_holds_in(entry, sighting.batch->config))
+		if (!sighting.batch->past &&
+		    quarantine_entry_holds_in(entry, sighting.batch->config))
 			return true;
 	}
 	return false;
@@ -175,8 +177,8 @@ static bool ran_under(const struct quarantine *quarantine, const struct quaranti
 static void review_test(struct quarantine *quarantine, size_t test, struct streak streak,
 			bool *matched, struct review *reviews)
 {
-	struct entry_numbers found = quarantine_index_find(quarantine->index, test,
-							   streak.earlier_bad_runs ? NULL : matched);
+	struct entry_numbers found = quarantine_index_find(
+		quarantine->index, test, streak.earlier_bad_runs ? NULL : matched);
 
 	for (size_t i = 0; i < found.count; i++) {
 		struct review *review = &reviews[found.items[i]];
@@ -187,12 +189,14 @@ static void review_test(struct quarantine *quarantine, size_t test, struct strea
 		if (!streak.earlier_bad_runs)
 			continue;
 		review->held |= chance_of_luck(streak) > CHANCE_OF_LUCK;
-		if (!review->weakest.earlier_bad_runs || streak.green_runs < review->weakest.green_runs)
+		if (!review->weakest.earlier_bad_runs ||
+		    streak.green_runs < review->weakest.green_runs)
 			review->weakest = streak;
 	}
 }
 
-void quarantine_review(struct quarantine *quarantine, const uint32_t *order, const struct past *past,
+void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
+		       const struct past *past,
 		       void (*take)(const struct release_record *release, void *context),
 		       void *context)
 {
@@ -204,8 +208,8 @@ void quarantine_review(struct quarantine *quarantine, const uint32_t *order, con
 	for (size_t i = 0; i < quarantine->tally->tests.count; i++)
 		if (tally_executions(quarantine->tally, order[i]))
 			review_test(quarantine, order[i],
-				    past ? past_streak(past, order[i]) : (struct streak){ 0 }, matched,
-				    reviews);
+				    past ? past_streak(past, order[i]) : (struct streak){ 0 },
+				    matched, reviews);
 	for (size_t i = 0; i < count; i++) {
 		const struct quarantine_entry *entry = &quarantine->file.entries.items[i];
 		struct streak streak = reviews[i].weakest;

@@ -10,9 +10,8 @@
 
 /* PyTorch's platforms, each with the words that stand for it in a configuration's name. */
 static const char *const platforms[][4] = {
-	{ "mac", "macos" }, { "win", "windows" }, { "linux", "ubuntu" }, { "rocm" },
-	{ "xpu" },	    { "asan" },		  { "dynamo" },		 { "dynamo_wrapped" },
-	{ "inductor" },	    { "slow" },
+	{ "mac", "macos" }, { "win", "windows" }, { "linux", "ubuntu" }, { "rocm" },	 { "xpu" },
+	{ "asan" },	    { "dynamo" },	  { "dynamo_wrapped" },	 { "inductor" }, { "slow" },
 };
 
 struct words {
@@ -119,10 +118,11 @@ static int take_field(struct quarantine_file *file, const char **at, struct quar
 		return -1;
 	text = arena_strdup(&file->memory, buf_text(value));
 	if (!field)
-		return error_set(err,
-				 "'%s' is none of config=GLOB, until=DATE and a link; if it is part "
-				 "of the id, put the id in double quotes",
-				 text);
+		return error_set(
+			err,
+			"'%s' is none of config=GLOB, until=DATE and a link; if it is part "
+			"of the id, put the id in double quotes",
+			text);
 	if (!*text)
 		return error_set(err, "%.*s has no value", (int)(*at - start), start);
 	if (field == FIELD_UNTIL && (value->len != DATE_BYTES || !clock_parse(text, &seconds)))
@@ -215,8 +215,8 @@ static void take_disabled_test(struct quarantine_file *file, const char *key, co
 	size_t size = json_array_size(value);
 
 	if (*class != '(' || !json_is_array(json_array_get(value, size - 1))) {
-		char *flaw = xasprintf("\"%s\" is not of the form \"NAME (CLASS)\": [URL, PLATFORMS]",
-				       key);
+		char *flaw = xasprintf(
+			"\"%s\" is not of the form \"NAME (CLASS)\": [URL, PLATFORMS]", key);
 
 		*VECTOR_PUSH(file->flaws) = arena_strdup(&file->memory, flaw);
 		free(flaw);
@@ -243,7 +243,7 @@ static int read_json(struct quarantine_file *file, const struct buf *text, struc
 	source_free(source);
 	if (!tests)
 		return -1;
-	json_object_foreach (tests, key, value)
+	json_object_foreach(tests, key, value)
 		take_disabled_test(file, key, value);
 	json_decref(tests);
 	return 0;

@@ -7,8 +7,8 @@ static const char *const device_suffixes[] = {
 	"_cpu", "_cuda", "_mps", "_xpu", "_meta", "_lazy", "_xla", "_hpu", "_privateuse1",
 };
 static const char *const dtype_suffixes[] = {
-	"_bool",    "_uint8",	 "_uint16",    "_uint32",    "_uint64",	    "_int8",
-	"_int16",   "_int32",	 "_int64",     "_float16",   "_bfloat16",   "_float32",
+	"_bool",    "_uint8",	  "_uint16",	"_uint32",     "_uint64",   "_int8",
+	"_int16",   "_int32",	  "_int64",	"_float16",    "_bfloat16", "_float32",
 	"_float64", "_complex32", "_complex64", "_complex128",
 };
 
@@ -170,7 +170,8 @@ static void find_by_method(struct quarantine_index *index, struct test_name name
 	if (strrchr(class, '.'))
 		class = strrchr(class, '.') + 1;
 	for (size_t i = 0; i < entries->count; i++)
-		if (text_starts_with(class, index->file->entries.items[entries->items[i]].class_prefix))
+		if (text_starts_with(class,
+				     index->file->entries.items[entries->items[i]].class_prefix))
 			*VECTOR_PUSH(index->found) = entries->items[i];
 }
 

@@ -114,8 +114,8 @@ static enum stage_use take_case(const void *record, void *context)
 	state->any_failure |= tries.red && !execution->retried;
 	if (execution->synthetic)
 		return STAGE_CONSUME;
-	key.report = (uint32_t)enter_report(state, batch, dot ? (size_t)(dot - batch) : strlen(batch),
-					    execution->config);
+	key.report = (uint32_t)enter_report(
+		state, batch, dot ? (size_t)(dot - batch) : strlen(batch), execution->config);
 	key.test = (uint32_t)enter_test(state, execution);
 	add_tries(table_value(&state->shares, table_add(&state->shares, &key, sizeof(key), NULL)),
 		  tries);
@@ -188,15 +188,16 @@ static void choose_reports(struct reenabling *state)
 	for (size_t i = 0; i < state->reports.count; i++) {
 		struct rerun_report *report = table_value(&state->reports, order[i]);
 
-		report->from_rerun_job |= !report->short_tests ||
-					  table_find(&state->rerun_jobs, &report->job_id,
-						     sizeof(report->job_id)) != TABLE_ABSENT;
+		report->from_rerun_job |=
+			!report->short_tests || table_find(&state->rerun_jobs, &report->job_id,
+							   sizeof(report->job_id)) != TABLE_ABSENT;
 		if (!report->from_rerun_job && report->long_tests)
 			stage_warn(state->stage, "report-left-out", report->name,
 				   "%s is left out, as %zu of its %zu tests ran fewer than %" PRId64
 				   " times; if a rerun job made it, lower --min-runs",
 				   report->name, report->short_tests,
-				   report->short_tests + report->long_tests, state->options->min_runs);
+				   report->short_tests + report->long_tests,
+				   state->options->min_runs);
 	}
 	free(order);
 }
@@ -227,7 +228,8 @@ static struct reruns sum_up(struct reenabling *state)
 
 		test->counted |= report->from_rerun_job;
 		if (report->from_rerun_job)
-			add_tries(&test->tries, *(const struct tries *)table_value(&state->shares, i));
+			add_tries(&test->tries,
+				  *(const struct tries *)table_value(&state->shares, i));
 	}
 	for (size_t i = 0; i < state->tests.count; i++) {
 		const struct rerun_test *test = table_value(&state->tests, i);
@@ -266,7 +268,8 @@ static void print_list(struct stage *stage, const struct reruns *reruns, bool fl
 		buf_set(&line, rerun->name);
 		if (*rerun->classname)
 			buf_printf(&line, " (" MAIN_MODULE "%s)",
-				   text_or(text_after(rerun->classname, MAIN_MODULE), rerun->classname));
+				   text_or(text_after(rerun->classname, MAIN_MODULE),
+					   rerun->classname));
 		if (*rerun->filename)
 			buf_printf(&line, " from %s", rerun->filename);
 		if (flaky)

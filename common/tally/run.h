@@ -1,4 +1,4 @@
-/* What is remembered of one CI run. Tests go by their numbers in a catalog. */
+/* What is remembered of one CI run. Tests go by their numbers in a numbering. */
 #ifndef TALLY_RUN_H
 #define TALLY_RUN_H
 

@@ -87,5 +87,6 @@ void run_notes_apply(const struct run_notes *notes, struct run *run)
 	run->fork |= note.fork;
 	run->complete |= run->judged ? !notes->judged_is_doubtful : !note.doubtful;
 	if (note.started.known)
-		run->started = run->row ? MIN(run->started, note.started.value) : note.started.value;
+		run->started =
+			run->row ? MIN(run->started, note.started.value) : note.started.value;
 }

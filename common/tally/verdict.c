@@ -125,7 +125,8 @@ void verdict_judge(struct judgement *judgement, const struct sightings *sighting
 	for (size_t i = 0; i < sightings->count && !sightings->items[i].batch->past;) {
 		const struct sighting *first = &sightings->items[i];
 		struct group group = take_group(first, sightings->items + sightings->count, rules);
-		enum verdict verdict = group.flaky ? VERDICT_FLAKY : verdict_of_statuses(group.seen);
+		enum verdict verdict =
+			group.flaky ? VERDICT_FLAKY : verdict_of_statuses(group.seen);
 
 		judgement->verdict = MAX(judgement->verdict, verdict);
 		judgement->red |= group.red;
