@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -9,6 +10,20 @@
 #include "base/buf.h"
 #include "base/diag.h"
 #include "base/status.h"
+
+#define KEPT_FREE_BYTES (4 * 1024 * 1024)
+
+/*
+ * Left to itself, glibc hands each file's buffers back to the kernel and faults them in again for
+ * the next, which is a sixth of merge-junit's time.
+ */
+__attribute__((constructor)) static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+	mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES / 2);
+#endif
+}
 
 _Noreturn void out_of_memory(void)
 {

@@ -35,27 +35,35 @@ static inline ptrdiff_t scan_first(scan_block hits)
 
 /*
  * Defines name(at, end), which gives the first byte c for which test holds, or end. The test is
- * applied to blocks and to single bytes, so it joins comparisons with | and &.
+ * applied to blocks and to single bytes, so it joins comparisons with | and &. The last block
+ * overlaps the one before it: a loop over the odd bytes would be mispredicted for every name.
  */
-#define SCAN_DEFINE(name, test)                                                \
-	static inline const char *name(const char *at, const char *end)        \
-	{                                                                      \
-		for (; end - at >= SCAN_BLOCK_BYTES; at += SCAN_BLOCK_BYTES) { \
-			scan_block c;                                          \
-			ptrdiff_t lane;                                        \
-                                                                               \
-			memcpy(&c, at, sizeof(c));                             \
-			lane = scan_first((scan_block)(test));                 \
-			if (lane < SCAN_BLOCK_BYTES)                           \
-				return at + lane;                              \
-		}                                                              \
-		for (; at < end; at++) {                                       \
-			signed char c = (signed char)*at;                      \
-                                                                               \
-			if (test)                                              \
-				break;                                         \
-		}                                                              \
-		return at;                                                     \
+#define SCAN_DEFINE(name, test)                                                      \
+	static inline ptrdiff_t name##_in_block(const char *at)                      \
+	{                                                                            \
+		scan_block c;                                                        \
+                                                                                     \
+		memcpy(&c, at, sizeof(c));                                           \
+		return scan_first((scan_block)(test));                               \
+	}                                                                            \
+                                                                                     \
+	static inline const char *name(const char *at, const char *end)              \
+	{                                                                            \
+		if (end - at >= SCAN_BLOCK_BYTES) {                                  \
+			const char *last = end - SCAN_BLOCK_BYTES;                   \
+                                                                                     \
+			for (ptrdiff_t lane; at < last; at += SCAN_BLOCK_BYTES)      \
+				if ((lane = name##_in_block(at)) < SCAN_BLOCK_BYTES) \
+					return at + lane;                            \
+			return last + name##_in_block(last);                         \
+		}                                                                    \
+		for (; at < end; at++) {                                             \
+			signed char c = (signed char)*at;                            \
+                                                                                     \
+			if (test)                                                    \
+				break;                                               \
+		}                                                                    \
+		return at;                                                           \
 	}
 
 #endif

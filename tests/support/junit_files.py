@@ -17,7 +17,8 @@ def attributes(values):
 
 
 def case(name="t", body="", classname="pkg.C", **more):
-    return f"<testcase{attributes({'classname': classname, 'name': name, **more})}>{body}</testcase>"
+    given = attributes({"classname": classname, "name": name, **more})
+    return f"<testcase{given}>{body}</testcase>"
 
 
 def suite(*children, name="s", **more):

@@ -43,7 +43,8 @@ def test_tries_become_surefires_elements():
 
 
 def test_properties_and_output_are_kept():
-    body = properties(owner="ml") + "<system-out>a &lt;b&gt;\n</system-out><system-err>c</system-err>"
+    body = properties(owner="ml")
+    body += "<system-out>a &lt;b&gt;\n</system-out><system-err>c</system-err>"
     root = merged(suite(properties(seed="7"), case("t", body), "<system-out>all</system-out>"))
     assert root.find("testsuite/properties/property[@name='seed']").get("value") == "7"
     assert root.find(".//testcase//property[@name='owner']").get("value") == "ml"

@@ -22,7 +22,8 @@ def test_each_configuration_needs_all_its_shards():
     reports("linux/j-1of3.xml", "linux/j-3of3.xml", "mac/j-2of3.xml", "win/j-1of1.xml")
     merged = run("merge-junit", ".")
     assert pick(merged.of("problem"), "kind", "config", "shard") == [
-        ("missing-shard", "linux/j", 2), ("missing-shard", "mac/j", 1), ("missing-shard", "mac/j", 3)]
+        ("missing-shard", "linux/j", 2), ("missing-shard", "mac/j", 1),
+        ("missing-shard", "mac/j", 3)]
     assert pick(tally(merged).of("summary"), "result", "passed") == [("incomplete", 4)]
 
 
@@ -91,7 +92,8 @@ def test_a_report_cut_anywhere_keeps_its_closed_cases():
     assert pick(result.of("problem"), "kind", "path") == [
         ("damaged-report", f"in/{length:03}.xml") for length in range(1, len(whole))]
     assert [kept.get(f"in/{length:03}.xml", 0) for length in range(1, len(whole))] == [
-        (length >= len(first)) + (length >= len(second.encode())) for length in range(1, len(whole))]
+        (length >= len(first)) + (length >= len(second.encode()))
+        for length in range(1, len(whole))]
     assert not any(pick(result.of("report"), "complete"))
 
 
@@ -153,7 +155,8 @@ def test_signs_of_a_run_that_did_not_finish(report, reason):
 
 @pytest.mark.parametrize("body", [FAILURE, "<flakyFailure/>"])
 def test_a_header_may_count_failures_in_its_own_way(body):
-    assert errors(merge(f'<testsuites failures="9">{suite(case("t", body), errors=3)}</testsuites>')) \
+    inner = suite(case("t", body), errors=3)
+    assert errors(merge(f'<testsuites failures="9">{inner}</testsuites>')) \
         == []
 
 

@@ -134,7 +134,8 @@ def test_loose_reports_take_the_workflows_origin_unless_options_give_one():
 
 
 def test_a_pull_request_is_known_by_its_head():
-    request = {"head": {"sha": "head", "ref": "fix", "repo": {"id": 2}}, "base": {"repo": {"id": 1}}}
+    request = {"head": {"sha": "head", "ref": "fix", "repo": {"id": 2}},
+               "base": {"repo": {"id": 1}}}
     assert origin_in_workflow(payload={"pull_request": request}, GITHUB_EVENT_NAME="pull_request") \
         == ("o/r", 7, 2, "head", "fix", "pull_request", True)
 

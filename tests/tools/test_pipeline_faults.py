@@ -94,7 +94,8 @@ def test_a_kill_while_unpacking_leaves_only_whole_files():
 @pytest.mark.parametrize("tool, kind", [("unzip-reports", "artifact"), ("merge-junit", "file")])
 @pytest.mark.parametrize("jobs", ["1", "4"])
 def test_a_stage_hands_on_what_it_has_before_its_input_ends(tool, kind, jobs):
-    begin, record, _ = stream({"type": kind, "path": str(write("j.xml", passing()))}).splitlines(True)
+    path = write("j.xml", passing())
+    begin, record, _ = stream({"type": kind, "path": str(path)}).splitlines(True)
     with start(tool, "--jobs", jobs) as process:
         process.stdin.write(begin + record)
         process.stdin.flush()
