@@ -3,10 +3,13 @@
 #include <math.h>
 
 #include "stream/json_scan.h"
+#include "stream/records_reports.h"
 
 #define OPENING_BYTES (sizeof(RECORD_OPENING) - 1)
 /* Any run of this many digits fits in an int64_t. */
 #define SAFE_DIGITS 18
+
+FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
 
 struct decoder {
 	struct json_scan scan;
@@ -148,7 +151,8 @@ static size_t member_size(enum field_kind kind)
 	return sizes[kind];
 }
 
-static int take_value(struct decoder *decoder, const struct field *field, void *member)
+static FIELDS_INLINE int take_value(struct decoder *decoder, const struct field *field,
+				    void *member)
 {
 	struct maybe_int *maybe = member;
 	struct maybe_real *real = member;
@@ -230,36 +234,56 @@ static int take_member(struct decoder *decoder, const struct record_type *type, 
 	return field ? take_value(decoder, field, record + offset) : json_skip_value(scan, 1);
 }
 
+static FIELDS_INLINE int take_if_next(struct decoder *decoder, const struct field *field,
+				      char *record)
+{
+	struct json_scan *scan = &decoder->scan;
+	size_t len = field_key_len(field);
+
+	if ((size_t)(scan->end - scan->at) <= len || scan->at[2] != field->key[2] ||
+	    field->kind == FIELD_GROUP || memcmp(scan->at, field->key, len) != 0)
+		return 0;
+	scan->at += len;
+	return take_value(decoder, field, record + field->offset);
+}
+
 /* Takes members for as long as they stand as we write them, which needs no search by name. */
 static int take_members_in_order(struct decoder *decoder, const struct record_type *type,
 				 char *record)
 {
-	struct json_scan *scan = &decoder->scan;
-	const struct field *end = type->fields + type->field_count;
-
-	for (const struct field *field = type->fields; field < end; field++) {
-		size_t len = field_key_len(field);
-
-		if ((size_t)(scan->end - scan->at) <= len || *scan->at != ',')
-			break;
-		if (scan->at[2] != field->key[2] || field->kind == FIELD_GROUP ||
-		    memcmp(scan->at, field->key, len) != 0)
-			continue;
-		scan->at += len;
-		if (take_value(decoder, field, record + field->offset) < 0)
-			return -1;
+	if (type == &case_type) {
+		FIELDS_UNROLL
+		for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+			if (take_if_next(decoder, &case_fields[i], record) < 0)
+				return -1;
+		return 0;
 	}
+	for (size_t i = 0; i < type->field_count; i++)
+		if (take_if_next(decoder, &type->fields[i], record) < 0)
+			return -1;
+	return 0;
+}
+
+static FIELDS_INLINE int check_field(struct decoder *decoder, const struct field *field,
+				     const char *record)
+{
+	if (field->kind == FIELD_NEEDED && !*(const unsigned *)(record + field->offset))
+		return error_set(decoder->scan.err, "\"%s\" is missing", field->name);
 	return 0;
 }
 
 static int check_needed(struct decoder *decoder, const struct record_type *type, const char *record)
 {
-	for (size_t i = 0; type && i < type->field_count; i++) {
-		const struct field *field = &type->fields[i];
-
-		if (field->kind == FIELD_NEEDED && !*(const unsigned *)(record + field->offset))
-			return error_set(decoder->scan.err, "\"%s\" is missing", field->name);
+	if (type == &case_type) {
+		FIELDS_UNROLL
+		for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+			if (check_field(decoder, &case_fields[i], record) < 0)
+				return -1;
+		return 0;
 	}
+	for (size_t i = 0; type && i < type->field_count; i++)
+		if (check_field(decoder, &type->fields[i], record) < 0)
+			return -1;
 	return 0;
 }
 

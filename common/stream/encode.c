@@ -4,6 +4,8 @@
 
 #include "base/scan.h"
 #include "base/utf8.h"
+#include "stream/records_reports.h"
+#include "stream/records_verdicts.h"
 
 #define DEL 0x7F
 #define LAST_C1_CONTROL 0x9F
@@ -45,21 +47,25 @@ static size_t add_unusual(struct buf *out, const char *at, const char *end)
 
 void json_add_string(struct buf *out, const char *text)
 {
-	const char *end = text + strlen(text);
+	const char *end = text + strlen(text), *stop = find_unusual(text, end);
+	size_t plain = (size_t)(stop - text);
+	char *to = buf_reserve(out, plain + 2);
 
-	buf_putc(out, '"');
-	for (;;) {
-		const char *stop = find_unusual(text, end);
-
-		buf_add(out, text, (size_t)(stop - text));
-		if (stop == end)
-			break;
+	*to = '"';
+	memcpy(to + 1, text, plain);
+	to[plain + 1] = '"';
+	buf_advance(out, plain + 1 + (stop == end));
+	if (stop == end)
+		return;
+	while (stop < end) {
 		text = stop + add_unusual(out, stop, end);
+		stop = find_unusual(text, end);
+		buf_add(out, text, (size_t)(stop - text));
 	}
 	buf_putc(out, '"');
 }
 
-static bool is_known(const struct field *field, const void *value)
+static FIELDS_INLINE bool is_known(const struct field *field, const void *value)
 {
 	const char *const *text = value;
 	const struct maybe_real *real = value;
@@ -116,7 +122,7 @@ static void add_rows(struct buf *out, const struct record_type *type, struct row
 	buf_putc(out, ']');
 }
 
-static void add_value(struct buf *out, const struct field *field, const void *value)
+static FIELDS_INLINE void add_value(struct buf *out, const struct field *field, const void *value)
 {
 	const struct maybe_int *maybe = value;
 
@@ -155,22 +161,35 @@ static void add_value(struct buf *out, const struct field *field, const void *va
 	}
 }
 
-static void add_fields(struct buf *out, const struct record_type *type, const char *record)
+static FIELDS_INLINE void add_field(struct buf *out, const struct field *field, const char *record)
 {
-	const struct field *end = type->fields + type->field_count;
+	const char *value = record + field->offset;
 
-	for (const struct field *field = type->fields; field < end; field++) {
-		const char *value = record + field->offset;
-
-		if (!is_known(field, value))
-			continue;
-		if (field->kind == FIELD_GROUP) {
-			add_fields(out, field->inner, value);
-			continue;
-		}
+	if (field->kind == FIELD_GROUP) {
+		add_fields(out, field->inner, value);
+	} else if (is_known(field, value)) {
 		memcpy(buf_reserve(out, FIELD_KEY_BYTES), field->key, FIELD_KEY_BYTES);
 		buf_advance(out, field_key_len(field));
 		add_value(out, field, value);
+	}
+}
+
+static void add_fields(struct buf *out, const struct record_type *type, const char *record)
+{
+	FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
+	FIELDS_COPY(test_fields, test_record, TEST_FIELDS);
+
+	if (type == &case_type) {
+		FIELDS_UNROLL
+		for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+			add_field(out, &case_fields[i], record);
+	} else if (type == &test_type) {
+		FIELDS_UNROLL
+		for (size_t i = 0; i < ARRAY_LEN(test_fields); i++)
+			add_field(out, &test_fields[i], record);
+	} else {
+		for (size_t i = 0; i < type->field_count; i++)
+			add_field(out, &type->fields[i], record);
 	}
 }
 

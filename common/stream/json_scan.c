@@ -71,12 +71,32 @@ static void copy(struct json_scan *scan, size_t len)
 	scan->at += len;
 }
 
+/*
+ * Copies whole blocks, which saves a call for each string. What is copied too much is written over
+ * later, and fits: strings has at least as much room left as the input has bytes.
+ */
+static void copy_plain_blocks(struct json_scan *scan)
+{
+	const char *from = scan->at;
+	char *to = scan->strings;
+
+	for (ptrdiff_t plain = SCAN_BLOCK_BYTES;
+	     plain == SCAN_BLOCK_BYTES && scan->end - from >= SCAN_BLOCK_BYTES;
+	     from += plain, to += plain) {
+		plain = find_unusual_in_block(from);
+		memcpy(to, from, SCAN_BLOCK_BYTES);
+	}
+	scan->at = from;
+	scan->strings = to;
+}
+
 int json_take_string(struct json_scan *scan, const char **text)
 {
 	*text = scan->strings;
 	if (!json_take(scan, '"'))
 		return json_unexpected(scan, "a string");
-	for (;;) {
+	copy_plain_blocks(scan);
+	while (scan->at == scan->end || *scan->at != '"') {
 		uint32_t code;
 		size_t len;
 

@@ -161,6 +161,14 @@ void *record_copy(const struct record_type *type, const void *record, struct are
 #define RECORD_DECLARE(x, FIELDS) FIELDS_DECLARE(x##_record, x##_type, FIELDS)
 #define RECORD_DEFINE(x, name, doc, FIELDS) FIELDS_DEFINE(x##_record, x##_type, name, doc, FIELDS)
 
+/*
+ * Cases and tests are nearly all of a stream, so the codec keeps its own copy of their fields. In a
+ * FIELDS_INLINE function, a FIELDS_UNROLL loop over such a copy compiles to straight code.
+ */
+#define FIELDS_COPY(name, T, FIELDS) static const struct field name[] = { FIELDS(FIELD_DESCRIPTOR, T) }
+#define FIELDS_INLINE __attribute__((always_inline)) inline
+#define FIELDS_UNROLL _Pragma("GCC unroll 64")
+
 /* Makes struct x_row, and struct x_rows for a list of them. */
 #define ROW_DECLARE(x, FIELDS) \
 	struct x##_rows { const struct x##_row *items; size_t count; }; \
