@@ -72,8 +72,7 @@ void *arena_alloc(struct arena *arena, size_t bytes)
 {
 	char *start = arena_bytes(arena, bytes + ALIGNMENT - 1);
 
-	start += -(uintptr_t)start % ALIGNMENT;
-	return memset(start, 0, bytes);
+	return memset(start + -(uintptr_t)start % ALIGNMENT, 0, bytes);
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t len)

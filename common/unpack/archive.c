@@ -123,7 +123,7 @@ static void save_member(struct unpacking *work, struct level *level, const char 
 	buf_release(&path);
 }
 
-static void unpack_level(struct unpacking *work, int fd, const char *member, int64_t depth);
+static void unpack_level(struct unpacking *work, int fd, const char *own_name, int64_t depth);
 
 static void unpack_inner(struct unpacking *work, struct level *level, const char *member,
 			 ssize_t got)

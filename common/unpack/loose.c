@@ -162,7 +162,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 static void walk_folder(struct walk *walk)
 {
 	struct dirent **entries;
-	int count = scandir(walk->path.data, &entries, is_worth_a_look, by_name);
+	int count = scandir(buf_text(&walk->path), &entries, is_worth_a_look, by_name);
 	size_t len;
 
 	if (count < 0) {

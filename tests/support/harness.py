@@ -19,6 +19,9 @@ SANITIZED = bool(os.environ.get("TESTPIPE_SANITIZE"))
 # A sanitizer's finding must not look like one of the tools' own statuses.
 SANITIZER_STATUS = 99
 KEPT_VARIABLES = ("HOME", "TMPDIR", "GCOV_PREFIX", "GCOV_PREFIX_STRIP")
+# Put before a command, it takes away root's right to read and write anything.
+OBEYING_PERMISSIONS = ("setpriv --bounding-set=-dac_override,-dac_read_search"
+                       if os.geteuid() == 0 else "")
 
 
 def environment(extra=None):

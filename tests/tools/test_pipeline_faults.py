@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, SANITIZED, environment, run, shell, stream, write
+from harness import BIN, OBEYING_PERMISSIONS, SANITIZED, environment, run, shell, stream, write
 from junit_files import case, passing, pick, suite, zipped
 
 LARGE = suite(*(case(f"test_{number}") for number in range(30_000)))
@@ -114,11 +114,10 @@ def test_pipelines_can_share_a_folder():
     assert len(files_in("out")) == 180
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read anything")
 def test_a_file_or_folder_without_permission_is_named():
     write("in/secret.xml", passing()).chmod(0)
     write("in/locked/a.xml", passing()).parent.chmod(0)
-    result = run("merge-junit", "in")
+    result = shell(f"{OBEYING_PERMISSIONS} merge-junit in")
     os.chmod("in/locked", 0o700)
     assert sorted(pick(result.of("problem"), "path")) == ["in/locked", "in/secret.xml"]
     assert result.status == 3 and "Permission denied" in result.stderr
