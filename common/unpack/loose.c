@@ -123,7 +123,7 @@ static void walk_folder(struct walk *walk);
 static void visit(struct walk *walk)
 {
 	const struct inputs_options *options = walk->loose->options;
-	const char *path = walk->path.data, *inside = path + walk->root_len;
+	const char *path = buf_text(&walk->path), *inside = path + walk->root_len;
 	struct stat status;
 
 	if (!glob_selects_path((struct texts){ 0 }, options->exclude, inside))
