@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/env.h"
 #include "base/fs.h"
 #include "base/term.h"
 #include "base/text.h"
@@ -51,7 +52,8 @@ void diag_progress(const char *line)
 {
 	struct buf text = BUF_INIT;
 
-	if (!term_is_capable(STDERR_FILENO))
+	/* A runner that gives steps a terminal misses a workflow command after an unended line. */
+	if (!term_is_capable(STDERR_FILENO) || env_in_workflow())
 		return;
 	if (!atomic_exchange(&progress_shown, line != NULL) && !line)
 		return;
