@@ -118,11 +118,27 @@ static void settle_result(struct findings *findings)
 		summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
 }
 
+/* These gates trip on nearly every failed run, and say only what its list of failures says. */
+static void drop_obvious_gates(struct findings *findings)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < findings->gates.count; i++) {
+		const char *name = findings->gates.items[i]->name;
+
+		if (!findings->summary.red ||
+		    !(text_equals(name, "red") || text_equals(name, "new")))
+			findings->gates.items[kept++] = findings->gates.items[i];
+	}
+	findings->gates.count = kept;
+}
+
 void findings_finish(struct findings *findings, const struct origin *fallback)
 {
 	origin_complete(&findings->origin, fallback);
 	findings->origin.repo = text_or(findings->origin.repo, fallback->repo);
 	settle_result(findings);
+	drop_obvious_gates(findings);
 	group_failures(findings);
 	for (size_t i = STANDING_NEW + 1; i < STANDING_COUNT; i++)
 		VECTOR_SORT(findings->tests[i], by_flake_rate);
