@@ -37,7 +37,7 @@ inputs:
   expect-tests:
     description: A file with the ids of the tests that must have run, one a line.
   config-from:
-    description: A regular expression that takes a report's configuration from its name.
+    description: An extended regular expression that takes a report's configuration from its name.
   allow-empty:
     description: Accept a run that has no test.
     default: 'false'

@@ -10,6 +10,9 @@ on:
 permissions:
   contents: read
 
+env:
+  TRIES: 50
+
 defaults:
   run:
     shell: bash # for pipefail
@@ -26,10 +29,10 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/venv"
           "$RUNNER_TEMP/venv/bin/pip" install --editable . pytest
           echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
-      - name: Run each 50 times
+      - name: Run each of them many times
         # Failed tests, status 1, are expected.
         run: |
-          for try in $(seq 50); do
+          for try in $(seq "$TRIES"); do
             pytest -q -m disabled -o junit_family=xunit1 --junitxml "reports/try-$try.xml" ||
               [ $? -eq 1 ]
           done

@@ -76,7 +76,7 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ matrix.shards }}
       - name: Have coverage.py analyse its data where the sources are
         if: always()
-        run: coverage-export --python python --out coverage --format text .coverage*
+        run: coverage-export --python python --out coverage --format text .coverage.*
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         if: always()
         with:

@@ -42,6 +42,11 @@ class Job:
     jobs: list = field(default_factory=list)  # (name, conclusion)
     run: dict = field(default_factory=dict)  # Arguments of GitHub.add_run().
     env: dict = field(default_factory=dict)
+    triggered: bool = False  # The job is in another run, which this one's end started.
+
+    @property
+    def event(self):
+        return "workflow_run" if self.triggered else self.run.get("event", "push")
 
 
 @dataclass
@@ -109,9 +114,9 @@ def run_job(job, path=None):
     copy = {"if": "always()", "shell": "sh", "env": {"OURS": str(Path("workspace").resolve())}}
     steps = [{**copy, "run": 'cp -R "$OURS/." .'}, *job.steps, {**copy, "run": 'cp -R . "$OURS"'}]
     write("workflow.yml", yaml.safe_dump({
-        "name": "CI", "on": ["push", "pull_request"],
+        "name": "CI", "on": [job.event],
         "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}}}))
-    act = [need("act"), job.run.get("event", "push"), "--workflows=workflow.yml", "--json",
+    act = [need("act"), job.event, "--workflows=workflow.yml", "--json",
            "--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-",
            "--no-cache-server", "--cache-server-addr=127.0.0.1",
            "--artifact-server-addr=127.0.0.1", "--action-offline-mode", *_lay_out_actions()]
@@ -139,13 +144,19 @@ def _serve(github, job):
     github.route("POST", repository + r"/(?:issues/\d+/comments|check-runs)",
                  lambda request: Reply(201, {"id": 1}))
     github.route("PATCH", repository + "/check-runs/1", lambda request: Reply(200, {"id": 1}))
+    head = {"sha": run.fields["head_sha"], "ref": run.fields["head_branch"],
+            "repo": run.fields["head_repository"]}
+    pulls = [{"number": 7, "state": "open", "head": head}] if job.triggered else []
+    github.route("GET", repository + r"/(?:commits/\w+/)?pulls", lambda request: Reply(200, pulls))
     return run
 
 
-def _event(run):
+def _event(run, name):
     repository = {**run.fields["repository"], "default_branch": "main"}
     event = {"repository": repository}
-    if run.fields["event"] == "pull_request":
+    if name == "workflow_run":
+        event.update(workflow_run=run.json())
+    elif name == "pull_request":
         head = {"sha": run.fields["head_sha"], "ref": run.fields["head_branch"], "repo": repository}
         event.update(number=7, pull_request={
             "number": 7, "head": head, "base": {"ref": "main", "repo": repository}})
@@ -162,8 +173,11 @@ def main():
     job = Job(**fields)
     with GitHub() as github:
         run = _serve(github, job)
-        write("event.json", json.dumps(_event(run)))
+        write("event.json", json.dumps(_event(run, job.event)))
         variables = {**github.env(run), **job.env}
+        if job.triggered:
+            variables.update(GITHUB_EVENT_NAME=job.event, GITHUB_RUN_ID=run.id + 1,
+                             GITHUB_SHA="f" * 40)
         token = variables.pop("GITHUB_TOKEN")
         done = subprocess.run(
             [*act, "--eventpath=event.json", f"--secret=GITHUB_TOKEN={token}",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,9 @@ def test_a_red_run_fails_after_it_is_published():
     outcome = run_with_each_gate(RED)
     assert gates(outcome) == {"plain", "red"}
     assert pick(outcome.outputs("plain"), "result", "failed", "red") == ["fail", "1", "1"]
-    assert "pay" in outcome.summary("plain")
-    assert ["boom" in each["arg"] for each in outcome.commands("plain", "error")] == [True]
+    assert "pay" in outcome.summary("plain") and "gate" not in outcome.summary("plain").lower()
+    for step in ("plain", "none"):
+        assert ["boom" in each["arg"] for each in outcome.commands(step, "error")] == [True]
 
 
 def test_a_run_that_passed_when_run_again_is_flaky():
@@ -115,7 +117,6 @@ def test_inputs_that_change_the_verdict():
     write("workspace/empty.xml", junit())
     write("workspace/again/1.xml", junit(pay=FAILURE))
     write("workspace/again/2.xml", junit(pay=""))
-    write("workspace/times.json", json.dumps({"shop.Cart.pay": 1, "unit::shop.Cart.pay": 1}))
     outcome = run_job(Job([
         use_action("quarantine", quarantine="quarantine.txt"),
         use_action("expect", expect="test-unit=2\nmac*=1", fail_on="incomplete"),
@@ -125,7 +126,7 @@ def test_inputs_that_change_the_verdict():
         use_action("allowed", files="empty.xml", allow_empty=True),
         use_action("retries", files="again", retries=True),
         use_action("repeats", files="again", repeats=True, fail_on="none"),
-        use_action("configs", files="again", retries=True, config_from=r"(\d)\.xml"),
+        use_action("configs", files="again", retries=True, config_from=r"([0-9])\.xml"),
     ], RED))
     assert gates(outcome) == {"expect", "reports", "ids", "empty", "configs"}
     assert pick(outcome.outputs("quarantine"), "failed", "quarantined") == ["1", "1"]
@@ -146,8 +147,9 @@ def test_a_wrong_token_is_never_a_pass_and_never_printed():
 
 
 def test_a_test_that_got_slower_than_its_baseline():
-    write("workspace/before/test-results-gpu-1of1.xml", junit(seconds=10, pay=""))
-    write("workspace/after/test-results-gpu-1of1.xml", junit(seconds=60, pay=""))
+    write("workspace/shop.py", "")
+    write("workspace/before/junit.xml", junit(seconds=10, pay=""))
+    write("workspace/after/junit.xml", junit(seconds=60, pay=""))
     outcome = run_job(Job([
         use_action("save", files="before", save_duration_baseline="times.json",
                    save_durations="durations.json"),
@@ -155,7 +157,7 @@ def test_a_test_that_got_slower_than_its_baseline():
         use_action("gated", files="after", duration_baseline="times.json", fail_on="red, slower"),
     ]))
     assert gates(outcome) == {"gated"} and "pay" in outcome.summary("shown")
-    assert Path("workspace/durations.json").exists()
+    assert json.loads(Path("workspace/durations.json").read_text()) == {"shop.py::Cart::pay": 10}
 
 
 def test_coverage_is_merged_exported_and_gated():
@@ -172,7 +174,7 @@ def test_coverage_is_merged_exported_and_gated():
     ], [*GREEN, ("coverage", {"lcov.info": LCOV + others}, 1)]))
     assert gates(outcome) == {"short", "changed"}
     assert pick(outcome.outputs("export"), "coverage", "exported", "coverage-out") == [
-        "75", "true", "cov"]
+        "75.0", "true", "cov"]
     assert outcome.outputs("off")["coverage"] == ""
     exported = json.loads(Path("workspace/cov/coverage.json").read_text())
     assert sorted(exported["files"]) == ["src/a.c", "src/b.c"]
@@ -238,11 +240,15 @@ def test_no_input_can_run_or_forge_anything(text):
     steps = [use_action("together", history=True, **together),
              *[use_action(name, **{"history": name == "history-days", name: text})
                for name in alone]]
-    outcome = run_job(Job(steps, GREEN))
+    # A colour at the start of a line would hide a forged command.
+    outcome = run_job(Job(steps, GREEN, env={"NO_COLOR": 1}))
     assert outcome.outputs("together")["result"] == "incomplete"
     assert {"fail-on", "history", "run-id", "expect-reports", "token"} <= gates(outcome)
     assert list(Path().rglob("planted")) == []
-    assert [each for each in outcome.events if each.get("arg", "").startswith("planted")] == []
+    lines = [line.strip() for each in outcome.events for line in
+             re.split("[\r\n]", each.get("raw", each["msg"] if each.get("raw_output") else ""))]
+    assert any(line.startswith("::error title=") for line in lines)
+    assert [line for line in lines if line.startswith("::error::")] == []
     assert not any("##[error]" in outcome.log(step["id"]) for step in steps)
 
 
