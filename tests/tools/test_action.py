@@ -148,8 +148,8 @@ def test_a_wrong_token_is_never_a_pass_and_never_printed():
 
 def test_a_test_that_got_slower_than_its_baseline():
     write("workspace/shop.py", "")
-    write("workspace/before/junit.xml", junit(seconds=10, pay=""))
-    write("workspace/after/junit.xml", junit(seconds=60, pay=""))
+    write("workspace/before/gpu/junit.xml", junit(seconds=10, pay=""))
+    write("workspace/after/gpu/junit.xml", junit(seconds=60, pay=""))
     outcome = run_job(Job([
         use_action("save", files="before", save_duration_baseline="times.json",
                    save_durations="durations.json"),
