@@ -97,6 +97,7 @@ static enum stage_use take_test(const void *record, void *context)
 	const struct test_record *test = record;
 	struct findings *findings = context;
 
+	findings->red_flaky += test->red && test->verdict == VERDICT_FLAKY;
 	if (test->red && test->cause == CAUSE_KNOWN_FLAKY)
 		keep_test(findings, test, STANDING_KNOWN_FLAKE);
 	else if (test->red && test->cause == CAUSE_BROKEN_ON_BASE)

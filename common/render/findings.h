@@ -66,6 +66,7 @@ struct findings {
 	VECTOR(const struct gate_record *) gates;
 
 	struct test_list tests[STANDING_COUNT];
+	size_t red_flaky;		     /* Red tests that also passed. */
 	VECTOR(struct failure_group) groups; /* Crashes first, then the largest. */
 	VECTOR(struct quiet_test) quiet;
 	int64_t traces_dropped;

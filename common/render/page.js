@@ -197,7 +197,9 @@ function groupRow(tests, index) {
   const body = () => (tests.length === 1 ? testBody(lead) : [
     saysMore(lead) && trace(lead), el("div.card", paged(tests, (test) => testRow(test, false), FIRST_ROWS / 2)),
   ]);
-  return fold(label, body, index < OPEN_GROUPS);
+  const history = tests.length === 1 && strip(lead);
+  return fold([label, history && el("span.aside.faint", history, flakiness(lead))], body,
+              index < OPEN_GROUPS);
 }
 
 function addFailures() {
@@ -279,6 +281,7 @@ function addConfigs() {
 
 function coverageLabel(name, { lines, covered, base_percent: base }) {
   const main = el("span.main", el("code", name));
+  if (lines === 0) return [main, el("span.aside.faint", "no code")];
   if (!lines) return [main, el("span.aside.faint", `${amount(covered, "line")} ran`)];
   const share = covered / lines;
   const change = base == null ? 0 : 100 * share - base;

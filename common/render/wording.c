@@ -185,6 +185,12 @@ void wording_add_advice(struct buf *out, const struct findings *findings)
 	add_remark(out, findings->tests[STANDING_BROKEN_ON_BASE].count,
 		   "is already on the base branch and needs a fix there",
 		   "are already on the base branch and need a fix there");
+	/* These two say why the headline's number is not that of the counts. */
+	add_remark(out, findings->red_flaky, "also passed a try, so it is counted as flaky",
+		   "also passed a try, so they are counted as flaky");
+	if (summary->result == RESULT_FAIL)
+		add_remark(out, (size_t)summary->quarantined, "is quarantined and does not count",
+			   "are quarantined and do not count");
 	if (summary->result == RESULT_PASS && findings->gates.count)
 		buf_printf(out, "Meet the gate%s below for the step to pass.\n",
 			   text_plural((long long)findings->gates.count));

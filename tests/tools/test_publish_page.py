@@ -90,6 +90,14 @@ def test_strips_and_charts_are_drawn_to_scale(page):
     assert page.each("#coverage .track > *", share) == [60, 100]
 
 
+def test_a_lone_failure_has_its_strip_and_an_empty_file_no_share(page):
+    page.open(judged(verdict_of("a", recent="ppf"), {"type": "coverage-summary", "files": 2},
+                     {"type": "coverage", "path": "empty.py", "lines": 0, "covered": 0},
+                     {"type": "coverage", "path": "unknown.py", "covered": 3}))
+    assert page.each("#failures summary .strip > *", "e.title") == ["passed", "passed", "failed"]
+    assert page.each("#coverage .aside") == ["no code", "3 lines ran"]
+
+
 def test_search_filters_and_order_by_keyboard_alone(page):
     page.open(judged(*of_every_kind()))
     page.press("/")

@@ -55,6 +55,32 @@ def test_the_verdict_and_advice_come_first_and_then_the_sections_in_order():
         "Totals by configuration"]
 
 
+def test_what_flaky_tally_knows_of_the_past_and_the_quarantine_is_shown():
+    def tally(number, branch, options, **tries):
+        outcomes = {"p": "", "f": "<failure/>", "k": "<flakyFailure/>"}
+        cases = "".join(f'<testcase classname="a" name="{name}">{outcomes[each]}</testcase>'
+                        for name, each in tries.items())
+        write("junit.xml", f"<testsuite>{cases}</testsuite>")
+        return shell(f"merge-junit junit.xml | flaky-tally --history past.db {options}",
+                     env={**WORKFLOW, "GITHUB_RUN_ID": str(number), "GITHUB_SHA": f"{number}" * 40,
+                          "GITHUB_REF": f"refs/heads/{branch}", "GITHUB_REF_NAME": branch}).stdout
+
+    for number, (wobbly, old) in enumerate(zip("kpkp", "ppff"), 1):
+        tally(number, "main", "--record", new="p", wobbly=wobbly, old=old, fenced="p", fine="p")
+    write("quarantine", "a::fenced https://example.com/why\n")
+    publish(tally(5, "topic", "--quarantine quarantine",
+                  new="f", wobbly="f", old="f", fenced="f", fine="p"))
+    tree = rendered()
+    assert text_of(tree[0]) == "❌ 3 of 5 tests failed"
+    assert texts(tree[1], "li")[-1] == "1 failure is quarantined and does not count."
+    assert text_of(tree[2]).startswith("1 passed · 4 failed · 1 failure quarantined")
+    assert texts(tree, "h3") == ["New failures (1)", "Known flakes that failed (1)",
+                                 "Already failing on the base branch (1)", "Quarantined tests (1)"]
+    assert "🟨🟩🟨🟩🟥 flaky in 2 of 5 runs" in text_of(tree)
+    assert "failing since 3333333" in text_of(tree)
+    assert links(tree)["why"] == "https://example.com/why"
+
+
 def test_what_the_sections_say():
     tree = summary_of(*of_every_kind())
     for phrase in ("🟩🟩🟨🟩🟥 flaky in 3 of 40 runs", "failing since 0123456",
@@ -76,6 +102,7 @@ def test_what_the_sections_say():
     ([PASSED, problem("gone")], "⚠️ Incomplete: evidence is missing", "this is not a pass"),
     ([PASSED, problem("gone", "warning", lowered=True)],
      "⚠️ 1 test passed, but evidence is missing", "See the warnings"),
+    ([PASSED, verdict_of("a", "flaky", red=True)], "❌ 1 of 2 tests failed", "counted as flaky"),
     ([verdict_of("a", "skipped")], "⚠️ Every test was skipped", "Check which tests"),
     ([PASSED, {"type": "gate"}], "❌ 1 test passed, but a gate tripped", "Meet the gate"),
     ([PASSED, verdict_of("a", "flaky")], "✅ 1 test passed, 1 flaky", "1 flaky"),
