@@ -6,7 +6,10 @@
 
 #define SECONDS_A_DAY 86400
 
-/* The runs of one commit. A fork's are kept apart, so that a stranger cannot make up a flake. */
+/*
+ * The runs of one commit. A fork's are kept apart, so that a stranger cannot make up a flake. So
+ * are a pull request's, which go by its head but test that merged with the base branch.
+ */
 struct commit {
 	VECTOR(struct run *) runs;
 	bool compared;
@@ -142,7 +145,7 @@ static int compare_newest_first(const void *left, const void *right)
 
 static struct commit *commit_of(struct chronicle *chronicle, const struct run *run)
 {
-	char *key = xasprintf("%d%s", run->fork, run->sha);
+	char *key = xasprintf("%d%d%s", run->fork, run_is_of_pull_request(run), run->sha);
 	struct commit *commit = table_put(&chronicle->commits, key);
 
 	free(key);

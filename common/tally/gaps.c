@@ -5,6 +5,12 @@
 #include "base/source.h"
 #include "stream/identity.h"
 
+bool gaps_is_missing_evidence(const struct problem_record *problem)
+{
+	return (problem->level == LEVEL_ERROR || problem->lowered) && !problem->origin.past &&
+	       !problem->origin.superseded;
+}
+
 void gaps_raise_no_tests(struct stage *stage)
 {
 	stage_error(stage, "no-tests", NULL,

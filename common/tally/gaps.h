@@ -8,6 +8,9 @@
 /* Problems of one kind beyond this many are only counted. */
 #define GAPS_MAX_NAMED 100
 
+/* Does the problem leave the run being judged incomplete, or would it but for --best-effort? */
+bool gaps_is_missing_evidence(const struct problem_record *problem);
+
 /* Raises no-tests. */
 void gaps_raise_no_tests(struct stage *stage);
 

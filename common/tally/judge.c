@@ -13,7 +13,7 @@ struct judge {
 	struct tally tally;
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
-	bool reading, has_reports;
+	bool has_reports;
 
 	/* Each is NULL unless it is called for. */
 	struct quarantine *quarantine;
@@ -50,7 +50,6 @@ static enum stage_use take_report(const void *record, void *context)
 	return STAGE_PASS;
 }
 
-/* --best-effort lowers the problems of a cut stream, but that does not make the stream whole. */
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
 {
 	struct judge *judge = context;
@@ -58,9 +57,9 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 	if (!own) {
 		failed_jobs_note(&judge->failed_jobs, problem);
 		run_notes_add_problem(judge->notes, problem);
-	} else if (judge->reading) {
-		run_notes_doubt(judge->notes);
 	}
+	if (gaps_is_missing_evidence(problem))
+		run_notes_doubt(judge->notes);
 	if (judge->recap)
 		recap_add_problem(judge->recap, problem);
 }
@@ -330,10 +329,8 @@ static void read_input(struct judge *judge, struct texts paths)
 	};
 	struct stage_reader reader = { .handlers = handlers, .context = judge };
 
-	judge->reading = true;
 	for (size_t i = 0; i < paths.count; i++)
 		stage_read(judge->stage, paths.items[i], &reader);
-	judge->reading = false;
 }
 
 void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)

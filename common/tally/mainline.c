@@ -24,7 +24,7 @@ struct mainline {
 
 static bool is_base(const struct mainline *mainline, const struct run *run)
 {
-	return !run->fork && !text_starts_with(run->event, "pull_request") &&
+	return !run->fork && !run_is_of_pull_request(run) &&
 	       text_equals(run->branch, mainline->branch);
 }
 

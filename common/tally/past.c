@@ -15,7 +15,7 @@ struct recent_run {
 	struct run_outcome outcome;
 };
 
-/* The sets and counts go by the numbering's numbers. */
+/* The sets and counts go by the chronicle's numbering. */
 struct past {
 	const struct tally *tally;
 	struct chronicle chronicle;

@@ -111,7 +111,7 @@ static enum stage_use take_case(const void *record, void *context)
 	state->any_case = true;
 	if (execution->status == CASE_SKIPPED && !reenable_read_skip(execution->message, &tries))
 		return STAGE_CONSUME;
-	state->any_failure |= tries.red && !execution->retried;
+	state->any_failure |= case_status_is_bad(execution->status) && !execution->retried;
 	if (execution->synthetic)
 		return STAGE_CONSUME;
 	key.report = (uint32_t)enter_report(
@@ -152,12 +152,11 @@ static enum stage_use take_job(const void *record, void *context)
 	return STAGE_PASS;
 }
 
-/* --best-effort lowers the problems of a cut stream, but that does not make the stream whole. */
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
 {
 	struct reenabling *state = context;
 
-	state->doubtful |= own;
+	state->doubtful |= gaps_is_missing_evidence(problem);
 	if (!own)
 		failed_jobs_note(&state->failed_jobs, problem);
 }
@@ -318,13 +317,11 @@ void reenable_run(struct stage *stage, struct texts paths, const struct reenable
 	stage_watch(stage, watch_problem, &state);
 	for (size_t i = 0; i < paths.count; i++)
 		stage_read(stage, paths.items[i], &reader);
-	stage_watch(stage, NULL, NULL);
 	if (!state.any_case && !options->allow_empty)
 		gaps_raise_no_tests(stage);
-	if (!state.any_failure && state.failed_jobs.warnings.count) {
+	if (!state.any_failure)
 		failed_jobs_raise(&state.failed_jobs, stage);
-		state.doubtful = true;
-	}
+	stage_watch(stage, NULL, NULL);
 	choose_reports(&state);
 	write_reruns(&state);
 

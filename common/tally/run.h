@@ -1,8 +1,9 @@
-/* What is remembered of one CI run. Tests go by their numbers in a numbering. */
+/* What is remembered of one CI run. Tests go by their numbers in a history's numbering. */
 #ifndef TALLY_RUN_H
 #define TALLY_RUN_H
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "tally/test_set.h"
 
 /* The values are stored. A mishap with neither was retried and then skipped. */
@@ -59,6 +60,11 @@ struct run {
 static inline bool run_has_identity(const struct run *run)
 {
 	return run->run_id || *run->sha;
+}
+
+static inline bool run_is_of_pull_request(const struct run *run)
+{
+	return text_starts_with(run->event, "pull_request");
 }
 
 /* Positive if a is older. Ids rise with time; runs without one follow, as they were recorded. */

@@ -9,8 +9,7 @@
 #define TEST_SET_WORD_BITS 64
 #define TEST_SET_END SIZE_MAX
 
-/* Holds only the words from first to end, as a small suite's tests are neighbours. Zeros is empty.
- */
+/* Holds only the words from first to end, as a suite's tests are neighbours. Zeros is empty. */
 struct test_set {
 	uint64_t *words;
 	size_t first, end;

@@ -12,7 +12,7 @@ def problem(kind, level="warning", **fields):
 
 
 def tally(records, *args, **options):
-    errors = sum(record.get("level") == "error" for record in records)
+    errors = sum(each.get("level") == "error" for each in records)
     return run("flaky-tally", *args, input=stream(*records, errors=errors), **options)
 
 
@@ -20,8 +20,8 @@ def by_name(result):
     return {test["name"]: test for test in result.of("test")}
 
 
-def pick(record, *keys):
-    return tuple(record.get(key) for key in keys)
+def pick(fields, *keys):
+    return tuple(fields.get(key) for key in keys)
 
 
 def ci_run(run_id, cases, *, branch="main", sha=None, attempt=1, past=False, **origin):
@@ -35,3 +35,26 @@ def ci_run(run_id, cases, *, branch="main", sha=None, attempt=1, past=False, **o
 def flake(name="t", **fields):
     """A failure that was retried, and the pass that followed."""
     return [case(name, "failed", retried=True, **fields), case(name, **fields)]
+
+
+HISTORY = "history.db"
+
+
+def judge(records, *args, **options):
+    """Tallies against the history in the working folder."""
+    return tally(records, "--history", HISTORY, *args, **options)
+
+
+def record(*runs, flags=()):
+    """Adds each run to that history in turn."""
+    for records in runs:
+        result = judge(records, "--record", *flags)
+        assert result.status == 0, result
+
+
+def spelled(letters, name="t", first_id=1, **origin):
+    """Past runs of one test, oldest first: p passed, k flaky, f failed, s skipped, - absent."""
+    cases = {"p": [case(name)], "k": flake(name), "f": [case(name, "failed")],
+             "s": [case(name, "skipped")], "-": []}
+    return [each for run_id, letter in enumerate(letters, first_id)
+            for each in ci_run(run_id, [case("other"), *cases[letter]], past=True, **origin)]
