@@ -1,0 +1,36 @@
+/* Any message and trace give a signature that numbers do not change, and any skip gives counts. */
+#include "fuzz.h"
+#include "tally/reenable.h"
+#include "tally/signature.h"
+
+/* 0 is left alone, as "0x" opens an address. */
+static void change_digits(char *text)
+{
+	for (; *text; text++)
+		if (*text >= '1' && *text <= '9')
+			*text = '7';
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct buf text = BUF_INIT, first = BUF_INIT, second = BUF_INIT;
+	struct test_record test = { .name = "test_a[x]" };
+	struct tries tries;
+
+	/* The message ends at the first NUL, and the trace follows it. */
+	buf_add(&text, data, size);
+	buf_add(&text, "\0", 2);
+	test.message = text.data;
+	test.details = text.data + strlen(text.data) + 1;
+	reenable_read_skip(test.message, &tries);
+	FUZZ_REQUIRE(tries.green >= 0 && tries.red >= 0);
+
+	signature_make(&first, &test);
+	change_digits(text.data);
+	signature_make(&second, &test);
+	FUZZ_REQUIRE(!strcmp(buf_text(&first), buf_text(&second)));
+	buf_release(&text);
+	buf_release(&first);
+	buf_release(&second);
+	return 0;
+}

@@ -1,0 +1,73 @@
+/* Any file is refused as a history and left alone, or is studied, pruned and added to. */
+#include <unistd.h>
+
+#include "fuzz.h"
+#include "tally/chronicle.h"
+
+/* The runs of the seed are pruned only by the shorter time. */
+static const int64_t keep_days[] = { 36500, 1 };
+
+static char path[] = "/tmp/testpipe-fuzz-XXXXXX";
+
+static void remove_file(void)
+{
+	unlink(path);
+}
+
+static void read_all_runs(struct chronicle *chronicle)
+{
+	for (size_t i = 0; i < chronicle->runs.count; i++) {
+		struct run *run = chronicle->runs.items[i];
+
+		chronicle_visit(chronicle, run);
+		for (size_t r = 0; r < run->rounds.count; r++)
+			chronicle_need_sets(chronicle, run->rounds.items[r]);
+		chronicle_leave(run);
+	}
+}
+
+static bool record_in_file(int64_t days)
+{
+	struct run_notes *notes = run_notes_new();
+	struct error err = ERROR_INIT;
+	struct chronicle chronicle;
+	struct tally tally;
+	bool saved;
+
+	tally_init(&tally);
+	tally_add(&tally, &(struct case_record){
+				  .name = "t", .status = CASE_FAILED, .run_id = 1, .sha = "aaa" });
+	chronicle_init(&chronicle, &(struct chronicle_options){ path, true, days }, &tally, notes,
+		       (struct verdict_rules){ 0 });
+	read_all_runs(&chronicle);
+	saved = chronicle_save(&chronicle, &err) == 0;
+	FUZZ_REQUIRE(saved || *err.message);
+	chronicle_release(&chronicle);
+	tally_release(&tally);
+	run_notes_free(notes);
+	return saved;
+}
+
+static bool holds(int fd, const uint8_t *data, size_t size)
+{
+	char *bytes = xmalloc(size + 1);
+	bool same = pread(fd, bytes, size + 1, 0) == (ssize_t)size && !memcmp(bytes, data, size);
+
+	free(bytes);
+	return same;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static int fd = -1;
+
+	if (fd < 0) {
+		fd = mkstemp(path);
+		FUZZ_REQUIRE(fd >= 0 && atexit(remove_file) == 0);
+	}
+	for (size_t i = 0; i < ARRAY_LEN(keep_days); i++) {
+		FUZZ_REQUIRE(ftruncate(fd, 0) == 0 && pwrite(fd, data, size, 0) == (ssize_t)size);
+		FUZZ_REQUIRE(record_in_file(keep_days[i]) || holds(fd, data, size));
+	}
+	return 0;
+}

@@ -1,0 +1,130 @@
+"""What flaky-tally prints for people, and how it groups failures by cause."""
+
+import pytest
+from harness import write
+from tallying import case, ci_run, flake, problem, spelled, tally
+
+
+def bad(name="t", **fields):
+    return case(name, "failed", **fields)
+
+
+def text(records, *args):
+    return tally(records, "--format", "text", *args).text
+
+
+def test_failures_come_first_then_flakes_then_problems_then_totals():
+    assert text([
+        problem("odd-thing"), problem("missing-shard", "error"), case("fine", seconds=61),
+        *flake("a", message="timed out"), *flake("a"), case("a"), case("lazy", "skipped"),
+        bad("b", message="1 != 2\nsecond line", file="t.py", line=7, config="mac"),
+        case("c", "crashed", details="Traceback (most recent call last):\n  ...\nOSError: gone"),
+    ]) == """\
+Failures (2)
+  pkg.C::b
+    t.py:7 · mac
+    1 != 2
+    second line
+
+  pkg.C::c  crashed
+    OSError: gone
+
+Flaky (1)
+  pkg.C::a  failed 2 of 5
+    timed out
+
+Problems (2)
+  error: a missing-shard
+  warning: a odd-thing
+
+FAIL, INCOMPLETE  5 tests in 1m01s: 1 crashed, 1 failed, 1 flaky, 1 passed, 1 skipped
+"""
+
+
+def test_a_good_run_is_one_line():
+    assert text([case()]) == "PASS  1 test: 1 passed\n"
+
+
+def test_the_past_and_the_quarantine_are_told():
+    past = (spelled("pppppf", "broken") + spelled("pkpppp", "known") + spelled("kppppp", "cured")
+            + spelled("pppppp", "gone"))
+    now = [bad("broken"), bad("known"), bad("young"), bad("other"), case("cured")]
+    write("q.txt", "pkg.C::other https://example.com/7\npkg.C::cured\n")
+    assert text(past + ci_run(100, now, branch="topic"), "--quarantine", "q.txt") == """\
+Failures (3)
+  pkg.C::broken
+    broken on main since sha6
+
+  pkg.C::known
+    known flake · flaky in 1 of 7 runs
+
+  pkg.C::young
+    new failure
+
+Quarantined (1)
+  pkg.C::other
+    https://example.com/7
+
+Ready to leave quarantine (1)
+  pkg.C::cured  green 6 runs in a row, after going wrong in 50%
+
+Added since main (1)
+  pkg.C::young
+
+Removed since main (1)
+  pkg.C::gone
+
+FAIL  5 tests: 4 failed, 1 passed (1 quarantined)
+"""
+
+
+@pytest.mark.parametrize("cases, flags, hints", [
+    ([bad(config="a"), case(config="b")], [], ["--repeats"]),
+    ([bad(batch="a.1"), case(batch="a.1")], [], ["--retries"]),
+    ([bad(batch="a.1"), case(batch="b.1")], [], ["--repeats", "--retries"]),
+    ([bad(batch="a.1"), case(batch="b.1")], ["--retries"], []),
+    ([bad("u"), *flake()], [], []),
+])
+def test_a_flag_is_suggested_where_it_would_matter(cases, flags, hints):
+    shown = text(cases, *flags)
+    assert [flag for flag in ("--repeats", "--retries") if flag in shown] == hints
+
+
+def test_400_failures_read_as_3_causes():
+    messages = ["no answer from 10.0.0.{0}:80{0} after {0}.5 s", "<Pool at 0x7f{0:04x}> is closed",
+                "cannot open '/tmp/pytest-{0}/x{0:x}/db'", "<Pool at 0x{0:x}> is closed"]
+    shown = text([bad(f"t{number}", message=messages[number % 4].format(number))
+                  for number in range(400)]).splitlines()
+    assert shown[0] == "Failures (400, with 3 causes)" and len(shown) < 30
+    assert [line for line in shown if "…" in line] == [
+        f"  … and {count} more with this cause" for count in (197, 97, 97)]
+
+
+def python_trace(outer, inner):
+    return f'Traceback (most recent call last):\n  File "{outer}", line 1\n  File "{inner}", line 2\nE'
+
+
+def java_trace(inner, outer):
+    return f"E\n\tat org.junit.Assert.fail(Assert.java:8)\n\tat {inner}(A.java:1)\n\tat {outer}(B.java)"
+
+
+SIGNATURES = {
+    "numbers": (("got -1.5e-07", None), ("got 3", None), True),
+    "UUIDs": (("no 0d6f2c1e-aaaa-4bcd-9e2f-5a6b7c8d9e0f", None),
+              ("no 77aa2c1e-12fe-4000-8abc-ffffffffffff", None), True),
+    "Windows' temporary paths": ((r"no C:\Temp\abc\f", None), (r"no C:\Temp\xyz\g", None), True),
+    "the test's own name": (("a timed out", None), ("b timed out", None), True),
+    "words": (("KeyError: 'face'", None), ("KeyError: 'bead'", None), False),
+    "Python's callers": (("E", python_trace("p.py", "db.py")), ("E", python_trace("q.py", "db.py")), True),
+    "Python's top frame": (("E", python_trace("p.py", "x.py")), ("E", python_trace("p.py", "y.py")), False),
+    "pytest's top frame": (("E", "C:\\x.py:3: E"), ("E", "C:\\y.py:3: E"), False),
+    "Java's callers": (("E", java_trace("Db.get", "P.p")), ("E", java_trace("Db.get", "Q.q")), True),
+    "Java's top frame": (("E", java_trace("X.x", "P.p")), ("E", java_trace("Y.y", "P.p")), False),
+}
+
+
+@pytest.mark.parametrize("first, second, same", SIGNATURES.values(), ids=SIGNATURES)
+def test_signature(first, second, same):
+    result = tally([bad(name, message=message, details=details)
+                    for name, (message, details) in zip("ab", (first, second))])
+    assert len({test["signature"] for test in result.of("test")}) == (1 if same else 2)
