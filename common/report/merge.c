@@ -110,6 +110,7 @@ struct merge *merge_new(struct stage *stage, const struct merge_options *options
 	path_normalize(&merge->root, options->root);
 	merge->settings = (struct reading_settings){
 		.root = buf_text(&merge->root),
+		.places = places_new(buf_text(&merge->root)),
 		.wants_records = !stage_is_text(stage),
 		.wants_xml = options->xml != NULL,
 	};
@@ -303,6 +304,7 @@ void merge_finish(struct merge *merge)
 	junit_writer_release(&merge->relayed);
 	buf_release(&merge->relayed_batch);
 	roll_free(merge->roll);
+	places_free(merge->settings.places);
 	buf_release(&merge->root);
 	free(merge);
 }

@@ -4,6 +4,7 @@
 
 #include "report/format.h"
 #include "report/junit_writer.h"
+#include "report/places.h"
 #include "stream/records_stream.h"
 
 /* In a problem's message, what stands between the file's name and why its run did not finish. */
@@ -12,6 +13,7 @@
 /* What all readings share. */
 struct reading_settings {
 	const char *root; /* The checkout, normalized. */
+	struct places *places;
 	bool wants_records, wants_xml;
 	bool config_is_open; /* See struct junit_writer. */
 };

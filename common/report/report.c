@@ -13,6 +13,7 @@ struct report {
 	struct reading_output output;
 	struct arena memory;
 	struct tidy tidy;
+	struct buf place;
 	size_t unfinished;
 
 	/* A file is one report, unless the marks of its suites make it several. */
@@ -60,6 +61,7 @@ void report_free(struct report *report)
 	arena_release(&report->memory);
 	arena_release(&report->properties_memory);
 	tidy_release(&report->tidy);
+	buf_release(&report->place);
 	buf_release(&report->batch);
 	free(report);
 }
@@ -138,6 +140,8 @@ void report_add(struct report *report, const struct execution *given)
 		junit_writer_add(xml_of_batch(report), &execution);
 	if (!case_status_is_bad(record->status))
 		record->details = NULL;
+	else if (settings->wants_records)
+		places_find(settings->places, record, &report->place);
 	if (settings->wants_records)
 		record_encode(&report->output.records, &case_type, record);
 	keep_output_small(report);
