@@ -7,8 +7,9 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "report/junit_file.h"
-#include "report/reading.h"
+#include "report/leftovers.h"
 #include "report/sniff.h"
+#include "report/test_folder.h"
 #include "stream/names.h"
 
 #define FILES_AHEAD_PER_JOB 2
@@ -21,6 +22,7 @@ struct merge {
 	struct pool *pool;
 	struct roll *roll;
 	struct junit_file *xml;
+	struct leftovers leftovers;
 	/* For the cases of an earlier merge-junit. */
 	struct junit_writer relayed;
 	struct buf relayed_batch;
@@ -30,6 +32,7 @@ struct merge {
 struct task {
 	struct merge *merge;
 	struct pool_turn turn;
+	const char *path;
 	struct sniffed sniffed;
 	struct reading_request request;
 	struct report *report;
@@ -74,21 +77,34 @@ static void note_report(struct merge *merge, const struct report_record *report)
 		merge->options->show(report, merge->options->show_context);
 }
 
-static void commit_task(void *item, void *context)
+static void commit_output(struct reading_output *output, void *context)
 {
-	struct task *task = item;
 	struct merge *merge = context;
-	struct reading_output *output = task->output;
 
 	take_output(merge, output);
 	for (size_t i = 0; i < output->reports.count; i++)
 		note_report(merge, output->reports.items[i]);
 	for (size_t i = 0; i < output->problems.count; i++)
 		stage_problem(merge->stage, output->problems.items[i]);
-	stage_flush(merge->stage);
+}
+
+static void free_task(struct task *task)
+{
 	report_free(task->report);
 	arena_release(&task->memory);
 	free(task);
+}
+
+static void commit_task(void *item, void *context)
+{
+	struct task *task = item;
+	struct merge *merge = context;
+
+	commit_output(task->output, merge);
+	leftovers_note_reading(&merge->leftovers, task->path, task->request.known,
+			       task->output->reports.items[0]->config);
+	stage_flush(merge->stage);
+	free_task(task);
 }
 
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
@@ -184,6 +200,7 @@ static void describe(struct task *task, const struct file_record *file)
 		known.format = task->sniffed.format->name;
 	}
 	task->request.known = record_copy(&report_type, &known, &task->memory);
+	task->path = arena_strdup(&task->memory, file->path);
 	task->request.name = arena_strdup(&task->memory, name.data);
 	buf_release(&placement.config);
 	buf_release(&name);
@@ -205,30 +222,71 @@ static void raise_trouble(struct task *task)
 		       task->sniffed.cause.message);
 }
 
-enum stage_use merge_take_file(const struct file_record *given, void *context)
+static struct task *new_task(struct merge *merge, const struct file_record *given,
+			     const struct sniffed *sniffed)
 {
-	struct merge *merge = context;
+	struct task *task = xcalloc(1, sizeof(*task));
 	struct file_record file = *given;
-	struct sniffed sniffed;
-	struct task *task;
 
-	sniff_report(&file, &sniffed);
-	if (!sniffed.format && !sniffed.trouble)
-		return STAGE_PASS;
 	origin_complete(&file.origin, &merge->options->origin);
-	task = xcalloc(1, sizeof(*task));
 	task->merge = merge;
-	task->sniffed = sniffed;
+	task->sniffed = *sniffed;
 	task->request = (struct reading_request){ .settings = &merge->settings,
 						  .make_room = make_room,
 						  .context = task };
 	describe(task, &file);
+	return task;
+}
+
+static bool take_test_sign(struct merge *merge, const struct file_record *file)
+{
+	static const struct report_format folders = { .name = EVIDENCE_FORMAT };
+	struct arena memory = { 0 };
+	struct file_record beside = test_folder_neighbour(file, &memory);
+	struct task *task = new_task(merge, &beside, &(struct sniffed){ .format = &folders });
+	struct report_record tree = *task->request.known;
+	bool taken;
+
+	tree.path =
+		arena_strndup(&memory, beside.path, (size_t)(path_base(beside.path) - beside.path));
+	tree.member = NULL;
+	tree.shards = 0;
+	merge_settle(merge);
+	if (!merge->settings.evidence)
+		merge->settings.evidence = evidence_new();
+	taken = evidence_add(merge->settings.evidence, file->path, &tree);
+	if (taken)
+		leftovers_note_folder(&merge->leftovers);
+	free_task(task);
+	arena_release(&memory);
+	return taken;
+}
+
+/* What a test saved is its attachment, even if that is a report or a broken XML file. */
+static bool take_evidence(struct merge *merge, const struct file_record *file)
+{
+	if (names_is_test_sign(file->path) && take_test_sign(merge, file))
+		return true;
+	return merge->settings.evidence && evidence_holds(merge->settings.evidence, file->path);
+}
+
+enum stage_use merge_take_file(const struct file_record *file, void *context)
+{
+	struct merge *merge = context;
+	struct sniffed sniffed;
+	struct task *task;
+
+	if (take_evidence(merge, file))
+		return STAGE_CONSUME;
+	sniff_report(file, &sniffed);
+	if (!sniffed.format && !sniffed.trouble)
+		return STAGE_PASS;
+	task = new_task(merge, file, &sniffed);
 	if (sniffed.format) {
 		pool_submit(merge->pool, task);
 	} else {
 		raise_trouble(task);
-		arena_release(&task->memory);
-		free(task);
+		free_task(task);
 	}
 	return STAGE_CONSUME;
 }
@@ -296,6 +354,7 @@ static void write_xml(struct merge *merge)
 void merge_finish(struct merge *merge)
 {
 	pool_free(merge->pool);
+	leftovers_write(&merge->leftovers, &merge->settings, commit_output, merge);
 	roll_check(merge->roll, &merge->options->demands, merge->stage);
 	if (merge->xml)
 		write_xml(merge);
@@ -304,6 +363,8 @@ void merge_finish(struct merge *merge)
 	junit_writer_release(&merge->relayed);
 	buf_release(&merge->relayed_batch);
 	roll_free(merge->roll);
+	leftovers_release(&merge->leftovers);
+	evidence_free(merge->settings.evidence);
 	places_free(merge->settings.places);
 	buf_release(&merge->root);
 	free(merge);

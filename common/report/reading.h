@@ -2,6 +2,7 @@
 #ifndef REPORT_READING_H
 #define REPORT_READING_H
 
+#include "report/evidence.h"
 #include "report/format.h"
 #include "report/junit_writer.h"
 #include "report/places.h"
@@ -14,6 +15,7 @@
 struct reading_settings {
 	const char *root; /* The checkout, normalized. */
 	struct places *places;
+	struct evidence *evidence; /* NULL until there is some. */
 	bool wants_records, wants_xml;
 	bool config_is_open; /* See struct junit_writer. */
 };
@@ -34,6 +36,7 @@ struct reading_request {
 	/* What is known before reading: all but the counts. Suite marks may override it. */
 	const struct report_record *known;
 	bool config_is_fixed;
+	bool is_second; /* The file has been read before, and only the evidence is to see it. */
 	/* Called when output has grown large, to take its records and XML away. */
 	void (*make_room)(struct reading_output *output, void *context);
 	void *context;
@@ -42,6 +45,12 @@ struct reading_request {
 /* request must outlive the report. */
 struct report *report_new(const struct reading_request *request);
 void report_free(struct report *report);
+
+/* Writes a record for each attachment of a test whose case is elsewhere, or nowhere. */
+void report_add_attachments(struct report *report, const struct case_record *test);
+
+/* What has been made so far. It lives as long as report. */
+struct reading_output *report_output(struct report *report);
 
 /* Ends the report. damage is why its reader failed, or NULL. The output lives as long as report. */
 struct reading_output *report_finish(struct report *report, const char *damage);

@@ -14,6 +14,7 @@ struct report {
 	struct arena memory;
 	struct tidy tidy;
 	struct buf place;
+	struct evidence_use evidence;
 	size_t unfinished;
 
 	/* A file is one report, unless the marks of its suites make it several. */
@@ -44,6 +45,9 @@ struct report *report_new(const struct reading_request *request)
 	report->request = request;
 	report->output.xml.config_is_open = request->settings->config_is_open;
 	report->tidy.root = request->settings->root;
+	report->evidence = (struct evidence_use){ .evidence = request->settings->evidence,
+						  .report = request->known,
+						  .is_late = request->is_second };
 	report->part = *request->known;
 	report->part.complete = true;
 	set_batch(report, 0);
@@ -62,6 +66,7 @@ void report_free(struct report *report)
 	arena_release(&report->properties_memory);
 	tidy_release(&report->tidy);
 	buf_release(&report->place);
+	evidence_use_release(&report->evidence);
 	buf_release(&report->batch);
 	free(report);
 }
@@ -133,6 +138,10 @@ void report_add(struct report *report, const struct execution *given)
 
 	if (record->synthetic && report->part.origin.superseded)
 		return;
+	if (settings->evidence)
+		evidence_apply(&report->evidence, &execution);
+	if (report->request->is_second)
+		return;
 	tidy_execution(&report->tidy, &execution);
 	stamp(report, record);
 	count(report, record);
@@ -145,6 +154,30 @@ void report_add(struct report *report, const struct execution *given)
 	if (settings->wants_records)
 		record_encode(&report->output.records, &case_type, record);
 	keep_output_small(report);
+}
+
+void report_add_attachments(struct report *report, const struct case_record *test)
+{
+	const struct report_record *part = &report->part;
+	struct attachment_record record = { .name = test->name,
+					    .classname = test->classname,
+					    .file = test->file,
+					    .config = part->config,
+					    .shard = part->shard,
+					    .origin = part->origin };
+
+	if (!report->request->settings->wants_records)
+		return;
+	for (size_t i = 0; i < test->attachments.count; i++) {
+		record.path = test->attachments.items[i];
+		record_encode(&report->output.records, &attachment_type, &record);
+	}
+	keep_output_small(report);
+}
+
+struct reading_output *report_output(struct report *report)
+{
+	return &report->output;
 }
 
 void report_add_suite_output(struct report *report, const char *suite, const char *out,

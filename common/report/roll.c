@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "base/table.h"
+#include "report/evidence.h"
 #include "stream/shards.h"
 
 #define MAX_CONFIGS_NAMED 8
@@ -48,6 +49,9 @@ void roll_add(struct roll *roll, const struct report_record *report)
 	char *shard;
 
 	roll->any = true;
+	/* Crash evidence does not stand in for the report that its job should have left. */
+	if (text_equals(report->format, EVIDENCE_FORMAT))
+		return;
 	shard_sets_add(roll->sets, config, report->shard, report->shards, report->plan,
 		       &report->origin);
 	if (report->origin.superseded || report->origin.past)

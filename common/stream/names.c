@@ -234,6 +234,13 @@ static struct marker cut_markers(struct buf *name, int64_t run_id, int64_t own_s
 	return shard;
 }
 
+bool names_is_test_sign(const char *path)
+{
+	const char *name = path_base(path);
+
+	return text_equals(name, NAMES_TEST_NAME) || text_equals(name, NAMES_CRASH_MARKER);
+}
+
 int64_t names_attempt(const char *name)
 {
 	return find_attempt(name).number;

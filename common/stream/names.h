@@ -8,6 +8,13 @@
 /* A greater N in "GofN" is taken for something else. */
 #define NAMES_MAX_SHARDS 100000
 
+/* The files that show a folder to be one test's. */
+#define NAMES_TEST_NAME "NAME"
+#define NAMES_CRASH_MARKER "CRASH_MARKER"
+
+/* Is the file at path one of those two? */
+bool names_is_test_sign(const char *path);
+
 /* The N of the last "runattemptN" or "attempt-N" in a name or a path, or 0. */
 int64_t names_attempt(const char *name);
 

@@ -25,6 +25,7 @@ const char *const case_status_names[] = {
 ROW_DEFINE(property, "A name and a value.", PROPERTY_FIELDS);
 RECORD_DEFINE(case, "case", "One execution of one test.", CASE_FIELDS);
 RECORD_DEFINE(report, "report", "One test report.", REPORT_FIELDS);
+RECORD_DEFINE(attachment, "attachment", "A test's file that no case lists.", ATTACHMENT_FIELDS);
 
 const char *const verdict_names[] = {
 	"", "skipped", "passed", "flaky", "errored", "failed", "crashed", NULL,
@@ -55,7 +56,7 @@ const struct record_type *const record_types[] = {
 
 	&artifact_type, &job_type, &file_type,
 
-	&case_type, &report_type,
+	&case_type, &report_type, &attachment_type,
 
 	&test_type, &summary_type, &rerun_type, &change_type, &release_type,
 

@@ -71,6 +71,16 @@ RECORD_DECLARE(case, CASE_FIELDS);
 	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(report, REPORT_FIELDS);
+
+#define ATTACHMENT_FIELDS(F, T) \
+	F(T, TEXT, path, "The file.") \
+	F(T, TEXT, name, "The name of the test that saved it.") \
+	F(T, TEXT, classname, "That test's class.") \
+	F(T, TEXT, file, "Its source file, where a report names it.") \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, INT, shard, "The shard, from 1.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(attachment, ATTACHMENT_FIELDS);
 /* clang-format on */
 
 #endif

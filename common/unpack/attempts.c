@@ -7,8 +7,11 @@ static int newest_first(const void *a, const void *b)
 {
 	const struct ranked_name *one = a, *other = b;
 
-	return one->attempt != other->attempt ? COMPARE(other->attempt, one->attempt)
-					      : COMPARE(one->index, other->index);
+	if (one->attempt != other->attempt)
+		return COMPARE(other->attempt, one->attempt);
+	if (one->is_test_sign != other->is_test_sign)
+		return one->is_test_sign ? -1 : 1;
+	return COMPARE(one->index, other->index);
 }
 
 void attempts_rank(struct ranked_name *names, size_t count)
@@ -16,8 +19,10 @@ void attempts_rank(struct ranked_name *names, size_t count)
 	struct table newest = TABLE_INIT(int64_t);
 	struct buf logical = BUF_INIT;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		names[i].attempt = names_attempt(names[i].name);
+		names[i].is_test_sign = names_is_test_sign(names[i].name);
+	}
 	sort_array(names, count, sizeof(*names), newest_first);
 	for (size_t i = 0; i < count && names[i].attempt; i++) {
 		int64_t *attempt;
