@@ -69,7 +69,7 @@ static struct case_record *open_execution(struct ctrf *ctrf, const json_t *test,
 	record->classname =
 		draft_keep(draft, joined(ctrf, json_object_get(test, "suite"), SUITE_SEPARATOR));
 	record->file = json_get_text(test, "filePath");
-	record->line = json_get_int(test, "line");
+	record->line = json_get_whole(test, "line");
 	record->status = outcome_status(outcomes, json_get_text(run, "status"));
 	record->seconds = seconds_from_ms(json_get_real(run, "duration"));
 	json_add_lines(draft, DRAFT_MESSAGE, run, "message");
@@ -109,7 +109,7 @@ static void add_test(struct ctrf *ctrf, const json_t *test)
 	const char *raw = json_get_text(test, "rawStatus"),
 		   *browser = json_get_text(test, "browser");
 	const json_t *tags = json_object_get(test, "tags");
-	int64_t retries = MAX(json_get_int(test, "retries"), json_get_int(test, "retry")), shown;
+	int64_t retries = MAX(json_get_whole(test, "retries"), json_get_whole(test, "retry")), shown;
 	struct case_record *record;
 
 	buf_set(&ctrf->text, browser);
@@ -160,7 +160,7 @@ static int take_in_results(struct json_pull *in, const char *key)
 	}
 	value = json_pull_value(in);
 	if (text_equals(key, "summary"))
-		ctrf->reader.claims_failures |= json_get_int(value, "failed") > 0;
+		ctrf->reader.claims_failures |= json_get_whole(value, "failed") > 0;
 	json_decref(value);
 	return value ? 0 : -1;
 }

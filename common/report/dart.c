@@ -42,7 +42,7 @@ static const char *id_text(char text[ID_BYTES], int64_t id)
 static void take_suite(struct dart *dart, const json_t *given)
 {
 	char id[ID_BYTES];
-	struct suite *suite = table_put(&dart->suites, id_text(id, json_get_int(given, "id")));
+	struct suite *suite = table_put(&dart->suites, id_text(id, json_get_whole(given, "id")));
 	char *path = arena_strdup(&dart->memory, json_get_text(given, "path"));
 
 	for (char *at = path; at && (at = strchr(at, '\\'));)
@@ -68,14 +68,14 @@ static void start_test(struct dart *dart, const json_t *event)
 	const char *url = json_get_text(given, has_root ? "root_url" : "url");
 	char id[ID_BYTES];
 	const struct suite *suite =
-		table_get(&dart->suites, id_text(id, json_get_int(given, "suiteID")));
+		table_get(&dart->suites, id_text(id, json_get_whole(given, "suiteID")));
 	struct dart_test *test;
 	struct case_record *record;
 
-	if (running_get(&dart->tests, id_text(id, json_get_int(given, "id"))))
+	if (running_get(&dart->tests, id_text(id, json_get_whole(given, "id"))))
 		return;
 	test = xcalloc(1, sizeof(*test));
-	test->id = json_get_int(given, "id");
+	test->id = json_get_whole(given, "id");
 	test->started_ms = json_get_real(event, "time");
 	record = &test->draft.execution.record;
 	record->name = draft_keep(&test->draft, json_get_text(given, "name"));
@@ -84,7 +84,7 @@ static void start_test(struct dart *dart, const json_t *event)
 	record->classname = record->file = suite ? suite->path : NULL;
 	record->suite = suite ? suite->platform : NULL;
 	if (record->file && text_ends_with(url, record->file))
-		record->line = json_get_int(given, has_root ? "root_line" : "line");
+		record->line = json_get_whole(given, has_root ? "root_line" : "line");
 	running_start(&dart->tests, id, test);
 }
 
@@ -211,7 +211,7 @@ static void take_test_event(struct dart *dart, const json_t *event, const char *
 {
 	char id[ID_BYTES];
 	struct dart_test *test =
-		running_get(&dart->tests, id_text(id, json_get_int(event, "testID")));
+		running_get(&dart->tests, id_text(id, json_get_whole(event, "testID")));
 
 	if (text_equals(type, "error") && !test)
 		take_late_error(dart, id, event);

@@ -54,7 +54,7 @@ static void hold_entry(struct mocha *mocha, const json_t *entry, uint64_t tag, b
 	const char *title = json_get_text(entry, "title"),
 		   *full = json_get_text(entry, "fullTitle");
 	const json_t *error = json_object_get(entry, "err");
-	int64_t retries = MAX(json_get_int(entry, "currentRetry"), 0);
+	int64_t retries = json_get_whole(entry, "currentRetry");
 
 	record->name = text_or(title, full);
 	if (title && text_ends_with(full, title) && strlen(full) > strlen(title))
@@ -114,7 +114,7 @@ static int take_member(struct json_pull *in, const char *key)
 	}
 	value = json_pull_value(in);
 	if (text_equals(key, "stats"))
-		mocha->reader.claims_failures |= json_get_int(value, "failures") > 0;
+		mocha->reader.claims_failures |= json_get_whole(value, "failures") > 0;
 	json_decref(value);
 	return value ? 0 : -1;
 }

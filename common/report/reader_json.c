@@ -85,6 +85,13 @@ struct maybe_real json_get_real(const json_t *object, const char *key)
 	return (struct maybe_real){ json_is_number(value), json_number_value(value) };
 }
 
+int64_t json_get_whole(const json_t *object, const char *key)
+{
+	double value = json_get_real(object, key).value;
+
+	return value > 0 && value < (double)INT64_MAX ? (int64_t)value : 0;
+}
+
 void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,
 		    const char *key)
 {

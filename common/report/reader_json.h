@@ -18,8 +18,9 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 int json_read_documents(struct json_pull *in, json_pull_fn *member,
 			void (*end)(bool whole, void *context));
 
-/* A member that is a number of any kind. */
+/* A member that is a number of any kind, or a string that spells one. The second gives 0 for none. */
 struct maybe_real json_get_real(const json_t *object, const char *key);
+int64_t json_get_whole(const json_t *object, const char *key);
 
 /* Adds a member that is a string, or a list of them, to one of a draft's texts. */
 void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,

@@ -8,6 +8,7 @@
 #include "report/format.h"
 #include "report/reader.h"
 #include "report/tap_line.h"
+#include "report/tidy.h"
 
 #define LEVEL_COLUMNS 4
 #define MAX_LEVELS 64
@@ -72,8 +73,7 @@ static void release_point(struct execution *execution, uint64_t group, void *con
 		record->xfail = true;
 		record->synthetic = false;
 	}
-	/* Points of one name are different checks: one that fails beside one that passes is no
-	 * flake. */
+	/* Points of one name are different checks, so a failure beside a pass is no flake. */
 	reader_choose_batch(&tap->reader, case_status_is_bad(record->status) ? "bad" : NULL);
 	reader_add(&tap->reader, execution);
 }
@@ -318,15 +318,24 @@ static void take_line(struct tap *tap, const struct tap_line *line)
 	tap->begun = true;
 }
 
+/* Runners that take a CI log for a terminal colour "not ok". The line lives in plain. */
+static struct tap_line parse_plain(struct buf *plain, const char *text)
+{
+	buf_clear(plain);
+	tidy_add_plain(plain, text);
+	return tap_line_parse(buf_text(plain));
+}
+
 static int tap_read(struct source *source, struct report *report, struct error *err)
 {
 	struct tap tap = { .reader.report = report };
 	struct source_line text;
+	struct buf plain = BUF_INIT;
 	int rc;
 
 	(void)VECTOR_PUSH(tap.groups);
 	while ((rc = source_line(source, &text, err)) > 0) {
-		struct tap_line line = tap_line_parse(text.text);
+		struct tap_line line = parse_plain(&plain, text.text);
 
 		take_line(&tap, &line);
 	}
@@ -335,6 +344,7 @@ static int tap_read(struct source *source, struct report *report, struct error *
 	end_document(&tap, rc == 0);
 	free(tap.groups.items);
 	arena_release(&tap.names);
+	buf_release(&plain);
 	buf_release(&tap.remarks);
 	buf_release(&tap.classname);
 	return reader_finish(&tap.reader, rc, err);
@@ -349,24 +359,29 @@ static bool is_telling(const struct tap_line *line, bool named_as_tap, bool name
 	return line->kind != TAP_OTHER && line->kind != TAP_COMMENT;
 }
 
-/* Logs often hold a copy of a test's TAP, so only a file that is meant may start with other text.
- */
+/* Logs often hold a copy of TAP, so only a file that is meant may start with other text. */
 static bool tap_detect(const struct report_head *head)
 {
 	bool named_as_tap = text_ends_with_nocase(head->name, ".tap");
-	bool may_have_noise = named_as_tap || head->named;
+	bool may_have_noise = named_as_tap || head->named, found = false;
+	struct buf raw = BUF_INIT, plain = BUF_INIT;
 
-	for (const char *at = head->text; at; at = head_next_line(at)) {
-		struct tap_line line = tap_line_parse(at);
-		bool is_banner = strchr(">\r\n", *line.text) != NULL; /* npm's. */
+	for (const char *at = head->text; at && !found; at = head_next_line(at)) {
+		struct tap_line line;
+		bool is_banner; /* npm's. */
 
-		if (!line.indent && is_telling(&line, named_as_tap, head->named))
-			return true;
+		buf_clear(&raw);
+		buf_add(&raw, at, strcspn(at, "\n"));
+		line = parse_plain(&plain, buf_text(&raw));
+		is_banner = strchr(">\r", *line.text) != NULL;
+		found = !line.indent && is_telling(&line, named_as_tap, head->named);
 		may_have_noise |= line.kind == TAP_POINT;
 		if (line.kind == TAP_OTHER && !is_banner && !may_have_noise)
 			break;
 	}
-	return false;
+	buf_release(&raw);
+	buf_release(&plain);
+	return found;
 }
 
 const struct report_format tap_format = { "tap", tap_detect, tap_read };

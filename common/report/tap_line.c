@@ -73,9 +73,10 @@ static bool take_directive(const char *text, bool ok, struct draft *draft)
 	const char *time = text_after(text, "time=");
 
 	if (time) {
-		record->seconds = number_parse_seconds(
-			arena_strndup(&draft->memory, time, strspn(time, "0123456789.,")));
-		if (text_ends_with(time, "ms"))
+		size_t len = strspn(time, "0123456789.,");
+
+		record->seconds = number_parse_seconds(arena_strndup(&draft->memory, time, len));
+		if (text_starts_with(skip_blanks(time + len), "ms"))
 			record->seconds = seconds_from_ms(record->seconds);
 		return true;
 	}

@@ -100,8 +100,7 @@ static void close_method(struct testng *testng)
 		text_shorten(&testng->parameters, CASE_MAX_MESSAGE_BYTES);
 		draft_add_property(reader->draft, "parameters", testng->parameters.data);
 	}
-	/* A data provider's rows share a name, but one that fails beside one that passes is no
-	 * flake. */
+	/* A data provider's rows share a name, but a failure beside a pass is no flake. */
 	reader_choose_batch(reader,
 			    is_bad && !method->retried && testng->parameters.len ? "row" : NULL);
 	reader_submit(reader);

@@ -36,7 +36,7 @@ static size_t noise_len(const char *text)
 	return text[0] == '\r' && text[1] == '\n';
 }
 
-static void add_plain(struct buf *out, const char *text)
+void tidy_add_plain(struct buf *out, const char *text)
 {
 	for (const char *end = text + strlen(text); text < end;) {
 		const char *stop = find_unusual(text, end);
@@ -51,11 +51,11 @@ static void add_plain(struct buf *out, const char *text)
 static const char *tidy_text(struct buf *out, const char *text, const char *more, size_t max_bytes)
 {
 	buf_clear(out);
-	add_plain(out, text_or(text, ""));
+	tidy_add_plain(out, text_or(text, ""));
 	if (more) {
 		text_trim(out);
 		buf_putc(out, '\n');
-		add_plain(out, more);
+		tidy_add_plain(out, more);
 	}
 	text_trim(out);
 	text_shorten(out, max_bytes);

@@ -13,6 +13,9 @@ struct tidy {
 
 void tidy_release(struct tidy *tidy);
 
+/* Adds text less its colours, cursor movements and the CR of each CRLF. */
+void tidy_add_plain(struct buf *out, const char *text);
+
 /* Changes execution, whose new strings are valid until the next call. */
 void tidy_execution(struct tidy *tidy, struct execution *execution);
 

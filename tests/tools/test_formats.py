@@ -1,0 +1,198 @@
+"""What holds for every format but JUnit, on the model-labelled reports in tests/cases/formats."""
+
+import gzip
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+
+from harness import ROOT, run, write
+from junit_files import pick, tally
+
+SAMPLES = {path.stem: path for path in (ROOT / "tests/cases/formats").iterdir()}
+CART = {"labels": ["cart"], "properties": [{"name": "owner", "value": "payments"}]}
+WRONG = {"seconds": 1.125, "message": "Expected: 3"}
+RETRIED, SYNTHETIC, NOT_YET = {"retried": True}, {"synthetic": True}, {"message": "not yet"}
+QUICK = {"seconds": 0.25}
+
+# For each format, the class of its first test, and each case's name, status and other fields.
+EXPECTED = {
+    "nunit2": ("Shop.CartTests", [
+        ('Adds(1.5,"café")', "passed", {**QUICK, **CART}), ("Totals", "failed", WRONG),
+        ("Throws", "errored", {}), ("Later", "skipped", NOT_YET), ("Unsure", "skipped", {})]),
+    "nunit3": ("Shop.CartTests", [
+        ('Adds("café")', "passed", {**QUICK, **CART}),
+        ("Totals", "failed", {**WRONG, "attachments": ["shots/cart.png"]}),
+        ("Later", "skipped", NOT_YET), ("(tear-down)", "errored", SYNTHETIC)]),
+    "xunit": ("Shop.CartTests", [
+        ("test-class-cleanup", "errored", SYNTHETIC),
+        ('Adds(item: "café")', "passed", {**QUICK, **CART}),
+        ("Totals", "failed", {**WRONG, "file": "CartTests.cs", "line": 10, "attachments": ["cart.png"]}),
+        ("Later", "skipped", NOT_YET)]),
+    "trx": ("Shop.CartTests", [
+        ("Adds (café)", "passed", {**QUICK, **CART}), ("Adds (tea)", "passed", CART),
+        ("Totals", "failed", {**WRONG, "seconds": 61.125, "attachments": ["shots/cart.png"]}),
+        ("Later", "skipped", NOT_YET)]),
+    "testng": ("shop.CartTest", [
+        ("adds", "passed", {**QUICK, "labels": ["cart"],
+                            "properties": [{"name": "parameters", "value": "café, 2"}]}),
+        ("pays", "failed", RETRIED), ("pays", "passed", {}), ("totals", "failed", WRONG),
+        ("later", "skipped", {}), ("tearDown", "errored", SYNTHETIC)]),
+    "ctest": ("café", [
+        ("café", "passed", {**QUICK, **CART}),
+        ("totals", "failed", {"details": "cart.c:12: Expected: 3", "attachments": ["cart.png"]}),
+        ("dies", "crashed", {"message": "SEGFAULT"}), ("later", "skipped", {})]),
+    "gojson": ("example.com/shop/cart", [
+        ("TestCafé", "passed", {**QUICK, "properties": CART["properties"]}),
+        ("TestTotals", "failed", {**WRONG, "message": "cart_test.go:12: Expected: 3"}),
+        ("TestLater", "skipped", NOT_YET),
+        ("[build failed]", "errored", {**SYNTHETIC, "details": "pay/pay.go:3:1: undefined: card"})]),
+    "tap": ("cart", [
+        ("adds café # 2", "passed", QUICK), ("totals", "failed", WRONG), ("later", "skipped", NOT_YET),
+        ("refunds", "skipped", {"xfail": True}),
+        ("pays", "failed", {"details": "Failed test at t/pay.t line 7."})]),
+    "ctrf": ("shop > cart", [
+        ("adds café", "passed", {**QUICK, **CART}), ("pays", "failed", {**RETRIED, "message": "reset"}),
+        ("pays", "passed", {}),
+        ("totals", "failed", {**WRONG, "line": 10, "attachments": ["shots/cart.png"]}),
+        ("later", "skipped", {})]),
+    "mocha": ("cart", [
+        ("adds café", "passed", {**QUICK, "file": "test/cart.js"}), ("pays", "failed", RETRIED),
+        ("pays", "passed", {}), ("totals", "failed", WRONG), ("later", "skipped", {}),
+        ('"after all" hook for "later"', "errored", SYNTHETIC)]),
+    "dart": ("test/cart_test.dart", [
+        ("adds café", "passed", {**QUICK, "line": 10}), ("pays", "failed", RETRIED),
+        ("pays", "passed", {}), ("totals", "failed", WRONG), ("later", "skipped", NOT_YET),
+        ("leaks", "errored", {"message": "failed after it had ended"})]),
+}
+each_format = pytest.mark.parametrize("name", EXPECTED)
+
+
+def text_of(name):
+    return SAMPLES[name].read_text()
+
+
+def cases_of(result):
+    return [{key: value for key, value in each.items() if key not in ("batch", "config")}
+            for each in result.of("case")]
+
+
+def test_every_format_that_help_lists_is_tried_here():
+    listed = run("merge-junit", "--help").text.split("The formats are:")[1].split("\n")[1]
+    assert set(listed.replace(",", "").split()) == {"junit", *EXPECTED} == {"junit", *SAMPLES}
+
+
+@each_format
+def test_a_report_gives_its_cases(name):
+    classname, wanted = EXPECTED[name]
+    result = run("merge-junit", SAMPLES[name])
+    cases = result.of("case")
+    assert pick(cases, "name", "status") == [each[:2] for each in wanted]
+    for found, (_, _, fields) in zip(cases, wanted):
+        fields = {"retried": None, "synthetic": None, **fields}
+        assert {key: found.get(key) for key in fields} == fields
+    assert cases[0]["classname"] == classname
+    assert (result.status, result.problems(), result.one("report")["format"]) == (0, [], name)
+
+
+@each_format
+def test_it_converts_to_junit_and_loses_nothing(name):
+    direct = run("merge-junit", SAMPLES[name], "--xml", "all.xml")
+    again = run("merge-junit", "all.xml")
+    kept = [each for each in direct.of("case") if not each.get("retried")]
+    assert len(ElementTree.parse("all.xml").findall(".//testcase")) == len(kept)
+    assert cases_of(again) == cases_of(direct)
+    assert tally(again).of("test") == tally(direct).of("test")
+
+
+FORMS = {
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "utf16": lambda text: text.encode("utf-16"),
+    "utf16-without-bom": lambda text: text.encode("utf-16le"),
+    "cp1252": lambda text: text.encode("cp1252"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "blank-lines": lambda text: "\n\n" + text + "\n\n",
+    "log-lines": lambda text: "> shop@1.0 test\nRunning tests...\n" + text + "Done in 2s.\n",
+    "trailing-spaces": lambda text: text.replace("\n", " \n"),
+    "no-last-newline": str.rstrip,
+}
+
+
+@each_format
+def test_a_form_gives_the_same_cases(name):
+    for form, change in FORMS.items():
+        write(f"{form}/REPORT{SAMPLES[name].suffix.upper()}", change(text_of(name)))
+    result = run("merge-junit", *FORMS)
+    assert (result.status, pick(result.of("report"), "config")) == (0, list(FORMS))
+    assert cases_of(result) == cases_of(run("merge-junit", SAMPLES[name])) * len(FORMS)
+
+
+@each_format
+def test_two_documents_on_standard_input_are_both_read(name):
+    result = run("merge-junit", input=text_of(name) * 2)
+    assert (result.status, cases_of(result)) == (0, cases_of(run("merge-junit", SAMPLES[name])) * 2)
+
+
+@each_format
+def test_a_report_that_is_cut_anywhere_is_never_a_pass(name):
+    """Each cut is a configuration. Where no cut can be seen, the failure before it must be."""
+    text = text_of(name).encode()
+    cuts = [write(f"{end}/report{SAMPLES[name].suffix}", text[:end])
+            for end in range(1, len(text) - 1, 7)]
+    result = run("merge-junit", *cuts)
+    noticed = set(pick(result.of("problem"), "config"))
+    whole = {each["config"] for each in result.of("report") if each["failed"]} - noticed
+    assert noticed | whole == {path.parent.name for path in cuts}
+    assert not whole or name in ("tap", "gojson")
+    assert max(pick(result.of("report"), "cases")) >= len(EXPECTED[name][1]) - 1
+
+
+@each_format
+def test_a_huge_text_loses_its_middle_and_nothing_else(name):
+    mark = "added" if name == "ctest" else "Expected: 3"
+    result = run("merge-junit", input=text_of(name).replace(mark, "\0" + "x" * 20_000_000, 1))
+    assert pick(result.of("case"), "name", "status") == [each[:2] for each in EXPECTED[name][1]]
+    assert result.status == 0 and len(result.stdout) < 50_000
+
+
+@pytest.mark.parametrize("name", ["nunit2", "nunit3", "xunit", "trx", "ctest"])
+def test_a_decimal_comma_is_read(name):
+    text = text_of(name).replace("0.25", "0,25").replace("1.125", "1,125")
+    assert cases_of(run("merge-junit", input=text)) == cases_of(run("merge-junit", SAMPLES[name]))
+
+
+@pytest.mark.parametrize("name", ["nunit2", "nunit3", "xunit", "trx", "testng", "ctest"])
+def test_an_external_entity_is_never_loaded(name):
+    secret = write("secret.txt", "the secret").resolve()
+    declaration, rest = text_of(name).split("\n", 1)
+    result = run("merge-junit", input=f'{declaration}<!DOCTYPE r [<!ENTITY e SYSTEM "{secret}">]>'
+                 + rest.replace("café", "&e;"))
+    assert result.status == 3 and b"the secret" not in result.stdout
+
+
+def test_output_does_not_depend_on_jobs():
+    outputs = {run("merge-junit", *SAMPLES.values(), "--jobs", jobs).stdout for jobs in (1, 4)}
+    assert len(outputs) == 1
+
+
+def test_look_alikes_in_a_folder_are_passed_over():
+    others = {
+        "assembly.xml": '<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.1.0"><id>a</id></assembly>',
+        "Build.xml": '<Site Name="runner"><Build><Log/></Build></Site>',
+        "package.json": '{"name": "shop", "scripts": {"tests": "mocha"}}',
+        "policy.json": '{"Action": "run", "Effect": "Allow"}',
+        "awesome.json": '{"stats": {"passes": 1, "passPercent": 100}, "results": []}',
+        "build.log": "compiling\n1..1\nnot ok 1 - a copy\n",
+        "go.txt": "ok  \texample.com/shop\t0.1s\n",
+        "README.md": "For example:\n" + text_of("gojson"),
+    }
+    for path, content in others.items():
+        write(f"out/{path}", content)
+    result = run("merge-junit", "out")
+    assert (result.of("report"), result.problems()) == ([], ["no-reports"])
+
+
+@pytest.mark.parametrize("path", ["r.trx", "r.TAP"])
+def test_an_empty_file_with_a_reports_extension_is_missing_evidence(path):
+    write(f"out/{path}", "")
+    assert run("merge-junit", "out").problems() == ["empty-report"]
