@@ -109,7 +109,8 @@ static void add_test(struct ctrf *ctrf, const json_t *test)
 	const char *raw = json_get_text(test, "rawStatus"),
 		   *browser = json_get_text(test, "browser");
 	const json_t *tags = json_object_get(test, "tags");
-	int64_t retries = MAX(json_get_whole(test, "retries"), json_get_whole(test, "retry")), shown;
+	int64_t retries = MAX(json_get_whole(test, "retries"), json_get_whole(test, "retry")),
+		shown;
 	struct case_record *record;
 
 	buf_set(&ctrf->text, browser);

@@ -292,6 +292,19 @@ static void find_attachments(struct draft *draft, const struct buf *output)
 	}
 }
 
+/* Node's runner writes a case for a file whose process failed, with how it ended in the text. */
+static bool is_node_process(const struct case_record *record)
+{
+	return text_equals(record->message, "test failed") &&
+	       text_contains(record->details, "ERR_TEST_FAILURE") &&
+	       text_contains(record->details, " exitCode: ");
+}
+
+static bool is_killed_node_process(const struct case_record *record)
+{
+	return is_node_process(record) && text_contains(record->details, " signal: 'SIG");
+}
+
 /* Is this bad case one that its producer made up for a module that would not load or build? */
 static bool is_invented(const struct case_record *record)
 {
@@ -303,7 +316,7 @@ static bool is_invented(const struct case_record *record)
 	       text_equals(record->name, "[setup failed]") ||
 	       (text_equals(record->name, "TestMain") && !record->classname) ||
 	       text_equals(record->name, "initializationError") ||
-	       text_starts_with(record->classname, "unittest.loader.");
+	       text_starts_with(record->classname, "unittest.loader.") || is_node_process(record);
 }
 
 static bool failed_collection(const struct case_record *record)
@@ -346,6 +359,8 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 	if (case_status_is_bad(record->status)) {
 		record->synthetic |= failed_collection(record) || is_internal_error(record) ||
 				     is_invented(record);
+		if (is_killed_node_process(record))
+			record->status = CASE_CRASHED;
 	} else {
 		record->retried = record->synthetic = false;
 		if (!keep_output)
@@ -366,6 +381,8 @@ void junit_case_check_finished(const struct junit_case *reading, struct report *
 		report_unfinished(report, "pytest could not collect %s", name);
 	else if (is_internal_error(record))
 		report_unfinished(report, "pytest stopped at an internal error");
+	else if (is_killed_node_process(record))
+		report_unfinished(report, "the process of %s was killed", name);
 	else if (could_not_start(record))
 		report_unfinished(report, "CTest could not run %s: %s", name, record->message);
 }

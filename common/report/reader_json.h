@@ -18,7 +18,8 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 int json_read_documents(struct json_pull *in, json_pull_fn *member,
 			void (*end)(bool whole, void *context));
 
-/* A member that is a number of any kind, or a string that spells one. The second gives 0 for none. */
+/* A member that is a number of any kind, or a string that spells one. The second gives 0 for none.
+ */
 struct maybe_real json_get_real(const json_t *object, const char *key);
 int64_t json_get_whole(const json_t *object, const char *key);
 

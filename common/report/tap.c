@@ -323,6 +323,8 @@ static struct tap_line parse_plain(struct buf *plain, const char *text)
 {
 	buf_clear(plain);
 	tidy_add_plain(plain, text);
+	while (plain->len && ascii_is_space(plain->data[plain->len - 1]))
+		buf_truncate(plain, plain->len - 1);
 	return tap_line_parse(buf_text(plain));
 }
 
@@ -373,7 +375,7 @@ static bool tap_detect(const struct report_head *head)
 		buf_clear(&raw);
 		buf_add(&raw, at, strcspn(at, "\n"));
 		line = parse_plain(&plain, buf_text(&raw));
-		is_banner = strchr(">\r", *line.text) != NULL;
+		is_banner = !*line.text || *line.text == '>';
 		found = !line.indent && is_telling(&line, named_as_tap, head->named);
 		may_have_noise |= line.kind == TAP_POINT;
 		if (line.kind == TAP_OTHER && !is_banner && !may_have_noise)

@@ -82,7 +82,7 @@ static enum draft_text section_of(const char *line)
 									 : DRAFT_NO_TEXT;
 }
 
-static int read_sections(struct source *source, struct draft *draft, struct error *err)
+int test_folder_parse_error(struct source *source, struct draft *draft, struct error *err)
 {
 	struct source_line line;
 	bool was_exception = false;
@@ -117,7 +117,7 @@ void test_folder_read_error(const char *folder, struct draft *draft)
 	struct error err;
 	struct source *source = source_open(path, &err);
 
-	if (!source || read_sections(source, draft, &err) < 0) {
+	if (!source || test_folder_parse_error(source, draft, &err) < 0) {
 		draft_add_text(draft, DRAFT_DETAILS, ERROR_FILE " cannot be read:");
 		draft_add_text(draft, DRAFT_DETAILS, err.message);
 	}

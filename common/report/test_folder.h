@@ -23,8 +23,9 @@ bool test_folder_read_name(const char *folder, struct buf *name);
 /* Does it hold an error.txt? */
 bool test_folder_has_error(const char *folder);
 
-/* Fills the draft's message, details and output from error.txt. */
+/* Fill the draft's message, details and output from error.txt, or from its text. */
 void test_folder_read_error(const char *folder, struct draft *draft);
+int test_folder_parse_error(struct source *source, struct draft *draft, struct error *err);
 
 /* Attaches every file but NAME and CRASH_MARKER, error.txt first. Links are not followed. */
 void test_folder_attach(const char *folder, struct draft *draft);

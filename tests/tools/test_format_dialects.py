@@ -82,7 +82,7 @@ UNFINISHED = [
     ("ok 1\nok 2\n1..1\n", "planned 1 test and ran 2"),
     ("TAP version 13\nok 1\n", "no plan"),
     ("1..1\n# Subtest: s\n    1..2\n    ok 1\nok 1 - s\n", "s planned 2 tests"),
-    ("1..0\n# Subtest: s\n    ok 1\n", "s has no result"),
+    ("TAP version 14\n# Subtest: s\n    ok 1\n", "s has no result"),
     (ctrf({"name": "a", "status": "passed"}, failed=1.0), CLAIMS),
     (ctrf({"name": "a", "status": "other", "rawStatus": "interrupted"}), "a was interrupted"),
     (json.dumps({"stats": {"passes": 0, "failures": "1"}, "tests": []}), CLAIMS),
@@ -108,7 +108,7 @@ DAMAGED = [
     ("1..1\nok 1\n  ---\n  a: b\n", "cut off in a YAML block"),
     ("<test-run/><html/>", "<html> is not the root"),
     ("<test-run>" + "<test-suite>" * 2000, "1024"),
-    (ctrf({"name": "a", "status": "passed", "extra": "@"}).replace('"@"', "[" * 5000), "depth"),
+    (ctrf({"name": "a", "status": "passed", "extra": "@"}).replace('"@"', "[" * 5000 + "]" * 5000), "depth"),
 ]
 
 

@@ -1,0 +1,4 @@
+/* The CTRF reader. */
+#include "report.h"
+
+FUZZ_REPORT_FORMAT(ctrf_format)

@@ -1,0 +1,4 @@
+/* The TAP reader. */
+#include "report.h"
+
+FUZZ_REPORT_FORMAT(tap_format)

@@ -1,0 +1,4 @@
+/* The TRX reader. */
+#include "report.h"
+
+FUZZ_REPORT_FORMAT(trx_format)

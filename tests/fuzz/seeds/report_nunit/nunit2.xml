@@ -1,0 +1,1 @@
+../../../cases/formats/nunit2.xml

@@ -1,0 +1,1 @@
+../../../cases/formats/nunit3.xml

@@ -1,0 +1,1 @@
+../../../cases/formats/xunit.xml
