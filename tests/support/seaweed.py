@@ -36,7 +36,10 @@ def free_ports(count):
 
 @contextlib.contextmanager
 def seaweed(folder):
-    """Gives the variables that point a tool at the server. An upload makes its bucket."""
+    """Gives the variables that point a tool at the server. An upload makes its bucket.
+
+    All but the first upload wait until the server is 15 seconds old.
+    """
     weed = harness.need("weed")
     ports = dict(zip(("master", "volume", "filer", "s3"), free_ports(4)))
     (folder / "data").mkdir()

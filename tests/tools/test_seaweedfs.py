@@ -29,8 +29,8 @@ def fetch(env, url, *args):
 
 def test_what_is_uploaded_comes_back(env):
     for name in AWKWARD_NAMES:
-        assert upload(env, f"s3://round-trip/a b+c/{name}", name).status == 0
-    result = fetch(env, "s3://round-trip/a b+c/")
+        assert upload(env, f"s3://reports/a b+c/{name}", name).status == 0
+    result = fetch(env, "s3://reports/a b+c/")
     assert (result.status, shown(result)) == (0, sorted(AWKWARD_NAMES))
     for artifact in result.of("artifact"):
         assert json.loads(gzip.decompress(saved(artifact))) == {"id": artifact["name"]}
@@ -40,19 +40,19 @@ def test_the_pipeline_reads_the_attempts_of_a_run(env):
     reports = {"7/1/unit-1of2.xml": junit(steady=True), "7/1/unit-2of2.xml": junit(shaky=False),
                "7/2/unit-2of2.xml": junit(shaky=True), "70/1/unit-1of2.xml": junit(other=False)}
     for key, report in reports.items():
-        put(env, f"/runs/o/r/{key}", report.encode())
-    result = tally(env, "--no-github --repo o/r --run 7 --s3 's3://runs/{repo}/{run_id}/{attempt}'")
+        put(env, f"/reports/o/r/{key}", report.encode())
+    result = tally(env, "--no-github --repo o/r --run 7 --s3 's3://reports/{repo}/{run_id}/{attempt}'")
     assert (result.status, verdicts(result)) == (0, {"steady": "passed", "shaky": "flaky"})
 
 
 def test_a_listing_of_several_pages(env):
     names = [f"{number:04} +.zip" for number in range(1005)]
     for name in names:
-        put(env, f"/pages/{name}", b"")
-    assert shown(fetch(env, "s3://pages", "--list")) == names
+        put(env, f"/reports/pages/{name}", b"")
+    assert shown(fetch(env, "s3://reports/pages/", "--list")) == names
 
 
 def test_a_wrong_secret_is_refused(env):
     wrong = {**env, "AWS_SECRET_ACCESS_KEY": "wrong"}
-    for result in upload(wrong, "s3://refused/key", "a"), fetch(wrong, "s3://refused"):
+    for result in upload(wrong, "s3://reports/refused", "a"), fetch(wrong, "s3://reports"):
         assert result.status == 3 and "check AWS_SECRET_ACCESS_KEY" in result.stderr
