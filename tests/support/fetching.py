@@ -25,6 +25,16 @@ def add_artifacts(run, *names, **options):
     return [run.add_artifact(name, report_zip(**{name: True}), **options) for name in names]
 
 
+def add_example_run(github):
+    """examples/run, as GitHub would hold it."""
+    run = github.add_run(attempts=2)
+    for folder in sorted((harness.ROOT / "examples/run").iterdir()):
+        name, attempt = folder.name.split("-attempt-")
+        run.add_artifact(name, zip_of({each.name: each.read_bytes() for each in folder.iterdir()}),
+                         attempt=int(attempt))
+    return run
+
+
 def fetch(run, *args, env=None, **options):
     """Runs fetch-artifacts as a step of a stand-in's run."""
     return harness.run("fetch-artifacts", *args, env={**run.github.env(run), **(env or {})},

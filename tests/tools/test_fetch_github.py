@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import harness
-from fetching import add_artifacts, fetch, junit, report_zip, saved, shown, tally, verdicts
-from github_standin import REPO, TOKEN, timestamp, zip_of
+from fetching import (add_artifacts, add_example_run, fetch, junit, report_zip, saved, shown,
+                      tally, verdicts)
+from github_standin import REPO, TOKEN, timestamp
 from standin import Reply
 
 
@@ -256,11 +257,7 @@ def test_the_pipeline_judges_a_partly_rerun_run(rerun):
 
 
 def test_the_pipeline_gives_the_example_run_the_verdicts_of_its_folders(github):
-    run = github.add_run(attempts=2)
-    for folder in sorted((harness.ROOT / "examples/run").iterdir()):
-        name, attempt = folder.name.split("-attempt-")
-        run.add_artifact(name, zip_of({each.name: each.read_bytes() for each in folder.iterdir()}),
-                         attempt=int(attempt))
+    run = add_example_run(github)
     local = harness.shell("merge-junit . | flaky-tally", cwd=harness.ROOT / "examples/run")
     assert {"flaky", "failed", "passed"} <= set(verdicts(local).values())
     assert tally(github.env(run)).of("test") == local.of("test")

@@ -41,7 +41,8 @@ def test_the_pipeline_reads_the_attempts_of_a_run(env):
                "7/2/unit-2of2.xml": junit(shaky=True), "70/1/unit-1of2.xml": junit(other=False)}
     for key, report in reports.items():
         put(env, f"/reports/o/r/{key}", report.encode())
-    result = tally(env, "--no-github --repo o/r --run 7 --s3 's3://reports/{repo}/{run_id}/{attempt}'")
+    prefix = "s3://reports/{repo}/{run_id}/{attempt}"
+    result = tally(env, f"--no-github --repo o/r --run 7 --s3 '{prefix}'")
     assert (result.status, verdicts(result)) == (0, {"steady": "passed", "shaky": "flaky"})
 
 
