@@ -1,0 +1,1 @@
+<Error><Code>SlowDown</Code><Message>Reduce your rate.</Message></Error>
