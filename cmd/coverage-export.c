@@ -60,7 +60,8 @@ static const struct cov_changes **read_changes(const struct work *work, struct c
 
 	source_free(source);
 	if (rc == 0)
-		return cov_diff_match(diff, result, work->paths, work->stage);
+		return cov_diff_match(diff, result, work->paths, work->settings->gates.diff.known,
+				      work->stage);
 	stage_error(work->stage, "bad-diff", path, "--diff %s: %s", path, err.message);
 	return NULL;
 }

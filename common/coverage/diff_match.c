@@ -15,6 +15,8 @@ struct matching {
 	const struct cov_diff *diff;
 	const struct cov_result *result;
 	struct kin *changed, *measured;
+	bool gated;
+	struct stage *stage;
 };
 
 static const char *less_first_folder(const char *path)
@@ -77,8 +79,41 @@ static bool is_one_file(const struct cov_paths *paths, const char *changed, cons
 	       cov_paths_exists(paths, changed);
 }
 
+static void raise_doubt(const struct matching *all, const char *changed, const char *measured)
+{
+	struct problem_record problem = { .level = all->gated ? LEVEL_ERROR : LEVEL_WARNING,
+					  .kind = "unmatched-path",
+					  .path = changed };
+
+	stage_problemf(all->stage, &problem,
+		       "%s is changed and %s is measured; if they are one file, give --map so that "
+		       "their paths agree, and if not, --exclude the second",
+		       changed, measured);
+}
+
+/* Where src is mounted as /app, only the files' own names show that the paths are at fault. */
+static void doubt_namesakes(const struct matching *all)
+{
+	const struct table *files = &all->diff->files;
+	struct table outside = TABLE_INIT(const char *);
+
+	for (size_t i = 0; i < all->result->count; i++) {
+		const char *path = all->result->entries[i].path;
+
+		if (path_is_absolute(path) && !all->measured[i].matched && !all->measured[i].count)
+			*(const char **)table_put(&outside, path_base(path)) = path;
+	}
+	for (size_t i = 0; i < files->count; i++) {
+		const char *const *namesake = table_get(&outside, path_base(table_key(files, i)));
+
+		if (namesake && !all->changed[i].matched && !all->changed[i].count)
+			raise_doubt(all, table_key(files, i), *namesake);
+	}
+	table_release(&outside);
+}
+
 static void match_kin(const struct matching *all, const struct cov_changes **changes,
-		      const struct cov_paths *paths, struct stage *stage)
+		      const struct cov_paths *paths)
 {
 	for (size_t i = 0; i < all->diff->files.count; i++) {
 		const struct kin *kin = &all->changed[i];
@@ -92,20 +127,24 @@ static void match_kin(const struct matching *all, const struct cov_changes **cha
 		    is_one_file(paths, changed, measured))
 			changes[kin->last] = table_value(&all->diff->files, i);
 		else
-			stage_warn(stage, "unmatched-path", changed,
-				   "%s is changed and %s is measured; if they are one file, give "
-				   "--map so that their paths agree",
-				   changed, measured);
+			raise_doubt(all, changed, measured);
 	}
 }
 
 const struct cov_changes **cov_diff_match(const struct cov_diff *diff,
 					  const struct cov_result *result,
-					  const struct cov_paths *paths, struct stage *stage)
+					  const struct cov_paths *paths, bool gated,
+					  struct stage *stage)
 {
 	const struct cov_changes **changes = xcalloc(result->count, sizeof(struct cov_changes *));
-	struct matching all = { diff, result, xcalloc(diff->files.count, sizeof(struct kin)),
-				xcalloc(result->count, sizeof(struct kin)) };
+	struct matching all = {
+		.diff = diff,
+		.result = result,
+		.changed = xcalloc(diff->files.count, sizeof(struct kin)),
+		.measured = xcalloc(result->count, sizeof(struct kin)),
+		.gated = gated,
+		.stage = stage,
+	};
 
 	for (size_t i = 0; i < diff->files.count; i++) {
 		const struct cov_entry *entry = cov_result_find(result, table_key(&diff->files, i));
@@ -116,7 +155,8 @@ const struct cov_changes **cov_diff_match(const struct cov_diff *diff,
 		all.changed[i].matched = all.measured[entry - result->entries].matched = true;
 	}
 	find_kin(&all);
-	match_kin(&all, changes, paths, stage);
+	match_kin(&all, changes, paths);
+	doubt_namesakes(&all);
 	free(all.changed);
 	free(all.measured);
 	return changes;

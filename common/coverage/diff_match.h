@@ -7,11 +7,12 @@
 #include "stream/stage.h"
 
 /*
- * Gives for each of result's entries its changes, or NULL; the caller frees the list. Warns of a
- * changed file that seems to be measured under another path.
+ * Gives for each of result's entries its changes, or NULL; the caller frees the list. A changed
+ * file that seems to be measured under another path is a warning, or an error if gated.
  */
 const struct cov_changes **cov_diff_match(const struct cov_diff *diff,
 					  const struct cov_result *result,
-					  const struct cov_paths *paths, struct stage *stage);
+					  const struct cov_paths *paths, bool gated,
+					  struct stage *stage);
 
 #endif

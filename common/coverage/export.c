@@ -109,8 +109,10 @@ static void add_totals(struct buf *out, const struct cov_totals *totals)
 	struct maybe_real percent = cov_totals_percent(totals);
 
 	buf_printf(out, "files=%" PRId64 "\ncovered=%" PRId64 "\n", totals->files, totals->covered);
+	/* Rounding must not make all of nearly all. */
 	if (percent.known)
-		buf_printf(out, "lines=%" PRId64 "\npercent=%.2f\n", totals->lines, percent.value);
+		buf_printf(out, "lines=%" PRId64 "\npercent=%.2f\n", totals->lines,
+			   percent.value < 100 ? MIN(percent.value, 99.99) : 100);
 }
 
 static int write_meta(const struct exporting *job, struct error *err)

@@ -130,6 +130,7 @@ static void sum_functions(void *into, void *from)
 	a->line = a->line && b->line ? MIN(a->line, b->line) : MAX(a->line, b->line);
 	a->end_line = MAX(a->end_line, b->end_line);
 	a->hits = number_sum(a->hits, b->hits);
+	a->stated_branches = MAX(a->stated_branches, b->stated_branches);
 	a->lists_lines |= b->lists_lines;
 	pile_move(&a->members.any, &b->members.any, &member_kind);
 	release_function(b);

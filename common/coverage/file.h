@@ -59,7 +59,8 @@ struct cov_function {
 	int32_t ordinal;	/* Tells functions of one name apart, from the top of the file. */
 	int32_t line, end_line; /* 0 if unknown. */
 	int64_t hits;
-	bool lists_lines; /* members is given, and tells whether it ran. */
+	int64_t stated_branches; /* As for a file. */
+	bool lists_lines;	 /* members is given, and tells whether it ran. */
 	PILE(int32_t) members;
 };
 

@@ -43,9 +43,8 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	const struct cov_gather *gather = context;
 	struct task *task = item;
 	/* The paths of an export start from the checkout, wherever it lies. */
-	char *home = task->is_export || task->file->origin.artifact
-			     ? NULL
-			     : cov_paths_home(cov_set_paths(gather->set), task->file->path);
+	char *home =
+		task->is_export ? NULL : cov_paths_home(cov_set_paths(gather->set), task->file);
 	struct cov_reading reading = {
 		.set = awaits_python(gather, task) ? gather->traced : gather->set,
 		.source = task->source,

@@ -99,13 +99,23 @@ bool cov_paths_exists(const struct cov_paths *paths, const char *path)
 	return exists;
 }
 
-char *cov_paths_home(const struct cov_paths *paths, const char *file)
+static char *folder_of(const char *path)
 {
-	char *real = realpath(file, NULL);
-	const char *inside = real ? path_under(real, paths->checkout) : NULL;
-	const char *slash = inside ? strrchr(inside, '/') : NULL;
-	char *home = slash ? xstrndup(inside, (size_t)(slash - inside)) : NULL;
+	const char *slash = path ? strrchr(path, '/') : NULL;
 
+	return slash ? xstrndup(path, (size_t)(slash - path)) : NULL;
+}
+
+char *cov_paths_home(const struct cov_paths *paths, const struct file_record *report)
+{
+	char *real, *home;
+
+	if (report->origin.artifact)
+		return report->member && !path_is_absolute(report->member)
+			       ? folder_of(report->member)
+			       : NULL;
+	real = realpath(report->path, NULL);
+	home = folder_of(real ? path_under(real, paths->checkout) : NULL);
 	free(real);
 	return home;
 }
@@ -256,20 +266,22 @@ void cov_paths_resolve(const struct cov_paths *paths, const char *given, const c
 	buf_release(&clean);
 }
 
-char *cov_find_in_package_folders(const char *path,
-				  bool (*test)(const char *source, const void *context),
-				  const void *context)
+struct cov_origins cov_find_origins(const char *path,
+				    bool (*test)(const char *source, const void *context),
+				    const void *context)
 {
 	static const char *const folders[] = { "", "src/", "lib/", "python/" };
+	struct cov_origins origins = { 0 };
 
 	for (size_t i = 0; i < ARRAY_LEN(folders); i++) {
 		char *source = xasprintf("%s%s", folders[i], path);
 
-		if (test(source, context))
-			return source;
-		free(source);
+		if (test(source, context) && !origins.count++)
+			origins.first = source;
+		else
+			free(source);
 	}
-	return NULL;
+	return origins;
 }
 
 static bool is_in_checkout(const char *path, const void *paths)
@@ -277,22 +289,25 @@ static bool is_in_checkout(const char *path, const void *paths)
 	return cov_paths_exists(paths, path);
 }
 
-char *cov_paths_find_package_source(const struct cov_paths *paths, const char *path)
+struct cov_origins cov_paths_find_origins(const struct cov_paths *paths, const char *path)
 {
-	return cov_find_in_package_folders(path, is_in_checkout, paths);
+	return cov_find_origins(path, is_in_checkout, paths);
 }
 
 char *cov_paths_find_on_disk(const struct cov_paths *paths, const char *given)
 {
 	struct cov_name name = { 0 };
-	char *source, *place = NULL;
+	struct cov_origins origins = { 0 };
+	char *place = NULL;
 
 	cov_paths_resolve(paths, given, NULL, &name);
-	source = name.installed ? cov_paths_find_package_source(paths, buf_text(&name.path))
-				: buf_detach(&name.path);
-	if (source && cov_paths_exists(paths, source))
-		place = on_disk(paths, source);
-	free(source);
+	if (name.installed)
+		origins = cov_paths_find_origins(paths, buf_text(&name.path));
+	else if (cov_paths_exists(paths, buf_text(&name.path)))
+		place = on_disk(paths, buf_text(&name.path));
+	if (origins.count == 1)
+		place = on_disk(paths, origins.first);
+	free(origins.first);
 	buf_release(&name.path);
 	return place;
 }

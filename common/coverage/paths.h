@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "stream/records_files.h"
 
 #define COV_MAX_PATH_BYTES 4096
 
@@ -37,19 +38,28 @@ struct cov_name {
 void cov_paths_resolve(const struct cov_paths *paths, const char *given, const char *home,
 		       struct cov_name *name);
 
-/* The folder of a file on this machine, if it lies below the checkout; else NULL. Free it. */
-char *cov_paths_home(const struct cov_paths *paths, const char *file);
+/*
+ * The folder below the checkout in which a report may have been written, or NULL. Free it. That is
+ * where the file lies, or for one out of an archive, where it lay in that.
+ */
+char *cov_paths_home(const struct cov_paths *paths, const struct file_record *report);
 
 /* Is there a file at a resolved path on this machine? */
 bool cov_paths_exists(const struct cov_paths *paths, const char *path);
 
-/* The first place that an installed file may have come from which passes test, or NULL. Free it. */
-char *cov_find_in_package_folders(const char *path,
-				  bool (*test)(const char *source, const void *context),
-				  const void *context);
+/* The files that an installed one may be a copy of. */
+struct cov_origins {
+	size_t count;
+	char *first; /* NULL if there is none. The caller frees it. */
+};
 
-/* The same for the first that the checkout holds. */
-char *cov_paths_find_package_source(const struct cov_paths *paths, const char *path);
+/* Those in the usual folders for packages that pass test. */
+struct cov_origins cov_find_origins(const char *path,
+				    bool (*test)(const char *source, const void *context),
+				    const void *context);
+
+/* The same for those that the checkout holds. */
+struct cov_origins cov_paths_find_origins(const struct cov_paths *paths, const char *path);
 
 /* Where this machine has the source file that a shard knew by given, or NULL. Free it. */
 char *cov_paths_find_on_disk(const struct cov_paths *paths, const char *given);

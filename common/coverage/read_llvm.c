@@ -3,7 +3,7 @@
 
 enum { SEGMENT_LINE, SEGMENT_COUNT = 2, SEGMENT_HAS_COUNT, SEGMENT_IS_ENTRY, SEGMENT_IS_GAP };
 enum { REGION_LINE, REGION_COLUMN, REGION_END_LINE, REGION_FILE = 5 };
-enum { BRANCH_TRUE = 4, BRANCH_FALSE };
+enum { BRANCH_TRUE = 4, BRANCH_FALSE, BRANCH_EXPANSION };
 
 /* From here to the next segment, code has one count or none. */
 struct segment {
@@ -52,35 +52,60 @@ static void add_lines(struct cov_reading *reading, const json_t *segments)
 }
 
 struct condition {
-	int64_t line, column, yes, no;
+	int64_t line, column;
+	int64_t expansion; /* Tells the uses of a macro in one function apart. */
+	int64_t yes, no;
+};
+
+struct conditions {
+	struct condition *items;
+	size_t count, room;
 };
 
 static int compare_conditions(const void *left, const void *right)
 {
 	const struct condition *a = left, *b = right;
 
-	return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->column, b->column);
+	if (a->line != b->line)
+		return COMPARE(a->line, b->line);
+	return a->column != b->column ? COMPARE(a->column, b->column)
+				      : COMPARE(a->expansion, b->expansion);
 }
 
-/* They are numbered as in llvm-cov's own LCOV, but that a template's instances count once. */
-static void add_branches(struct cov_reading *reading, const json_t *branches)
+/* owner is a file or an expansion. The branches of a macro count on the line that uses it. */
+static void collect_conditions(struct conditions *all, const json_t *owner)
 {
-	VECTOR(struct condition) all = { 0 };
-	int64_t block = 0;
+	const json_t *branches = json_object_get(owner, "branches");
+	const json_t *use = json_object_get(owner, "source_region");
 
 	for (size_t i = 0; i < json_array_size(branches); i++) {
 		const json_t *item = json_array_get(branches, i);
 
-		*VECTOR_PUSH(all) = (struct condition){ json_count_at(item, REGION_LINE),
-							json_count_at(item, REGION_COLUMN),
-							json_count_at(item, BRANCH_TRUE),
-							json_count_at(item, BRANCH_FALSE) };
+		*VECTOR_PUSH(*all) = (struct condition){
+			.line = json_count_at(use ? use : item, REGION_LINE),
+			.column = json_count_at(item, REGION_COLUMN),
+			.expansion = json_count_at(item, BRANCH_EXPANSION),
+			.yes = json_count_at(item, BRANCH_TRUE),
+			.no = json_count_at(item, BRANCH_FALSE),
+		};
 	}
+}
+
+/* They are numbered as in llvm-cov's own LCOV, but that a template's instances count once. */
+static void add_branches(struct cov_reading *reading, const json_t *report)
+{
+	const json_t *expansions = json_object_get(report, "expansions");
+	struct conditions all = { 0 };
+	int64_t block = 0;
+
+	collect_conditions(&all, report);
+	for (size_t i = 0; i < json_array_size(expansions); i++)
+		collect_conditions(&all, json_array_get(expansions, i));
 	VECTOR_SORT(all, compare_conditions);
 	for (size_t i = 0; i < all.count; i++) {
 		const struct condition *at = &all.items[i];
 
-		block = i && at[-1].line == at->line ? block + (at[-1].column != at->column) : 0;
+		block = i && at[-1].line == at->line ? block + !!compare_conditions(at - 1, at) : 0;
 		cov_add_numbered(reading, at->line, block, 2 * block, at->yes);
 		cov_add_numbered(reading, at->line, block, 2 * block + 1, at->no);
 	}
@@ -95,7 +120,7 @@ static int use_file(struct cov_reading *reading, const char *key, json_t *report
 	if (!segments)
 		return cov_fail_summary_only(reading, err);
 	add_lines(reading, segments);
-	add_branches(reading, json_object_get(report, "branches"));
+	add_branches(reading, report);
 	cov_deliver(reading, json_get_text(report, "filename"), COV_ANALYSED);
 	return 0;
 }

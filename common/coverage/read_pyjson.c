@@ -61,17 +61,23 @@ static void add_other_branches(struct cov_reading *reading, const json_t *fork)
 		cov_add_missed(reading, line, total, taken, json_get_text(fork, "missing"));
 }
 
+static int64_t stated_branches(const json_t *region)
+{
+	return MIN(json_get_count(json_object_get(region, "summary"), "num_branches"),
+		   COV_MAX_ITEMS);
+}
+
 static void add_branches(struct cov_reading *reading, const json_t *report)
 {
 	const json_t *executed = json_object_get(report, "executed_branches");
 	const json_t *others = json_object_get(report, "other_branches");
-	int64_t stated = json_get_count(json_object_get(report, "summary"), "num_branches");
+	int64_t stated = stated_branches(report);
 
 	/* Versions before 6.5 give the totals alone, which cannot be merged. */
-	if (!executed)
+	if (!executed || json_get_flag(report, "branches_unmeasured"))
 		return;
 	reading->file.measures_branches = true;
-	reading->file.stated_branches = others ? 0 : MIN(stated, COV_MAX_ITEMS);
+	reading->file.stated_branches = others ? 0 : stated;
 	add_arcs(reading, executed, 1);
 	add_arcs(reading, json_object_get(report, "missing_branches"), 0);
 	reading->file.lists_stray_arcs =
@@ -85,6 +91,7 @@ static void add_members(struct cov_function *function, const json_t *region)
 	int32_t first = 0;
 
 	function->lists_lines = true;
+	function->stated_branches = stated_branches(region);
 	for (size_t list = 0; list < ARRAY_LEN(line_lists); list++) {
 		const json_t *lines = json_object_get(region, line_lists[list]);
 

@@ -126,13 +126,17 @@ static bool is_reported(const char *path, const void *context)
 static char *find_source(const struct cov_set *set, const struct table *nested, const char *path)
 {
 	const struct candidates *candidates = table_get(nested, path);
-	char *source = cov_find_in_package_folders(path, is_reported, set);
+	struct cov_origins origins = cov_find_origins(path, is_reported, set);
 
-	if (!source && candidates && candidates->count == 1)
-		source = xstrdup(candidates->path);
-	if (!source)
-		source = cov_paths_find_package_source(set->paths, path);
-	return source ? source : xstrdup(path);
+	if (!origins.count && candidates && candidates->count == 1)
+		return xstrdup(candidates->path);
+	if (!origins.count)
+		origins = cov_paths_find_origins(set->paths, path);
+	if (origins.count == 1)
+		return origins.first;
+	free(origins.first);
+	/* The bare path may itself be one of several origins. */
+	return xasprintf("%s%s", origins.count ? "site-packages/" : "", path);
 }
 
 static void join_installed(struct cov_set *set)

@@ -22,19 +22,22 @@ void cov_totals_add_fork(struct cov_totals *totals, const struct cov_file *file,
 		totals->partial_branches += fork->total - fork->taken;
 }
 
+void cov_totals_state_branches(struct cov_totals *totals, int64_t stated)
+{
+	totals->branches_covered += stated - totals->branches;
+	totals->branches = stated;
+}
+
 static void add_branches(struct cov_totals *totals, const struct cov_file *file)
 {
 	struct cov_fork fork;
 
 	for (size_t at = 0; cov_fork_next(file, &at, &fork);)
 		cov_totals_add_fork(totals, file, &fork);
-	/* coverage.py counts as covered all of its branches that it does not list as missing. */
 	if (file->stated_branches > totals->branches ||
 	    (file->lists_stray_arcs &&
-	     file->stated_branches >= totals->branches - totals->branches_covered)) {
-		totals->branches_covered += file->stated_branches - totals->branches;
-		totals->branches = file->stated_branches;
-	}
+	     file->stated_branches >= totals->branches - totals->branches_covered))
+		cov_totals_state_branches(totals, file->stated_branches);
 }
 
 struct cov_totals cov_totals_of(const struct cov_file *file)

@@ -22,6 +22,9 @@ void cov_totals_add_line(struct cov_totals *totals, const struct cov_file *file,
 void cov_totals_add_fork(struct cov_totals *totals, const struct cov_file *file,
 			 const struct cov_fork *fork);
 
+/* coverage.py counts as covered all of its branches that it does not list as missing. */
+void cov_totals_state_branches(struct cov_totals *totals, int64_t stated);
+
 struct cov_totals cov_totals_of(const struct cov_file *file);
 void cov_totals_add(struct cov_totals *totals, const struct cov_totals *more);
 

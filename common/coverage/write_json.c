@@ -163,6 +163,8 @@ static json_t *make_region(struct regions *regions, const struct cov_function *f
 			    cov_file_line(regions->file, function->members.items[i]));
 	if (!function->lists_lines && function->line)
 		list_span(regions, &listing, function);
+	if (function->stated_branches > listing.totals.branches)
+		cov_totals_state_branches(&listing.totals, function->stated_branches);
 	region = listing_finish(&listing, regions->with_branches);
 	if (function->line)
 		set_int(region, "start_line", function->line);
@@ -255,6 +257,8 @@ static json_t *make_report(const struct cov_entry *entry, bool with_branches)
 		list_fork(&listing, &fork);
 	listing.totals = entry->totals;
 	report = listing_finish(&listing, with_branches);
+	if (with_branches && file->depth == COV_ANALYSED && !file->measures_branches)
+		json_object_set_new_nocheck(report, "branches_unmeasured", json_true());
 	add_regions(report, file, with_branches);
 	for (size_t at = 0; cov_fork_next(file, &at, &fork);)
 		if (fork.scheme != COV_ARC)
