@@ -125,7 +125,7 @@ static int write_meta(const struct exporting *job, struct error *err)
 
 	if (!file)
 		return -1;
-	buf_printf(&text, "meta_version=%d\n", META_VERSION);
+	buf_printf(&text, COV_META_OPENING "%d\n", META_VERSION);
 	add_commit(&text, job);
 	for (size_t i = 0; i < options->meta.count; i++) {
 		cov_add_clean_name(&text, options->meta.items[i]);

@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/table.h"
 #include "coverage/python.h"
 #include "coverage/sniff.h"
 #include "stream/names.h"
@@ -17,6 +18,7 @@ struct task {
 	const struct cov_format *format;
 	struct source *source;
 	bool is_export;
+	bool is_spare; /* An export's LCOV or Cobertura, whose JSON says all that it does. */
 	int64_t delivered;
 	const char *trouble; /* The kind of its problem, or NULL. */
 	char *cause;
@@ -52,9 +54,11 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 		.home = home,
 	};
 	struct error err;
+	int rc = task->source ? cov_format_read(task->format, &reading, &err)
+			      : cov_format_read_path(&reading, &err);
 
 	(void)turn;
-	if (cov_format_read(task->format, &reading, &err) < 0) {
+	if (rc < 0) {
 		task->trouble = text_or(reading.problem_kind, "damaged-coverage");
 		task->cause = xstrdup(err.message);
 	}
@@ -146,10 +150,47 @@ enum stage_use cov_gather_take(const struct file_record *file, void *context)
 		return STAGE_CONSUME;
 	}
 	task = add_task(gather, file, &sniffed);
-	if (task->format)
+	task->is_spare = task->is_export && task->format && task->format != &cov_pyjson_format;
+	if (task->is_spare) {
+		source_free(task->source);
+		task->source = NULL;
+	} else if (task->format) {
 		pool_submit(gather->pool, task);
+	}
 	/* What could not be opened may be a report, whose loss a later tool must see too. */
 	return text_equals(sniffed.trouble, "unreadable-input") ? STAGE_PASS : STAGE_CONSUME;
+}
+
+/* The length of a path less its suffix. */
+static size_t stem_len(const char *path)
+{
+	const char *dot = strrchr(path_base(path), '.');
+
+	return dot ? (size_t)(dot - path) : strlen(path);
+}
+
+/* To read one export in several formats would multiply its hits and blur its branches. */
+static void read_spares_without_json(struct cov_gather *gather)
+{
+	struct table stems = { 0 };
+
+	for (size_t i = 0; i < gather->tasks.count; i++) {
+		const struct task *task = gather->tasks.items[i];
+
+		if (task->is_export && task->delivered && !task->trouble)
+			table_add(&stems, task->file->path, stem_len(task->file->path), NULL);
+	}
+	for (size_t i = 0; i < gather->tasks.count; i++) {
+		struct task *task = gather->tasks.items[i];
+		const char *path = task->file->path;
+
+		if (task->is_spare && table_find(&stems, path, stem_len(path)) == TABLE_ABSENT) {
+			task->is_spare = false;
+			pool_submit(gather->pool, task);
+		}
+	}
+	pool_drain(gather->pool);
+	table_release(&stems);
 }
 
 static void account_for(struct cov_gather *gather, const struct task *task, struct shard_sets *sets)
@@ -241,8 +282,10 @@ struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 	struct cov_gathered gathered = { 0 };
 
 	pool_drain(gather->pool);
+	read_spares_without_json(gather);
 	for (size_t i = 0; i < gather->tasks.count; i++)
-		account_for(gather, gather->tasks.items[i], sets);
+		if (!gather->tasks.items[i]->is_spare)
+			account_for(gather, gather->tasks.items[i], sets);
 	if (!gather->options->partial)
 		shard_sets_check(sets, gather->stage, "coverage");
 	shard_sets_free(sets);

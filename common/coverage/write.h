@@ -10,6 +10,7 @@
 #define COV_JSON_OPENING "{\"meta\":{\"generator\":\"testpipe\""
 #define COV_LCOV_OPENING "TN:testpipe\n"
 #define COV_COBERTURA_OPENING XML_DECLARATION "<!-- Written by testpipe. -->\n"
+#define COV_META_OPENING "meta_version="
 
 static inline bool cov_is_export(const char *head)
 {

@@ -96,6 +96,18 @@ def test_an_earlier_export_is_no_shard_unless_it_is_named():
     assert list(by_path(export(".", *EVERYTHING))) == ["new.c"]
 
 
+def test_an_export_counts_once_in_however_many_formats():
+    merged(lcov(lines={1: 1}, rows=["FN:1,f", "FNDA:1,f", "BRDA:1,0,0,1", "BRDA:1,0,1,0"]),
+           args=EVERYTHING)
+    archive = write("in.zip", zipped({name: Path("out", name).read_bytes() for name in in_out()}))
+    for inputs in (["out"], [archive], sorted(Path("out").iterdir())):
+        result = export(*inputs, "--out", "again", "--strict")
+        assert (result.status, exported("again")) == (0, exported())
+    write("out/coverage.json", Path("out/coverage.json").read_text()[:200])
+    result = export("out")
+    assert (result.problems(), by_path(result)) == (["damaged-coverage"], {"a.c": (1, 1)})
+
+
 def test_a_runners_own_report_in_the_folder_is_read_and_left():
     theirs = write("out/coverage.xml", lcov())
     assert by_path(export("out", "--out", "out")) == {"a.c": (1, 2)}
