@@ -41,6 +41,8 @@ static void read_name(struct buf *name, const char *text)
 	buf_clear(name);
 	if (*text != '"') {
 		buf_add(name, text, strcspn(text, "\t"));
+		if (!strchr(text, '\t'))
+			text_trim(name);
 		return;
 	}
 	for (text++; *text && *text != '"';) {
@@ -147,7 +149,8 @@ static int read_row(struct parser *in, const char *text, struct error *err)
 {
 	if (in->old_left || in->new_left)
 		return read_hunk_line(in, *text, err);
-	if (text_starts_with(text, "diff --git "))
+	/* With bare carriage returns for line ends, all of a diff would pass for its header. */
+	if (text_starts_with(text, "diff --git ") && !strchr(text, '\r'))
 		read_git_header(in, text + strlen("diff --git "));
 	else if (text_starts_with(text, "--- "))
 		read_name(&in->old_name, text + strlen("--- "));

@@ -5,9 +5,11 @@
 #include "base/json_pull.h"
 #include "coverage/format.h"
 
-/* A count, be it written as an integer or as a real. 0 for NULL and for other types. */
+/* A count, be it written as an integer, a real or a string. 0 for NULL and for other types. */
 static inline int64_t json_count(const json_t *value)
 {
+	if (json_is_string(value))
+		return cov_parse_count(json_string_value(value));
 	return json_is_real(value) ? cov_count_from_real(json_real_value(value))
 				   : json_integer_value(value);
 }

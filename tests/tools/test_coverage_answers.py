@@ -64,6 +64,7 @@ def test_changed_lines_are_counted_and_the_uncovered_listed():
     ("diff --git b/x.c b/x.c\n--- b/x.c\n+++ b/x.c", "b/x.c"),
     ("diff --git i/old.c w/new.c\n--- i/old.c\n+++ w/new.c", "new.c"),
     ("--- /dev/null\n+++ b/x.c", "x.c"),
+    ("--- a/x.c  \r\n+++ b/x.c  \r", "x.c"),
     ("--- old/my x.c\t2024-01-01\n+++ new/my x.c\t2024-01-02", "my x.c"),
     ('--- "a/\\303\\251\\".c"\n+++ "b/\\303\\251\\".c"', 'é".c')])
 def test_the_names_in_a_diff_are_read_as_git_and_diff_write_them(header, path):
@@ -102,6 +103,7 @@ def test_a_namesake_in_the_checkout_is_another_file():
     ("fatal: bad revision\n", "no unified diff"), (adding("a.c")[:-5], "cut off"),
     (adding("a.c").replace("+new", "?", 1), "line 4"), (adding("a.c", "x"), "damaged"),
     (adding("a.c").replace("@@ -", "@@@ -"), "combined"), (adding("a.c", 10**8), "10,000,000"),
+    (f"diff --git a/a.c b/a.c\n{adding('a.c')}".replace("\n", "\r"), "no unified diff"),
     (adding("d/" * 2049), "4,096")], ids=lambda value: value[:12])
 def test_a_bad_diff_gives_no_figure_and_lets_no_gate_pass(diff, words):
     result = changed(diff)

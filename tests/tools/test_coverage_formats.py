@@ -112,6 +112,11 @@ def test_a_report_that_is_cut_off_is_named_and_the_others_are_kept(report):
     assert "shard-0" in result.stderr and by_path(result)["a.c"] == (1, 2)
 
 
+@pytest.mark.parametrize("name", ["istanbul", "gcov", "llvm", "coverage.py"])
+def test_numbers_may_be_strings(name):
+    assert_is_the_usual(merged(json.dumps(json.loads(REPORTS[name], parse_int=str))))
+
+
 def test_reports_that_were_joined_with_cat_are_all_read():
     other = {**GCOV, "current_working_directory": "/other/build"}
     assert list(by_path(merged(f"{json.dumps(GCOV)}\n{json.dumps(other)}"))) == [
