@@ -11,7 +11,7 @@ void *__wrap_memcpy(void *to, const void *from, size_t len);
 #define SHORT_BYTES 256
 
 /* Copies the first and the last size bytes, which may overlap. */
-#define COPY_ENDS(size) \
+#define COPY_ENDS(size)                   \
 	(__builtin_memcpy(out, in, size), \
 	 __builtin_memcpy(out + len - (size), in + len - (size), size))
 

@@ -148,13 +148,14 @@ def test_a_wrong_token_is_never_a_pass_and_never_printed():
 
 def test_a_test_that_got_slower_than_its_baseline():
     write("workspace/shop.py", "")
-    write("workspace/before/gpu/junit.xml", junit(seconds=10, pay=""))
-    write("workspace/after/gpu/junit.xml", junit(seconds=60, pay=""))
+    write("workspace/before/gpu.xml", junit(seconds=10, pay=""))
+    write("workspace/after/gpu.xml", junit(seconds=60, pay=""))
+    after = {"files": "after", "config_from": "gpu", "duration_baseline": "times.json"}
     outcome = run_job(Job([
-        use_action("save", files="before", save_duration_baseline="times.json",
+        use_action("save", files="before", config_from="gpu", save_duration_baseline="times.json",
                    save_durations="durations.json"),
-        use_action("shown", files="after", duration_baseline="times.json"),
-        use_action("gated", files="after", duration_baseline="times.json", fail_on="red, slower"),
+        use_action("shown", **after),
+        use_action("gated", **after, fail_on="red, slower"),
     ]))
     assert gates(outcome) == {"gated"} and "pay" in outcome.summary("shown")
     assert json.loads(Path("workspace/durations.json").read_text()) == {"shop.py::Cart::pay": 10}

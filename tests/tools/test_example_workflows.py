@@ -1,7 +1,7 @@
 """The example workflows' own commands, run on examples/project.
 
-Shell steps run as they are written, and the action runs under act. Only GitHub's own actions and the
-installation with pip are stood in for.
+Shell steps run as they are written, and the action runs under act. Only GitHub's own actions and
+the installation with pip are stood in for.
 """
 
 import glob
