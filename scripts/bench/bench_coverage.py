@@ -23,8 +23,7 @@ def lcov(track: Track, workloads: Workloads) -> Result:
 
     def check_export(out: Path) -> None:
         check_coverage_summary(out, workload.truth)
-        (written,) = out.parent.glob("out/*.info")
-        check_lcov(written, workload.truth)
+        check_lcov(out.parent / "out/coverage.lcov", workload.truth)
 
     ours, theirs = track.race(
         Contender("coverage-export --to lcov",
