@@ -35,6 +35,7 @@ MAX_FOLDER_NAME_BYTES = 255
 DEV_DIRS = ".testpipe/tests"
 # The phase of the report that xdist and pytest-forked make up for a process that died.
 CRASH_PHASE = "???"
+RUNNER_PACKAGES = {"_pytest", "pluggy", "xdist"}
 UNINFORMATIVE_MARKERS = {"parametrize", "usefixtures", "filterwarnings"}
 
 Function = TypeVar("Function")
@@ -107,6 +108,17 @@ def as_properties(pairs: Iterable[tuple[object, object]]) -> list[dict[str, str]
     return [{"name": str(name), "value": shortened(str(value))} for name, value in pairs]
 
 
+def append_entry(path: str, kind: str, **fields: object) -> None:
+    line = (dumps({"type": kind, **fields}) + "\n").encode()
+    # A descriptor that stayed open could be closed, and reused, by a test.
+    fd = open_fd(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        while line:
+            line = line[write_fd(fd, line):]
+    finally:
+        close_fd(fd)
+
+
 class Try:
     """One try of one test, put together from the reports of its phases."""
 
@@ -174,15 +186,8 @@ class Journal:
     def write(self, kind: str, **fields: object) -> None:
         if getpid() != self.writer_pid:
             return
-        line = (dumps({"type": kind, **fields}) + "\n").encode()
         try:
-            # A descriptor that stayed open could be closed, and reused, by a test.
-            fd = open_fd(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-            try:
-                while line:
-                    line = line[write_fd(fd, line):]
-            finally:
-                close_fd(fd)
+            append_entry(self.path, kind, **fields)
         except OSError:
             # The tests go on. A journal with no end makes the run incomplete.
             self.writer_pid = None
@@ -245,9 +250,14 @@ class Journal:
                 self.write("session",
                            properties=as_properties(getattr(plugin, "global_properties", [])))
 
-    def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        if isinstance(collector, pytest.File):
+    @hook(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        is_file = isinstance(collector, pytest.File)
+        if is_file:
             self.write("collecting", **self.names(collector.nodeid))
+        outcome = yield
+        if is_file and not outcome.excinfo:
+            self.write("collecting")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -258,7 +268,6 @@ class Journal:
                        message="collection skipped", details=shortened(message_of(report)))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.write("collecting")
         self.write_collected(item.nodeid for item in session.items)
         self.markers = {item.nodeid: marker_names(item) for item in session.items}
 
@@ -291,16 +300,35 @@ class Journal:
                    details=shortened("\n\n".join(done.traces)), retried=retried, xfail=done.xfail,
                    properties=as_properties(report.user_properties))
 
-    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        # Under xdist the controller's own stack says nothing about any test.
-        if not self.config.pluginmanager.has_plugin("dsession"):
-            excinfo.traceback = excinfo.traceback.filter(
-                lambda entry: not {"_pytest", "pluggy"} & set(Path(str(entry.path)).parts))
-            self.write("output", err=shortened(str(excinfo.getrepr(style="short"))))
+    @hook(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["testpipe_journal"] = self.path
 
     def pytest_internalerror(self, excrepr: object) -> None:
         self.write("case", classname="pytest", name="internal", status="errored", synthetic=True,
                    message="internal error", details=shortened(str(excrepr)))
+
+
+class Witness:
+    """Tells the journal where a test stood when SIGINT came, from the process that ran it."""
+
+    def __init__(self, config: pytest.Config, journal_path: str) -> None:
+        self.config = config
+        self.journal_path = journal_path
+        self.node_id: str | None = None
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self.node_id = real_id(self.config, nodeid)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # Under xdist the controller's own stack says nothing about any test.
+        if self.config.pluginmanager.has_plugin("dsession"):
+            return
+        excinfo.traceback = excinfo.traceback.filter(
+            lambda entry: RUNNER_PACKAGES.isdisjoint(Path(str(entry.path)).parts))
+        with contextlib.suppress(OSError):
+            append_entry(self.journal_path, "interrupted", node_id=self.node_id,
+                         err=shortened(str(excinfo.getrepr(style="short"))))
 
 
 def marker_names(item: pytest.Item) -> list[str]:
@@ -638,6 +666,11 @@ def register_markers(config: pytest.Config) -> None:
         config.addinivalue_line("markers", line)
 
 
+def journal_path(config: pytest.Config) -> str | None:
+    journal = config.pluginmanager.get_plugin(Journal.NAME)
+    return journal.path if journal else (worker_input(config) or {}).get("testpipe_journal")
+
+
 def plan_path(config: pytest.Config) -> str | None:
     journal = config.pluginmanager.get_plugin(Journal.NAME)
     if not journal:
@@ -654,7 +687,9 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.verbose = max(config.getoption("verbose", 0), 1)
         if config.getoption("tbstyle", "auto") == "auto":
             config.option.tbstyle = "short"
-    root, plan = folders_root(config), plan_path(config)
+    root, journal, plan = folders_root(config), journal_path(config), plan_path(config)
+    if journal:
+        config.pluginmanager.register(Witness(config, journal), "testpipe-witness")
     if root:
         start_folders(config, root)
     if plan:

@@ -12,6 +12,7 @@
 	F(T, TEXT, junit, "") \
 	F(T, ROWS(property), properties, "") \
 	F(T, FLAG, listing, "") \
+	F(T, TEXT, node_id, "") \
 	F(T, TEXT, classname, "") \
 	F(T, TEXT, name, "") \
 	F(T, TEXTS, tests, "") \
@@ -24,6 +25,7 @@ ROW_DEFINE(journal_note, "", NOTE_FIELDS);
 
 struct test {
 	char *start; /* Its entry, while it runs. */
+	char *where; /* It stood there when it was interrupted. */
 	bool has_result;
 };
 
@@ -32,7 +34,7 @@ struct replay {
 	const struct results *results;
 	struct table tests;
 	struct buf out, err;
-	struct buf importing, importing_class;
+	struct buf importing, importing_class, importing_where;
 };
 
 static int decode_note(const struct record_line *line, struct journal_note_row *note,
@@ -116,6 +118,20 @@ static int take_case(struct replay *replay, const struct record_line *line, stru
 	return 0;
 }
 
+static void take_interrupted(struct replay *replay, const struct journal_note_row *note)
+{
+	struct test *test;
+
+	if (!note->node_id) {
+		buf_set(&replay->importing_where, note->err);
+		return;
+	}
+	/* A worker may write this before its controller has heard that the test started. */
+	test = table_put(&replay->tests, note->node_id);
+	free(test->where);
+	test->where = xstrdup(note->err);
+}
+
 static int replay_line(const struct record_line *line, struct arena *memory, void *context,
 		       struct error *err)
 {
@@ -134,27 +150,26 @@ static int replay_line(const struct record_line *line, struct arena *memory, voi
 	} else if (text_equals(line->type, "collecting")) {
 		buf_set(&replay->importing, note.name);
 		buf_set(&replay->importing_class, note.classname);
+	} else if (text_equals(line->type, "interrupted")) {
+		take_interrupted(replay, &note);
 	}
 	return 0;
 }
 
-static void add_interrupted(struct replay *replay, struct case_record *record,
+static void add_interrupted(struct replay *replay, struct case_record *record, const char *where,
 			    const struct interruption *interruption)
 {
-	char *where = buf_detach(&replay->err);
-
 	record->status = CASE_CRASHED;
 	record->message = interruption->message;
 	record->details = text_or(where, interruption->details);
 	record->synthetic |= interruption->is_innocent;
 	add(replay, record);
-	free(where);
 }
 
-static void add_running(struct replay *replay, const char *start,
+static void add_running(struct replay *replay, const struct test *test,
 			const struct interruption *interruption)
 {
-	struct record_line line = { .text = start, .len = strlen(start) };
+	struct record_line line = { .text = test->start, .len = strlen(test->start) };
 	struct arena memory = { 0 };
 	struct case_record record;
 	struct error err;
@@ -166,7 +181,7 @@ static void add_running(struct replay *replay, const char *start,
 		record.seconds = known_real((double)MAX(ms, 0) / 1000);
 		/* Its clock was another: in a container, or frozen by a fixture. */
 		record.seconds.known = ms <= interruption->ended_ms - interruption->started_ms;
-		add_interrupted(replay, &record, interruption);
+		add_interrupted(replay, &record, test->where, interruption);
 	}
 	arena_release(&memory);
 }
@@ -181,7 +196,7 @@ static void account_for_the_rest(struct replay *replay, const struct interruptio
 		struct test *test = table_value(&replay->tests, i);
 
 		if (test->start) {
-			add_running(replay, test->start, interruption);
+			add_running(replay, test, interruption);
 		} else if (!test->has_result) {
 			results->not_run(results->context, table_key(&replay->tests, i));
 			if (count++ < NOT_RUN_NAMED)
@@ -189,6 +204,7 @@ static void account_for_the_rest(struct replay *replay, const struct interruptio
 					   table_key(&replay->tests, i));
 		}
 		free(test->start);
+		free(test->where);
 	}
 	if (count) {
 		char *why = xasprintf("%lld collected test%s never ran: %s%s", count,
@@ -222,11 +238,12 @@ void journal_replay(const struct journal *journal, struct source *source,
 					.classname = buf_text_or_null(&replay.importing_class),
 					.synthetic = true,
 				},
-				interruption);
+				buf_text_or_null(&replay.importing_where), interruption);
 	account_for_the_rest(&replay, interruption);
 	table_release(&replay.tests);
 	buf_release(&replay.out);
 	buf_release(&replay.err);
 	buf_release(&replay.importing);
 	buf_release(&replay.importing_class);
+	buf_release(&replay.importing_where);
 }

@@ -5,7 +5,8 @@
  *	collecting	the names of the file that is being imported, or none once that is over
  *	collected	tests, a list of node ids
  *	start		the case that a test is if nothing follows; seconds is the monotonic clock
- *	output		out and err of the next case, or of the test that was interrupted
+ *	output		out and err of the next case
+ *	interrupted	err, where the test node_id stood, or else the collection; workers add these
  *	case		one try of one test
  *	finish		exit, which is absent if the session never began
  *

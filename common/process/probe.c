@@ -168,16 +168,15 @@ static void put(struct capabilities *found, const char *name, struct finding *fi
 	buf_release(&finding->text);
 }
 
-/* capture is NULL for a probe that asks the kernel. */
 static void conclude(struct prober *prober, const struct probe *probe,
 		     const struct capture *capture)
 {
 	const struct capability_record *earlier = capabilities_find(&prober->found, probe->name);
 	struct finding finding = { 0 };
 
-	if (earlier && (earlier->present || (capture && capture->end.start_error)))
+	if (earlier && (earlier->present || capture->end.start_error))
 		return;
-	if (!capture) {
+	if (probe->ask_kernel) {
 		probe->ask_kernel(&finding);
 	} else {
 		add_fault(&finding.text, probe, capture, prober->rules->timeout_ms);
@@ -191,6 +190,7 @@ static void run_probes(struct prober *prober)
 {
 	struct capture *captures = xcalloc(prober->probes.count, sizeof(*captures));
 	const struct probe *probes = prober->probes.items;
+	const struct capture unused = { 0 };
 	sigset_t signals_before;
 	size_t count = 0;
 
@@ -202,7 +202,7 @@ static void run_probes(struct prober *prober)
 	captures_run(captures, count, prober->rules->timeout_ms, cancel_is_pending);
 	sigprocmask(SIG_SETMASK, &signals_before, NULL);
 	for (size_t i = 0, next = 0; i < prober->probes.count; i++)
-		conclude(prober, &probes[i], probes[i].ask_kernel ? NULL : &captures[next++]);
+		conclude(prober, &probes[i], probes[i].ask_kernel ? &unused : &captures[next++]);
 	for (size_t i = 0; i < count; i++)
 		buf_release(&captures[i].output);
 	free(captures);

@@ -2,14 +2,14 @@
 
 import json
 import shlex
-import sqlite3
+import signal
 from pathlib import Path
 
 import pytest
 
 from harness import run, write
 from running import (NO_AUTOLOAD, REPORT, Report, pytest_command, python, run_pytest, run_script,
-                     with_both_pytests, write_tests)
+                     started, wait_until, with_both_pytests, write_tests)
 from timing import AWKWARD_SUITE, AWKWARD_TESTS, write_suite
 
 TWO = "def test_one(): pass\ndef test_two(): pass\n"
@@ -128,7 +128,8 @@ def test_failed_tries_are_recorded(newest, workers):
     report = Report()
 
     def tries(name):
-        return [(case["status"], "retried" in case) for case in report.cases if case["name"] == name]
+        return [(case["status"], "retried" in case) for case in report.cases
+                if case["name"] == name]
 
     assert (result.status, report.complete) == (1, True)
     assert tries("test_flake") == [("failed", True), ("failed", True), ("passed", False)]
@@ -146,6 +147,37 @@ def test_a_dead_worker_crashes_only_its_test(newest):
     assert (result.status, report.complete) == (1, True)
     assert sorted(report.results) == [("test_dies", "crashed"), ("test_one", "passed"),
                                       ("test_two", "passed")]
+
+
+# In short sleeps, since Python would not see a signal that came just before a long one.
+HANG = "os.mkdir('{0}'); [time.sleep(0.1) for _ in range(3000)]  # stuck in {0}"
+
+
+def cancel_once_hung(names, *args, **how):
+    with started("run-tests", *pytest_command(*args, **how), env=NO_AUTOLOAD) as process:
+        wait_until(lambda: all(Path(name).exists() for name in names))
+        process.send_signal(signal.SIGINT)
+        process.communicate()
+    return Report()
+
+
+@with_both_pytests
+def test_each_worker_tells_where_its_test_hung(newest):
+    write_tests(f"def test_a(): {HANG.format('a')}", "test_a.py")
+    write_tests(f"def test_b(): {HANG.format('b')}", "test_b.py")
+    report = cancel_once_hung("ab", "-n2", "--dist=loadfile", newest=newest, plugins=["xdist"])
+    for name in "ab":
+        case = report.case(f"test_{name}")
+        assert (case["status"], case["synthetic"]) == ("crashed", True)
+        assert case["details"].startswith(f"test_{name}.py:2: in test_{name}")
+
+
+@with_both_pytests
+def test_a_hang_during_collection_shows_where(newest):
+    write_tests(HANG.format("a"))
+    case = cancel_once_hung("a", newest=newest).only_case
+    assert (case["name"], case["synthetic"]) == ("test_a", True)
+    assert "stuck in a" in case["details"]
 
 
 def test_subtests_are_one_case():
@@ -200,7 +232,8 @@ def test_a_damaged_journal_is_incomplete():
 
 def test_a_pytest_that_the_plugin_cannot_reach_still_runs():
     write_tests(TWO)
-    result = run("run-tests", "env", "PYTHONPATH=", *pytest_command("--junitxml={junit}", "-k", "x"))
+    command = pytest_command("--junitxml={junit}", "-k", "nothing")
+    result = run("run-tests", "env", "PYTHONPATH=", *command)
     assert (result.status, Report().complete) == (0, True)
     assert "pytest did not load the plugin" in result.stderr
 
@@ -273,12 +306,19 @@ def test_coverage_is_measured_in_each_process(newest):
     program = write("program.py", PROGRAM).resolve()
     result = run_measured("1", python(newest), program)
     assert (result.status, "warning" in result.stderr) == (7, False)
-    files, lines = list(Path().glob(".coverage.*")), set()
-    for path in files:
-        rows = sqlite3.connect(path).execute("select numbits from line_bits join file on id = file_id "
-                                             "where path = ?", [str(program)])
-        lines |= {n for (bits,) in rows for n in range(99) if int.from_bytes(bits, "little") >> n & 1}
-    assert (len(files), lines) == (3, set(range(1, 11)))
+    files = list(Path().glob(".coverage.*"))
+    exported = run("coverage-export", "--include", "program.py", "--python", python(newest), *files)
+    measured = exported.one("coverage")
+    assert (len(files), measured["lines"], measured["covered"]) == (3, 11, 10)
+
+
+def test_coverage_reaches_xdists_workers():
+    write_tests("def test_one():\n    import measured")
+    write("measured.py", "ran = True\n")
+    result = run_pytest("-n1", options=["--coverage-if", "C"], env={"C": "1"}, plugins=["xdist"])
+    assert (result.status, result.stderr) == (0, "")
+    exported = run("coverage-export", "--include", "measured.py", *Path().glob(".coverage.*"))
+    assert exported.one("coverage")["covered"] == 1
 
 
 @pytest.mark.parametrize("value", ["", "0", "true"])
