@@ -287,7 +287,8 @@ def test_patterns_decide_as_ctests_properties_do():
     scripts = ["echo OK", "echo OK; exit 1", "echo KO", "echo OK BAD", "echo BAD SKIP; exit 1",
                "echo OK >&2; exit 4", "echo OK; kill -KILL $$"]
     patterns = {"pass": "O+K", "fail": "B.D", "skip": "SKIP"}
-    properties = " ".join(f"{kind.upper()}_REGULAR_EXPRESSION {patterns[kind]}" for kind in patterns)
+    properties = " ".join(f"{kind.upper()}_REGULAR_EXPRESSION {pattern}"
+                          for kind, pattern in patterns.items())
     options = [f"--{kind}-regex={patterns[kind]}" for kind in patterns]
     ours, tests = [], ""
     for number, script in enumerate(scripts):
