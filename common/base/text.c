@@ -130,3 +130,13 @@ void text_add_bounded(struct buf *text, const char *data, size_t len, size_t max
 		len -= piece;
 	}
 }
+
+void text_add_percent_encoded(struct buf *out, const char *text, const char *kept)
+{
+	for (; *text; text++) {
+		if (ascii_is_alnum(*text) || strchr(kept, *text))
+			buf_putc(out, *text);
+		else
+			buf_printf(out, "%%%02X", (unsigned char)*text);
+	}
+}

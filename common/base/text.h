@@ -83,6 +83,9 @@ void text_shorten(struct buf *text, size_t max_bytes);
  */
 void text_add_bounded(struct buf *text, const char *data, size_t len, size_t max_bytes);
 
+/* Adds text for a URL: each byte but letters, digits and those in kept becomes "%XX". */
+void text_add_percent_encoded(struct buf *out, const char *text, const char *kept);
+
 /*
  * Adds untrusted text as one line that neither a terminal nor the Actions runner obeys: controls
  * become visible, bad UTF-8 becomes U+FFFD, and "##[" and a "::" that would open the line in out

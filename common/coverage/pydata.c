@@ -24,12 +24,7 @@ static char *make_uri(const char *path)
 	struct buf uri = BUF_INIT;
 
 	buf_puts(&uri, "file:");
-	for (; *path; path++) {
-		if (ascii_is_alnum(*path))
-			buf_putc(&uri, *path);
-		else
-			buf_printf(&uri, "%%%02X", (unsigned char)*path);
-	}
+	text_add_percent_encoded(&uri, path, "");
 	buf_puts(&uri, "?immutable=1");
 	return buf_detach(&uri);
 }

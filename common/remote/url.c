@@ -5,24 +5,14 @@
 
 #include "base/text.h"
 
-static void add_encoded(struct buf *out, const char *text, const char *kept)
-{
-	for (; *text; text++) {
-		if (ascii_is_alnum(*text) || strchr(kept, *text))
-			buf_putc(out, *text);
-		else
-			buf_printf(out, "%%%02X", (unsigned char)*text);
-	}
-}
-
 void url_add_encoded(struct buf *out, const char *text)
 {
-	add_encoded(out, text, "-_.~");
+	text_add_percent_encoded(out, text, "-_.~");
 }
 
 void url_add_encoded_path(struct buf *out, const char *path)
 {
-	add_encoded(out, path, "-_.~/");
+	text_add_percent_encoded(out, path, "-_.~/");
 }
 
 /* The byte of the escape at text, or 0. */

@@ -10,22 +10,12 @@
 #define KEPT_IN_PATH "-._/"
 #define KEPT_IN_ADDRESS KEPT_IN_PATH ":?#=&%+,;@~"
 
-static void add_encoded(struct buf *url, const char *text, const char *kept)
-{
-	for (; *text; text++) {
-		if (ascii_is_alnum(*text) || strchr(kept, *text))
-			buf_putc(url, *text);
-		else
-			buf_printf(url, "%%%02X", (unsigned char)*text);
-	}
-}
-
 void link_to_web(struct buf *url, const char *address)
 {
 	buf_clear(url);
 	if ((text_starts_with(address, "https://") || text_starts_with(address, "http://")) &&
 	    strlen(address) <= MAX_ADDRESS_BYTES)
-		add_encoded(url, address, KEPT_IN_ADDRESS);
+		text_add_percent_encoded(url, address, KEPT_IN_ADDRESS);
 }
 
 bool path_is_in_repository(const char *path)
@@ -44,7 +34,7 @@ static bool start_link(struct buf *url, const struct origin *run, const char *pa
 	}
 	if (url->data[url->len - 1] != '/')
 		buf_putc(url, '/');
-	add_encoded(url, run->repo, KEPT_IN_PATH);
+	text_add_percent_encoded(url, run->repo, KEPT_IN_PATH);
 	buf_printf(url, "/%s/", page);
 	return true;
 }
@@ -61,7 +51,7 @@ void link_to_run(struct buf *url, const struct origin *run)
 void link_to_commit(struct buf *url, const struct origin *run, const char *sha)
 {
 	if (start_link(url, run, "commit", path_is_in_repository(sha)))
-		add_encoded(url, sha, "");
+		text_add_percent_encoded(url, sha, "");
 }
 
 void link_to_lines(struct buf *url, const struct origin *run, const char *path,
@@ -70,9 +60,9 @@ void link_to_lines(struct buf *url, const struct origin *run, const char *path,
 	if (!start_link(url, run, "blob",
 			path_is_in_repository(run->sha) && path_is_in_repository(path)))
 		return;
-	add_encoded(url, run->sha, "");
+	text_add_percent_encoded(url, run->sha, "");
 	buf_putc(url, '/');
-	add_encoded(url, path, KEPT_IN_PATH);
+	text_add_percent_encoded(url, path, KEPT_IN_PATH);
 	if (lines.first > 0)
 		buf_printf(url, "#L%" PRId64, lines.first);
 	if (lines.last > lines.first)
