@@ -28,6 +28,8 @@ def environment(extra=None):
     """A tool's environment: nothing of the workflow, proxy or account that runs the tests."""
     env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     env.update(PATH=f"{BIN}:{os.environ['PATH']}", LC_ALL="C.UTF-8", PYTHONDONTWRITEBYTECODE="1")
+    # With no TZ, libarchive's every mktime() reloads the zone, under a lock that TSan cannot see.
+    env.update(TZ="UTC0")
     env.update({f"{name}_OPTIONS": f"exitcode={SANITIZER_STATUS}"
                 for name in ("ASAN", "UBSAN", "LSAN", "TSAN")})
     env.update({name: str(value) for name, value in (extra or {}).items()})
