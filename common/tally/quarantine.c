@@ -123,7 +123,7 @@ void quarantine_free(struct quarantine *quarantine)
 bool quarantine_covers(struct quarantine *quarantine, size_t test,
 		       const struct judgement *judgement, const char **link)
 {
-	struct entry_numbers found = quarantine_index_find(quarantine->index, test, NULL);
+	struct tags found = quarantine_index_find(quarantine->index, test, NULL);
 	const char *first_link = NULL;
 
 	for (size_t f = 0; f < judgement->faults.count; f++) {
@@ -177,8 +177,8 @@ static bool ran_under(const struct quarantine *quarantine, const struct quaranti
 static void review_test(struct quarantine *quarantine, size_t test, struct streak streak,
 			bool *matched, struct review *reviews)
 {
-	struct entry_numbers found = quarantine_index_find(
-		quarantine->index, test, streak.earlier_bad_runs ? NULL : matched);
+	struct tags found = quarantine_index_find(quarantine->index, test,
+						  streak.earlier_bad_runs ? NULL : matched);
 
 	for (size_t i = 0; i < found.count; i++) {
 		struct review *review = &reviews[found.items[i]];

@@ -12,69 +12,25 @@ static const char *const dtype_suffixes[] = {
 	"_float64", "_complex32", "_complex64", "_complex128",
 };
 
-struct glob {
-	const char *pattern;
-	const char *longest_piece; /* Most texts lack it, which is quickly seen. */
-	size_t entry;
-};
-
 struct quarantine_index {
 	const struct quarantine_file *file;
 	const struct tally *tally;
-	struct table ids, methods; /* Both to struct entry_numbers. */
-	VECTOR(struct glob) globs;
-	struct arena memory;
+	struct table ids, methods; /* Both to struct tags. */
+	struct glob_set *globs;
 	struct aliases aliases;
-	struct entry_numbers found;
+	struct tags found;
 };
-
-/* Only "*" and "?" are special, since ids are full of brackets and backslashes. */
-static bool matches_glob(const char *pattern, const char *text)
-{
-	const char *after_star = NULL, *resume = NULL;
-
-	while (*text) {
-		if (*pattern == '*') {
-			after_star = ++pattern;
-			resume = text;
-		} else if (*pattern == '?' || *pattern == *text) {
-			text++;
-			while (*pattern == '?' && (*text & 0xC0) == 0x80)
-				text++;
-			pattern++;
-		} else if (after_star) {
-			pattern = after_star;
-			text = ++resume;
-		} else {
-			return false;
-		}
-	}
-	return !pattern[strspn(pattern, "*")];
-}
 
 static void add_pattern(struct quarantine_index *index, size_t entry, const char *pattern)
 {
-	const char *longest = pattern;
-	size_t longest_len = 0;
+	struct tags *entries;
 
-	if (!quarantine_is_glob(pattern)) {
-		struct entry_numbers *entries = table_put(&index->ids, pattern);
-
-		*VECTOR_PUSH(*entries) = entry;
+	if (quarantine_is_glob(pattern)) {
+		glob_set_add(index->globs, pattern, entry);
 		return;
 	}
-	for (const char *at = pattern; *at; at += strspn(at, "*?")) {
-		size_t len = strcspn(at, "*?");
-
-		if (len > longest_len) {
-			longest = at;
-			longest_len = len;
-		}
-		at += len;
-	}
-	*VECTOR_PUSH(index->globs) =
-		(struct glob){ arena_strdup(&index->memory, pattern),
-			       arena_strndup(&index->memory, longest, longest_len), entry };
+	entries = table_put(&index->ids, pattern);
+	*VECTOR_PUSH(*entries) = entry;
 }
 
 /* Adds the entry as it is written, and as pytest's reports would spell a node id. */
@@ -108,10 +64,11 @@ struct quarantine_index *quarantine_index_new(const struct quarantine_file *file
 
 	index->file = file;
 	index->tally = tally;
-	index->ids = index->methods = (struct table)TABLE_INIT(struct entry_numbers);
+	index->globs = glob_set_new();
+	index->ids = index->methods = (struct table)TABLE_INIT(struct tags);
 	for (size_t i = 0; i < file->entries.count; i++) {
 		const struct quarantine_entry *entry = &file->entries.items[i];
-		struct entry_numbers *entries;
+		struct tags *entries;
 
 		if (!entry->method) {
 			add_spellings(index, i, entry->text);
@@ -126,7 +83,7 @@ struct quarantine_index *quarantine_index_new(const struct quarantine_file *file
 static void release_lists(struct table *lists)
 {
 	for (size_t i = 0; i < lists->count; i++)
-		free(((struct entry_numbers *)table_value(lists, i))->items);
+		free(((struct tags *)table_value(lists, i))->items);
 	table_release(lists);
 }
 
@@ -136,8 +93,7 @@ void quarantine_index_free(struct quarantine_index *index)
 		return;
 	release_lists(&index->ids);
 	release_lists(&index->methods);
-	free(index->globs.items);
-	arena_release(&index->memory);
+	glob_set_free(index->globs);
 	buf_release(&index->aliases.text);
 	free(index->found.items);
 	free(index);
@@ -145,23 +101,17 @@ void quarantine_index_free(struct quarantine_index *index)
 
 static void find_by_id(struct quarantine_index *index, const char *id, const bool *unwanted)
 {
-	const struct entry_numbers *entries = table_get(&index->ids, id);
+	const struct tags *entries = table_get(&index->ids, id);
 
 	for (size_t i = 0; entries && i < entries->count; i++)
 		*VECTOR_PUSH(index->found) = entries->items[i];
-	for (size_t i = 0; i < index->globs.count; i++) {
-		const struct glob *glob = &index->globs.items[i];
-
-		if (!(unwanted && unwanted[glob->entry]) && strstr(id, glob->longest_piece) &&
-		    matches_glob(glob->pattern, id))
-			*VECTOR_PUSH(index->found) = glob->entry;
-	}
+	glob_set_find(index->globs, id, unwanted, &index->found);
 }
 
 static void find_by_method(struct quarantine_index *index, struct test_name name, size_t len)
 {
 	size_t at = table_find(&index->methods, name.name, len);
-	const struct entry_numbers *entries;
+	const struct tags *entries;
 	const char *class = text_or(name.classname, "");
 
 	if (at == TABLE_ABSENT)
@@ -205,8 +155,7 @@ static int compare_numbers(const void *left, const void *right)
 	return COMPARE(*(const size_t *)left, *(const size_t *)right);
 }
 
-struct entry_numbers quarantine_index_find(struct quarantine_index *index, size_t test,
-					   const bool *unwanted)
+struct tags quarantine_index_find(struct quarantine_index *index, size_t test, const bool *unwanted)
 {
 	index->found.count = 0;
 	if (index->methods.count)
@@ -230,7 +179,7 @@ static bool has_word(const char *text, const char *word)
 bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char *config)
 {
 	for (size_t i = 0; i < entry->configs.count; i++)
-		if (matches_glob(entry->configs.items[i], config))
+		if (glob_set_matches_one(entry->configs.items[i], config))
 			return true;
 	for (size_t i = 0; i < entry->platforms.count; i++)
 		if (has_word(config, entry->platforms.items[i]))

@@ -2,6 +2,7 @@
 #ifndef TALLY_QUARANTINE_MATCH_H
 #define TALLY_QUARANTINE_MATCH_H
 
+#include "tally/glob_set.h"
 #include "tally/quarantine_file.h"
 #include "tally/tally.h"
 
@@ -12,17 +13,12 @@ struct quarantine_index *quarantine_index_new(const struct quarantine_file *file
 					      const struct tally *tally);
 void quarantine_index_free(struct quarantine_index *index);
 
-struct entry_numbers {
-	size_t *items;
-	size_t count, room;
-};
-
 /*
- * The entries that name a test, in the file's order and valid until the next call. unwanted may be
- * NULL; else it has a flag for each entry, and those that are set need not be given.
+ * The numbers of the entries that name a test, sorted and valid until the next call. unwanted may
+ * be NULL; else it has a flag for each entry, and those that are set need not be given.
  */
-struct entry_numbers quarantine_index_find(struct quarantine_index *index, size_t test,
-					   const bool *unwanted);
+struct tags quarantine_index_find(struct quarantine_index *index, size_t test,
+				  const bool *unwanted);
 
 bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char *config);
 

@@ -7,7 +7,7 @@
 
 static bool finds(struct quarantine_index *index, size_t test, size_t entry)
 {
-	struct entry_numbers found = quarantine_index_find(index, test, NULL);
+	struct tags found = quarantine_index_find(index, test, NULL);
 
 	for (size_t i = 0; i < found.count; i++)
 		if (found.items[i] == entry)

@@ -2,9 +2,12 @@
 
 import json
 import time
+from fnmatch import fnmatchcase
 
 import pytest
 from harness import write
+from hypothesis import given
+from hypothesis import strategies as st
 from tallying import by_name, case, ci_run, flake, judge, pick, problem, record, spelled, tally
 
 LINK = "https://example.com/issues/7#top"
@@ -118,6 +121,23 @@ def test_many_entries_and_many_tests_are_not_compared_pair_by_pair():
     result = under(listing, [bad(f"t{number}") for number in range(20_000)], "--format", "text")
     assert "(20000 quarantined)" in result.text
     assert "179900 more entries match no test" in result.stderr
+
+
+def test_as_many_globs_as_are_allowed_find_their_tests():
+    listing = "".join(f"*::t{number}[*\n" for number in range(0, 20_000, 2))
+    result = under(listing, [bad(f"t{number}[x]") for number in range(20_000)], "--format", "text")
+    assert result.stderr == "" and "(10000 quarantined)" in result.text
+
+
+WORDS = st.lists(st.sampled_from(["a", "b", "é", "abab"]), min_size=1, max_size=5).map("".join)
+GLOBS = st.lists(WORDS | st.sampled_from("**?"), min_size=1, max_size=3).map("".join)
+
+
+@given(st.lists(GLOBS, max_size=6), st.sets(WORDS, min_size=10))
+def test_globs_match_as_fnmatch_does(globs, names):
+    result = under("\n".join(globs), [bad(name, classname=None) for name in names])
+    assert {test["name"] for test in result.of("test") if not test["red"]} == {
+        name for name in names if any(fnmatchcase(name, glob) for glob in globs)}
 
 
 def torch(name="test_a", classname="TestX", config="linux-x64"):
