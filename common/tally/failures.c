@@ -139,6 +139,14 @@ void failures_add(struct failures *failures, size_t test, const struct case_reco
 		spill(failures);
 }
 
+void failures_attach(struct failures *failures, size_t test, const char *path)
+{
+	struct failure *failure = table_value(&failures->by_test,
+					      table_find(&failures->by_test, &test, sizeof(test)));
+
+	add_attachments(failures, failure, test, (struct texts){ &path, 1 });
+}
+
 /* NULL on failure, with errno set. */
 static const char *fetch_texts(struct failures *failures, const struct failure *failure)
 {

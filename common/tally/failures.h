@@ -16,6 +16,9 @@ void failures_free(struct failures *failures);
 
 void failures_add(struct failures *failures, size_t test, const struct case_record *execution);
 
+/* Adds a file to the attachments of a test that was added. */
+void failures_attach(struct failures *failures, size_t test, const char *path);
+
 /*
  * Gives record the message, details and attachments of a test that was added, and its place if the
  * execution has one. They are valid until the next call.

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "stream/identity.h"
 #include "tally/gaps.h"
 #include "tally/quarantine.h"
 #include "tally/recap.h"
@@ -13,6 +14,7 @@ struct judge {
 	struct tally tally;
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
+	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
 	bool has_reports;
 
 	/* Each is NULL unless it is called for. */
@@ -38,6 +40,23 @@ static enum stage_use take_case(const void *record, void *context)
 
 	tally_add(&judge->tally, record);
 	return STAGE_CONSUME;
+}
+
+static enum stage_use take_attachment(const void *record, void *context)
+{
+	const struct attachment_record *attachment = record;
+	struct judge *judge = context;
+	struct buf id = BUF_INIT;
+
+	if (!attachment->path || attachment->origin.past)
+		return STAGE_PASS;
+	identity_add(&id, &(struct case_record){ .name = attachment->name,
+						 .classname = attachment->classname,
+						 .file = attachment->file });
+	buf_add(table_put(&judge->attachments, buf_text(&id)), attachment->path,
+		strlen(attachment->path) + 1);
+	buf_release(&id);
+	return STAGE_PASS;
 }
 
 static enum stage_use take_report(const void *record, void *context)
@@ -149,6 +168,7 @@ static void try_other_rules(struct judge *judge)
 static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
 {
 	const struct judgement *judgement = &judge->judgement;
+	const struct buf *paths = table_get(&judge->attachments, record->id);
 	struct error err = ERROR_INIT;
 
 	weigh(judge, test);
@@ -167,6 +187,8 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 		if (*judgement->faults.items[i].config)
 			*VECTOR_PUSH(judge->configs) = judgement->faults.items[i].config;
 	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
+	for (size_t at = 0; paths && at < paths->len; at += strlen(paths->data + at) + 1)
+		failures_attach(judge->tally.failures, test, paths->data + at);
 	if (failures_describe(judge->tally.failures, test, record, &err) < 0)
 		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
 			   err.message);
@@ -310,6 +332,9 @@ static void judge_release(struct judge *judge)
 	quarantine_free(judge->quarantine);
 	past_free(judge->past);
 	run_notes_free(judge->notes);
+	for (size_t i = 0; i < judge->attachments.count; i++)
+		buf_release(table_value(&judge->attachments, i));
+	table_release(&judge->attachments);
 	tally_release(&judge->tally);
 	failed_jobs_release(&judge->failed_jobs);
 	recap_free(judge->recap);
@@ -325,6 +350,7 @@ static void read_input(struct judge *judge, struct texts paths)
 	static const struct stage_handler handlers[] = {
 		{ &case_type, take_case },
 		{ &report_type, take_report },
+		{ &attachment_type, take_attachment },
 		{ NULL, NULL },
 	};
 	struct stage_reader reader = { .handlers = handlers, .context = judge };
@@ -338,6 +364,7 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 	struct judge judge = { .stage = stage, .options = options, .notes = run_notes_new() };
 	uint32_t *order;
 
+	judge.attachments = (struct table)TABLE_INIT(struct buf);
 	tally_init(&judge.tally);
 	if (stage_is_text(stage))
 		judge.recap = recap_new(options->past.base_branch);

@@ -133,6 +133,8 @@ def test_folders_that_arrive_after_their_report_add_no_second_test():
             for each in result.of("attachment")] == [(CLASS, "test_up", "error.txt"),
                                                      (CLASS, "test_ok", "plot.png")]
     assert pick(tally(result).of("summary"), "tests", "cases") == [(3, 3)]
+    assert ("test_up", [result.of("attachment")[0]["path"]]) in pick(
+        tally(result).of("test"), "name", "attachments")
 
 
 def test_a_crash_is_not_laid_on_another_platforms_pass():
