@@ -43,15 +43,15 @@ static const char *const queries[QUERY_COUNT] = {
 	[PRUNE_RUNS] = "DELETE FROM runs WHERE started < ?",
 	[WRITE_NAMES] = "REPLACE INTO names VALUES (?, ?)",
 	[WRITE_RUN] =
-		"INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
-		" ON CONFLICT (run_id, sha) DO UPDATE"
-		" SET (branch, event, fork, started, complete, listed, ran) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)"
-		" WHERE (branch, event, fork, started, complete, listed, ran) <> (?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+		("INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+		 " ON CONFLICT (run_id, sha) DO UPDATE"
+		 " SET (branch, event, fork, started, complete, listed, ran) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+		 " WHERE (branch, event, fork, started, complete, listed, ran) <> (?3, ?4, ?5, ?6, ?7, ?8, ?9)"),
 	[WRITE_ROUND] =
-		"INSERT INTO rounds VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)"
-		" ON CONFLICT (run, config, attempt) DO UPDATE"
-		" SET (mishaps, listed, passed) = (?4, ?5, ?6)"
-		" WHERE (mishaps, listed, passed) <> (?4, ?5, ?6)",
+		("INSERT INTO rounds VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)"
+		 " ON CONFLICT (run, config, attempt) DO UPDATE"
+		 " SET (mishaps, listed, passed) = (?4, ?5, ?6)"
+		 " WHERE (mishaps, listed, passed) <> (?4, ?5, ?6)"),
 };
 /* clang-format on */
 

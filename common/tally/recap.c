@@ -322,13 +322,6 @@ static void add_totals(const struct recap *recap, const struct summary_record *s
 {
 	const struct palette *palette = recap->palette;
 	const struct {
-		const char *word, *colour;
-	} results[] = {
-		[RESULT_PASS] = { "PASS", palette->green },
-		[RESULT_INCOMPLETE] = { "INCOMPLETE", palette->yellow },
-		[RESULT_FAIL] = { summary->complete ? "FAIL" : "FAIL, INCOMPLETE", palette->red },
-	};
-	const struct {
 		int64_t count;
 		const char *word;
 	} parts[] = {
@@ -339,7 +332,13 @@ static void add_totals(const struct recap *recap, const struct summary_record *s
 	const char *separator = ": ";
 
 	buf_puts(out, palette->bold);
-	add_coloured(recap, out, results[summary->result].colour, results[summary->result].word);
+	if (summary->result == RESULT_FAIL)
+		add_coloured(recap, out, palette->red,
+			     summary->complete ? "FAIL" : "FAIL, INCOMPLETE");
+	else if (summary->result == RESULT_PASS)
+		add_coloured(recap, out, palette->green, "PASS");
+	else
+		add_coloured(recap, out, palette->yellow, "INCOMPLETE");
 	buf_puts(out, "  ");
 	number_add_grouped(out, summary->tests);
 	buf_printf(out, " test%s", text_plural(summary->tests));

@@ -64,7 +64,8 @@ CAUSES = {
     "a pull request from main is not the base": (spelled("f", event="pull_request"), NEW),
     "one commit failed and passed": (spelled("fp", sha="same"), KNOWN),
     "one commit failed on one platform":
-        (earlier(1, [bad(config="mac")], sha="x") + earlier(2, [case(config="linux")], sha="x"), NEW),
+        (earlier(1, [bad(config="mac")], sha="x")
+         + earlier(2, [case(config="linux")], sha="x"), NEW),
     "a pull request's merge is not its head":
         (earlier(1, [bad()], sha="x", branch="b", event="pull_request")
          + earlier(2, [case()], sha="x", branch="b"), NEW),
@@ -81,7 +82,8 @@ def test_cause(given_past, past, cause):
 
 
 @pytest.mark.parametrize("red_in, cause", [
-    (["mac"], broken("sha1")), (["linux"], NEW), (["linux", "mac"], NEW), (["bsd"], broken("sha1"))])
+    (["mac"], broken("sha1")), (["linux"], NEW), (["linux", "mac"], NEW), (["bsd"], broken("sha1")),
+])
 def test_a_failure_on_main_excuses_only_its_own_configuration(given_past, red_in, cause):
     past = earlier(1, [bad(config="mac"), case(config="linux")])
     result = given_past(past, branch_run([bad(config=config) for config in red_in]))
@@ -96,7 +98,7 @@ def test_a_module_that_loads_again_is_no_longer_broken(given_past):
 
 
 def test_the_base_branch_can_be_named(given_past):
-    result = given_past(spelled("pf", branch="trunk"), branch_run([bad()]), "--base-branch", "trunk")
+    result = given_past(spelled("pf", branch="dev"), branch_run([bad()]), "--base-branch", "dev")
     assert pick(result.one("test"), "cause", "since") == broken("sha2")
     assert pick(result.one("summary"), "past_runs", "base_branch") == (2, "trunk")
 
@@ -168,8 +170,8 @@ def test_loose_reports_take_their_run_from_flags_or_the_environment():
     tail = f"--config c | flaky-tally --history {HISTORY} --record"
     shell(f"merge-junit good --run-id 1 --sha aaa --branch main {tail}")
     shell(f"merge-junit bad {tail}", env={
-        "GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": 2, "GITHUB_SHA": "bbb", "GITHUB_EVENT_NAME": "push",
-        "GITHUB_REF_NAME": "main", "GITHUB_REF": "refs/heads/main"})
+        "GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": 2, "GITHUB_SHA": "bbb",
+        "GITHUB_EVENT_NAME": "push", "GITHUB_REF_NAME": "main", "GITHUB_REF": "refs/heads/main"})
     result = shell(f"merge-junit bad --run-id 3 --sha ccc --branch topic {tail}")
     assert pick(result.one("test"), "cause", "since", "recent") == (*broken("bbb"), "pff")
     nameless = shell(f"merge-junit good {tail}")
@@ -189,8 +191,9 @@ def test_top_ranks_flakes_by_runs_and_then_by_time():
                          case("bystander", seconds=599, superseded=True)])
            + earlier(3, [case("dear")], attempt=2))
     result = run("flaky-tally", "--history", HISTORY, "--top", 9, input=b"not read")
-    assert [pick(test, "name", "flaky_runs", "runs", "lost_seconds") for test in result.records] == [
-        ("often", 2, 2, 2), ("dear", 1, 1, 600), ("cheap", 1, 2, 2)]
+    assert [pick(test, "name", "flaky_runs", "runs", "lost_seconds")
+            for test in result.records] == [("often", 2, 2, 2), ("dear", 1, 1, 600),
+                                            ("cheap", 1, 2, 2)]
     text = run("flaky-tally", "--history", HISTORY, "--top", 2, "--format", "text").text
     assert [line.split() for line in text.splitlines()[1:]] == [
         "pkg.C::often 2 of 2 100.0% 34.2–100.0% 0.0".split(),

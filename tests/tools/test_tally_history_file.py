@@ -49,7 +49,8 @@ def test_a_history_of_version_1_opens_whole():
     red = ["steady", "retried", "rerun", "same_commit", "regressed", "forked", "naïve[a::b]"]
     now = [case(name, "failed", config="mac") for name in red]
     now += [case(f"filler{number}", config="linux") for number in range(1100)]
-    now += [case("bare", classname="Bare", file="t.py", config="linux"), case("young", config="mac")]
+    now += [case("bare", classname="Bare", file="t.py", config="linux")]
+    now += [case("young", config="mac")]
     result = judge(ci_run(100, now, branch="topic"), "--record")
     assert (result.status, result.one("summary")["past_runs"]) == (0, 6)
     tests = by_name(result)
@@ -249,7 +250,7 @@ def test_a_reader_undoes_half_a_write():
 
 
 def test_writers_at_once_lose_nothing():
-    writers = [start_recording(ci_run(run_id, [*flake(), *flake(f"own{run_id}")]), f"{run_id}.jsonl")
+    writers = [start_recording(ci_run(run_id, [*flake(), *flake(f"own{run_id}")]), f"in{run_id}")
                for run_id in range(1, 13)]
     assert [writer.wait() for writer in writers] == [0] * 12
     top = run("flaky-tally", "--history", HISTORY, "--top", 99)

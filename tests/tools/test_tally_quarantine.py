@@ -8,7 +8,7 @@ import pytest
 from harness import write
 from hypothesis import given
 from hypothesis import strategies as st
-from tallying import by_name, case, ci_run, flake, judge, pick, problem, record, spelled, tally
+from tallying import case, ci_run, flake, judge, pick, problem, record, spelled, tally
 
 LINK = "https://example.com/issues/7#top"
 
@@ -28,7 +28,8 @@ def test_a_quarantined_test_is_shown_but_is_not_red():
             for test in result.of("test")] == [("failed", False, True, LINK, None),
                                                ("flaky", False, True, None, None),
                                                ("passed", False, None, None, None)]
-    assert pick(result.one("summary"), "result", "failed", "red", "quarantined") == ("pass", 1, 0, 1)
+    assert pick(result.one("summary"), "result", "failed", "red", "quarantined") == (
+        "pass", 1, 0, 1)
     assert (result.status, result.problems()) == (0, [])
 
 
@@ -80,7 +81,8 @@ def test_a_file_is_read_however_it_was_saved(encoding, newline):
 
 @pytest.mark.parametrize("key", ["until=", "expires=", ""])
 def test_an_expired_entry_warns_and_no_longer_applies(key):
-    result = under(f"pkg.C::a {key}2020-02-29 {LINK}\npkg.C::b {key}2999-01-01", [bad("a"), bad("b")])
+    result = under(f"pkg.C::a {key}2020-02-29 {LINK}\npkg.C::b {key}2999-01-01",
+                   [bad("a"), bad("b")])
     assert [test["red"] for test in result.of("test")] == [True, False]
     assert pick(result.one("problem"), "level", "kind", "url") == (
         "warning", "quarantine-expired", LINK)

@@ -45,7 +45,8 @@ def rerun(reports, flags="", merging=""):
 
 
 def tallies(result):
-    return {each["name"]: pick(each, "num_green", "num_red", "flaky") for each in result.of("rerun")}
+    return {each["name"]: pick(each, "num_green", "num_red", "flaky")
+            for each in result.of("rerun")}
 
 
 def test_the_text_is_pytorchs():

@@ -101,11 +101,11 @@ def test_400_failures_read_as_3_causes():
 
 
 def python_trace(outer, inner):
-    return f'Traceback (most recent call last):\n  File "{outer}", line 1\n  File "{inner}", line 2\nE'
+    return f'Traceback (most recent call last):\n  File "{outer}"\n  File "{inner}", line 2\nE'
 
 
 def java_trace(inner, outer):
-    return f"E\n\tat org.junit.Assert.fail(Assert.java:8)\n\tat {inner}(A.java:1)\n\tat {outer}(B.java)"
+    return f"E\n\tat org.junit.Assert.fail(Assert.java:8)\n\tat {inner}(A.java:1)\n\tat {outer}()"
 
 
 SIGNATURES = {
@@ -115,10 +115,13 @@ SIGNATURES = {
     "Windows' temporary paths": ((r"no C:\Temp\abc\f", None), (r"no C:\Temp\xyz\g", None), True),
     "the test's own name": (("a timed out", None), ("b timed out", None), True),
     "words": (("KeyError: 'face'", None), ("KeyError: 'bead'", None), False),
-    "Python's callers": (("E", python_trace("p.py", "db.py")), ("E", python_trace("q.py", "db.py")), True),
-    "Python's top frame": (("E", python_trace("p.py", "x.py")), ("E", python_trace("p.py", "y.py")), False),
+    "Python's callers":
+        (("E", python_trace("p.py", "db.py")), ("E", python_trace("q.py", "db.py")), True),
+    "Python's top frame":
+        (("E", python_trace("p.py", "x.py")), ("E", python_trace("p.py", "y.py")), False),
     "pytest's top frame": (("E", "C:\\x.py:3: E"), ("E", "C:\\y.py:3: E"), False),
-    "Java's callers": (("E", java_trace("Db.get", "P.p")), ("E", java_trace("Db.get", "Q.q")), True),
+    "Java's callers":
+        (("E", java_trace("Db.get", "P.p")), ("E", java_trace("Db.get", "Q.q")), True),
     "Java's top frame": (("E", java_trace("X.x", "P.p")), ("E", java_trace("Y.y", "P.p")), False),
 }
 
@@ -128,3 +131,7 @@ def test_signature(first, second, same):
     result = tally([bad(name, message=message, details=details)
                     for name, (message, details) in zip("ab", (first, second))])
     assert len({test["signature"] for test in result.of("test")}) == (1 if same else 2)
+
+
+def test_missing_evidence_is_no_pass():
+    assert text([case(), problem("cut-stream", "error")]).endswith("INCOMPLETE  1 test: 1 passed\n")

@@ -27,7 +27,8 @@ RULES = {
     "the last try decides the status":
         ([case(status="crashed", retried=True), case(status="errored")], [], "errored", True),
     "one platform fails": ([bad(config="mac"), case(config="linux")], [], "failed", True),
-    "another commit passes": ([bad(sha="a", run_id=1), case(sha="b", run_id=2)], [], "failed", True),
+    "another commit passes":
+        ([bad(sha="a", run_id=1), case(sha="b", run_id=2)], [], "failed", True),
     "another report passes": ([bad(batch="a.1"), case(batch="b.1")], [], "failed", True),
     "no batch is not one batch": ([bad(), case()], [], "failed", True),
     "repeated in one batch": ([bad(batch="a.1"), case(batch="a.1")], [], "flaky", True),
@@ -35,7 +36,8 @@ RULES = {
     "a later attempt passes":
         ([bad(attempt=1, superseded=True), case(attempt=2)], [], "flaky", False),
     "a later attempt passes elsewhere": ([bad(attempt=1), case(attempt=2)], [], "flaky", True),
-    "a later attempt fails": ([case(attempt=1, superseded=True), bad(attempt=2)], [], "flaky", True),
+    "a later attempt fails":
+        ([case(attempt=1, superseded=True), bad(attempt=2)], [], "flaky", True),
     "a later attempt skips":
         ([bad(attempt=1, superseded=True), skip(attempt=2)], [], "failed", True),
     "a failure outranks a flake": ([*flake(config="a"), bad(config="b")], [], "failed", True),
@@ -114,7 +116,8 @@ def test_any_order_gives_the_verdicts_of_the_model(cases, repeats, retries, rand
     judged = [each for each in cases if not each["past"]]
     expected = {name: model([each for each in judged if each["name"] == name], repeats, retries)
                 for name in {each["name"] for each in judged}}
-    assert {name: pick(test, "verdict", "red") for name, test in by_name(result).items()} == expected
+    assert {name: pick(test, "verdict", "red")
+            for name, test in by_name(result).items()} == expected
 
     random.shuffle(cases)
     cut = random.randint(0, len(cases))
