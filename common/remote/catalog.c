@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/glob.h"
-#include "base/table.h"
 #include "stream/names.h"
 
 #define OTHER_NAMES_SHOWN 5
@@ -11,18 +10,16 @@
 void catalog_release(struct catalog *catalog)
 {
 	free(catalog->items.items);
-	buf_release(&catalog->some_other_names);
+	table_release(&catalog->other_names);
 	arena_release(&catalog->memory);
 }
 
 bool catalog_wants(struct catalog *catalog, const char *name)
 {
-	struct buf *shown = &catalog->some_other_names;
-
 	if (!catalog->selection->names.count || glob_match_any(catalog->selection->names, name))
 		return true;
-	if (++catalog->other_names <= OTHER_NAMES_SHOWN)
-		buf_printf(shown, "%s%s", shown->len ? ", " : "", name);
+	if (catalog->other_names.count <= OTHER_NAMES_SHOWN)
+		table_insert(&catalog->other_names, name);
 	return false;
 }
 
@@ -191,6 +188,15 @@ size_t catalog_drop_expired(struct catalog *catalog)
 	return before - catalog->items.count;
 }
 
+static void add_other_names(struct buf *out, const struct table *names)
+{
+	buf_puts(out, "; check --name against what there is: ");
+	for (size_t i = 0; i < MIN(names->count, OTHER_NAMES_SHOWN); i++)
+		buf_printf(out, "%s%s", i ? ", " : "", table_key(names, i));
+	if (names->count > OTHER_NAMES_SHOWN)
+		buf_puts(out, " and more (see --list)");
+}
+
 void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out)
 {
 	struct texts names = catalog->selection->names;
@@ -206,11 +212,8 @@ void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out)
 			   "; check --attempt and --only-attempt",
 			   catalog->selection->only_attempt ? "in" : "as of", catalog->run.attempt,
 			   catalog->other_attempts);
-	else if (catalog->other_names)
-		buf_printf(out, "; check --name against what there is: %s%s",
-			   catalog->some_other_names.data,
-			   catalog->other_names > OTHER_NAMES_SHOWN ? " and more (see --list)"
-								    : "");
+	else if (catalog->other_names.count)
+		add_other_names(out, &catalog->other_names);
 	else
 		buf_puts(out, "; check that the tests' jobs upload their reports with "
 			      "'if: always()', and that this job 'needs' them");

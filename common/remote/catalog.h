@@ -2,6 +2,7 @@
 #ifndef REMOTE_CATALOG_H
 #define REMOTE_CATALOG_H
 
+#include "base/table.h"
 #include "stream/origin.h"
 
 /* The order in which the stores are tried for an archive that is in both. */
@@ -40,8 +41,8 @@ struct catalog {
 	const struct selection *selection;
 	VECTOR(struct item) items;
 	/* For telling why nothing matched. */
-	int64_t other_names, other_attempts;
-	struct buf some_other_names;
+	int64_t other_attempts;
+	struct table other_names; /* The first few. */
 	struct arena memory; /* For the items' strings. */
 };
 

@@ -142,6 +142,14 @@ def test_no_match_names_the_remedy(github, words, remedy):
     assert remedy in result.stderr
 
 
+@pytest.mark.parametrize("names, hint", [("aabbcde", "e, d, c, b, a"),
+                                         ("abcdeff", "f, e, d, c, b and more (see --list)")])
+def test_no_match_shows_a_few_names_once_each(github, names, hint):
+    run = github.add_run()
+    add_artifacts(run, *names)
+    assert fetch(run, "--name", "z").one("problem")["message"].endswith(f"there is: {hint}")
+
+
 def test_best_effort_lowers_an_empty_run_to_a_warning(github):
     result = fetch(github.add_run(), "--best-effort")
     assert (result.status, result.problems("warning")) == (0, ["no-artifacts"])
