@@ -8,9 +8,12 @@
 #include "base/table.h"
 #include "report/trace.h"
 
+#define MAX_MODES_KEPT 4096
+
 struct checkout {
 	char *root;
 	struct buf full_path;
+	struct table modes; /* By path, since traces name the same few files again and again. */
 
 	bool walked;
 	struct table by_stem; /* Of struct stem. */
@@ -36,6 +39,7 @@ struct checkout *checkout_new(const char *root)
 	struct checkout *checkout = xcalloc(1, sizeof(*checkout));
 
 	checkout->root = xstrdup(root);
+	checkout->modes = (struct table)TABLE_INIT(mode_t);
 	checkout->by_stem = (struct table)TABLE_INIT(struct stem);
 	return checkout;
 }
@@ -46,6 +50,7 @@ void checkout_free(struct checkout *checkout)
 		return;
 	free(checkout->root);
 	buf_release(&checkout->full_path);
+	table_release(&checkout->modes);
 	table_release(&checkout->by_stem);
 	arena_release(&checkout->files);
 	buf_release(&checkout->text_path);
@@ -61,7 +66,7 @@ static const char *full_path(struct checkout *checkout, const char *path)
 	return checkout->full_path.data;
 }
 
-static mode_t mode_of(struct checkout *checkout, const char *path)
+static mode_t find_mode(struct checkout *checkout, const char *path)
 {
 	struct stat status;
 
@@ -69,6 +74,20 @@ static mode_t mode_of(struct checkout *checkout, const char *path)
 	    lstat(full_path(checkout, path), &status) < 0)
 		return 0;
 	return status.st_mode;
+}
+
+static mode_t mode_of(struct checkout *checkout, const char *path)
+{
+	mode_t *mode;
+	bool added;
+
+	if (checkout->modes.count == MAX_MODES_KEPT)
+		table_release(&checkout->modes);
+	mode = table_value(&checkout->modes,
+			   table_add(&checkout->modes, path, strlen(path), &added));
+	if (added)
+		*mode = find_mode(checkout, path);
+	return *mode;
 }
 
 bool checkout_has(struct checkout *checkout, const char *path)
@@ -116,7 +135,7 @@ static void index_file(struct checkout *checkout, const struct buf *path)
 
 static void visit(struct checkout *checkout, struct walk *walk, const struct dirent *entry)
 {
-	mode_t mode = entry->d_type == DT_UNKNOWN ? mode_of(checkout, walk->path.data)
+	mode_t mode = entry->d_type == DT_UNKNOWN ? find_mode(checkout, walk->path.data)
 						  : (mode_t)DTTOIF(entry->d_type);
 
 	if (S_ISREG(mode) && trace_is_source(entry->d_name))

@@ -229,3 +229,10 @@ CROWDS = {
 def test_many_tests_that_are_open_at_once_all_arrive(name):
     result = run("merge-junit", write("report", CROWDS[name]()), "--xml", "-")
     assert result.status == 0 and result.text.count('<testcase classname="C') == MANY
+
+
+@pytest.mark.parametrize("name", ["trx", "tap"])
+def test_cases_that_find_no_room_on_the_disk_are_missed_aloud(name):
+    result = run("merge-junit", write("report", CROWDS[name]()), env={"TMPDIR": "absent"})
+    assert result.status == 3 and result.problems() == ["damaged-report"]
+    assert "absent" in result.stderr
