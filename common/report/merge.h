@@ -26,9 +26,9 @@ struct merge;
 struct merge *merge_new(struct stage *stage, const struct merge_options *options);
 
 /* These three suit struct inputs_sink, with the merge as their context. */
-enum stage_use merge_take_file(const struct file_record *file, void *merge);
+enum stage_use merge_take_file(const struct file_record *file, void *context);
 extern const struct stage_handler merge_handlers[];
-void merge_settle(void *merge);
+void merge_settle(void *context);
 
 /* Checks that nothing is missing, writes the merged file, and frees the merge. */
 void merge_finish(struct merge *merge);

@@ -27,7 +27,7 @@ struct execution {
 };
 
 /* Copies what it keeps. A retried try is added before the execution that followed it. */
-void report_add(struct report *report, const struct execution *execution);
+void report_add(struct report *report, const struct execution *given);
 
 /*
  * Puts the executions that follow in the batch of that number; the first is 0. The executions of a

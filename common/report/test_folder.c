@@ -147,7 +147,7 @@ static void attach_all(const char *folder, size_t depth, struct draft *draft)
 
 		buf_set(&path, folder);
 		buf_puts(&path, entries[i]->d_name);
-		mode = has_room ? mode_of(path.data) : 0;
+		mode = has_room ? mode_of(buf_text(&path)) : 0;
 		if (S_ISREG(mode) && (depth || !names_is_test_sign(path.data))) {
 			draft_add_item(draft, DRAFT_ATTACHMENTS, path.data);
 		} else if (S_ISDIR(mode) && depth < TEST_FOLDER_MAX_DEPTH) {

@@ -114,7 +114,7 @@ void tidy_execution(struct tidy *tidy, struct execution *execution)
 	}
 	record->message = tidy_text(&tidy->message, record->message, NULL, CASE_MAX_MESSAGE_BYTES);
 	record->details = tidy_text(&tidy->details, record->details, NULL, CASE_MAX_DETAILS_BYTES);
-	if (!record->details && case_status_is_bad(record->status))
+	if (!tidy->details.len && case_status_is_bad(record->status))
 		record->details = tidy_text(&tidy->details, execution->out, execution->err,
 					    CASE_MAX_DETAILS_BYTES);
 	if (!record->message && record->details)

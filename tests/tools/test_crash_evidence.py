@@ -81,7 +81,8 @@ def test_an_error_file_is_a_failure_with_its_trace_and_its_output(form):
 
 def whole_run(top):
     return {f"{top}/a-junit.xml": report(test_ok="", test_up=FAILURE, test_down="", test_quiet=""),
-            **folder(f"{top}/dirs", FLAT + "test_ok", {"A.xml": report(saved=FAILURE), "b.xml": ""}),
+            **folder(f"{top}/dirs", FLAT + "test_ok",
+                     {"A.xml": report(saved=FAILURE), "b.xml": ""}),
             **folder(f"{top}/dirs", FLAT + "test_up", {**FAILED, "dump.bin": "x"}),
             **folder(f"{top}/dirs", FLAT + "test_down", CRASH),
             **folder(f"{top}/dirs", FLAT + "test_quiet", {})}
@@ -164,11 +165,13 @@ def test_a_tests_name_is_no_shard_and_no_attempt():
     lay_out(folder("out", "m__t[1of2]", CRASH), folder("out", "m__t[attempt-1]", CRASH),
             folder("out", "m__t[attempt-2]", CRASH))
     cases = run("merge-junit", "out").of("case")
-    assert pick(cases, "config", "shard", "attempt", "superseded") == [("out", None, None, None)] * 3
+    assert pick(cases, "config", "shard", "attempt",
+                "superseded") == [("out", None, None, None)] * 3
 
 
 def test_folders_do_not_stand_in_for_a_shards_report():
-    lay_out({"unit-1of2/junit.xml": report(test_ok="")}, folder("unit-2of2", FLAT + "test_up", CRASH))
+    lay_out({"unit-1of2/junit.xml": report(test_ok="")},
+            folder("unit-2of2", FLAT + "test_up", CRASH))
     result = run("merge-junit", ".", "--expect-reports", 2)
     assert pick(result.of("case"), "config", "shard") == [("unit", 1), ("unit", 2)]
     assert result.problems() == ["missing-shard", "missing-reports"]

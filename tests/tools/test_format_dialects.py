@@ -24,7 +24,8 @@ def go(action, test=None, output=None, package="C"):
 
 
 def ctrf(*tests, failed=0):
-    return json.dumps({"results": {"tool": {"name": "t"}, "summary": {"passed": 0, "failed": failed},
+    return json.dumps({"results": {"tool": {"name": "t"},
+                                   "summary": {"passed": 0, "failed": failed},
                                    "tests": tests}})
 
 
@@ -43,8 +44,8 @@ def dart_done(number, result="success"):
 def ctest(status, output="", **measured):
     rows = "".join(f'<NamedMeasurement name="{name.replace("_", " ")}"><Value>{value}</Value>'
                    "</NamedMeasurement>" for name, value in measured.items())
-    return (f'<Site><Testing><Test Status="{status}"><Name>a</Name><Results>{rows}{output}</Results>'
-            "</Test></Testing></Site>")
+    return (f'<Site><Testing><Test Status="{status}"><Name>a</Name><Results>{rows}{output}'
+            "</Results></Test></Testing></Site>")
 
 
 def trx(results, summary=""):
@@ -69,8 +70,10 @@ UNFINISHED = [
      '<assembly failed="1"/></assemblies>', CLAIMS),
     (trx(TRX_PASS, '<ResultSummary outcome="Failed"/>'), CLAIMS),
     (trx(TRX_PASS, '<ResultSummary outcome="Aborted"/>'), "aborted"),
-    (trx(TRX_PASS, '<ResultSummary outcome="Failed"><RunInfos><RunInfo outcome="Error"><Text>The active '
-         "test run was aborted. Reason: crash</Text></RunInfo></RunInfos></ResultSummary>"), "crash"),
+    (trx(TRX_PASS,
+         '<ResultSummary outcome="Failed"><RunInfos><RunInfo outcome="Error"><Text>The active '
+         "test run was aborted. Reason: crash</Text></RunInfo></RunInfos></ResultSummary>"),
+     "crash"),
     ('<testng-results failed="1"/>', CLAIMS),
     (ctest("notrun", Completion_Status="Unable to find executable"), "Unable to find executable"),
     (ctest("notrun", Completion_Status="Required Files Missing"), "Required Files Missing"),
@@ -108,7 +111,8 @@ DAMAGED = [
     ("1..1\nok 1\n  ---\n  a: b\n", "cut off in a YAML block"),
     ("<test-run/><html/>", "<html> is not the root"),
     ("<test-run>" + "<test-suite>" * 2000, "1024"),
-    (ctrf({"name": "a", "status": "passed", "extra": "@"}).replace('"@"', "[" * 5000 + "]" * 5000), "depth"),
+    (ctrf({"name": "a", "status": "passed", "extra": "@"}).replace('"@"', "[" * 5000 + "]" * 5000),
+     "depth"),
 ]
 
 
@@ -121,17 +125,21 @@ def test_damage_is_named(text, why):
 
 OUTCOMES = [
     ('<test-results><test-case name="a" executed="True" success="true"/><test-case name="b" '
-     'success="False"/><test-case name="c" executed="False"/></test-results>', "passed failed skipped"),
+     'success="False"/><test-case name="c" executed="False"/></test-results>',
+     "passed failed skipped"),
     ('<test-suite name="s"><test-case name="a" result="Failed" label="Error"/>'
      '<test-case name="b" result="Novel"/></test-suite>', "errored errored"),
     ('<assembly total="2"><class name="C"><failure><message>m</message></failure>'
      '<test name="C.a" result="NotRun"/></class></assembly>', "errored skipped"),
     (trx(f'<UnitTestResult testName="p" outcome="Failed"><InnerResults>{TRX_PASS}</InnerResults>'
-         '</UnitTestResult><UnitTestResult testName="b" outcome="Timeout"/>'), "passed failed failed"),
+         '</UnitTestResult><UnitTestResult testName="b" outcome="Timeout"/>'),
+     "passed failed failed"),
     (ctest("failed", Exit_Code="Timeout"), "failed"),
     (ctest("notrun", Completion_Status="SKIP_RETURN_CODE=77"), "skipped"),
-    (lines(go("run", "BenchmarkA"), go("output", "BenchmarkA", "10 5 ns/op\n"), go("pass")), "passed"),
-    (lines(go("pass", "TestA"), go("output", None, "leak in TestMain\n"), go("fail")), "passed errored"),
+    (lines(go("run", "BenchmarkA"), go("output", "BenchmarkA", "10 5 ns/op\n"), go("pass")),
+     "passed"),
+    (lines(go("pass", "TestA"), go("output", None, "leak in TestMain\n"), go("fail")),
+     "passed errored"),
     (lines(go("pass"), "q/a.go:3: bad", "FAIL\tq [build failed]"), "errored"),
     ("1..0 # SKIP no database\n", ""),
     ("1..3\nok # skip\nok - a \\# SKIP\nnot ok - b # skipped\n", "skipped passed failed"),
@@ -141,11 +149,13 @@ OUTCOMES = [
     ("1..1\nnot ok 1 - s {\n    not ok 1 - a\n    1..1\n}\n", "failed"),
     ("1..1\nok 1\n  ---\n  log: |\n    not ok 2\n  ...\n", "passed"),
     ("\033[1m1..2\033[0m\n\033[32mok 1\033[0m\n\033[31mnot ok 2\033[0m\n", "passed failed"),
-    (ctrf({"name": "a", "status": "other", "rawStatus": "timedOut"}, {"name": "b", "status": "other"},
+    (ctrf({"name": "a", "status": "other", "rawStatus": "timedOut"},
+          {"name": "b", "status": "other"},
           {"name": "c"}), "failed skipped errored"),
     (json.dumps({"stats": {"passes": 0}, "tests": [{"title": "a", "err": {}}], "pending": [],
                  "failures": [{"title": "a", "err": {"message": "m"}}]}), "failed"),
-    (dart(dart_start(1, "loading a.dart"), dart_done(1, "error"), {"type": "done", "success": False}),
+    (dart(dart_start(1, "loading a.dart"), dart_done(1, "error"),
+          {"type": "done", "success": False}),
      "errored"),
 ]
 
@@ -208,7 +218,8 @@ def test_a_claimed_number_of_retries_is_bounded():
 
 def test_ctests_compressed_output_is_bounded():
     packed = base64.b64encode(zlib.compress(b"start" + b"x" * 80_000_000, 1)).decode()
-    result = read(ctest("failed", f'<Measurement><Value encoding="base64" compression="gzip">{packed}'
+    result = read(ctest("failed",
+                        f'<Measurement><Value encoding="base64" compression="gzip">{packed}'
                                   "</Value></Measurement>"))
     assert result.one("case")["details"].startswith("startx") and len(result.stdout) < 20_000
 

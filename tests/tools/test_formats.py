@@ -26,7 +26,8 @@ EXPECTED = {
     "xunit": ("Shop.CartTests", [
         ("test-class-cleanup", "errored", SYNTHETIC),
         ('Adds(item: "café")', "passed", {**QUICK, **CART}),
-        ("Totals", "failed", {**WRONG, "file": "CartTests.cs", "line": 10, "attachments": ["cart.png"]}),
+        ("Totals", "failed",
+         {**WRONG, "file": "CartTests.cs", "line": 10, "attachments": ["cart.png"]}),
         ("Later", "skipped", NOT_YET)]),
     "trx": ("Shop.CartTests", [
         ("Adds (café)", "passed", {**QUICK, **CART}), ("Adds (tea)", "passed", CART),
@@ -45,13 +46,16 @@ EXPECTED = {
         ("TestCafé", "passed", {**QUICK, "properties": CART["properties"]}),
         ("TestTotals", "failed", {**WRONG, "message": "cart_test.go:12: Expected: 3"}),
         ("TestLater", "skipped", NOT_YET),
-        ("[build failed]", "errored", {**SYNTHETIC, "details": "pay/pay.go:3:1: undefined: card"})]),
+        ("[build failed]", "errored",
+         {**SYNTHETIC, "details": "pay/pay.go:3:1: undefined: card"})]),
     "tap": ("cart", [
-        ("adds café # 2", "passed", QUICK), ("totals", "failed", WRONG), ("later", "skipped", NOT_YET),
+        ("adds café # 2", "passed", QUICK), ("totals", "failed", WRONG),
+        ("later", "skipped", NOT_YET),
         ("refunds", "skipped", {"xfail": True}),
         ("pays", "failed", {"details": "Failed test at t/pay.t line 7."})]),
     "ctrf": ("shop > cart", [
-        ("adds café", "passed", {**QUICK, **CART}), ("pays", "failed", {**RETRIED, "message": "reset"}),
+        ("adds café", "passed", {**QUICK, **CART}),
+        ("pays", "failed", {**RETRIED, "message": "reset"}),
         ("pays", "passed", {}),
         ("totals", "failed", {**WRONG, "line": 10, "attachments": ["shots/cart.png"]}),
         ("later", "skipped", {})]),
@@ -177,7 +181,7 @@ def test_output_does_not_depend_on_jobs():
 
 def test_look_alikes_in_a_folder_are_passed_over():
     others = {
-        "assembly.xml": '<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.1.0"><id>a</id></assembly>',
+        "assembly.xml": '<assembly xmlns="urn:maven:assembly"><id>a</id></assembly>',
         "Build.xml": '<Site Name="runner"><Build><Log/></Build></Site>',
         "package.json": '{"name": "shop", "scripts": {"tests": "mocha"}}',
         "policy.json": '{"Action": "run", "Effect": "Allow"}',

@@ -1,4 +1,4 @@
-"""A bad case gets a file and a line that exist in the checkout, and none rather than a wrong one."""
+"""A bad case gets a file and a line in the checkout, and none rather than a wrong one."""
 
 import os
 from pathlib import Path
@@ -18,7 +18,8 @@ CHECKOUT = {
     "api/tests/test_pay.py": "\ndef test_pay():\n",
     "north/test_twin.py": "def test_twin():\n",
     "south/test_twin.py": "def test_twin():\n",
-    "core/src/test/java/com/shop/CartTest.java": "package com.shop;\nclass CartTest {\n  void sums() {\n",
+    "core/src/test/java/com/shop/CartTest.java":
+        "package com.shop;\nclass CartTest {\n  void sums() {\n",
     "core/src/test/java/com/other/CartTest.java": "package com.other;\n",
     "kt/PayTest.kt": "package com.shop\nclass PayTest {\n  fun `pays twice`() {\n",
     "web/cart.test.js": "\ntest('adds', () => {\n",
@@ -32,12 +33,14 @@ CHECKOUT = {
     "native/cart_test.cc": "",
     "test/cart_test.dart": "",
 }
-PY, JAVA, CS = "tests/test_cart.py", "core/src/test/java/com/shop/CartTest.java", "Shop.Tests/CartTests.cs"
+PY, CS = "tests/test_cart.py", "Shop.Tests/CartTests.cs"
+JAVA = "core/src/test/java/com/shop/CartTest.java"
 NONE = (None, None)
 
 # What the report says of a failed case, and where it went wrong.
 PLACES = {
-    "python class alone": (dict(classname="tests.test_cart.TestB", name="test_sum[1]"), "", (PY, 5)),
+    "python class alone": (dict(classname="tests.test_cart.TestB", name="test_sum[1]"), "",
+                           (PY, 5)),
     "python name that is declared twice": (dict(classname="tests.test_cart", name="test_sum"), "",
                                            (PY, None)),
     "pytest's trace": (dict(classname="tests.test_cart.TestA", name="test_sum"),
@@ -45,20 +48,23 @@ PLACES = {
     "python traceback from another machine": (
         dict(classname="C"), 'Traceback (most recent call last):\n'
         '  File "/usr/lib/python3.12/shop/cart.py", line 2, in run\n'
-        '  File "/build/x/tests/test_cart.py", line 6, in f\n  File "/build/x/shop/cart.py", line 9', (PY, 6)),
+        '  File "/build/x/tests/test_cart.py", line 6, in f\n'
+        '  File "/build/x/shop/cart.py", line 9', (PY, 6)),
     "pytest run in a folder": (dict(classname="tests.test_pay", name="test_pay"), "",
                                ("api/tests/test_pay.py", 2)),
     "inherited test": (dict(classname="tests.test_cart.TestA", name="test_inherited"),
                        "tests/base.py:7: AssertionError", ("tests/base.py", 7)),
     "place quoted in a message": (dict(classname="C"), "E   assert 'shop/cart.py:3' == ''", NONE),
-    "two modules of one name": (dict(classname="test_twin", name="test_twin"), "test_twin.py:1: X", NONE),
+    "two modules of one name": (dict(classname="test_twin", name="test_twin"), "test_twin.py:1: X",
+                                NONE),
     "java trace": (dict(classname="com.shop.CartTest$Inner", name="sums"),
                    "\tat org.junit.Assert.fail(Assert.java:8)\n"
                    "\tat app//com.shop.CartTest$Inner.sums(CartTest.java:21)", (JAVA, 21)),
     "java class alone": (dict(classname="com.shop.CartTest", name="sums()"), "", (JAVA, 3)),
     "java class of another package": (dict(classname="com.third.CartTest", name="sums"),
                                       "\tat com.third.CartTest.sums(CartTest.java:3)", NONE),
-    "kotlin outside its package's folder": (dict(classname="com.shop.PayTest", name="pays twice"), "",
+    "kotlin outside its package's folder": (dict(classname="com.shop.PayTest", name="pays twice"),
+                                            "",
                                             ("kt/PayTest.kt", 3)),
     "javascript trace": (dict(classname="cart"),
                          "    at f (/ci/web/node_modules/lib/index.js:1:1)\n"
@@ -66,22 +72,27 @@ PLACES = {
     "javascript path with spaces": (dict(classname="cart"),
                                     "    at f (/my ci/web/app/(shop)/my page.test.tsx:4:1)",
                                     ("web/app/(shop)/my page.test.tsx", 4)),
-    "class that is a path": (dict(classname="cart.test.js", name="adds"), "", ("web/cart.test.js", 2)),
+    "class that is a path": (dict(classname="cart.test.js", name="adds"), "",
+                             ("web/cart.test.js", 2)),
     "only a dependency": (dict(classname="C"), "    at /ci/node_modules/lib/index.js:1:1", NONE),
     "go log": (dict(classname="example.com/shop/cart", name="TestSum/one"),
-               "    cart_test.go:8: started\n    cart_test.go:11: wrong", ("cart/cart_test.go", 11)),
+               "    cart_test.go:8: started\n    cart_test.go:11: wrong",
+               ("cart/cart_test.go", 11)),
     "go panic": (dict(classname="example.com/shop/cart", name="TestSum"),
                  "\t/usr/local/go/src/testing/testing.go:9 +0x1\n\t/ci/cart/cart_test.go:5 +0x2",
                  ("cart/cart_test.go", 5)),
-    "rust": (dict(classname="shop"), "thread 'a' panicked at src/cart.rs:17:9:", ("src/cart.rs", 17)),
+    "rust": (dict(classname="shop"), "thread 'a' panicked at src/cart.rs:17:9:",
+             ("src/cart.rs", 17)),
     ".NET on Windows": (dict(classname="Shop.Tests.CartTests", name="Sums"),
-                        r"   at Shop.Tests.CartTests.Sums() in D:\my ci\Shop.Tests\CartTests.cs:line 12",
+                        r"   at CartTests.Sums() in D:\my ci\Shop.Tests\CartTests.cs:line 12",
                         (CS, 12)),
-    ".NET in German": (dict(classname="C"), r"bei X.Y() in D:\ci\Shop.Tests\CartTests.cs:Zeile 9.", (CS, 9)),
+    ".NET in German": (dict(classname="C"), r"bei X.Y() in D:\ci\Shop.Tests\CartTests.cs:Zeile 9.",
+                       (CS, 9)),
     ".NET class alone": (dict(classname="Shop.Tests.CartTests", name="Sums(n: 1)"), "", (CS, 3)),
     "C++ from a build folder": (dict(classname="Cart"), "../native/cart_test.cc:30: Failure",
                                 ("native/cart_test.cc", 30)),
-    "MSVC": (dict(classname="Cart"), r"C:\ci\native\cart_test.cc(31): error", ("native/cart_test.cc", 31)),
+    "MSVC": (dict(classname="Cart"), r"C:\ci\native\cart_test.cc(31): error",
+             ("native/cart_test.cc", 31)),
     "dart": (dict(classname="C"), "test/cart_test.dart 22:5  main", ("test/cart_test.dart", 22)),
     "line past the end": (dict(classname="C"), "native/cart_test.cc:999: Failure", NONE),
     "file that is not there": (dict(classname="gone.Test"), "native/gone.cc:1: Failure", NONE),

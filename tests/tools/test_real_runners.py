@@ -53,13 +53,15 @@ THREE = {"passes": "passed", "fails": "failed", "skips": "skipped"}
 
 
 def call(*command, **env):
-    return subprocess.run(command, env=environment(env), capture_output=True, timeout=120).returncode
+    return subprocess.run(command, env=environment(env), capture_output=True,
+                          timeout=120).returncode
 
 
 def judge(*operands):
     """The tally, and its tests by their short names."""
     result = tally(run("merge-junit", *operands))
-    return result, {Path(test["name"]).name.removeprefix("test_"): test for test in result.of("test")}
+    return result, {Path(test["name"]).name.removeprefix("test_"): test
+                    for test in result.of("test")}
 
 
 def verdicts(tests):
@@ -116,7 +118,8 @@ def test_ctest(report, complete):
     result, tests = judge(report)
     # CTest's JUnit does not tell a signal from any other failure.
     crash = "failed" if report.endswith(".xml") else "crashed"
-    assert verdicts(tests) == {**THREE, "crashes": crash, **({} if complete else {"absent": "skipped"})}
+    assert verdicts(tests) == {**THREE, "crashes": crash,
+                               **({} if complete else {"absent": "skipped"})}
     assert result.problems() == ([] if complete else ["unfinished-run"])
     assert place(tests["fails"]) == ("cart.c", 2)
 
