@@ -47,7 +47,8 @@ def test_a_failed_job_of_an_earlier_run_is_no_error():
     ({"superseded": True}, False), ({"run_id": 2}, False), ({"synthetic": True}, False),
 ], ids=str)
 def test_a_test_in_two_shards_is_a_warning(second, overlaps):
-    result = tally([case(config="linux", shard=1), case(**{"config": "linux", "shard": 3, **second})])
+    first = case(config="linux", shard=1)
+    result = tally([first, {**first, "shard": 3, **second}])
     assert (result.status, result.problems()) == (0, ["shard-overlap"] * overlaps)
     assert ("pkg.C::t ran in shards 1 and 3 of linux" in result.stderr) == overlaps
 
@@ -57,7 +58,8 @@ def expecting(listing, cases):
 
 
 def test_expected_tests_can_be_pytests_whole_collection():
-    listing = ("tests/test_a.py::TestX::t[a b/c.py]\r\ntests/test_a.py::grouped\n\n# ours\npkg.C::t\n"
+    listing = ("tests/test_a.py::TestX::t[a b/c.py]\r\ntests/test_a.py::grouped\n\n"
+               "# ours\npkg.C::t\n"
                "=== warnings summary ===\ntests/test_a.py:3\n\n3 tests collected in 0.01s\n")
     cases = [case("t[a b/c.py]", classname="tests.test_a.TestX"), case(status="skipped"),
              case("grouped@db", classname="tests.test_a"), case("unlisted")]
@@ -78,7 +80,8 @@ def test_an_empty_or_absent_list_of_expected_tests_is_an_error():
 
 def test_only_the_first_problems_of_a_kind_are_named():
     result = expecting("".join(f"absent{number}\n" for number in range(150)),
-                       [case(f"t{number}", shard=shard) for number in range(120) for shard in (1, 2)])
+                       [case(f"t{number}", shard=shard) for number in range(120)
+                        for shard in (1, 2)])
     assert result.problems() == ["missing-test"] * 101 + ["shard-overlap"] * 101
     assert "50 more of the 150" in result.stderr and "20 more ran" in result.stderr
 

@@ -100,7 +100,7 @@ def test_a_module_that_loads_again_is_no_longer_broken(given_past):
 def test_the_base_branch_can_be_named(given_past):
     result = given_past(spelled("pf", branch="dev"), branch_run([bad()]), "--base-branch", "dev")
     assert pick(result.one("test"), "cause", "since") == broken("sha2")
-    assert pick(result.one("summary"), "past_runs", "base_branch") == (2, "trunk")
+    assert pick(result.one("summary"), "past_runs", "base_branch") == (2, "dev")
 
 
 def test_rates_count_the_runs_that_ran_the_test(given_past):

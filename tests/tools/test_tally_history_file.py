@@ -171,6 +171,9 @@ DAMAGE = {
     "a block is gone": (lambda: sql("UPDATE names SET block = 1"), "damaged"),
     "a name twice": (replace("names", "names", b"S\0Ta\0Ta\0"), "damaged"),
     "a set of unknown tests": (replace("runs", "ran", b"\0" + b"\xff" * 8), "damaged"),
+    "a set that ends within a word": (replace("runs", "ran", b"\0\1"), "damaged"),
+    "a set far beyond the names": (replace("runs", "ran", b"\x7f"), "damaged"),
+    "a number without an end": (replace("rounds", "mishaps", b"\x80"), "damaged"),
     "a failure of an unknown test": (replace("rounds", "mishaps", b"\x7f\1\0"), "damaged"),
     "a blob that inflates without end": (replace("runs", "listed", bytes(1 << 24)), "damaged"),
 }

@@ -151,6 +151,7 @@ DISABLED = [
     ([], torch("test_ab"), False),
     ([], torch(classname="TestY"), False),
     ([], torch("test_a_cuda_float32", "TestXCUDA"), True),
+    ([], torch(classname="test.test_x.TestX"), True),
     (["rocm", "Linux"], torch(), True),
     (["macos"], torch(config="mac-arm64"), True),
     (["win"], torch(config="win2022"), True),

@@ -110,6 +110,7 @@ def java_trace(inner, outer):
 
 SIGNATURES = {
     "numbers": (("got -1.5e-07", None), ("got 3", None), True),
+    "numbers in a word": (("worker3 died", None), ("worker12 died", None), True),
     "UUIDs": (("no 0d6f2c1e-aaaa-4bcd-9e2f-5a6b7c8d9e0f", None),
               ("no 77aa2c1e-12fe-4000-8abc-ffffffffffff", None), True),
     "Windows' temporary paths": ((r"no C:\Temp\abc\f", None), (r"no C:\Temp\xyz\g", None), True),
