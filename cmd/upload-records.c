@@ -135,15 +135,18 @@ static int find_destination(struct upload *upload, const char *pattern, struct b
 			    struct error *err)
 {
 	struct origin run = chosen_run, ambient;
+	struct error event_err;
+	bool event_is_bad = origin_from_environment(&ambient, &upload->memory, &event_err) < 0;
 	bool is_folder;
 
 	origin_complete(&run, &upload->run);
-	if (origin_from_environment(&ambient, &upload->memory, err) == 0) {
+	if (!event_is_bad) {
 		origin_complete(&run, &ambient);
 		run.repo = text_or(run.repo, text_or(upload->run.repo, ambient.repo));
 	}
 	if (placeholders_fill(url, pattern, &run, err) < 0)
-		return error_set(err, "%s: %s", pattern, err->message);
+		return error_set(err, "%s: %s%s%s", pattern, event_is_bad ? event_err.message : "",
+				 event_is_bad ? ", so " : "", err->message);
 	is_folder = s3_url_key(url->data) ? !*s3_url_key(url->data) : fs_is_dir(url->data);
 	if (text_ends_with(url->data, "/"))
 		buf_puts(url, NAME_IN_FOLDER);

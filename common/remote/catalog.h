@@ -43,7 +43,7 @@ struct catalog {
 	/* For telling why nothing matched. */
 	int64_t other_attempts;
 	struct table other_names; /* The first few. */
-	struct arena memory; /* For the items' strings. */
+	struct arena memory;	  /* For the items' strings. */
 };
 
 void catalog_release(struct catalog *catalog);

@@ -104,6 +104,15 @@ def test_placeholders_come_from_options_then_records_then_the_workflow(records, 
     assert rows_at(f"out/{path}") == records
 
 
+def test_an_unreadable_payload_is_named_if_a_placeholder_needs_it():
+    env = {"GITHUB_EVENT_NAME": "workflow_run", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": 9,
+           "GITHUB_EVENT_PATH": harness.write("event.json", "{")}
+    result = upload("{run_id}.gz", input=stream(TEST), env=env)
+    assert result.status == 3 and "event.json" in result.stderr and "pass --run" in result.stderr
+    assert upload("{run_id}.gz", env=env).status == 0
+    assert files_under(".") == ["7.gz", "event.json"]
+
+
 def test_workflow_run_gives_the_run_of_its_payload():
     harness.write("event", json.dumps({"workflow_run": {"id": 4, "run_attempt": 2}}))
     upload("{run_id}-{attempt}", input=stream(TEST),
