@@ -12,6 +12,7 @@ import os
 import re
 import shutil
 import subprocess
+import traceback
 import zlib
 from collections import Counter
 # The journal is written between tests that may have patched these modules.
@@ -320,15 +321,19 @@ class Witness:
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.node_id = real_id(self.config, nodeid)
 
+    # SIGTERM follows soon, and pytest's own way to show a stack can take seconds.
+    @hook(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # Under xdist the controller's own stack says nothing about any test.
         if self.config.pluginmanager.has_plugin("dsession"):
             return
-        excinfo.traceback = excinfo.traceback.filter(
-            lambda entry: RUNNER_PACKAGES.isdisjoint(Path(str(entry.path)).parts))
+        frames = [frame for frame in traceback.extract_tb(excinfo.tb)
+                  if RUNNER_PACKAGES.isdisjoint(Path(frame.filename).parts)]
+        lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames),
+                 *traceback.format_exception_only(excinfo.type, excinfo.value)]
         with contextlib.suppress(OSError):
             append_entry(self.journal_path, "interrupted", node_id=self.node_id,
-                         err=shortened(str(excinfo.getrepr(style="short"))))
+                         err=shortened("".join(lines)))
 
 
 def marker_names(item: pytest.Item) -> list[str]:

@@ -165,11 +165,16 @@ def cancel_once_hung(names, *args, **how):
 def test_each_worker_tells_where_its_test_hung(newest):
     write_tests(f"def test_a(): {HANG.format('a')}", "test_a.py")
     write_tests(f"def test_b(): {HANG.format('b')}", "test_b.py")
-    report = cancel_once_hung("ab", "-n2", "--dist=loadfile", newest=newest, plugins=["xdist"])
+    # The controller makes A and B once it has heard that the tests started.
+    write_tests("""
+        def pytest_runtest_logstart(nodeid):
+            if "PYTEST_XDIST_WORKER" not in os.environ: os.mkdir(nodeid[-1].upper())
+    """, "conftest.py")
+    report = cancel_once_hung("abAB", "-n2", "--dist=loadfile", newest=newest, plugins=["xdist"])
     for name in "ab":
         case = report.case(f"test_{name}")
         assert (case["status"], case["synthetic"]) == ("crashed", True)
-        assert case["details"].startswith(f"test_{name}.py:2: in test_{name}")
+        assert f"stuck in {name}" in case["details"] and "_pytest/" not in case["details"]
 
 
 @with_both_pytests
