@@ -35,8 +35,8 @@ extern const struct cov_format cov_llvm_format;
 extern const struct cov_format cov_pydata_format;
 extern const struct cov_format cov_pyjson_format;
 
-/* The format of a file that starts with head, or NULL. */
-const struct cov_format *cov_format_detect(const char *head, size_t len, const char *path);
+/* The format of a file that starts with text, or NULL. */
+const struct cov_format *cov_format_detect(const char *text, size_t len, const char *path);
 
 /* Runs a format's reader, and fails too if the report passed a limit. Releases reading's memory. */
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading,

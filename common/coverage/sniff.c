@@ -50,8 +50,8 @@ static void explain(struct cov_sniffed *sniffed, const struct file_record *file,
 	/* macOS archives a file's metadata under its name with this in front. */
 	if (!named && text_starts_with(name, "._"))
 		return;
-	/* A wildcard names an export's note along with its reports. */
-	if (text_starts_with(head, COV_META_OPENING))
+	/* A wildcard names these along with an export's reports and coverage.py's data files. */
+	if (text_starts_with(head, COV_META_OPENING) || text_equals(name, ".coveragerc"))
 		return;
 	if (!*text_skip_space(head) && (expected || name_hints_at_coverage(name))) {
 		sniffed->trouble = "empty-coverage";

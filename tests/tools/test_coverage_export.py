@@ -128,6 +128,13 @@ def test_best_effort_does_not_hide_a_stage_that_died():
     cut = stream(file_record("a.info", lcov())).splitlines(True)[:-1]
     result = export(input=b"".join(cut))
     assert (result.status, result.problems("error")) == (3, ["cut-stream"])
+    assert export("--best-effort", input=b"".join(cut)).status == 0
+
+
+def test_allow_empty_excuses_only_a_run_with_no_coverage_and_no_gate():
+    assert export("--allow-empty", input=stream()).problems() == []
+    assert export("--allow-empty", "--fail-under", "0", input=stream()).status == 3
+    assert merged(lcov(), args=["--allow-empty", "--exclude", "*"]).problems() == ["no-coverage"]
 
 
 @pytest.mark.parametrize("script, words", [

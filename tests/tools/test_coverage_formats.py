@@ -200,6 +200,7 @@ def test_a_stranger_is_a_problem_only_if_it_was_named_or_its_name_promises_cover
         write(f"in/{name}", content)
     result = export("in", "--strict")
     assert (result.status, result.problems(), by_path(result)) == (0, [], {"a.c": (1, 2)})
+    assert export("in/a.info", "in/.coveragerc").problems() == []
     assert export("in/a.info", "in/junit.xml").problems() == ["not-coverage"]
     for name, content, kind in [(".coverage.2", "text", "not-coverage"),
                                 ("lcov.info", "", "empty-coverage"),
