@@ -92,6 +92,24 @@ static bool take_directive(const char *text, bool ok, struct draft *draft)
 	return true;
 }
 
+/* bats --timing ends a name in " in 27ms", which would make each run's test another. */
+static void take_bats_time(char *name, struct case_record *record)
+{
+	char *last = strrchr(name, ' ');
+	const char *at = last ? last + 1 : "";
+	int64_t ms;
+
+	if (!number_take(&at, &ms) || !text_equals(at, "ms"))
+		return;
+	*last = '\0';
+	if (!text_ends_with(name, " in")) {
+		*last = ' ';
+		return;
+	}
+	name[strlen(name) - strlen(" in")] = '\0';
+	record->seconds = seconds_from_ms(known_real((double)ms));
+}
+
 void tap_line_describe(const struct tap_line *line, struct draft *draft)
 {
 	const char *at = line->rest;
@@ -111,6 +129,9 @@ void tap_line_describe(const struct tap_line *line, struct draft *draft)
 	while (len && ascii_is_space(name[len - 1]))
 		len--;
 	name[len] = '\0';
+	/* Unlike most, Bats puts no dash before a name. */
+	if (*line->rest != '-')
+		take_bats_time(name, &draft->execution.record);
 	draft->execution.record.name = text_or(name, NULL);
 }
 

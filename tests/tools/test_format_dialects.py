@@ -207,6 +207,12 @@ def test_durations_in_days_and_in_grouped_milliseconds():
     assert pick(read(grouped).of("case"), "seconds", "labels") == [(1.25, ["x", "y"])]
 
 
+def test_the_time_that_bats_adds_is_no_part_of_a_name():
+    result = read("1..3\nok 1 adds in 27ms\nok 2 - answers in 50ms\nok 3 waits 5ms\n")
+    assert pick(result.of("case"), "name", "seconds") == [
+        ("adds", 0.027), ("answers in 50ms", None), ("waits 5ms", None)]
+
+
 def test_ctrf_parameters_of_any_type_become_properties():
     found = read(ctrf({"name": "a", "status": "passed", "parameters": {"p": [1, 2.5, True, "x"]}}))
     assert found.one("case")["properties"] == [{"name": "p", "value": "1, 2.5, true, x"}]
@@ -220,7 +226,7 @@ def test_ctests_compressed_output_is_bounded():
     packed = base64.b64encode(zlib.compress(b"start" + b"x" * 80_000_000, 1)).decode()
     result = read(ctest("failed",
                         f'<Measurement><Value encoding="base64" compression="gzip">{packed}'
-                                  "</Value></Measurement>"))
+                        "</Value></Measurement>"))
     assert result.one("case")["details"].startswith("startx") and len(result.stdout) < 20_000
 
 
