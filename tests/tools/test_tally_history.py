@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from fetching import report_zip
 from harness import run, shell, write
 from hypothesis import given
 from hypothesis import strategies as st
@@ -176,6 +177,20 @@ def test_loose_reports_take_their_run_from_flags_or_the_environment():
     assert pick(result.one("test"), "cause", "since", "recent") == (*broken("bbb"), "pff")
     nameless = shell(f"merge-junit good {tail}")
     assert (nameless.status, nameless.problems()) == (3, ["unknown-run"])
+
+
+def test_fetched_runs_fill_a_history(github):
+    for passes in (True, False):
+        github.add_run().add_artifact("tests", report_zip(a=True, b=passes))
+    now = github.add_run(head_branch="topic")
+    now.add_artifact("tests", report_zip(a=False, b=False))
+    pipeline = ("fetch-artifacts $LAST | unzip-reports | merge-junit | "
+                f"flaky-tally --history {HISTORY}")
+    first = shell(f"{pipeline} --record",
+                  env={**github.env(now), "LAST": "--workflow ci.yml --branch main --last 5"})
+    assert [pick(test, "cause", "recent") for test in first.of("test")] == [
+        ("new", "ppf"), ("broken-on-base", "pff")]
+    assert shell(pipeline, env=github.env(now)).of("test") == first.of("test")
 
 
 def test_runs_without_ids_go_in_the_order_of_recording():

@@ -121,7 +121,7 @@ def test_a_failed_job_needs_a_failure_to_explain_it():
 
 def test_superseded_past_and_synthetic_cases_do_not_count():
     records = [*[execution()] * 10, execution(status="failed", superseded=True),
-               execution(status="failed", past=True), execution("module", "errored", synthetic=True)]
+               execution(status="failed", past=True), execution("m", "errored", synthetic=True)]
     assert tallies(tally(records, "--rerun-disabled")) == {"t": (10, 0, False)}
 
 
