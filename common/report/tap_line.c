@@ -95,18 +95,17 @@ static bool take_directive(const char *text, bool ok, struct draft *draft)
 /* bats --timing ends a name in " in 27ms", which would make each run's test another. */
 static void take_bats_time(char *name, struct case_record *record)
 {
-	char *last = strrchr(name, ' ');
-	const char *at = last ? last + 1 : "";
+	char *in = strrchr(name, ' ');
+	const char *time;
 	int64_t ms;
 
-	if (!number_take(&at, &ms) || !text_equals(at, "ms"))
+	if (!in || (size_t)(in - name) < strlen(" in"))
 		return;
-	*last = '\0';
-	if (!text_ends_with(name, " in")) {
-		*last = ' ';
+	in -= strlen(" in");
+	time = text_or(text_after(in, " in "), "");
+	if (!number_take(&time, &ms) || !text_equals(time, "ms"))
 		return;
-	}
-	name[strlen(name) - strlen(" in")] = '\0';
+	*in = '\0';
 	record->seconds = seconds_from_ms(known_real((double)ms));
 }
 
