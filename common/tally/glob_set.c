@@ -12,7 +12,8 @@
  * that have none are tried on every text.
  */
 #define CLUE_BYTES sizeof(uint32_t)
-#define SHELF_BITS 16
+#define SHELVES_A_GLOB 256
+#define MAX_SHELVES 65536
 #define GOLDEN_RATIO 0x9E3779B1U
 
 struct glob {
@@ -28,7 +29,8 @@ struct shelf {
 };
 
 struct glob_set {
-	struct shelf shelves[1 << SHELF_BITS], clueless;
+	struct shelf *shelves, clueless; /* Filled at the first search. */
+	size_t shelf_count;
 	VECTOR(struct glob) globs;
 	bool has_clues;
 	uint64_t searches;
@@ -67,6 +69,7 @@ void glob_set_free(struct glob_set *set)
 {
 	if (!set)
 		return;
+	free(set->shelves);
 	free(set->globs.items);
 	arena_release(&set->memory);
 	free(set);
@@ -77,7 +80,7 @@ static struct shelf *shelf_of(struct glob_set *set, const char *clue)
 	uint32_t bytes;
 
 	memcpy(&bytes, clue, CLUE_BYTES);
-	return &set->shelves[bytes * GOLDEN_RATIO >> (32 - SHELF_BITS)];
+	return &set->shelves[(uint64_t)(bytes * GOLDEN_RATIO) * set->shelf_count >> 32];
 }
 
 /* The shelf of the first clue from *at on, or NULL. Moves *at to the next place to look. */
@@ -96,11 +99,7 @@ static struct shelf *next_clue(struct glob_set *set, const char **at)
 
 void glob_set_add(struct glob_set *set, const char *pattern, size_t tag)
 {
-	struct shelf *shelf;
-
 	*VECTOR_PUSH(set->globs) = (struct glob){ arena_strdup(&set->memory, pattern), tag, NULL };
-	while ((shelf = next_clue(set, &pattern)))
-		shelf->mentions++;
 }
 
 static void shelve(struct glob_set *set, struct glob *glob)
@@ -118,6 +117,19 @@ static void shelve(struct glob_set *set, struct glob *glob)
 	rarest->first = glob;
 }
 
+static void shelve_all(struct glob_set *set)
+{
+	struct shelf *shelf;
+
+	set->shelf_count = MIN(set->globs.count * SHELVES_A_GLOB, MAX_SHELVES);
+	set->shelves = xcalloc(set->shelf_count, sizeof(*set->shelves));
+	for (size_t i = 0; i < set->globs.count; i++)
+		for (const char *at = set->globs.items[i].pattern; (shelf = next_clue(set, &at));)
+			shelf->mentions++;
+	for (size_t i = 0; i < set->globs.count; i++)
+		shelve(set, &set->globs.items[i]);
+}
+
 static void search_shelf(const struct shelf *shelf, const char *text, const bool *unwanted,
 			 struct tags *found)
 {
@@ -130,9 +142,8 @@ void glob_set_find(struct glob_set *set, const char *text, const bool *unwanted,
 {
 	size_t len;
 
-	for (size_t i = 0; !set->searches && i < set->globs.count; i++)
-		shelve(set, &set->globs.items[i]);
-	set->searches++;
+	if (!set->searches++)
+		shelve_all(set);
 	len = set->has_clues ? strlen(text) : 0;
 	search_shelf(&set->clueless, text, unwanted, found);
 	for (size_t i = 0; i + CLUE_BYTES <= len; i++) {
