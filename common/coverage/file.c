@@ -145,7 +145,7 @@ void cov_file_clear(struct cov_file *file)
 		release_function(&file->functions.items[i]);
 	file->lines.count = file->branches.count = file->blocks.count = file->functions.count = 0;
 	file->depth = COV_MENTIONED;
-	file->measures_branches = file->lists_stray_arcs = false;
+	file->measures_branches = file->garbled = file->lists_stray_arcs = false;
 	file->non_statements = file->stated_branches = 0;
 }
 

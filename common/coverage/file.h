@@ -74,6 +74,7 @@ enum cov_depth {
 struct cov_file {
 	enum cov_depth depth;
 	bool measures_branches;
+	bool garbled;		 /* A reader met lines that it could not read. Merges drop this. */
 	int64_t non_statements;	 /* How many of the doubtful lines are no statements. */
 	int64_t stated_branches; /* coverage.py's count, which has those under "no branch". */
 	bool lists_stray_arcs;	 /* It lists more than it counts, as 6.5 does after exceptions. */

@@ -23,8 +23,8 @@ int cov_format_read(const struct cov_format *format, struct cov_reading *reading
 {
 	int rc = format->read(reading, err);
 
-	if (rc == 0 && reading->excess)
-		rc = error_set(err, "%s", reading->excess);
+	if (rc == 0 && *reading->flaw.message)
+		rc = error_set(err, "%s", reading->flaw.message);
 	cov_reading_release(reading);
 	return rc;
 }

@@ -30,7 +30,7 @@ static void add_condition(struct clover *in, const struct xml_element *element, 
 
 	if (count) {
 		/* Istanbul, which gives a count, means the numbers of branches taken and not. */
-		cov_add_line(in->reading, line, cov_parse_count(count));
+		cov_add_line(in->reading, line, cov_require_count(in->reading, count));
 		cov_add_counted(in->reading, line, number_sum(yes, no), yes, true);
 		return;
 	}
@@ -43,15 +43,15 @@ static void open_line(struct clover *in, const struct xml_element *element)
 {
 	const char *type = xml_attr(element, "type");
 	const char *name = text_or(xml_attr(element, "name"), xml_attr(element, "signature"));
-	int64_t line = cov_parse_count(xml_attr(element, "num"));
-	int64_t hits = cov_parse_count(xml_attr(element, "count"));
+	int64_t line = cov_require_count(in->reading, xml_attr(element, "num"));
+	const char *count = xml_attr(element, "count");
 
 	if (text_equals(type, "cond"))
 		add_condition(in, element, line);
 	else if (!text_equals(type, "method"))
-		cov_add_line(in->reading, line, hits);
+		cov_add_line(in->reading, line, cov_require_count(in->reading, count));
 	else if (name)
-		cov_add_function(in->reading, name, line, 0, hits);
+		cov_add_function(in->reading, name, line, 0, cov_parse_count(count));
 }
 
 static int on_open(const struct xml_element *element, void *context, struct error *err)

@@ -97,22 +97,24 @@ static void add_conditions(struct cobertura *in, const struct xml_element *eleme
 
 static void open_line(struct cobertura *in, const struct xml_element *element)
 {
-	int64_t line = 0, hits = 0;
+	const char *number = NULL, *hits = NULL;
+	int64_t line;
 
 	for (size_t i = 0; i < element->attribute_count; i++) {
 		const struct xml_attribute *attribute = &element->attributes[i];
 
 		if (name_is(attribute->name, "number"))
-			line = cov_parse_count(attribute->value);
+			number = attribute->value;
 		else if (name_is(attribute->name, "hits"))
-			hits = cov_parse_count(attribute->value);
+			hits = attribute->value;
 	}
 	if (in->in_method) {
-		add_method_line(in, line, hits);
+		add_method_line(in, cov_parse_count(number), cov_parse_count(hits));
 		return;
 	}
 	in->lines_seen++;
-	cov_add_line(in->reading, line, hits);
+	line = cov_require_count(in->reading, number);
+	cov_add_line(in->reading, line, cov_require_count(in->reading, hits));
 	if (element->attribute_count > 2)
 		add_conditions(in, element, line);
 }

@@ -18,9 +18,9 @@ struct gcov {
 static void add_line(struct cov_reading *reading, const json_t *line)
 {
 	const json_t *branches = json_object_get(line, "branches");
-	int64_t number = json_get_count(line, "line_number");
+	int64_t number = json_require_count(reading, json_object_get(line, "line_number"));
 
-	cov_add_line(reading, number, json_get_count(line, "count"));
+	cov_add_line(reading, number, json_require_count(reading, json_object_get(line, "count")));
 	for (size_t i = 0; i < json_array_size(branches); i++)
 		cov_add_numbered(reading, number, 0, (int64_t)i,
 				 json_get_count(json_array_get(branches, i), "count"));
@@ -39,7 +39,7 @@ static int take_file(struct json_pull *pull, const char *key)
 {
 	struct gcov *in = pull->context;
 	json_t *report = json_pull_value(pull);
-	const json_t *lines = json_object_get(report, "lines");
+	const json_t *lines = json_get_lines(in->reading, report, "lines");
 	const json_t *functions = json_object_get(report, "functions");
 	struct held_file *held;
 

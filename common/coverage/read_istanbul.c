@@ -2,19 +2,28 @@
 #include "coverage/read_json.h"
 
 /* The line at the "start" or the "end" of a location. */
-static int64_t line_at(const json_t *location, const char *which)
+static const json_t *line_at(const json_t *location, const char *which)
 {
-	return json_get_count(json_object_get(location, which), "line");
+	return json_object_get(json_object_get(location, which), "line");
 }
 
 /* The first line of a function or a branch, wherever the producer's version keeps it. */
-static int64_t first_line(const json_t *item)
+static const json_t *first_line(const json_t *item)
 {
-	int64_t line = line_at(json_object_get(item, "decl"), "start");
+	const json_t *const lines[] = {
+		line_at(json_object_get(item, "decl"), "start"),
+		line_at(json_object_get(item, "loc"), "start"),
+		json_object_get(item, "line"),
+		line_at(json_array_get(json_object_get(item, "locations"), 0), "start"),
+	};
+	const json_t *zero = NULL;
 
-	if (!line)
-		line = line_at(json_object_get(item, "loc"), "start");
-	return line ? line : json_get_count(item, "line");
+	for (size_t i = 0; i < ARRAY_LEN(lines); i++) {
+		if (json_count(lines[i]))
+			return lines[i];
+		zero = json_is_number(lines[i]) ? lines[i] : zero;
+	}
+	return zero;
 }
 
 static void add_statements(struct cov_reading *reading, json_t *map, const json_t *counts)
@@ -22,8 +31,10 @@ static void add_statements(struct cov_reading *reading, json_t *map, const json_
 	const char *id;
 	json_t *location;
 
+	reading->file.garbled |= !json_is_object(map);
 	json_object_foreach(map, id, location)
-		cov_add_line(reading, line_at(location, "start"), json_get_count(counts, id));
+		cov_add_line(reading, json_require_count(reading, line_at(location, "start")),
+			     json_require_count(reading, json_object_get(counts, id)));
 	cov_file_keep_greatest_hits(&reading->file);
 }
 
@@ -33,8 +44,9 @@ static void add_functions(struct cov_reading *reading, json_t *map, const json_t
 	json_t *function;
 
 	json_object_foreach(map, id, function)
-		cov_add_function(reading, json_get_text(function, "name"), first_line(function),
-				 line_at(json_object_get(function, "loc"), "end"),
+		cov_add_function(reading, json_get_text(function, "name"),
+				 json_count(first_line(function)),
+				 json_count(line_at(json_object_get(function, "loc"), "end")),
 				 json_get_count(counts, id));
 }
 
@@ -48,8 +60,8 @@ static void add_branches(struct cov_reading *reading, json_t *map, const json_t 
 		const json_t *arms = json_object_get(counts, id);
 
 		for (size_t i = 0; i < json_array_size(arms); i++)
-			cov_add_numbered(reading, first_line(branch), cov_parse_count(id),
-					 (int64_t)i, json_count_at(arms, i));
+			cov_add_numbered(reading, json_require_count(reading, first_line(branch)),
+					 cov_parse_count(id), (int64_t)i, json_count_at(arms, i));
 	}
 }
 
@@ -60,7 +72,7 @@ static int use_file(struct cov_reading *reading, const char *key, json_t *report
 	(void)err;
 	report = wrapped ? wrapped : report;
 	statements = json_object_get(report, "statementMap");
-	if (!statements)
+	if (!statements && !json_object_get(report, "s"))
 		return 0;
 	add_statements(reading, statements, json_object_get(report, "s"));
 	add_functions(reading, json_object_get(report, "fnMap"), json_object_get(report, "f"));

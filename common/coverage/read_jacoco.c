@@ -61,7 +61,8 @@ static void open_counter(struct jacoco *in, const struct xml_element *element)
 
 static void open_line(struct jacoco *in, const struct xml_element *element)
 {
-	int64_t line = count_of(element, "nr"), taken = count_of(element, "cb");
+	int64_t line = cov_require_count(in->reading, xml_attr(element, "nr"));
+	int64_t taken = count_of(element, "cb");
 
 	in->has_lines = true;
 	cov_add_line(in->reading, line, count_of(element, "ci") > 0);

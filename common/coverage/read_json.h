@@ -24,6 +24,23 @@ static inline int64_t json_count_at(const json_t *array, size_t index)
 	return json_count(json_array_get(array, index));
 }
 
+/* As cov_require_count(). */
+static inline int64_t json_require_count(struct cov_reading *reading, const json_t *value)
+{
+	return json_is_number(value) ? json_count(value)
+				     : cov_require_count(reading, json_string_value(value));
+}
+
+/* A list of lines, which may be absent; another type marks the file as garbled. */
+static inline const json_t *json_get_lines(struct cov_reading *reading, const json_t *object,
+					   const char *key)
+{
+	const json_t *list = json_object_get(object, key);
+
+	reading->file.garbled |= list && !json_is_array(list);
+	return list;
+}
+
 /* Takes the next value and has use describe it to the reading that is in's context. */
 static inline int cov_pull(struct json_pull *in, const char *key,
 			   int (*use)(struct cov_reading *reading, const char *key, json_t *value,

@@ -29,35 +29,6 @@ static bool take_field(const char **text, int64_t *value)
 	return true;
 }
 
-static void read_line(struct lcov *in, char *text)
-{
-	const char *at = text, *count;
-	int64_t line, hits;
-
-	if (!take_field(&at, &line))
-		return;
-	count = at;
-	if (!number_take(&at, &hits) || (*at && *at != ',')) {
-		text[count - text + strcspn(count, ",")] = '\0';
-		hits = cov_parse_count(count);
-	}
-	cov_add_line(in->reading, line, hits);
-}
-
-static void read_function(struct lcov *in, char *text)
-{
-	const char *at = text;
-	int64_t line, end_line = 0;
-	struct name_uses *uses;
-
-	if (!take_field(&at, &line))
-		return;
-	if (!take_field(&at, &end_line))
-		end_line = 0;
-	uses = table_put(&in->names, at);
-	cov_add_function(in->reading, at, line, end_line, 0)->ordinal = uses->declared++;
-}
-
 /* Ends the field at text, and gives what follows its comma, or NULL. */
 static char *split_field(char *text)
 {
@@ -67,6 +38,42 @@ static char *split_field(char *text)
 		return NULL;
 	*comma = '\0';
 	return comma + 1;
+}
+
+/* Some producers leave the count out, or empty. */
+static void read_odd_line(struct lcov *in, char *text)
+{
+	char *count = split_field(text);
+	int64_t line = cov_require_count(in->reading, text);
+
+	split_field(count);
+	if (count)
+		cov_add_line(in->reading, line, *count ? cov_require_count(in->reading, count) : 0);
+}
+
+static void read_line(struct lcov *in, char *text)
+{
+	const char *at = text;
+	int64_t line, hits;
+
+	if (take_field(&at, &line) && number_take(&at, &hits) && (!*at || *at == ','))
+		cov_add_line(in->reading, line, hits);
+	else
+		read_odd_line(in, text);
+}
+
+static void read_function(struct lcov *in, char *text)
+{
+	const char *at = split_field(text);
+	int64_t line = cov_parse_count(text), end_line;
+	struct name_uses *uses;
+
+	if (!at)
+		return;
+	if (!take_field(&at, &end_line))
+		end_line = 0;
+	uses = table_put(&in->names, at);
+	cov_add_function(in->reading, at, line, end_line, 0)->ordinal = uses->declared++;
 }
 
 static void read_function_count(struct lcov *in, char *text)
@@ -145,22 +152,22 @@ static void add_described(struct lcov *in, int64_t line, int64_t block, const ch
 
 static void read_branch(struct lcov *in, char *text)
 {
-	char *last = strrchr(text, ',');
-	const char *at = text;
-	int64_t line, block, id, hits;
+	const char *at = split_field(text);
+	char *last = at ? strrchr(at, ',') : NULL;
+	int64_t line = cov_require_count(in->reading, text), block, id, hits;
 
-	if (!last)
+	if (!last) {
+		in->reading->file.garbled = true;
 		return;
+	}
 	*last = '\0';
 	hits = cov_parse_count(last + 1);
-	if (!take_field(&at, &line))
-		return;
 	/* lcov 2 marks exceptions, fall-throughs and unreachable branches with a letter. */
 	while (ascii_is_alpha(*at))
 		at++;
 	if (!take_field(&at, &block))
-		return;
-	if (number_parse_int(at, &id))
+		in->reading->file.garbled = true;
+	else if (number_parse_int(at, &id))
 		add_numbered(in, line, block, id, hits);
 	else
 		add_described(in, line, block, at, hits);
@@ -185,8 +192,12 @@ static void end_record(struct lcov *in)
 
 static void begin_record(struct lcov *in, const char *path)
 {
-	if (in->open)
+	if (in->open) {
+		/* As where a file that was cut off is joined to another. */
+		if (in->reading->file.lines.count || in->reading->file.functions.count)
+			cov_note_flaw(in->reading, "a record is cut off: it has no end_of_record");
 		end_record(in);
+	}
 	buf_set(&in->path, path);
 	text_trim(&in->path);
 	in->open = true;
@@ -222,7 +233,9 @@ static void read_row(struct lcov *in, char *text)
 		/* Files that lack a last newline run together when they are concatenated. */
 		if (text_starts_with(text, "end_of_recordSF:"))
 			begin_record(in, text + strlen("end_of_recordSF:"));
-	} else if (in->open)
+	} else if (!in->open && text_starts_with(text, "DA:"))
+		cov_note_flaw(in->reading, "it gives lines without the name of their file");
+	else if (in->open)
 		for (size_t i = 0; i < ARRAY_LEN(tags); i++)
 			if (!strncmp(text, tags[i].name, tags[i].len))
 				tags[i].read(in, text + tags[i].len);

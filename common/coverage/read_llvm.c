@@ -16,12 +16,16 @@ static bool flag_at(const json_t *array, size_t index)
 	return json_is_true(json_array_get(array, index)) || json_count_at(array, index);
 }
 
-static struct segment segment_at(const json_t *segments, size_t index)
+static struct segment segment_at(struct cov_reading *reading, const json_t *segments, size_t index)
 {
 	const json_t *item = json_array_get(segments, index);
+	int64_t line;
 
-	return (struct segment){ MAX(MIN(json_count_at(item, SEGMENT_LINE), INT32_MAX), 0),
-				 json_count_at(item, SEGMENT_COUNT),
+	if (!item)
+		return (struct segment){ 0 };
+	line = json_require_count(reading, json_array_get(item, SEGMENT_LINE));
+	return (struct segment){ MAX(MIN(line, INT32_MAX), 0),
+				 json_require_count(reading, json_array_get(item, SEGMENT_COUNT)),
 				 flag_at(item, SEGMENT_HAS_COUNT), flag_at(item, SEGMENT_IS_ENTRY),
 				 flag_at(item, SEGMENT_IS_GAP) };
 }
@@ -31,14 +35,14 @@ static void add_lines(struct cov_reading *reading, const json_t *segments)
 	struct segment last = { 0 };
 
 	for (size_t i = 0; i < json_array_size(segments);) {
-		struct segment first = segment_at(segments, i), next = first;
+		struct segment first = segment_at(reading, segments, i), next = first;
 		bool executable = last.has_count;
 		int64_t hits = last.count;
 
 		if (last.has_count)
 			cov_add_span(reading, last.line + 1, first.line - 1, last.count);
 		for (; i < json_array_size(segments) && next.line == first.line;
-		     next = segment_at(segments, ++i)) {
+		     next = segment_at(reading, segments, ++i)) {
 			last = next;
 			if (!last.has_count || !last.is_entry || last.is_gap)
 				continue;
@@ -73,7 +77,8 @@ static int compare_conditions(const void *left, const void *right)
 }
 
 /* owner is a file or an expansion. The branches of a macro count on the line that uses it. */
-static void collect_conditions(struct conditions *all, const json_t *owner)
+static void collect_conditions(struct cov_reading *reading, struct conditions *all,
+			       const json_t *owner)
 {
 	const json_t *branches = json_object_get(owner, "branches");
 	const json_t *use = json_object_get(owner, "source_region");
@@ -82,7 +87,8 @@ static void collect_conditions(struct conditions *all, const json_t *owner)
 		const json_t *item = json_array_get(branches, i);
 
 		*VECTOR_PUSH(*all) = (struct condition){
-			.line = json_count_at(use ? use : item, REGION_LINE),
+			.line = json_require_count(reading,
+						   json_array_get(use ? use : item, REGION_LINE)),
 			.column = json_count_at(item, REGION_COLUMN),
 			.expansion = json_count_at(item, BRANCH_EXPANSION),
 			.yes = json_count_at(item, BRANCH_TRUE),
@@ -98,9 +104,9 @@ static void add_branches(struct cov_reading *reading, const json_t *report)
 	struct conditions all = { 0 };
 	int64_t block = 0;
 
-	collect_conditions(&all, report);
+	collect_conditions(reading, &all, report);
 	for (size_t i = 0; i < json_array_size(expansions); i++)
-		collect_conditions(&all, json_array_get(expansions, i));
+		collect_conditions(reading, &all, json_array_get(expansions, i));
 	VECTOR_SORT(all, compare_conditions);
 	for (size_t i = 0; i < all.count; i++) {
 		const struct condition *at = &all.items[i];
@@ -114,7 +120,7 @@ static void add_branches(struct cov_reading *reading, const json_t *report)
 
 static int use_file(struct cov_reading *reading, const char *key, json_t *report, struct error *err)
 {
-	const json_t *segments = json_object_get(report, "segments");
+	const json_t *segments = json_get_lines(reading, report, "segments");
 
 	(void)key;
 	if (!segments)

@@ -6,7 +6,8 @@ static const char *const line_lists[] = { "executed_lines", "missing_lines", "ex
 static void add_lines(struct cov_reading *reading, const json_t *list, int64_t hits, uint32_t flags)
 {
 	for (size_t i = 0; i < json_array_size(list); i++)
-		cov_add_flagged_line(reading, json_count_at(list, i), hits, flags);
+		cov_add_flagged_line(reading, json_require_count(reading, json_array_get(list, i)),
+				     hits, flags);
 }
 
 /*
@@ -39,15 +40,16 @@ static void add_arcs(struct cov_reading *reading, const json_t *arcs, int64_t hi
 	for (size_t i = 0; i < json_array_size(arcs); i++) {
 		const json_t *arc = json_array_get(arcs, i);
 
-		cov_add_arc(reading, json_count_at(arc, 0), json_count_at(arc, 1), hits);
+		cov_add_arc(reading, json_require_count(reading, json_array_get(arc, 0)),
+			    json_require_count(reading, json_array_get(arc, 1)), hits);
 	}
 }
 
 static void add_other_branches(struct cov_reading *reading, const json_t *fork)
 {
 	const json_t *numbered = json_object_get(fork, "numbered");
-	int64_t line = json_get_count(fork, "line"), total = json_get_count(fork, "branches");
-	int64_t taken = json_get_count(fork, "covered");
+	int64_t line = json_require_count(reading, json_object_get(fork, "line"));
+	int64_t total = json_get_count(fork, "branches"), taken = json_get_count(fork, "covered");
 
 	for (size_t i = 0; i < json_array_size(numbered); i++) {
 		const json_t *branch = json_array_get(numbered, i);
@@ -69,7 +71,7 @@ static int64_t stated_branches(const json_t *region)
 
 static void add_branches(struct cov_reading *reading, const json_t *report)
 {
-	const json_t *executed = json_object_get(report, "executed_branches");
+	const json_t *executed = json_get_lines(reading, report, "executed_branches");
 	const json_t *others = json_object_get(report, "other_branches");
 	int64_t stated = stated_branches(report);
 
@@ -79,7 +81,7 @@ static void add_branches(struct cov_reading *reading, const json_t *report)
 	reading->file.measures_branches = true;
 	reading->file.stated_branches = others ? 0 : stated;
 	add_arcs(reading, executed, 1);
-	add_arcs(reading, json_object_get(report, "missing_branches"), 0);
+	add_arcs(reading, json_get_lines(reading, report, "missing_branches"), 0);
 	reading->file.lists_stray_arcs =
 		reading->file.stated_branches > 0 && (int64_t)reading->file.branches.count > stated;
 	for (size_t i = 0; i < json_array_size(others); i++)
@@ -142,7 +144,7 @@ static int use_file(struct cov_reading *reading, const char *path, json_t *repor
 		    struct error *err)
 {
 	const json_t *executed = json_object_get(report, "executed_lines");
-	bool analysed = json_is_array(json_object_get(report, "missing_lines"));
+	bool analysed = json_is_array(json_get_lines(reading, report, "missing_lines"));
 
 	if (!json_is_array(executed))
 		return error_set(err, "the entry of %s has no executed_lines", path);

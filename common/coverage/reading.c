@@ -13,9 +13,15 @@ void cov_reading_release(struct cov_reading *reading)
 	buf_release(&reading->name.path);
 }
 
+void cov_note_flaw(struct cov_reading *reading, const char *cause)
+{
+	if (!*reading->flaw.message)
+		error_format(&reading->flaw, "%s", cause);
+}
+
 static bool exceed(struct cov_reading *reading, const char *limit)
 {
-	reading->excess = text_or(reading->excess, limit);
+	cov_note_flaw(reading, limit);
 	return false;
 }
 
@@ -171,9 +177,18 @@ void cov_function_set_title(struct cov_function *function, const char *title)
 
 void cov_deliver_named(struct cov_reading *reading, enum cov_depth depth)
 {
-	if (reading->name.path.len > COV_MAX_PATH_BYTES)
+	const char *path = buf_text(&reading->name.path);
+
+	if (reading->name.path.len > COV_MAX_PATH_BYTES) {
 		exceed(reading, "it names a path of more than 4,096 bytes");
-	else if (reading->name.path.len) {
+	} else if (!*text_skip_space(path)) {
+		if (reading->file.lines.count || reading->file.garbled)
+			cov_note_flaw(reading, "it gives lines without the name of their file");
+	} else {
+		if (reading->file.garbled && !*reading->flaw.message)
+			error_format(&reading->flaw,
+				     "a line's number or count is missing or no number in %s",
+				     path);
 		reading->file.depth = depth;
 		reading->delivered += depth != COV_MENTIONED;
 		cov_file_number_functions(&reading->file);
@@ -206,6 +221,13 @@ int64_t cov_count_from_real(double value)
 	if (value >= (double)INT64_MAX)
 		return INT64_MAX;
 	return value > 0 ? (int64_t)ceil(value) : 0;
+}
+
+void cov_check_number(struct cov_reading *reading, const char *text)
+{
+	double number;
+
+	reading->file.garbled |= !number_parse_real(text, &number);
 }
 
 int64_t cov_parse_odd_count(const char *text)

@@ -31,10 +31,13 @@ struct cov_reading {
 	struct cov_file file;
 	struct cov_name name;
 	int64_t spanned_lines;
-	const char *excess; /* The first limit that was passed. */
+	struct error flaw; /* The first damage, or limit passed, that the reader went on from. */
 };
 
 void cov_reading_release(struct cov_reading *reading);
+
+/* Has the reading fail with this cause once the rest is read, unless there is an earlier one. */
+void cov_note_flaw(struct cov_reading *reading, const char *cause);
 
 /* In all of these, a line below 1 is passed over and a negative count is 0. */
 
@@ -101,6 +104,19 @@ static inline int64_t cov_parse_count(const char *text)
 	for (; ascii_is_digit(text[len]) && len < safe_digits; len++)
 		count = count * 10 + (text[len] - '0');
 	return text[len] ? cov_parse_odd_count(text) : count;
+}
+
+/* cov_require_count() where it finds no count above 0. */
+void cov_check_number(struct cov_reading *reading, const char *text);
+
+/* The same for a line's number or hits: anything but a number marks the file as garbled. */
+static inline int64_t cov_require_count(struct cov_reading *reading, const char *text)
+{
+	int64_t count = cov_parse_count(text);
+
+	if (!count && (!text || text[0] != '0' || text[1]))
+		cov_check_number(reading, text);
+	return count;
 }
 
 /* A count from a real number, kept within 64 bits. */

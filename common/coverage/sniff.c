@@ -1,5 +1,6 @@
 #include "coverage/sniff.h"
 
+#include "base/json_source.h"
 #include "base/path.h"
 #include "coverage/write.h"
 #include "stream/names.h"
@@ -39,6 +40,19 @@ static bool name_hints_at_coverage(const char *name)
 	return text_ends_with_nocase(name, ".info");
 }
 
+/* Of a longer file, the head would have told the format. */
+static bool is_cut_json(const char *head, size_t len)
+{
+	json_error_t trouble;
+	json_t *value;
+
+	if (len >= SOURCE_HEAD_BYTES / 2)
+		return false;
+	value = json_from_text(head, len, &trouble);
+	json_decref(value);
+	return !value && (size_t)trouble.position >= len;
+}
+
 static void explain(struct cov_sniffed *sniffed, const struct file_record *file, const char *head,
 		    size_t len)
 {
@@ -61,6 +75,10 @@ static void explain(struct cov_sniffed *sniffed, const struct file_record *file,
 		sniffed->trouble = "damaged-coverage";
 		error_format(&sniffed->cause,
 			     "it has no root element, so it is cut off or not XML");
+	} else if (name_hints_at_coverage(name) && text_ends_with_nocase(name, ".json") &&
+		   is_cut_json(head, len)) {
+		sniffed->trouble = "damaged-coverage";
+		error_format(&sniffed->cause, "the JSON is cut off");
 	} else if (expected) {
 		sniffed->trouble = "not-coverage";
 		error_format(&sniffed->cause,

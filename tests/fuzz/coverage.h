@@ -43,7 +43,7 @@ static void commit_scratch(struct outfile *out)
 	outfile_free(out);
 }
 
-/* Files may join on the second reading, if a path still reads as another machine's. */
+/* On the second reading files may join or lose their names, as paths are resolved again. */
 static void check_read_back(const struct cov_paths *paths, const struct cov_result *result,
 			    void (*write)(const struct cov_result *, struct outfile *))
 {
@@ -51,12 +51,13 @@ static void check_read_back(const struct cov_paths *paths, const struct cov_resu
 	struct cov_set *set = cov_set_new(paths);
 	struct cov_result again;
 	struct error err;
+	int rc;
 
 	write(result, out);
 	commit_scratch(out);
-	FUZZ_REQUIRE(cov_format_read_path(&(struct cov_reading){ .set = set, .path = scratch_path },
-					  &err) == 0);
+	rc = cov_format_read_path(&(struct cov_reading){ .set = set, .path = scratch_path }, &err);
 	again = cov_set_finish(set);
+	FUZZ_REQUIRE(rc == 0 || again.count < result->count);
 	if (again.count == result->count) {
 		FUZZ_REQUIRE(again.totals.lines == result->totals.lines);
 		FUZZ_REQUIRE(again.totals.covered == result->totals.covered);

@@ -117,6 +117,45 @@ def test_numbers_may_be_strings(name):
     assert_is_the_usual(merged(json.dumps(json.loads(REPORTS[name], parse_int=str))))
 
 
+@pytest.mark.parametrize("name, sound, garbled", [
+    ("lcov", "DA:5,", "DA:undefined,"), ("lcov", "DA:5,-1", "DA:5,SF:b.c"),
+    ("lcov", "BRDA:2,0,1", "BRDA:x,0,1"), ("lcov", "BRDA:2,0,1,-", "BRDA:2,0"),
+    ("cobertura", 'number="5" hits="0"', 'hits="0"'),
+    ("cobertura", 'number="5" hits="0"', 'number="5" hits="many"'),
+    ("jacoco", 'nr="5"', 'nr=""'), ("clover", 'num="5" type="stmt"', 'num="V" type="stmt"'),
+    ("jest", '"3": {"start": {"line": 5', '"3": {"start": {"line": null'),
+    ("jest", '"3": 0', '"3": null'), ("jest", '"statementMap"', '"statements"'),
+    ("jest", '"loc": {"start": {"line": 2', '"loc": {"start": {"line": "two"'),
+    ("gcov", '"line_number": 5', '"line_number": null'), ("gcov", '"lines"', '"lines": 3, "x"'),
+    ("llvm", "[5, 1, 0, 1, 1]", "[null, 1, 0, 1, 1]"), ("llvm", "[[2, 1, 2,", '[["x", 1, 2,'),
+    ("coverage.py", '[5], "executed_b', '[null], "executed_b'),
+    ("coverage.py", '[5], "executed_b', '"5", "executed_b'), ("coverage.py", "[2, 3]", "[{}, 3]"),
+])
+def test_a_line_that_cannot_be_read_passes_no_gate(name, sound, garbled):
+    assert sound in REPORTS[name]
+    result = merged(REPORTS[name].replace(sound, garbled), lcov(), args=["--fail-under=10"])
+    assert (result.status, result.problems()[0]) == (3, "damaged-coverage")
+    assert re.search(r"shard-0: .* no number in p/a\.x", result.stderr)
+    assert by_path(result)["a.c"] == (1, 2)
+
+
+def test_a_line_below_one_stands_for_none():
+    result = merged(lcov(lines={0: 1, -1: 0, 1: 1}), python_json({"a.c": listed({0: 1, 2: 0})}))
+    assert (result.problems(), by_path(result)) == ([], {"a.c": (1, 2)})
+
+
+@pytest.mark.parametrize("report, words", [
+    (lcov(""), "without the name"), ("TN:\nDA:1,0\n", "without the name"),
+    (cobertura(xml_class(None, xml_line(1, 0))), "without the name"),
+    (REPORTS["gcov"].replace('"file"', '"name"'), "without the name"),
+    ("SF:b.c\nDA:1,1\n" + lcov("c.c"), "cut off"),
+], ids=["lcov", "lcov-head", "cobertura", "gcov", "lcov-joined"])
+def test_lines_are_not_lost_in_silence(report, words):
+    result = merged(report, lcov(), args=["--strict"])
+    assert (result.status, result.problems()) == (3, ["damaged-coverage"])
+    assert words in result.stderr and by_path(result)["a.c"] == (1, 2)
+
+
 def test_reports_that_were_joined_with_cat_are_all_read():
     other = {**GCOV, "current_working_directory": "/other/build"}
     assert list(by_path(merged(f"{json.dumps(GCOV)}\n{json.dumps(other)}"))) == [
@@ -205,6 +244,7 @@ def test_a_stranger_is_a_problem_only_if_it_was_named_or_its_name_promises_cover
     for name, content, kind in [(".coverage.2", "text", "not-coverage"),
                                 ("lcov.info", "", "empty-coverage"),
                                 ("coverage.xml", "<?xml ver", "damaged-coverage"),
+                                ("coverage.json", '{"meta": {"ver', "damaged-coverage"),
                                 ("cobertura.xml", cobertura(), "empty-coverage")]:
         path = write(f"in/{name}", content)
         assert export("in").problems() == [kind]
