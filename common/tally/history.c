@@ -185,6 +185,8 @@ static void open_database(struct history *history, enum history_access access)
 	/* This lets pruning shrink the file. It can be chosen only before anything is written. */
 	if (access == HISTORY_RECORD && stat(path, &status) == 0 && !status.st_size)
 		execute(history, "PRAGMA auto_vacuum = FULL");
+	/* Not every build of SQLite wipes what is pruned unasked. */
+	execute(history, "PRAGMA secure_delete = ON");
 	execute(history, access == HISTORY_READ ? "BEGIN" : "BEGIN IMMEDIATE");
 	free(path);
 }
