@@ -4,6 +4,9 @@
 #include "base/utf8.h"
 #include "base/xml.h"
 
+/* A line that looks like a root is taken for a log's if a declaration follows this closely. */
+#define MAX_TAGGED_LOG_BYTES ((size_t)16 * 1024)
+
 static bool starts_name(char c)
 {
 	return ascii_is_alpha(c) || c == '_' || (unsigned char)c >= 0x80;
@@ -73,16 +76,43 @@ static const char *skip_noise(const char *at)
 	return at;
 }
 
+/* No report has text straight after its root's tag, as in "<INFO> starting". "<br />" is PHP's. */
+static bool opens_prose(const char *tag)
+{
+	const char *at = tag + 1;
+
+	while (at && *(at += strcspn(at, "\"'<>")) && (*at == '"' || *at == '\''))
+		at = past(at + 1, *at == '"' ? "\"" : "'");
+	if (!at || *at != '>')
+		return false;
+	return text_starts_with(tag, "<br />") ||
+	       (at[-1] != '/' && !strchr("<", *text_skip_space(at + 1)));
+}
+
+/* declaration keeps what an earlier call has found. */
+static bool is_tagged_log(const char *tag, const char **declaration)
+{
+	static const char opening[] = "<?xml version=";
+
+	if (!opens_prose(tag))
+		return false;
+	if (!*declaration || *declaration < tag)
+		*declaration =
+			memmem(tag, strnlen(tag, MAX_TAGGED_LOG_BYTES), opening, strlen(opening));
+	return *declaration != NULL;
+}
+
 struct xml_prolog xml_prolog_scan(const char *text, bool whole)
 {
 	struct xml_prolog prolog = { 0 };
+	const char *declaration = NULL;
 
 	for (const char *at = text; at && *(at = text_skip_space(at));) {
 		bool is_tag = *at == '<' && (starts_name(at[1]) || !at[1]);
 		const char *name_end = is_tag ? skip_name(at + 1) : NULL;
 		enum likeness likeness = is_tag ? like_root(name_end) : UNLIKE;
 
-		if (likeness != UNLIKE) {
+		if (likeness != UNLIKE && (prolog.begun || !is_tagged_log(at, &declaration))) {
 			prolog.begun = true;
 			if (likeness == LIKE || (whole && *name_end)) {
 				prolog.root = at;
@@ -128,6 +158,10 @@ const char *xml_sniff(const char *head, size_t len, char name[XML_ROOT_BYTES])
 
 bool xml_is_meant(const char *head, const char *path)
 {
-	return *text_skip_space(head) == '<' || text_ends_with_nocase(path, ".xml") ||
-	       text_ends_with_nocase(path, ".trx");
+	static const char *const extensions[] = { ".xml", ".xml.gz", ".trx", ".trx.gz", ".junit" };
+
+	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
+		if (text_ends_with_nocase(path, extensions[i]))
+			return true;
+	return *text_skip_space(head) == '<';
 }

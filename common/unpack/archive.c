@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/outfile.h"
 #include "base/path.h"
+#include "stream/names.h"
 #include "unpack/layout.h"
 #include "unpack/members.h"
 
@@ -187,7 +188,10 @@ static void take_member(struct unpacking *work, struct level *level, const char 
 	if (wanted &&
 	    (check_room(work, declared_bytes) < 0 || (got = read_piece(work, level, name)) < 0))
 		return;
-	if (wanted && packing_of(work->piece, (size_t)got))
+	/* Other bytes under such a name may be a test's fixture. */
+	if (wanted && !got && names_is_archive(name))
+		complain(work, LEVEL_ERROR, "damaged-archive", name, "the archive is empty");
+	else if (wanted && packing_of(work->piece, (size_t)got))
 		unpack_inner(work, level, name, got);
 	else if (wanted && glob_selects_path(request->include, request->exclude, name))
 		save_member(work, level, name, got);

@@ -120,6 +120,14 @@ static void complain(const struct walk *walk)
 
 static void walk_folder(struct walk *walk);
 
+/* --include chooses among what an archive holds, not among archives. */
+static bool is_included(const struct inputs_options *options, const char *inside)
+{
+	return glob_selects_path(options->include, options->exclude, inside) ||
+	       (options->unpack_all &&
+		(names_is_archive(inside) || text_ends_with_nocase(inside, ".gz")));
+}
+
 static void visit(struct walk *walk)
 {
 	const struct inputs_options *options = walk->loose->options;
@@ -139,8 +147,7 @@ static void visit(struct walk *walk)
 		if (text_ends_with_nocase(path, ".xml"))
 			complain(walk);
 	} else if (S_ISREG(status.st_mode) && !is_skipped(walk, &status) &&
-		   (glob_selects_path(options->include, options->exclude, inside) ||
-		    (options->unpack_all && names_is_archive(path)))) {
+		   is_included(options, inside)) {
 		add_file(walk->loose, path, status.st_size, false);
 	}
 }

@@ -24,6 +24,8 @@ FORMS = {
     "single quotes": declared("utf-8").replace('"', "'"),
     "blank lines first": "\n\n  " + declared("UTF-8"),
     "log lines first": "Running 2 tests\n<frozen runpy>:1: warning\n" + declared("UTF-8"),
+    "tagged log lines first": "<INFO> starting\n<Job id='1'>\nready\n" + declared("UTF-8"),
+    "PHP's warnings first": "<br />\n<b>Warning</b>: old<br />\n" + declared("UTF-8"),
     "log lines last": declared("UTF-8") + "Done in 3s <ok\n",
     "long comment first": f"<!-- {'licence -- ' * 20_000} -->" + BODY,
     "DOCTYPE": '<!DOCTYPE testsuite SYSTEM "absent.dtd">' + BODY,
@@ -92,3 +94,14 @@ def test_past_a_limit_the_rest_is_refused(rest, cause):
     result = merge(f"<testsuites>{passing()}{rest}</testsuites>")
     assert (result.status, result.problems()) == (3, ["damaged-report"])
     assert cause in result.stderr and len(result.of("case")) == 1
+
+
+@pytest.mark.parametrize("name, pack", [("r.junit", bytes), ("r.xml.gz", gzip.compress)])
+def test_log_lines_may_open_whatever_is_named_as_a_report(name, pack):
+    write(f"in/{name}", pack(FORMS["log lines first"].encode()))
+    assert pick(run("merge-junit", "in").of("case"), *FIELDS) == CLEAN
+
+
+def test_a_root_with_no_declaration_is_not_taken_for_a_log_line():
+    result = merge(f'<testsuite name="a > b">\n{case("first")}</testsuite>\n' + declared("UTF-8"))
+    assert pick(result.of("case"), "name") == ["first", "café €", "b"]

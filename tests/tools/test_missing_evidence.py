@@ -165,3 +165,21 @@ def test_no_report_at_all_is_not_a_pass():
     merged = run("merge-junit", "in")
     assert merged.problems() == ["no-reports"]
     assert errors(tally(merged)) == ["no-tests"]
+
+
+@pytest.mark.parametrize("name, content, expected", [
+    ("b.tap", "Segmentation fault\n", ["damaged-report"]),
+    ("._b.tap", "\0\5\26\7", []),
+    ("b.xml.gz", "", ["empty-report"]),
+    ("b.json", '{\n  "stats": {\n    "suites": 1,\n', ["damaged-report"]),
+    ("b.json", '{"results": {"tool": {"name": "jest"}', ["damaged-report"]),
+    ("b.json", '{"Time":"2024-01-01T00:00:00Z","Action":"start","Pack', ["damaged-report"]),
+    ("b.jsonl", '{"protocolVers', ["damaged-report"]),
+    ("b.json", '{"Time":"noon"}\n{"Time":"', []),
+    ("b.json", '{"name": "shop", ', []),
+])
+def test_a_report_in_a_folder_that_ends_before_its_format_shows(name, content, expected):
+    reports("in/a.xml")
+    write(f"in/{name}", content)
+    assert errors(run("merge-junit", "in")) == expected
+    assert errors(shell("unzip-reports in | merge-junit")) == expected

@@ -217,3 +217,15 @@ def test_text_lists_sizes_and_paths():
     write("in/a.xml", "x" * 2048)
     assert run("unzip-reports", "in", "--format", "text").text.split() == [
         "Size", "File", "2", "KiB", "in/a.xml"]
+
+
+def test_an_empty_archive_inside_another_is_a_problem():
+    result = unzip(zipped({"shard-2.zip": "", "fixture.zip": "text"}))
+    assert (result.problems(), contents(result)) == (["damaged-archive"], [("fixture.zip", "text")])
+    assert "in.zip/shard-2.zip: the archive is empty" in result.stderr
+
+
+def test_include_looks_inside_a_folders_gzipped_files():
+    write("in/a.xml.gz", gzip.compress(b"one"))
+    write("in/b.log.gz", gzip.compress(b"two"))
+    assert contents(run("unzip-reports", "--include", "*.xml", "in")) == [("in/a.xml.gz", "one")]
