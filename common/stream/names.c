@@ -1,5 +1,7 @@
 #include "stream/names.h"
 
+#include <strings.h>
+
 #include "base/path.h"
 
 #define MIN_JOB_ID_DIGITS 8
@@ -114,17 +116,39 @@ static struct marker find_shard(const char *name)
 	return found.len ? found : find_pytorch_shard(name);
 }
 
+/* Does the number at start follow the name of something whose versions have two parts? */
+static bool follows_product(const char *name, const char *start)
+{
+	static const char *const products[] = {
+		"py",	 "python", "pypy",  "cpython", "go",   "golang", "ruby",
+		"php",	 "perl",   "rust",  "node",    "java", "jdk",	 "dotnet",
+		"swift", "gcc",	   "clang", "cuda",    "rocm", "ubuntu", "macos",
+	};
+	size_t end = start > name ? (size_t)(start - name) - 1 : 0, word = end;
+
+	while (word && is_word_byte(name[word - 1]))
+		word--;
+	for (size_t i = 0; i < ARRAY_LEN(products); i++)
+		if (strlen(products[i]) == end - word &&
+		    !strncasecmp(name + word, products[i], end - word))
+			return true;
+	return false;
+}
+
 /* Is the number from start to end a piece of a version, as in 3.12 or the 3 of py-3-12? */
 static bool is_in_version(const char *name, const char *start, const char *end)
 {
 	size_t next_digits = *end ? strspn(end + 1, "0123456789") : 0;
+	const char *after_next = *end ? end + 1 + next_digits : end;
 
 	if (start - name >= 2 && start[-1] == '.' && ascii_is_digit(start[-2]))
 		return true;
 	if (next_digits && *end == '.')
 		return true;
-	return next_digits && next_digits < MIN_JOB_ID_DIGITS &&
-	       !is_word_byte(end[1 + next_digits]);
+	/* In py-2-3.12 the version is what follows. */
+	return next_digits && next_digits < MIN_JOB_ID_DIGITS && !is_word_byte(*after_next) &&
+	       !(*after_next == '.' && ascii_is_digit(after_next[1])) &&
+	       follows_product(name, start);
 }
 
 static struct marker find_number(const char *name, int64_t wanted, bool maybe_version)
