@@ -117,9 +117,3 @@ struct execution *draft_complete(struct draft *draft)
 		(struct property_rows){ draft->properties.items, draft->properties.count };
 	return execution;
 }
-
-void draft_submit(struct draft *draft, struct report *report)
-{
-	report_add(report, draft_complete(draft));
-	draft_reset(draft);
-}

@@ -42,7 +42,4 @@ void draft_add_property(struct draft *draft, const char *name, const char *value
 /* The execution with its texts and lists in place, valid until the draft changes. */
 struct execution *draft_complete(struct draft *draft);
 
-/* Hands that to report_add(), and resets the draft. */
-void draft_submit(struct draft *draft, struct report *report);
-
 #endif

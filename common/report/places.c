@@ -5,7 +5,10 @@
 #include "base/path.h"
 #include "report/declaration.h"
 #include "report/locate.h"
+#include "report/pytest_repeats.h"
 #include "report/trace.h"
+
+#define MAX_SHALLOW_FOLDERS 2
 
 struct places {
 	char *root;
@@ -140,18 +143,47 @@ static enum rank rank_of(struct places *places, const struct case_record *test)
 								    : RANK_IN_CHECKOUT;
 }
 
+/*
+ * That "/opt/yarn/lib/index.js" ends in the name of a file at the checkout's top says little. Its
+ * folder must look like a checkout: "/app", "/github/workspace", ".../REPO/REPO", or named as ours.
+ */
+static bool may_be_namesake(const struct places *places)
+{
+	const char *path = buf_text(&places->path), *end = path_base(path), *folder = end - 1;
+	const char *own = path_base(places->root);
+	size_t len, slashes = 0;
+
+	if (!path_is_absolute(path) || strchr(places->located.data, '/'))
+		return false;
+	for (const char *at = path; at < end; at++)
+		slashes += *at == '/';
+	if (slashes <= MAX_SHALLOW_FOLDERS + 1)
+		return false;
+	while (folder[-1] != '/')
+		folder--;
+	len = (size_t)(end - folder);
+	if (strlen(own) == len - 1 && !memcmp(own, folder, len - 1))
+		return false;
+	return (size_t)(folder - path) <= len || memcmp(folder - len - 1, folder - 1, len + 1) != 0;
+}
+
 /* Among frames of one rank, the nearest to the failure wins. */
 static void choose_frame(struct places *places, const char *text, const struct case_record *test,
 			 struct place *best)
 {
+	const char *teardown = text ? strstr(text, "\n\n" PYTEST_TEARDOWN_MESSAGE) : NULL;
 	struct trace frame = { .at = text };
 
 	while (trace_next(&frame)) {
 		enum rank rank;
 
+		if (teardown && frame.at > teardown && best->rank)
+			break;
 		if (!locate_either(places, &frame, test))
 			continue;
 		rank = rank_of(places, test);
+		if (rank == RANK_IN_CHECKOUT && may_be_namesake(places))
+			continue;
 		if (rank < best->rank || (rank == best->rank && !best->runs_inward) ||
 		    !checkout_has_line(places->checkout, places->located.data, frame.line))
 			continue;

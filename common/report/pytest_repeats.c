@@ -4,7 +4,6 @@
 #include "base/table.h"
 #include "report/packed.h"
 
-#define TEARDOWN_MESSAGE "failed on teardown"
 #define FILTER_BITS_PER_ELEMENT 16
 
 /* An element is its test's hash with these in the low byte. */
@@ -44,7 +43,7 @@ void pytest_repeats_add(struct pytest_repeats *repeats, const struct execution *
 {
 	const struct case_record *record = &execution->record;
 	bool is_teardown = record->status == CASE_ERRORED && !record->retried &&
-			   text_starts_with(record->message, TEARDOWN_MESSAGE);
+			   text_starts_with(record->message, PYTEST_TEARDOWN_MESSAGE);
 	struct buf *key = &repeats->key;
 
 	buf_set(key, record->classname);

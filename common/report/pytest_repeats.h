@@ -8,6 +8,9 @@
 
 #include "report/held.h"
 
+/* Opens a teardown error's message. In a failure's details, that follows a blank line. */
+#define PYTEST_TEARDOWN_MESSAGE "failed on teardown"
+
 /* All zeros is empty. Memory grows by eight bytes an element. */
 struct pytest_repeats {
 	struct held held;

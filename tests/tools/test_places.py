@@ -26,6 +26,7 @@ CHECKOUT = {
     "web/app/(shop)/my page.test.tsx": "",
     "web/node_modules/lib/index.js": "",
     "lib/index.js": "",
+    "main.js": "",
     "cart/cart_test.go": "package cart\nfunc TestSum(t *testing.T) {\n",
     "pay/cart_test.go": "package pay\n",
     "src/cart.rs": "",
@@ -57,6 +58,14 @@ PLACES = {
     "place quoted in a message": (dict(classname="C"), "E   assert 'shop/cart.py:3' == ''", NONE),
     "two modules of one name": (dict(classname="test_twin", name="test_twin"), "test_twin.py:1: X",
                                 NONE),
+    "failure before its teardown error": (
+        dict(classname="tests.test_cart.TestA", name="test_sum"),
+        'tests/test_cart.py:3: X\n\nfailed on teardown with "Y"\ntests/test_cart.py:9: Y', (PY, 3)),
+    "another program's file": (dict(classname="C"), " at f (/opt/yarn/bin/main.js:5:1)", NONE),
+    "top of a runner's checkout": (
+        dict(classname="C"), " at f (/home/runner/work/shop/shop/main.js:5:1)", ("main.js", 5)),
+    "top of a container's checkout": (dict(classname="C"), " at f (/app/main.js:5:1)",
+                                      ("main.js", 5)),
     "java trace": (dict(classname="com.shop.CartTest$Inner", name="sums"),
                    "\tat org.junit.Assert.fail(Assert.java:8)\n"
                    "\tat app//com.shop.CartTest$Inner.sums(CartTest.java:21)", (JAVA, 21)),
