@@ -15,6 +15,7 @@ void duration_export_init(struct duration_export *export, struct node_ids *ids)
 void duration_export_release(struct duration_export *export)
 {
 	table_release(&export->times);
+	table_release(&export->grouped);
 	table_release(&export->unmatched);
 	buf_release(&export->id);
 }
@@ -22,6 +23,7 @@ void duration_export_release(struct duration_export *export)
 void duration_export_add_case(struct duration_export *export, const struct case_record *execution)
 {
 	double *seconds;
+	size_t len;
 
 	if (!node_ids_find(export->ids, execution, &export->id)) {
 		identity_add(&export->id, execution);
@@ -31,15 +33,20 @@ void duration_export_add_case(struct duration_export *export, const struct case_
 	seconds = table_put(&export->times, export->id.data);
 	*seconds = MAX(*seconds, execution->seconds.value);
 	export->matched = export->times.count;
+	len = id_ungrouped_len(export->id.data);
+	if (len < export->id.len)
+		table_add(&export->grouped, export->id.data, len, NULL);
 }
 
 void duration_export_add_earlier(const char *id, double seconds, void *context)
 {
 	struct duration_export *export = context;
+	size_t len = id_ungrouped_len(id);
 
-	/* A test that has left its xdist group must not be held in it by its old key. */
-	if (table_find(&export->times, id, id_ungrouped_len(id)) >= export->matched &&
-	    !table_has(&export->times, id))
+	/* A test whose xdist group has changed must not keep the old group or time by its old key.
+	 */
+	if (table_find(&export->times, id, len) >= export->matched &&
+	    table_find(&export->grouped, id, len) == TABLE_ABSENT && !table_has(&export->times, id))
 		*(double *)table_put(&export->times, id) = seconds;
 }
 

@@ -8,6 +8,7 @@
 struct duration_export {
 	struct node_ids *ids;	/* Borrowed. */
 	struct table times;	/* By node id. */
+	struct table grouped;	/* Those of the run's ids that end in an xdist group, less it. */
 	size_t matched;		/* Distinct tests of the run that have a node id. */
 	struct table unmatched; /* The ids of those that have none. */
 	struct buf id;

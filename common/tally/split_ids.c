@@ -71,6 +71,19 @@ static bool is_closing_line(const char *line)
 		text_starts_with(rest, " tests ran in ") || glob_match(" error* in *s*", rest));
 }
 
+/* Plugins print these, and they would pass for node ids. */
+static bool is_workflow_command(const char *line)
+{
+	static const char *const commands[] = { "::group::", "::endgroup::", "::debug::",
+						"::notice",  "::warning",    "::error" };
+
+	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+		if (text_starts_with(line, commands[i]))
+			return true;
+	}
+	return false;
+}
+
 /* The remedy if line shows that this is no list of ids, else NULL. */
 static const char *wrong_listing(const char *line)
 {
@@ -83,6 +96,10 @@ static const char *wrong_listing(const char *line)
 	if (*line == '=' && text_contains(line, " test session starts "))
 		return "this is not the list that pytest --collect-only -q prints; if addopts "
 		       "has -v, pass --verbosity=-1";
+	if (text_starts_with(line, "ImportError while loading conftest ") ||
+	    text_starts_with(line, "ERROR: usage: ") || text_starts_with(line, "INTERNALERROR> ") ||
+	    text_starts_with(line, "Fatal Python error: "))
+		return "pytest failed before it had listed the tests; run it alone to see why";
 	if (text_starts_with(line, RECORD_OPENING) || text_starts_with(line, "<?xml"))
 		return "this is a plan or a report, not a list of test ids";
 	return NULL;
@@ -105,7 +122,7 @@ static int take_line(struct listing *in, const char *line, struct error *err)
 {
 	const char *remedy;
 
-	if (!*line || text_starts_with(line, "# "))
+	if (!*line || text_starts_with(line, "# ") || is_workflow_command(line))
 		return 0;
 	if (is_closing_line(line)) {
 		in->list->collection_failed |= text_contains(line, " error");

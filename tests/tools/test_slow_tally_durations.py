@@ -124,3 +124,10 @@ def test_unreadable_inputs_are_named():
     assert [(each["kind"], each["path"]) for each in result.of("problem")] == [
         ("unreadable-input", "absent"), ("bad-durations", FILE)]
     assert (result.status, saved(FILE)) == (3, {"m.py::T::a": 1})
+
+
+@pytest.mark.parametrize("old, new", [("@db", ""), ("", "@db"), ("@net", "@db")])
+def test_a_test_whose_group_changed_loses_its_old_key(old, new):
+    write(FILE, json.dumps({f"m.py::t{old}": 90, "m.py::other@net": 5}))
+    save([case(f"t{new}", 2, node_id="m.py::t")])
+    assert saved(FILE) == {f"m.py::t{new}": 2, "m.py::other@net": 5}

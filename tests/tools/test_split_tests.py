@@ -219,6 +219,12 @@ def test_a_collection_error_leaves_the_plan_incomplete():
     ("\nno tests collected in 0.00s\n", "no-tests", "lists no tests"),
     ("tests/test_a.py: 3\n", "unreadable-input", "--verbosity=-1"),
     ("===== test session starts =====\n<Module a.py>\n", "unreadable-input", "--collect-only -q"),
+    ("ImportError while loading conftest '/w/conftest.py'.\nE   ImportError\n", "unreadable-input",
+     "pytest failed"),
+    ("ERROR: usage: pytest [options]\n  inifile: None\n", "unreadable-input", "pytest failed"),
+    ("a.py::t\nINTERNALERROR> Traceback\n", "unreadable-input", "pytest failed"),
+    ("Fatal Python error: Segmentation fault\n", "unreadable-input", "pytest failed"),
+    ("::group::GPUs\n::endgroup::\nno tests collected in 0.00s\n", "no-tests", "lists no tests"),
     ('{"type":"begin"}\n', "unreadable-input", "not a list of test ids"),
 ])
 def test_what_is_no_list_gives_no_plan(listing, kind, words):
