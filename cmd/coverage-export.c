@@ -87,14 +87,14 @@ static void export_and_tell(const struct work *work, const struct cov_gathered *
 		stage_error(work->stage, "write-failed", NULL, "%s", err.message);
 }
 
-static void answer(struct work *work, const struct cov_questions *questions)
+static void answer(struct work *work, const struct cov_questions *questions, struct texts gaps)
 {
 	struct coverage_summary_record summary;
 	struct buf text = BUF_INIT;
 
 	work->view = coverage_view_new(work->settings->functions);
 	summary = cov_answer(questions, show_file, work);
-	summary.gaps = work->settings->export.gaps;
+	summary.gaps = gaps;
 	stage_emit(work->stage, &coverage_summary_type, &summary);
 	coverage_view_render(work->view, &summary, &text);
 	stage_print(work->stage, &text);
@@ -123,7 +123,7 @@ static void merge_coverage(struct work *work, struct texts operands)
 	if (settings->diff)
 		changes = read_changes(work, &diff, &gathered.result);
 	export_and_tell(work, &gathered);
-	answer(work, &(struct cov_questions){ &gathered.result, base, changes });
+	answer(work, &(struct cov_questions){ &gathered.result, base, changes }, gathered.gaps);
 	free(changes);
 	cov_diff_release(&diff);
 	cov_set_free(base_set);
@@ -197,7 +197,7 @@ int main(int argc, char **argv)
 			 "write coverage.json and coverage-meta.txt here"),
 		CLI_CHOICES("to", &s.export.formats, COV_EXPORT_FORMATS, "write this format too"),
 		CLI_LIST("meta", &s.export.meta, "KEY=VALUE", "add a line to coverage-meta.txt"),
-		CLI_LIST("gap", &s.export.gaps, "TEXT", "say what is not measured"),
+		CLI_LIST("gap", &s.gather.gaps, "TEXT", "say what is not measured"),
 		CLI_TEXT("sha", &s.export.sha, "COMMIT",
 			 "the commit (default: the input's, the workflow's, else git's HEAD)"),
 		CLI_HEADING("Answers and gates"),

@@ -7,6 +7,7 @@
 #include "base/env.h"
 #include "base/fs.h"
 #include "base/source.h"
+#include "coverage/caveats.h"
 #include "coverage/program.h"
 #include "coverage/write.h"
 
@@ -138,8 +139,10 @@ static int write_meta(const struct exporting *job, struct error *err)
 	for (size_t i = 0; i < gathered->shard_count; i++)
 		add_pair(&text, gathered->shards[i].format ? "shard_read" : "shard_without_data",
 			 gathered->shards[i].name);
-	for (size_t i = 0; i < options->gaps.count; i++)
-		add_pair(&text, "not_measured", options->gaps.items[i]);
+	for (size_t i = 0; i < gathered->problems.count; i++)
+		add_pair(&text, COV_META_PROBLEM, gathered->problems.items[i]);
+	for (size_t i = 0; i < gathered->gaps.count; i++)
+		add_pair(&text, COV_META_GAP, gathered->gaps.items[i]);
 	outfile_write(file, text.data, text.len);
 	rc = outfile_commit(file, err);
 	outfile_free(file);

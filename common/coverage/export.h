@@ -14,7 +14,6 @@ struct cov_export_options {
 	unsigned formats;  /* JSON is written whether or not its bit is set. */
 	const char *sha;   /* NULL to take it from the input, the workflow or git. */
 	struct texts meta; /* Each is KEY=VALUE. */
-	struct texts gaps;
 };
 
 /*

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/table.h"
+#include "coverage/caveats.h"
 #include "coverage/python.h"
 #include "coverage/sniff.h"
 #include "stream/names.h"
@@ -32,6 +33,8 @@ struct cov_gather {
 	struct pool *pool;
 	VECTOR(struct task *) tasks;
 	VECTOR(struct cov_shard) shards;
+	VECTOR(const struct file_record *) notes; /* Of the exports among the input. */
+	struct cov_caveats caveats;
 	struct arena memory;
 };
 
@@ -85,6 +88,9 @@ struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *p
 	gather->traced = cov_set_new(paths);
 	gather->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 				(struct pool_work){ read_task, commit_nothing, gather });
+	for (size_t i = 0; i < options->gaps.count; i++)
+		table_insert(&gather->caveats.gaps, options->gaps.items[i]);
+	stage_watch(stage, cov_caveats_watch, &gather->caveats);
 	return gather;
 }
 
@@ -99,6 +105,8 @@ void cov_gather_free(struct cov_gather *gather)
 	cov_set_free(gather->traced);
 	free(gather->tasks.items);
 	free(gather->shards.items);
+	free(gather->notes.items);
+	cov_caveats_release(&gather->caveats);
 	arena_release(&gather->memory);
 	free(gather);
 }
@@ -110,6 +118,11 @@ static bool lies_in(const char *path, const char *folder)
 
 	free(namesake);
 	return same;
+}
+
+static bool is_replaced(const struct cov_gather *gather, const struct file_record *file)
+{
+	return !file->named && gather->options->out && lies_in(file->path, gather->options->out);
 }
 
 static struct task *add_task(struct cov_gather *gather, const struct file_record *file,
@@ -135,7 +148,6 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 enum stage_use cov_gather_take(const struct file_record *file, void *context)
 {
 	struct cov_gather *gather = context;
-	const char *out = gather->options->out;
 	struct cov_sniffed sniffed;
 	struct task *task;
 
@@ -143,9 +155,11 @@ enum stage_use cov_gather_take(const struct file_record *file, void *context)
 	if (file->origin.past)
 		return STAGE_PASS;
 	cov_sniff(file, &sniffed);
+	if (sniffed.is_note && !is_replaced(gather, file))
+		*VECTOR_PUSH(gather->notes) = record_copy(&file_type, file, &gather->memory);
 	if (!sniffed.format && !sniffed.trouble)
 		return STAGE_PASS;
-	if (sniffed.is_export && !file->named && out && lies_in(file->path, out)) {
+	if (sniffed.is_export && is_replaced(gather, file)) {
 		source_free(sniffed.source);
 		return STAGE_CONSUME;
 	}
@@ -276,6 +290,34 @@ static int compare_shards(const void *left, const void *right)
 	return order ? order : text_compare(a->format, b->format);
 }
 
+/* The first `kept` keys stay where they are, and the rest are put in order. */
+static struct texts list_keys(const struct table *table, size_t kept, struct arena *memory)
+{
+	const char **keys = arena_alloc(memory, table->count * sizeof(*keys));
+	size_t *order = table_sorted(table), count = 0;
+
+	for (; count < kept; count++)
+		keys[count] = table_key(table, count);
+	for (size_t i = 0; i < table->count; i++)
+		if (order[i] >= kept)
+			keys[count++] = table_key(table, order[i]);
+	free(order);
+	return (struct texts){ keys, count };
+}
+
+static void settle_caveats(struct cov_gather *gather, struct cov_gathered *gathered)
+{
+	struct cov_caveats *caveats = &gather->caveats;
+	bool stands_alone = gather->shards.count == 1 && !gather->options->partial;
+	size_t own_gaps = caveats->gaps.count;
+
+	for (size_t i = 0; i < gather->notes.count; i++)
+		cov_caveats_inherit(caveats, gather->notes.items[i], stands_alone, gather->stage);
+	stage_watch(gather->stage, NULL, NULL);
+	gathered->problems = list_keys(&caveats->problems, 0, &gather->memory);
+	gathered->gaps = list_keys(&caveats->gaps, own_gaps, &gather->memory);
+}
+
 struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 {
 	struct shard_sets *sets = shard_sets_new();
@@ -291,6 +333,7 @@ struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 	shard_sets_free(sets);
 	gathered.sha = check_commits(gather);
 	run_python(gather);
+	settle_caveats(gather, &gathered);
 	VECTOR_SORT(gather->shards, compare_shards);
 	gathered.result = cov_set_finish(gather->set);
 	gathered.shards = gather->shards.items;

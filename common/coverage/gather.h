@@ -9,6 +9,7 @@
 struct cov_gather_options {
 	const char *python; /* The interpreter that analyses coverage.py's data files, or NULL. */
 	const char *out;    /* An earlier export in this folder is read only if it is named. */
+	struct texts gaps;  /* What the user says is not measured. */
 	int64_t jobs;
 	bool partial; /* Do not look for missing shards. */
 };
@@ -24,12 +25,14 @@ struct cov_gathered {
 	struct cov_result result;
 	const struct cov_shard *shards; /* By name. */
 	size_t shard_count;
-	const char *sha; /* The commit that the files' records name, or NULL. */
+	const char *sha;       /* The commit that the files' records name, or NULL. */
+	struct texts problems; /* The kinds of those by which data was lost, in order. */
+	struct texts gaps;     /* Those of the options, then those of the exports that were read. */
 };
 
 struct cov_gather;
 
-/* Borrows all three. */
+/* Borrows all three, and watches the stage until it is finished. */
 struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *paths,
 				  const struct cov_gather_options *options);
 void cov_gather_free(struct cov_gather *gather);

@@ -65,7 +65,7 @@ static void explain(struct cov_sniffed *sniffed, const struct file_record *file,
 	if (!named && text_starts_with(name, "._"))
 		return;
 	/* A wildcard names these along with an export's reports and coverage.py's data files. */
-	if (text_starts_with(head, COV_META_OPENING) || text_equals(name, ".coveragerc"))
+	if (sniffed->is_note || text_equals(name, ".coveragerc"))
 		return;
 	if (!*text_skip_space(head) && (expected || name_hints_at_coverage(name))) {
 		sniffed->trouble = "empty-coverage";
@@ -96,6 +96,7 @@ void cov_sniff(const struct file_record *file, struct cov_sniffed *sniffed)
 		head ? cov_format_detect(head, len, text_or(file->member, file->path)) : NULL;
 	sniffed->source = sniffed->format ? source : NULL;
 	sniffed->is_export = head && cov_is_export(head);
+	sniffed->is_note = text_starts_with(head, COV_META_OPENING);
 	sniffed->trouble = head ? NULL : "unreadable-input";
 	if (sniffed->format)
 		return;

@@ -1,5 +1,4 @@
-/* Tells coverage from the other files that lie beside it, and notices what should have been some.
- */
+/* Tells coverage from the files beside it, and notices what should have been some. */
 #ifndef COVERAGE_SNIFF_H
 #define COVERAGE_SNIFF_H
 
@@ -11,6 +10,7 @@ struct cov_sniffed {
 	const struct cov_format *format;
 	struct source *source;
 	bool is_export; /* coverage-export wrote it. */
+	bool is_note;	/* It is an export's coverage-meta.txt. */
 	/* Else the kind of problem that it is, or NULL if it is simply something else. */
 	const char *trouble;
 	struct error cause;

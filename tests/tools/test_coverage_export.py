@@ -45,9 +45,30 @@ def test_the_note_says_what_the_export_is_of():
     assert meta() == [
         "meta_version=1", "sha=abc123", "arch=gfx942", "suite=a=b\u240asha=forged", "files=1",
         "covered=1", "lines=2", "percent=50.00", "report=coverage.json", "shard_read=shard-0",
-        "shard_without_data=shard-1", "not_measured=children of torchrun",
-        "not_measured=native kernels"]
+        "shard_without_data=shard-1", "problem=empty-coverage",
+        "not_measured=children of torchrun", "not_measured=native kernels"]
     assert result.one("coverage-summary")["gaps"] == ["children of torchrun", "native kernels"]
+
+
+def test_what_an_export_lacks_is_known_to_later_merges():
+    merged(lcov(), lcov("b.c")[:-5], args=["--out", "first", "--gap", "kernels"])
+    export("first", write("c.info", lcov("c.c")), "--out", "second", "--gap", "mpirun")
+    result = export("second", "--fail-under=10")
+    assert (result.status, result.problems()) == (3, ["damaged-coverage"])
+    assert "second/coverage-meta.txt" in result.stderr
+    assert result.one("coverage-summary")["gaps"] == ["kernels", "mpirun"]
+    assert export("second/coverage.json", "--fail-under=10").status == 0
+
+
+def test_an_export_lacks_a_shard_until_another_input_may_be_it():
+    export(write("in/cov-1of2.info", lcov()), "--out", "in/out")
+    result = export("in/out", "--fail-under=10")
+    assert (result.status, result.problems()) == (3, ["missing-shard"])
+    assert export("in/out", "--fail-under=10", "--partial").status == 0
+    assert export("in/out", write("rest.info", lcov()), "--fail-under=10").status == 0
+    write("in/cov-2of2.info", lcov())
+    assert export("in", "--out", "in/out", "--strict").status == 0
+    assert export("in/out", "--strict").status == 0
 
 
 def test_the_note_says_100_percent_only_of_full_coverage():
