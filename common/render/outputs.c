@@ -1,8 +1,15 @@
 #include "render/outputs.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/fs.h"
+
+/* Rounded down, so that 100 means all. The nudge keeps 0.29 from being taken for 0.2899. */
+static double to_hundredths(double percent)
+{
+	return floor(percent * 100 + 1e-9) / 100;
+}
 
 int outputs_append(const struct findings *findings, const char *path, struct error *err)
 {
@@ -32,7 +39,7 @@ int outputs_append(const struct findings *findings, const char *path, struct err
 		buf_printf(&text, "%s=%" PRId64 "\n", counts[i].name, counts[i].value);
 	if (findings->coverage && findings->coverage->percent.known) {
 		buf_puts(&text, "coverage=");
-		number_add_real(&text, findings->coverage->percent.value);
+		number_add_real(&text, to_hundredths(findings->coverage->percent.value));
 		buf_putc(&text, '\n');
 	}
 	rc = fs_append(path, text.data, text.len, err);

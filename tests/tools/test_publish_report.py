@@ -59,6 +59,13 @@ def test_outputs_are_appended_and_add_up_the_summaries():
         "red": "3", "new": "3", "quarantined": "0", "coverage": "87.5"}
 
 
+@pytest.mark.parametrize("percent, shown", [(800 / 9, "88.88"), (99.999, "99.99"), (0.29, "0.29"),
+                                            (100, "100")])
+def test_the_coverage_output_is_rounded_down(percent, shown):
+    publish(stream({**COVERAGE, "percent": percent}), *ONLY)
+    assert outputs()["coverage"] == shown
+
+
 def test_outside_a_workflow_it_only_prints():
     result = run("publish-report", input=judged(*of_every_kind()))
     assert not commands(result.text) and not os.listdir()
