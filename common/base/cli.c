@@ -12,9 +12,8 @@
 #include "base/diag.h"
 #include "base/fs.h"
 #include "base/status.h"
+#include "base/suggestion.h"
 #include "base/version.h"
-
-#define LONGEST_COMPARED_NAME 48
 
 /* Lists and operands, which live as long as the process. */
 static struct arena lists;
@@ -57,53 +56,18 @@ static void answer_if_built_in(const struct cli *cli, const char *word)
 	print_and_exit(STDOUT_FILENO, &text, STATUS_OK);
 }
 
-/* Levenshtein's distance from the first len bytes of typed to name. */
-static size_t edit_distance(const char *typed, size_t len, const char *name)
-{
-	size_t row[LONGEST_COMPARED_NAME + 1];
-
-	len = MIN(len, LONGEST_COMPARED_NAME);
-	for (size_t i = 0; i <= len; i++)
-		row[i] = i;
-	for (; *name; name++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t i = 1; i <= len; i++) {
-			size_t replaced = diagonal + (typed[i - 1] != *name);
-
-			diagonal = row[i];
-			row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
-		}
-	}
-	return row[len];
-}
-
-struct suggestion {
-	const char *name;
-	size_t distance;
-};
-
-static void consider(struct suggestion *best, const char *typed, size_t len, const char *name)
-{
-	bool is_start = len >= 2 && !strncmp(name, typed, len);
-	size_t distance = is_start ? MIN(strlen(name) - len, 2) : edit_distance(typed, len, name);
-
-	if (distance < best->distance && (is_start || distance < len))
-		*best = (struct suggestion){ name, distance };
-}
-
 static _Noreturn void fail_unknown(const struct cli *cli, const char *word)
 {
 	const char *typed = word + strspn(word, "-");
 	size_t len = strcspn(typed, "=");
 	int shown = (int)(typed + len - word);
-	struct suggestion best = { NULL, 3 + len / 8 };
+	struct suggestion best = suggestion_for(typed, len);
 
 	for (const struct cli_option *option = cli->options; option->kind; option++)
 		if (option->name)
-			consider(&best, typed, len, option->name);
-	consider(&best, typed, len, "help");
-	consider(&best, typed, len, "version");
+			suggestion_consider(&best, option->name);
+	suggestion_consider(&best, "help");
+	suggestion_consider(&best, "version");
 	if (best.name)
 		cli_fail("unknown option '%.*s'; did you mean '--%s'?", shown, word, best.name);
 	cli_fail("unknown option '%.*s'", shown, word);

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #include "base/env.h"
 #include "base/text.h"
 
+#define MAX_OPEN_FOLDERS 8
 #define READ_BYTES ((size_t)64 * 1024)
 
 /* Runners built on Node hand their children pipes that do not block. */
@@ -158,6 +161,18 @@ int fs_open_scratch(struct error *err)
 		unlink(path);
 	free(path);
 	return fd;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+	(void)info, (void)kind, (void)place;
+	(void)remove(path);
+	return 0;
+}
+
+void fs_remove_tree(const char *path)
+{
+	nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 bool fs_is_dir(const char *path)

@@ -36,6 +36,9 @@ const char *fs_temporary_dir(void);
 /* Opens a nameless file in TMPDIR for reading and writing. Returns its descriptor, or -1. */
 int fs_open_scratch(struct error *err);
 
+/* Removes as much as it can of a folder and all that is in it, and follows no link. */
+void fs_remove_tree(const char *path);
+
 /* Both follow links. */
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);

@@ -1,6 +1,5 @@
 #include "coverage/python.h"
 
-#include <ftw.h>
 #include <unistd.h>
 
 #include "base/bytes.h"
@@ -127,12 +126,6 @@ static int analyse(struct analysis *analysis, const char *interpreter, struct er
 	return rc;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	(void)status, (void)type, (void)walk;
-	return remove(path);
-}
-
 int cov_python_analyse(const char *interpreter, struct texts data_files, struct cov_set *set,
 		       struct error *err)
 {
@@ -146,7 +139,7 @@ int cov_python_analyse(const char *interpreter, struct texts data_files, struct 
 	if (mkdtemp(analysis.folder)) {
 		rc = prepare(&analysis, data_files, err);
 		rc = rc < 0 ? rc : analyse(&analysis, interpreter, err);
-		nftw(analysis.folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+		fs_remove_tree(analysis.folder);
 	} else {
 		rc = error_errno(err, "cannot make a folder in %s", temporary);
 	}
