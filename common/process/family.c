@@ -8,16 +8,15 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "base/number.h"
 #include "base/text.h"
+#include "process/proc_stat.h"
 
 #define MAX_STAT_BYTES 4096
 #define KILL_WAIT_MS 500
 #define KILL_TICK_MS 2
 
 struct process {
-	pid_t pid, parent, group;
-	bool is_zombie;
+	struct proc_stat stat;
 	bool is_ours;
 };
 
@@ -25,27 +24,10 @@ struct processes {
 	VECTOR(struct process) all;
 };
 
-/* The line is "PID (NAME) STATE PARENT GROUP ...", and NAME may hold anything. */
-static bool parse_stat(const char *line, struct process *process)
-{
-	const char *at = strrchr(line, ')');
-	int64_t pid, parent, group;
-
-	if (!at || strlen(at) < strlen(") S ") || !number_take(&line, &pid))
-		return false;
-	process->is_zombie = at[2] == 'Z';
-	at += strlen(") S ");
-	if (!number_take(&at, &parent) || *at++ != ' ' || !number_take(&at, &group))
-		return false;
-	process->pid = (pid_t)pid;
-	process->parent = (pid_t)parent;
-	process->group = (pid_t)group;
-	return true;
-}
-
 static int compare_pids(const void *a, const void *b)
 {
-	return COMPARE(((const struct process *)a)->pid, ((const struct process *)b)->pid);
+	return COMPARE(((const struct process *)a)->stat.pid,
+		       ((const struct process *)b)->stat.pid);
 }
 
 static bool has_children(void)
@@ -74,7 +56,7 @@ static void list_processes(struct processes *list)
 		buf_clear(&line);
 		buf_printf(&path, "/proc/%s/stat", entry->d_name);
 		if (fs_read_file(path.data, MAX_STAT_BYTES, &line, &gone) == 0 &&
-		    parse_stat(buf_text(&line), &process))
+		    proc_stat_parse(buf_text(&line), &process.stat))
 			*VECTOR_PUSH(list->all) = process;
 	}
 	closedir(dir);
@@ -93,7 +75,7 @@ static bool is_stranger(const struct family *family, pid_t pid)
 
 static bool has_our_parent(const struct processes *list, const struct process *process)
 {
-	const struct process key = { .pid = process->parent };
+	const struct process key = { .stat.pid = process->stat.parent };
 	const struct process *parent =
 		bsearch(&key, list->all.items, list->all.count, sizeof(key), compare_pids);
 
@@ -110,8 +92,8 @@ static void mark_descendants(const struct family *family, struct processes *list
 		for (size_t i = 0; i < list->all.count; i++) {
 			struct process *process = &list->all.items[i];
 
-			if (!process->is_ours && !is_stranger(family, process->pid) &&
-			    (process->parent == self || has_our_parent(list, process)))
+			if (!process->is_ours && !is_stranger(family, process->stat.pid) &&
+			    (process->stat.parent == self || has_our_parent(list, process)))
 				found = process->is_ours = true;
 		}
 	}
@@ -126,7 +108,7 @@ void family_init(struct family *family)
 	mark_descendants(family, &list);
 	for (size_t i = 0; i < list.all.count; i++)
 		if (list.all.items[i].is_ours)
-			*VECTOR_PUSH(family->strangers) = list.all.items[i].pid;
+			*VECTOR_PUSH(family->strangers) = list.all.items[i].stat.pid;
 	free(list.all.items);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
@@ -147,9 +129,9 @@ bool family_signal(const struct family *family, pid_t group, int signal_number)
 		const struct process *process = &list.all.items[i];
 
 		/* A process whose first thread has ended looks like a zombie, and may yet live. */
-		if (process->is_ours && process->group != group &&
-		    kill(process->pid, signal_number) == 0)
-			anybody |= !process->is_zombie;
+		if (process->is_ours && process->stat.group != group &&
+		    kill(process->stat.pid, signal_number) == 0)
+			anybody |= !process->stat.is_zombie;
 	}
 	free(list.all.items);
 	return anybody;

@@ -18,7 +18,7 @@
 
 void machine_cpus(struct finding *finding)
 {
-	int64_t processors = (int64_t)pool_processors(), limit = cgroup_limits("").cpus;
+	int64_t processors = (int64_t)pool_processors(), limit = cgroup_limits().cpus;
 	struct utsname system;
 
 	finding->present = true;
@@ -32,7 +32,7 @@ void machine_cpus(struct finding *finding)
 void machine_memory(struct finding *finding)
 {
 	int64_t installed = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-	int64_t limit = cgroup_limits("").memory_bytes;
+	int64_t limit = cgroup_limits().memory_bytes;
 
 	finding->present = true;
 	finding->count = known_int(MIN(installed, limit));

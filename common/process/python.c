@@ -1,7 +1,6 @@
 #include "process/python.h"
 
 #include <dirent.h>
-#include <ftw.h>
 #include <unistd.h>
 
 #include "base/env.h"
@@ -22,7 +21,6 @@
 #define PLUGIN "pytest_testpipe"
 #define DISTRIBUTION "testpipe-" TESTPIPE_VERSION ".dist-info/"
 #define MAX_TROUBLE_BYTES ((size_t)64 * 1024)
-#define MAX_OPEN_FOLDERS 8
 
 static int write_files(const char *folder, const char *plan, bool with_coverage, struct error *err)
 {
@@ -102,19 +100,10 @@ int python_prepare(struct python *python, const char *plan, bool with_coverage, 
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
-{
-	(void)info;
-	(void)kind;
-	(void)place;
-	(void)remove(path);
-	return 0;
-}
-
 void python_remove_folder(struct python *python)
 {
 	if (python->folder)
-		nftw(python->folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+		fs_remove_tree(python->folder);
 }
 
 void python_release(struct python *python)

@@ -1,6 +1,6 @@
 #include "process/sessions.h"
 
-#include <sys/stat.h>
+#include "base/fs.h"
 
 void sessions_survey(struct sessions *sessions, struct texts paths)
 {
@@ -30,14 +30,8 @@ void sessions_release(struct sessions *sessions)
 
 bool sessions_wrote(const struct sessions *sessions, const char *path)
 {
-	struct stat file, theirs;
-
-	if (stat(path, &file) < 0)
-		return false;
 	for (size_t i = 0; i < sessions->paths.count; i++)
-		if (sessions->journals[i].junit &&
-		    stat(sessions->journals[i].junit, &theirs) == 0 &&
-		    theirs.st_dev == file.st_dev && theirs.st_ino == file.st_ino)
+		if (sessions->journals[i].junit && fs_is_same(sessions->journals[i].junit, path))
 			return true;
 	return false;
 }

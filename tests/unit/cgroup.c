@@ -1,41 +1,22 @@
 #include "process/cgroup.h"
 
-#include <ftw.h>
-
-#include "base/fs.h"
-#include "base/outfile.h"
+#include "base/text.h"
 #include "unit.h"
 
-#define GROUPS "proc/self/cgroup"
-#define TOP "sys/fs/cgroup/"
-#define LIMITS_WITH(...) limits_with((const char *const[]){ __VA_ARGS__, NULL })
+#define GROUPS "/proc/self/cgroup"
+#define TOP "/sys/fs/cgroup/"
+#define LIMITS_WITH(...) cgroup_limits_from(read_listed, (const char *[]){ __VA_ARGS__, NULL })
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+/* context is a path, its text, the next path and so on. */
+static bool read_listed(const char *path, struct buf *text, void *context)
 {
-	(void)info;
-	(void)kind;
-	(void)place;
-	return remove(path);
-}
-
-/* files is a path, its text, the next path and so on. */
-static struct cgroup_limits limits_with(const char *const *files)
-{
-	char *root = xasprintf("%s/cgroup-XXXXXX", fs_temporary_dir());
-	struct cgroup_limits limits;
-	struct error err;
-
-	assert_non_null(mkdtemp(root));
-	for (; *files; files += 2) {
-		char *path = xasprintf("%s/%s", root, files[0]);
-
-		assert_int_equal(outfile_save(path, files[1], strlen(files[1]), &err), 0);
-		free(path);
+	for (const char **files = context; *files; files += 2) {
+		if (text_equals(files[0], path)) {
+			buf_puts(text, files[1]);
+			return true;
+		}
 	}
-	limits = cgroup_limits(root);
-	assert_int_equal(nftw(root, remove_entry, 1, FTW_DEPTH | FTW_PHYS), 0);
-	free(root);
-	return limits;
+	return false;
 }
 
 TEST(the_tightest_group_above_counts)
