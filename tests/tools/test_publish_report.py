@@ -60,7 +60,7 @@ def test_outputs_are_appended_and_add_up_the_summaries():
 
 
 @pytest.mark.parametrize("percent, shown", [(800 / 9, "88.88"), (99.999, "99.99"), (0.29, "0.29"),
-                                            (100, "100")])
+                                            (100, "100.0")])
 def test_the_coverage_output_is_rounded_down(percent, shown):
     publish(stream({**COVERAGE, "percent": percent}), *ONLY)
     assert outputs()["coverage"] == shown
