@@ -160,6 +160,27 @@ static void check_required(struct stage *stage, const struct request *request,
 	buf_release(&why);
 }
 
+static void warn_of_unknown(struct stage *stage, const struct request *request,
+			    const struct capabilities *found)
+{
+	struct texts operands = request->probing.names;
+	struct buf warning = BUF_INIT;
+	struct table names = { 0 };
+
+	for (size_t i = 0; i < operands.count; i++)
+		table_insert(&names, operands.items[i]);
+	for (size_t i = 0; i < request->markers.count && !operands.count; i++)
+		table_insert(&names,
+			     ((const struct need *)table_value(&request->markers, i))->name);
+	for (size_t i = 0; i < request->required.count; i++)
+		table_insert(&names, request->required.items[i].name);
+	for (size_t i = 0; i < names.count; i++, buf_clear(&warning))
+		if (probe_is_unknown(found, table_key(&names, i), &warning))
+			stage_warn(stage, "unknown-capability", NULL, "%s", warning.data);
+	table_release(&names);
+	buf_release(&warning);
+}
+
 static void answer(struct stage *stage, const struct request *request, bool only_markers)
 {
 	struct capabilities found = CAPABILITIES_INIT;
@@ -175,6 +196,7 @@ static void answer(struct stage *stage, const struct request *request, bool only
 	else
 		add_table(&text, &found);
 	stage_print(stage, &text);
+	warn_of_unknown(stage, request, &found);
 	check_required(stage, request, &found);
 	if (set_outputs(&found, buf_text(&expression), &err) < 0)
 		stage_error(stage, "write-failed", NULL, "%s", err.message);

@@ -184,7 +184,8 @@ static bool make_ready(struct run *run)
 
 	if (!o->plan ||
 	    plan_load(&run->job.plan, o->plan, run->marks.shard, run->marks.shards, &err) == 0)
-		met = needs_check(o->needs, o->capabilities, &run->obstacle, &err);
+		met = needs_check(o->needs, o->capabilities, &run->obstacle, &run->job.warning,
+				  &err);
 	run->marks.plan = buf_text_or_null(&run->job.plan.hash);
 	if (met < 0)
 		buf_set(&run->obstacle, err.message);

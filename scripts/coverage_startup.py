@@ -12,6 +12,7 @@ import sys
 from typing import Any, Callable, NoReturn
 
 HERE = os.path.dirname(os.path.abspath(__file__))
+STARTED_PATH = os.path.join(HERE, "coverage-started")
 TROUBLE_PATH = os.path.join(HERE, "coverage-trouble")
 # Many a child process runs none of the code that is measured.
 HARMLESS_WARNINGS = ("no-data-collected", "module-not-imported", "module-not-measured",
@@ -42,6 +43,8 @@ def start() -> None:
     if measurement.config.config_file:
         os.environ["COVERAGE_RCFILE"] = os.path.abspath(measurement.config.config_file)
     measurement.start()
+    with contextlib.suppress(OSError):
+        open(STARTED_PATH, "ab").close()
     real_exit = os._exit
 
     def save() -> None:

@@ -6,6 +6,7 @@ One file, the standard library alone, pytest 7 to 9. run-tests carries a copy an
 from __future__ import annotations
 
 import contextlib
+import difflib
 import hashlib
 import json
 import os
@@ -37,6 +38,9 @@ DEV_DIRS = ".testpipe/tests"
 # The phase of the report that xdist and pytest-forked make up for a process that died.
 CRASH_PHASE = "???"
 RUNNER_PACKAGES = {"_pytest", "pluggy", "xdist"}
+NOT_PROBED = "nothing of that name was probed"
+NO_SUCH_PROBE = "there is no probe of that name"
+BUILT_IN_CAPABILITIES = "gpu cpus memory nvidia amd mpi ucx perf ptrace python".split()
 UNINFORMATIVE_MARKERS = {"parametrize", "usefixtures", "filterwarnings"}
 
 Function = TypeVar("Function")
@@ -120,6 +124,11 @@ def append_entry(path: str, kind: str, **fields: object) -> None:
         close_fd(fd)
 
 
+def importing_path(journal_path: str, worker: str) -> Path:
+    """Where an xdist worker notes the file that it is importing."""
+    return Path(journal_path).with_name(f"importing-{worker}-{Path(journal_path).name}")
+
+
 class Try:
     """One try of one test, put together from the reports of its phases."""
 
@@ -173,6 +182,9 @@ class Journal:
         self.collected: set[str] = set()
         self.markers: dict[str, list[str]] = {}
         self.tries: dict[tuple[str, object], Try] = {}
+        self.calls_tests = True
+        self.any_worker_collected = False
+        self.dead_workers: list[str] = []
         self.write("session")
 
     @classmethod
@@ -239,12 +251,25 @@ class Journal:
     @hook(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self.session = session
+        # Under --setup-only and --setup-plan, a test that is never called would seem to pass.
+        self.calls_tests = not self.config.getoption("setuponly", False)
         junit = self.config.getoption("xmlpath", None)
         self.write("session", suite=self.setting("junit_suite_name", "pytest"),
                    junit=junit and os.path.abspath(os.path.expanduser(os.path.expandvars(junit))),
-                   listing=self.config.getoption("collectonly", False))
+                   listing=self.config.getoption("collectonly", False) or not self.calls_tests)
+
+    def write_dead_collection(self) -> None:
+        """xdist takes a collection that killed every worker for one that found no tests."""
+        node_id = ""
+        with contextlib.suppress(OSError, ValueError):
+            node_id = json.loads(importing_path(self.path, self.dead_workers[0]).read_bytes())
+        names = self.names(node_id) if node_id else {"classname": "pytest", "name": "collection"}
+        self.write("case", **names, status="crashed", synthetic=True, message="collection failure",
+                   details="xdist's workers died before they had collected the tests")
 
     def pytest_sessionfinish(self) -> None:
+        if self.dead_workers and not self.any_worker_collected:
+            self.write_dead_collection()
         # record_testsuite_property hands its values to pytest's JUnit writer alone.
         for plugin in self.config.pluginmanager.get_plugins():
             if type(plugin).__name__ == "LogXML":
@@ -274,17 +299,27 @@ class Journal:
 
     @hook(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
+        self.any_worker_collected = True
         self.write_collected(ids)
+
+    @hook(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        # An interrupt comes as the error "keyboard-interrupt", from a worker that said goodbye.
+        if error and not hasattr(node, "workeroutput"):
+            self.dead_workers.append(node.workerinput["workerid"])
 
     @hook(tryfirst=True)
     def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
         # The start of a test is the case that it will be if nothing more is heard of it.
-        self.write("start", **self.describe(nodeid, location), status="crashed",
-                   seconds=monotonic())
+        if self.calls_tests:
+            self.write("start", **self.describe(nodeid, location), status="crashed",
+                       seconds=monotonic())
 
     @hook(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         key = (report.nodeid, getattr(report, "node", None))
+        if not self.calls_tests:
+            return
         if report.when == "teardown" and key not in self.tries:
             return  # Its try was written when it was found to need another.
         if hasattr(report, "testpipe_markers"):
@@ -311,12 +346,19 @@ class Journal:
 
 
 class Witness:
-    """Tells the journal where a test stood when SIGINT came, from the process that ran it."""
+    """Tells the journal where the process that runs tests stood when it was stopped or died."""
 
     def __init__(self, config: pytest.Config, journal_path: str) -> None:
         self.config = config
         self.journal_path = journal_path
         self.node_id: str | None = None
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        worker = worker_input(self.config)
+        if worker and isinstance(collector, pytest.File):
+            with contextlib.suppress(OSError):
+                path = importing_path(self.journal_path, worker["workerid"])
+                path.write_text(dumps(collector.nodeid))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.node_id = real_id(self.config, nodeid)
@@ -416,13 +458,14 @@ def deal(planned: list[list[str]], by: str, groups: dict[str, list[str]]) -> dic
 # Capabilities
 
 
-def parse_need(need: object) -> tuple[str, int]:
-    """The name and the least count of "gpu" or "memory>=16G"."""
-    match = re.fullmatch(r"([\w.+-]+)(?:\s*>=\s*(\d+)([KMGT]?))?", str(need))
-    if not match or not isinstance(need, str):
-        raise pytest.UsageError(f'needs() takes names such as "gpu" or "gpu>=2", not {need!r}')
+def parse_need(need: object) -> tuple[str, int] | None:
+    """The name and the least count of "gpu" or "memory>=16G"; None if it is no need."""
+    pattern = r"([\w.+-]{1,64})(?:\s*>=\s*(\d+)(?:([KMGT])i?)?B?)?"
+    match = isinstance(need, str) and re.fullmatch(pattern, need, re.ASCII | re.IGNORECASE)
+    if not match:
+        return None
     name, least, unit = match.groups("")
-    return name, int(least or 0) << 10 * " KMGT".index(unit or " ")
+    return name, int(least or 0) << 10 * " KMGT".index(unit.upper() or " ")
 
 
 def run_probes(names: Iterable[str]) -> bytes:
@@ -434,7 +477,7 @@ def run_probes(names: Iterable[str]) -> bytes:
     # The single static program tells its tools apart by argv[0].
     return subprocess.run(["probe-runner", "--format", "json", "--", *names], executable=program,
                           env={**os.environ, "GITHUB_OUTPUT": ""}, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, check=True).stdout
+                          capture_output=True, check=True).stdout
 
 
 def read_capabilities(config: pytest.Config, names: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -452,26 +495,54 @@ def read_capabilities(config: pytest.Config, names: Iterable[str]) -> dict[str, 
         raise pytest.UsageError(f"cannot read capabilities from {path or 'probe-runner'}: {error}")
 
 
-def shortfall(need: str, capabilities: dict[str, dict[str, Any]]) -> str | None:
+def suggestion(name: str, capabilities: dict[str, dict[str, Any]]) -> str:
+    """Names this short are all near each other, so the first letter must be right."""
+    lower = name.lower()
+    known = [each for each in [*BUILT_IN_CAPABILITIES, *capabilities] if each != name
+             and each[0] == lower[0] and capabilities.get(each, {}).get("reason") != NO_SUCH_PROBE]
+    near = difflib.get_close_matches(lower, known, 1)
+    meant = {"cuda": "nvidia", "rocm": "amd"}.get(lower, near[0] if near else None)
+    return f"; did you mean '{meant}'?" if meant else ""
+
+
+def shortfall(name: str, least: int, capabilities: dict[str, dict[str, Any]]) -> str | None:
     """Why the need is not met, or None."""
-    name, least = parse_need(need)
-    found = capabilities.get(name, {"reason": "nothing of that name was probed"})
+    # A record of every python3.N that exists says that the others do not.
+    missing = "absent" if re.fullmatch(r"python3\.\d+", name) else NOT_PROBED
+    found = capabilities.get(name, {"reason": missing})
     if not found.get("present"):
-        return f"needs {need}: {found.get('reason', 'absent')}"
+        reason = str(found.get("reason", "absent"))
+        is_unknown = reason in (NOT_PROBED, NO_SUCH_PROBE)
+        return reason + suggestion(name, capabilities) if is_unknown else reason
     count = found.get("count", 1)
-    return f"needs {need}: this machine has {count}" if count < least else None
+    return f"this machine has {count}" if count < least else None
 
 
 def skip_by_capability(config: pytest.Config, items: list[pytest.Item]) -> None:
-    needs = [(item, need) for item in items
-             for marker in item.iter_markers("needs") for need in marker.args]
+    texts = [(item, text) for item in items for marker in item.iter_markers("needs")
+             for text in marker.args if isinstance(text, str)]
+    needs = {text: need for _, text in texts for need in [parse_need(text)] if need}
     if not needs:
         return
-    capabilities = read_capabilities(config, sorted({parse_need(need)[0] for _, need in needs}))
-    for item, need in needs:
-        reason = shortfall(need, capabilities)
-        if reason:
-            item.add_marker(pytest.mark.skip(reason=reason))
+    capabilities = read_capabilities(config, sorted({name for name, _ in needs.values()}))
+    reasons = {text: shortfall(*need, capabilities) for text, need in needs.items()}
+    for item, text in texts:
+        if reasons.get(text):
+            item.add_marker(pytest.mark.skip(reason=f"needs {text}: {reasons[text]}"))
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    for marker in item.iter_markers("needs"):
+        if not marker.args or not all(map(parse_need, marker.args)):
+            pytest.fail('needs() takes names such as "gpu" or "gpu>=2", not '
+                        f"{marker.args or marker.kwargs}", pytrace=False)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """A misspelt need would skip its tests for ever, and reasons are not shown by default."""
+    for reason in sorted(set(map(message_of, terminalreporter.stats.get("skipped", [])))):
+        if NOT_PROBED in reason or NO_SUCH_PROBE in reason:
+            terminalreporter.write_line(f"testpipe: warning: a skipped test {reason}", yellow=True)
 
 
 def runs_in_ci(item: pytest.Item) -> bool:
@@ -688,6 +759,8 @@ def plan_path(config: pytest.Config) -> str | None:
 def pytest_configure(config: pytest.Config) -> None:
     Journal.claim(config)  # If a conftest.py loaded this plugin, this is its first chance.
     register_markers(config)
+    if config.getoption("testpipe_capabilities") and not worker_input(config):
+        read_capabilities(config, [])  # xdist would make an internal error of a worker's complaint.
     if config.getoption("testpipe_dev"):
         config.option.verbose = max(config.getoption("verbose", 0), 1)
         if config.getoption("tbstyle", "auto") == "auto":

@@ -74,12 +74,21 @@ void answer_mpi(const char *output, struct finding *finding)
 	answer_first_line(output, finding);
 }
 
-/* A device list such as "0,2" ends at its first bad entry, so "" and "-1" hide every GPU. */
-static int64_t count_visible(const char *list)
+static bool names_a_gpu(const char *entry, int64_t listed)
+{
+	int64_t index;
+
+	if (number_take(&entry, &index))
+		return index < listed;
+	return text_starts_with(entry, "GPU-") || text_starts_with(entry, "MIG-");
+}
+
+/* A list such as "0,2" ends at its first bad entry, so "-1" and Slurm's "NoDevFiles" hide all. */
+static int64_t count_visible(const char *list, int64_t listed)
 {
 	int64_t count = 0;
 
-	while (list && ascii_is_alnum(*text_skip_space(list))) {
+	while (list && count < listed && names_a_gpu(text_skip_space(list), listed)) {
 		count++;
 		list = strchr(list, ',');
 		list = list ? list + 1 : NULL;
@@ -105,7 +114,7 @@ static void find_gpus(const char *output, gpu_line_fn *is_gpu, const char *visib
 			buf_printf(&finding->text, "%s%s", seen.count > 1 ? "," : "",
 				   architecture.data);
 	}
-	finding->count = known_int(visible ? MIN(listed, count_visible(visible)) : listed);
+	finding->count = known_int(visible ? count_visible(visible, listed) : listed);
 	finding->present = finding->count.value > 0;
 	if (!finding->present) {
 		buf_set(&finding->text, listed ? visibility_variable : "no GPU is listed");
@@ -116,14 +125,18 @@ static void find_gpus(const char *output, gpu_line_fn *is_gpu, const char *visib
 	free(copy);
 }
 
-/* "NVIDIA A100-SXM4-40GB, 8.0" is sm_80. Warnings may stand between such lines. */
+/*
+ * "NVIDIA A100-SXM4-40GB, 8.0" is sm_80; "GPU 0: Tesla K80 (UUID: ...)" shows no architecture.
+ * Warnings may stand between such lines.
+ */
 static bool is_nvidia_gpu(const char *line, struct buf *architecture)
 {
 	const char *comma = strrchr(line, ',');
 	const char *at = comma ? text_skip_space(comma + 1) : "";
 	int64_t major, minor;
 
-	if (text_contains(at, "N/A"))
+	if (text_contains(at, "N/A") ||
+	    (text_starts_with(line, "GPU ") && text_contains(line, "(UUID: ")))
 		return true;
 	if (!number_take(&at, &major) || *at++ != '.' || !number_take(&at, &minor))
 		return false;

@@ -4,7 +4,7 @@
 
 #include "process/machine.h"
 
-/* nvidia-smi --query-gpu=name,compute_cap --format=csv,noheader */
+/* nvidia-smi --query-gpu=name,compute_cap --format=csv,noheader, or nvidia-smi -L */
 void answer_nvidia(const char *output, struct finding *finding);
 
 /* rocminfo */

@@ -60,6 +60,8 @@ void command_init(struct command *command, struct texts words, const char *junit
 		command->argv[i] = substitute(word, command->junit, &command->memory);
 		command->promises_report |= text_contains(word, COMMAND_JUNIT) ||
 					    (i && is_option_value(words.items[i - 1], word, junit));
+		command->asks_version |= command->names_pytest && (text_equals(word, "--version") ||
+								   text_equals(word, "-V"));
 		command->names_pytest |= is_pytest(word);
 		buf_printf(&line, "%s%s", i ? " " : "", word);
 	}

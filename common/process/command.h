@@ -14,6 +14,7 @@ struct command {
 	const char *junit;   /* The report's absolute path. */
 	bool promises_report;
 	bool names_pytest;
+	bool asks_version; /* Of pytest, which may answer without loading a plugin. */
 	struct arena memory;
 };
 

@@ -56,9 +56,11 @@ static void describe_ending(struct job *job)
 static void find_warning(struct job *job)
 {
 	bool has_plan = job->plan.json.len > 0;
+	bool ran_its_course = !job->ending.stop && !job->ending.child.start_error;
 
-	python_add_coverage_trouble(&job->warning, &job->python);
-	if (job->sessions.paths.count || job->ending.stop || job->ending.child.start_error)
+	if (job->with_coverage && ran_its_course)
+		python_add_coverage_trouble(&job->warning, &job->python);
+	if (job->sessions.paths.count || !ran_its_course || job->command.asks_version)
 		return;
 	if (job->command.names_pytest)
 		buf_set(&job->warning, "pytest did not load the plugin; add to PYTHONPATH rather "

@@ -27,7 +27,7 @@ struct job {
 	struct sessions sessions;
 	bool wrote_report;
 	struct buf how, checks_why;
-	struct buf warning; /* Trouble with the plugin or with coverage. */
+	struct buf warning; /* Trouble with a need, the plugin or coverage. */
 };
 
 void job_release(struct job *job);

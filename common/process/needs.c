@@ -34,7 +34,8 @@ static void hand_on(const char *path)
 	free(absolute);
 }
 
-int needs_check(struct texts texts, const char *path, struct buf *why, struct error *err)
+int needs_check(struct texts texts, const char *path, struct buf *why, struct buf *warning,
+		struct error *err)
 {
 	struct need *needs = xcalloc(texts.count, sizeof(*needs));
 	struct capabilities found = CAPABILITIES_INIT;
@@ -50,6 +51,9 @@ int needs_check(struct texts texts, const char *path, struct buf *why, struct er
 		hand_on(path);
 	else if (texts.count)
 		probe(&found, needs, texts.count);
+	for (size_t i = 0; i < texts.count && rc > 0; i++)
+		if (probe_is_unknown(&found, needs[i].name, warning))
+			break;
 	for (size_t i = 0; i < texts.count && rc > 0; i++)
 		rc = need_is_met(&needs[i], &found, why);
 	capabilities_release(&found);

@@ -3,12 +3,14 @@
 #include <dirent.h>
 
 #include "base/env.h"
+#include "base/suggestion.h"
 #include "process/answers.h"
 #include "process/cancel.h"
 #include "process/capture.h"
 
 #define MAX_WORDS 3
 #define PYTHON_PREFIX "python3."
+#define NO_SUCH_PROBE "there is no probe of that name"
 
 /* One way to find a capability. Of several with one name, the first that finds it counts. */
 struct probe {
@@ -25,6 +27,8 @@ static const struct probe built_in[] = {
 	{ "nvidia",
 	  .argv = { "nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader" },
 	  .answer = answer_nvidia },
+	/* Older drivers cannot be asked for compute_cap. */
+	{ "nvidia", .argv = { "nvidia-smi", "-L" }, .answer = answer_nvidia },
 	{ "amd", .argv = { "rocminfo" }, .answer = answer_amd },
 	{ "amd", .argv = { "/opt/rocm/bin/rocminfo" }, .answer = answer_amd },
 	{ "mpi", .argv = { "mpirun", "--version" }, .answer = answer_mpi },
@@ -73,12 +77,17 @@ static void choose(struct prober *prober, struct probe probe)
 		*VECTOR_PUSH(prober->probes) = probe;
 }
 
-static void note_if_python(struct table *pythons, const char *name)
+static bool is_python_version(const char *name)
 {
 	const char *minor = text_after(name, PYTHON_PREFIX);
 	int64_t number;
 
-	if (minor && number_take(&minor, &number) && !*minor)
+	return minor && number_take(&minor, &number) && !*minor;
+}
+
+static void note_if_python(struct table *pythons, const char *name)
+{
+	if (is_python_version(name))
 		table_insert(pythons, name);
 }
 
@@ -246,7 +255,7 @@ static void hand_over(const struct prober *prober, struct capabilities *found)
 		if (!capabilities_find(found, rules->names.items[i]))
 			capabilities_put(found, &(struct capability_record){
 							.name = rules->names.items[i],
-							.reason = "there is no probe of that name",
+							.reason = NO_SUCH_PROBE,
 						});
 }
 
@@ -260,4 +269,51 @@ void probe_machine(const struct probing *probing, struct capabilities *found)
 	capabilities_release(&prober.found);
 	table_release(&prober.pythons);
 	free(prober.probes.items);
+}
+
+/* A record of every python3.N that exists says that the others do not. */
+static bool is_known(const struct capabilities *found, const char *name)
+{
+	const struct capability_record *record = capabilities_find(found, name);
+
+	return record ? !text_equals(record->reason, NO_SUCH_PROBE) : is_python_version(name);
+}
+
+/* Names this short are all near each other, so the first letter must be right. */
+static void consider(struct suggestion *best, const char *name)
+{
+	if (*name == *best->typed)
+		suggestion_consider(best, name);
+}
+
+static const char *nearest_name(const struct capabilities *found, const char *name)
+{
+	char lower[CAPABILITY_MAX_NAME_BYTES + 1] = "";
+	struct suggestion best;
+
+	for (size_t i = 0; name[i] && i < CAPABILITY_MAX_NAME_BYTES; i++)
+		lower[i] = (char)(ascii_is_alpha(name[i]) ? name[i] | 0x20 : name[i]);
+	if (text_equals(lower, "cuda") || text_equals(lower, "rocm"))
+		return *lower == 'c' ? "nvidia" : "amd";
+	best = suggestion_for(lower, strlen(lower));
+	consider(&best, "gpu");
+	for (size_t i = 0; i < ARRAY_LEN(built_in); i++)
+		consider(&best, built_in[i].name);
+	for (size_t i = 0; i < found->by_name.count; i++)
+		if (is_known(found, table_key(&found->by_name, i)))
+			consider(&best, table_key(&found->by_name, i));
+	return text_equals(best.name, name) ? NULL : best.name;
+}
+
+bool probe_is_unknown(const struct capabilities *found, const char *name, struct buf *warning)
+{
+	const char *nearest;
+
+	if (is_known(found, name))
+		return false;
+	nearest = nearest_name(found, name);
+	buf_printf(warning, "nothing probes for '%s', so it counts as absent", name);
+	if (nearest)
+		buf_printf(warning, "; did you mean '%s'?", nearest);
+	return true;
 }

@@ -31,4 +31,7 @@ struct custom_probe *probing_custom(const struct probing *probing, const char *n
 /* Runs the probes side by side. Every name that is wanted gets a record, known or not. */
 void probe_machine(const struct probing *probing, struct capabilities *found);
 
+/* Is name absent only because nothing looked for it, as after a typing error? If so, says that. */
+bool probe_is_unknown(const struct capabilities *found, const char *name, struct buf *warning);
+
 #endif

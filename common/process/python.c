@@ -16,6 +16,7 @@
 #define PROBE_VARIABLE "TESTPIPE_PROBE_RUNNER"
 #define PLAN_FILE "plan.json"
 #define JOURNAL_PREFIX "journal-"
+#define COVERAGE_STARTED_FILE "coverage-started"
 #define COVERAGE_TROUBLE_FILE "coverage-trouble"
 
 #define PLUGIN "pytest_testpipe"
@@ -132,10 +133,12 @@ struct texts python_journals(struct python *python)
 
 void python_add_coverage_trouble(struct buf *out, const struct python *python)
 {
-	char *path = python->folder ? xasprintf("%s/" COVERAGE_TROUBLE_FILE, python->folder) : NULL;
+	char *trouble = xasprintf("%s/" COVERAGE_TROUBLE_FILE, python->folder);
+	char *started = xasprintf("%s/" COVERAGE_STARTED_FILE, python->folder);
 	struct error none;
 
-	if (path)
-		(void)fs_read_file(path, MAX_TROUBLE_BYTES, out, &none);
-	free(path);
+	if (fs_read_file(trouble, MAX_TROUBLE_BYTES, out, &none) < 0 && !fs_is_file(started))
+		buf_puts(out, "no coverage was measured: no Python process heeded PYTHONPATH");
+	free(trouble);
+	free(started);
 }

@@ -24,7 +24,7 @@ void python_release(struct python *python);
 /* Call it once, after the command. Gives their paths, oldest first. */
 struct texts python_journals(struct python *python);
 
-/* Adds what went wrong with coverage, if anything did. */
+/* Adds what went wrong with coverage, if anything did. python_prepare() must have succeeded. */
 void python_add_coverage_trouble(struct buf *out, const struct python *python);
 
 #endif

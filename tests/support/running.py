@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, environment, extra_program, found_or_skip, run, write
+from harness import BIN, SANITIZED, environment, extra_program, found_or_skip, run, write
 
 REPORT = "test-results.xml"
 PATIENCE_SECONDS = 60
 
-# The pytest that runs these tests, and conda-forge's.
-with_both_pytests = pytest.mark.parametrize("newest", [False, True], ids=["own", "newest"])
+# The pytest that runs these tests, and conda-forge's, which shows a sanitizer nothing more.
+with_both_pytests = pytest.mark.parametrize("newest", [False] if SANITIZED else [False, True],
+                                            ids=lambda newest: "newest" if newest else "own")
 
 
 def python(newest=False):

@@ -63,12 +63,18 @@ def test_gpus_have_a_count_and_architectures():
 
 
 @pytest.mark.parametrize("visible, count", [("0,2", 2), ("GPU-8932f937", 1), ("0,-1,2", 1),
-                                            ("0,1,2,3,4", 3), ("", 0), ("-1", 0)])
+                                            ("0,1,2,3,4", 3), ("", 0), ("-1", 0), ("3", 0),
+                                            ("NoDevFiles", 0)])
 def test_hidden_gpus_do_not_count(visible, count):
     record = probe("nvidia", prints={"nvidia-smi": NVIDIA},
                    env={"CUDA_VISIBLE_DEVICES": visible}).one("capability")
     assert (record["count"], record["present"]) == (count, count > 0)
     assert count or record["reason"] == "CUDA_VISIBLE_DEVICES hides every GPU"
+
+
+def test_an_old_driver_still_counts_its_gpus():
+    write_program("bin/nvidia-smi", 'test "$1" = -L || exit 2; echo "GPU 0: K80 (UUID: GPU-1f)"')
+    assert found(probe("nvidia")) == {"nvidia": (1, None)}
 
 
 def test_a_dead_driver_is_the_reason():
@@ -119,6 +125,14 @@ def test_a_missing_program_does_not_pass_by_its_own_name():
 def test_a_probe_replaces_the_built_in_one():
     assert found(probe("--probe", "nvidia=echo sm_1", "gpu", "unknown")) == {
         "gpu": (1, "sm_1"), "unknown": "there is no probe of that name"}
+
+
+def test_a_name_that_nothing_probes_for_is_pointed_out():
+    result = probe("--probe", "licence=:", "--marker", "m=license", "--require", "memroy")
+    assert [(each["kind"], each["message"].split()[-1]) for each in result.of("problem")] == [
+        ("unknown-capability", "'licence'?"), ("unknown-capability", "'memory'?")]
+    assert probe("gpus").problems("warning") == ["unknown-capability"]
+    assert probe("--marker", "m=python3.999").problems() == []
 
 
 def test_probes_run_side_by_side():

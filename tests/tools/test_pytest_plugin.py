@@ -8,17 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, run, shell, stream, write
+from harness import BIN, ROOT, SANITIZED, run, shell, stream, write
 from running import (NO_AUTOLOAD, Report, pytest_command, run_pytest, with_both_pytests,
                      write_tests)
 
 PLUGIN = ROOT / "scripts/pytest_testpipe.py"
 
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the plugin is not C")
 
-def plain_pytest(*args, **how):
+
+def plain_pytest(*args, env=None, **how):
     """Runs pytest with the plugin, and without run-tests."""
     command = pytest_command("-p", "pytest_testpipe", "--junitxml=own.xml", *args, **how)
-    return shell(shlex.join(command), env={**NO_AUTOLOAD, "PYTHONPATH": PLUGIN.parent})
+    return shell(shlex.join(command),
+                 env={**NO_AUTOLOAD, "PYTHONPATH": PLUGIN.parent, **(env or {})})
 
 
 def statuses():
@@ -91,14 +94,22 @@ def test_under_xdist_it_asks_for_loadgroup():
     assert statuses()["test_name"] == "errored" and "pass --dist=loadgroup" in result.text
 
 
-NEEDY = "".join(f"@pytest.mark.needs({needs})\ndef test_{name}(): pass\n" for name, needs in {
-    "cpu": "'cpus', 'memory >= 1M'", "many": "'cpus', 'cpus>=90000'", "tpu": "'tpu'"}.items())
+def marked(needs):
+    return "".join(f"@pytest.mark.needs({needs[name]})\ndef test_{name}(): pass\n"
+                   for name in needs)
+
+
+NEEDY = marked({"cpu": "'cpus', 'memory >= 1MiB'", "many": "'cpus', 'cpus>=90000'", "tpu": "'tpu'"})
 
 
 def test_needs_skips_by_what_probe_runner_finds():
-    write_tests(NEEDY)
-    assert plain_pytest("--strict-markers").status == 0
-    assert statuses() == {"test_cpu": "passed", "test_many": "skipped", "test_tpu": "skipped"}
+    write_tests(NEEDY + marked({"typo": "'gpus'", "bad": "'gpu>2'", "keyword": "gpu=2"}))
+    result = plain_pytest("--strict-markers")
+    assert statuses() == {"test_cpu": "passed", "test_many": "skipped", "test_tpu": "skipped",
+                          "test_typo": "skipped", "test_bad": "errored", "test_keyword": "errored"}
+    assert "needs() takes names" in Report("own.xml").case("test_bad")["message"]
+    assert [line.rpartition(": ")[2] for line in result.text.splitlines() if "warning" in line] == [
+        "there is no probe of that name; did you mean 'gpu'?", "there is no probe of that name"]
     assert Report("own.xml").case("test_many")["message"].startswith("needs cpus>=90000: this mach")
 
 
@@ -111,14 +122,13 @@ def test_run_tests_brings_probe_runner_and_hands_on_its_capabilities():
     assert [status for _, status in Report().results] == ["skipped", "skipped", "passed"]
 
 
-@pytest.mark.parametrize("tests, args, why", [
-    (NEEDY, ["--testpipe-capabilities=pytest.ini"], "cannot read capabilities from pytest.ini"),
-    (NEEDY.replace("'tpu'", "'gpu>2'"), [], "needs() takes names"),
-    ("", ["--testpipe-dirs=pytest.ini/out"], "cannot make the folder"),
-], ids=["capabilities", "need", "folder"])
-def test_bad_input_is_a_usage_error(tests, args, why):
-    write_tests(tests)
-    result = plain_pytest(*args)
+@pytest.mark.parametrize("option, why", [
+    ("--testpipe-capabilities=pytest.ini", "cannot read capabilities from pytest.ini"),
+    ("--testpipe-dirs=pytest.ini/out", "cannot make the folder"),
+], ids=["capabilities", "folder"])
+def test_bad_input_is_a_usage_error(option, why):
+    write_tests(NEEDY)
+    result = plain_pytest(option, "-n1", plugins=["xdist"])
     assert result.status == 4 and why in result.stderr
 
 
@@ -158,7 +168,9 @@ def test_the_dev_set_runs_all_and_keeps_the_folders():
 
 def test_print_config_runs_nothing():
     write_tests("open('ran', 'w')")
-    result = plain_pytest("--testpipe-print-config", "--testpipe-ci", "-o", "testpipe_dirs_env=OUT")
+    # Each version manager's shim of a Python would take longer than pytest does.
+    result = plain_pytest("--testpipe-print-config", "--testpipe-ci", "-o", "testpipe_dirs_env=OUT",
+                          env={"PATH": f"{BIN}:/bin"})
     assert (result.status, Path("ran").exists()) == (0, False)
     for line in ("cpus: yes, ", "dirs_env: OUT\n", "ci: yes\n", "ci_disable: ci_disable slow mpi"):
         assert f"\n  {line}" in result.text

@@ -201,6 +201,17 @@ def test_needs_are_held_against_saved_capabilities(need_, message):
     assert Report().only_case.get("message") == message
 
 
+@pytest.mark.parametrize("name, ending", [
+    ("gpus>=2", "did you mean 'gpu'?"), ("cpu", "did you mean 'cpus'?"),
+    ("MPI", "did you mean 'mpi'?"), ("cuda", "did you mean 'nvidia'?"),
+    ("tpu", "'tpu', so it counts as absent"), ("python3.999", None)])
+def test_a_need_that_nothing_probes_for_is_pointed_out(name, ending):
+    result = run_script("true", "--needs", "cpus>=90000", "--needs", name)
+    warnings = [line for line in result.stderr.splitlines() if "warning" in line]
+    assert (result.status, Report().only_case["status"]) == (0, "skipped")
+    assert [line.endswith(ending) for line in warnings] == ([True] if ending else [])
+
+
 def shard(index, **fields):
     return json.dumps({"type": "shard", "index": index, "tests": ["t"], **fields}) + "\n"
 
