@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/source.h"
 #include "stream/identity.h"
+#include "tally/split_ids.h"
 
 bool gaps_is_missing_evidence(const struct problem_record *problem)
 {
@@ -94,12 +94,11 @@ static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 			continue;
 		tally_aliases(tally, test, &aliases);
 		for (size_t i = 0; i < aliases.count; i++) {
-			const char *id = aliases.items[i], *group = strrchr(id, '@');
+			const char *id = aliases.items[i];
 
 			table_insert(ran, id);
-			/* pytest-xdist adds "@group" to a name after it was collected. */
-			if (group && !strchr(group, ']'))
-				table_add(ran, id, (size_t)(group - id), NULL);
+			if (id[id_ungrouped_len(id)])
+				table_add(ran, id, id_ungrouped_len(id), NULL);
 		}
 	}
 	buf_release(&aliases.text);
@@ -112,60 +111,50 @@ static bool has_id(const struct table *ids, const char *id, struct buf *scratch)
 	       (identity_add_from_node_id(scratch, id) && table_has(ids, scratch->data));
 }
 
-/* "pytest --collect-only -q" follows its ids with its warnings and a count. */
-static bool ends_collection(const char *line)
+static void check_listed(const struct tally *tally, const struct table *ids, const char *path,
+			 struct stage *stage)
 {
-	return text_starts_with(line, "==") ||
-	       (!text_contains(line, "::") &&
-		(text_contains(line, "tests collected") || text_contains(line, "test collected")));
-}
+	struct table ran = { 0 };
+	struct buf scratch = BUF_INIT;
+	size_t listed = 0, missing = 0;
 
-/* Gives the number of ids in source, or -1. */
-static int64_t check_listed(struct source *source, const struct table *ran, const char *path,
-			    struct stage *stage, struct error *err)
-{
-	struct buf id = BUF_INIT, scratch = BUF_INIT;
-	struct source_line line;
-	int64_t listed = 0, missing = 0;
-	int rc;
+	add_ids_that_ran(&ran, tally);
+	for (size_t i = 0; i < ids->count; i++) {
+		const char *id = table_key(ids, i);
 
-	while ((rc = source_line(source, &line, err)) > 0 && !ends_collection(line.text)) {
-		buf_set(&id, line.text);
-		text_trim(&id);
-		if (!id.len || *id.data == '#')
+		if (*id == '#')
 			continue;
 		listed++;
-		if (!has_id(ran, id.data, &scratch) && ++missing <= GAPS_MAX_NAMED)
+		if (!has_id(&ran, id, &scratch) && ++missing <= GAPS_MAX_NAMED)
 			stage_error(stage, "missing-test", path,
-				    "%s is listed in %s but ran in no shard", id.data, path);
+				    "%s is listed in %s but ran in no shard", id, path);
 	}
 	if (missing > GAPS_MAX_NAMED)
 		stage_error(stage, "missing-test", path,
-			    "%" PRId64 " more of the %" PRId64 " tests in %s ran in no shard",
+			    "%zu more of the %zu tests in %s ran in no shard",
 			    missing - GAPS_MAX_NAMED, listed, path);
-	buf_release(&id);
+	if (!listed && ran.count)
+		stage_error(stage, "no-input", path,
+			    "%s lists no test; whatever was to collect them failed", path);
 	buf_release(&scratch);
-	return rc < 0 ? -1 : listed;
+	table_release(&ran);
 }
 
 void gaps_check_expected(const struct tally *tally, const char *path, struct stage *stage)
 {
+	struct id_list list = { 0 };
 	struct error err = ERROR_INIT;
-	struct source *source = source_open(path, &err);
-	struct table ran = { 0 };
-	int64_t listed = -1;
 
-	if (source) {
-		add_ids_that_ran(&ran, tally);
-		listed = check_listed(source, &ran, path, stage, &err);
-	}
-	if (listed < 0)
-		stage_error(stage, "unreadable-input", path, "%s: %s", path, err.message);
-	else if (!listed && ran.count)
-		stage_error(stage, "no-input", path,
-			    "%s lists no test; whatever was to collect them failed", path);
-	table_release(&ran);
-	source_free(source);
+	if (id_list_read(&list, path, &err) < 0)
+		stage_error(stage, "unreadable-input", path, "%s", err.message);
+	else
+		check_listed(tally, &list.ids, path, stage);
+	if (list.collection_failed)
+		stage_error(stage, "missing-test", path,
+			    "%s lacks the tests of the files that pytest could not load; "
+			    "its errors there name them",
+			    path);
+	id_list_release(&list);
 }
 
 void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *problem)

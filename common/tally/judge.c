@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "stream/identity.h"
+#include "stream/records_files.h"
 #include "tally/gaps.h"
 #include "tally/quarantine.h"
 #include "tally/recap.h"
@@ -15,7 +16,7 @@ struct judge {
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
 	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
-	bool has_reports;
+	bool has_present;	  /* A job, file or report is of the run being judged. */
 
 	/* Each is NULL unless it is called for. */
 	struct quarantine *quarantine;
@@ -64,8 +65,24 @@ static enum stage_use take_report(const void *record, void *context)
 	const struct report_record *report = record;
 	struct judge *judge = context;
 
-	judge->has_reports |= !report->origin.past;
+	judge->has_present |= !report->origin.past;
 	run_notes_add_report(judge->notes, report);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_job(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	judge->has_present |= !((const struct job_record *)record)->origin.past;
+	return STAGE_PASS;
+}
+
+static enum stage_use take_file(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	judge->has_present |= !((const struct file_record *)record)->origin.past;
 	return STAGE_PASS;
 }
 
@@ -135,10 +152,14 @@ static bool has_tests(const struct tally *tally)
 	return false;
 }
 
-/* The input is there to fill a history, and has no run to judge. */
+/* The input is there to fill a history: it has no run to judge, and no option asks about one. */
 static bool is_backfill(const struct judge *judge)
 {
-	return judge->options->past.history.record && judge->tally.has_past && !judge->has_reports;
+	const struct judge_options *options = judge->options;
+
+	return options->past.history.record && judge->tally.has_past && !judge->has_present &&
+	       !options->fail_on && !options->allow_empty && !options->expected_path &&
+	       !has_tests(&judge->tally);
 }
 
 static void check_evidence(struct judge *judge, const uint32_t *order)
@@ -326,6 +347,17 @@ static void check_gates(struct judge *judge)
 				   gates[i].adjective, gates[i].name);
 }
 
+static void write_outcome(struct judge *judge, const uint32_t *order)
+{
+	write_tests(judge, order);
+	if (judge->past)
+		past_each_change(judge->past, write_change, judge);
+	if (judge->quarantine)
+		quarantine_review(judge->quarantine, order, judge->past, write_release, judge);
+	write_summary(judge);
+	check_gates(judge);
+}
+
 static void judge_release(struct judge *judge)
 {
 	stage_watch(judge->stage, NULL, NULL);
@@ -351,6 +383,8 @@ static void read_input(struct judge *judge, struct texts paths)
 		{ &case_type, take_case },
 		{ &report_type, take_report },
 		{ &attachment_type, take_attachment },
+		{ &job_type, take_job },
+		{ &file_type, take_file },
 		{ NULL, NULL },
 	};
 	struct stage_reader reader = { .handlers = handlers, .context = judge };
@@ -382,13 +416,13 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 		judge.past =
 			past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
 
-	write_tests(&judge, order);
-	if (judge.past)
-		past_each_change(judge.past, write_change, &judge);
-	if (judge.quarantine)
-		quarantine_review(judge.quarantine, order, judge.past, write_release, &judge);
-	write_summary(&judge);
-	check_gates(&judge);
+	if (is_backfill(&judge) && !stage_errors(stage))
+		stage_warn(stage, "nothing-judged", NULL,
+			   "the input holds only earlier runs; they are recorded in %s, and there "
+			   "is no verdict",
+			   options->past.history.path);
+	else
+		write_outcome(&judge, order);
 	free(order);
 	judge_release(&judge);
 }

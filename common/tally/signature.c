@@ -1,6 +1,7 @@
 #include "tally/signature.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/hash.h"
 
@@ -20,6 +21,17 @@ static const char *const assertion_libraries[] = {
 	"org.junit.",	"junit.framework.", "org.opentest4j.",	"org.testng.",
 	"org.assertj.", "org.hamcrest.",    "NUnit.Framework.", "Xunit.",
 	"node:",	"node_modules",	    "/unittest/",
+};
+
+/* Converters such as go-junit-report give every failure the same one of these as its message. */
+static const char *const empty_messages[] = {
+	"failed", "failure", "error", "test failed", "test failure",
+};
+
+/* What "go test" writes around a test's own output. */
+static const char *const go_markers[] = {
+	"=== RUN ",   "=== PAUSE ", "=== CONT ",  "=== NAME ",
+	"--- FAIL: ", "--- PASS: ", "--- SKIP: ",
 };
 
 static bool contains_any(const char *text, size_t len, const char *const *parts, size_t count)
@@ -138,22 +150,60 @@ static void add_masked_line(struct buf *out, const char *line, const char *name)
 	buf_putc(out, '\n');
 }
 
-const char *signature_headline(const struct test_record *test)
+static bool says_nothing(const char *message)
+{
+	size_t len = line_length(message);
+
+	for (size_t i = 0; i < ARRAY_LEN(empty_messages) && !*next_line(message); i++)
+		if (len == strlen(empty_messages[i]) &&
+		    !strncasecmp(message, empty_messages[i], len))
+			return true;
+	return !len;
+}
+
+static bool is_go_marker(const char *line)
+{
+	for (size_t i = 0; i < ARRAY_LEN(go_markers); i++)
+		if (text_starts_with(line, go_markers[i]))
+			return true;
+	return false;
+}
+
+/* testify writes a bare place, the callers under "Error Trace:", and only then what is wrong. */
+static const char *skip_testify_trace(const char *line)
+{
+	if (!text_starts_with(line, "Error Trace:") &&
+	    !text_starts_with(next_line(line), "Error Trace:"))
+		return line;
+	for (const char *at = line; *at; at = next_line(at))
+		if (text_starts_with(at, "Error:"))
+			return text_skip_space(text_after(at, "Error:"));
+	return line;
+}
+
+/* Like signature_headline(), but empty where nothing tells one failure from another. */
+static const char *telling_line(const struct test_record *test)
 {
 	const char *line = text_skip_space(text_or(test->message, ""));
 
-	if (*line)
-		return line;
-	line = text_skip_space(text_or(test->details, ""));
+	if (says_nothing(line))
+		line = text_skip_space(text_or(test->details, ""));
+	while (is_go_marker(line))
+		line = next_line(line);
 	if (text_starts_with(line, "Traceback ("))
 		while (*next_line(line))
 			line = next_line(line);
-	return line;
+	return says_nothing(line) ? "" : skip_testify_trace(line);
+}
+
+const char *signature_headline(const struct test_record *test)
+{
+	return text_or(telling_line(test), text_skip_space(text_or(test->message, "")));
 }
 
 void signature_make(struct buf *out, const struct test_record *test)
 {
-	const char *headline = signature_headline(test);
+	const char *headline = telling_line(test);
 	const char *name = text_or(test->name, "");
 	uint64_t hash;
 

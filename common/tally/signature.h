@@ -7,8 +7,8 @@
 
 /*
  * Replaces out with a token made from the first line of the test's message and the innermost frame
- * of its details, with addresses, numbers, temporary paths and the test's own name masked. With
- * neither message nor details there is nothing to go by, and out is left empty.
+ * of its details, with addresses, numbers, temporary paths and the test's own name masked. A
+ * message such as "Failed" counts as none. With nothing to go by, out is left empty.
  */
 void signature_make(struct buf *out, const struct test_record *test);
 

@@ -73,6 +73,22 @@ def test_an_expected_test_that_ran_in_no_shard_is_an_error(others):
     assert "pkg.C::u is listed in ids.txt" in result.stderr
 
 
+@pytest.mark.parametrize("listing", [
+    "pkg.C::t\rpkg.C::u\r",
+    "pkg.C::t\n\n1 test collected in 0.01s\npkg.C::u\n\n1 test collected in 0.01s\n",
+    "#ours\npkg.C::t\n=== slow ones ===\npkg.C::u\n",
+])
+def test_the_whole_list_of_expected_tests_is_read(listing):
+    assert outcome(expecting(listing, [case(), case("u")])) == PASS
+    result = expecting(listing, [case()])
+    assert result.problems() == ["missing-test"] and "pkg.C::u is listed" in result.stderr
+
+
+def test_a_collection_that_failed_is_no_whole_list():
+    result = expecting("pkg.C::t\n\n1 test collected, 1 error in 0.01s\n", [case()])
+    assert (outcome(result), result.problems()) == (INCOMPLETE, ["missing-test"])
+
+
 def test_an_empty_or_absent_list_of_expected_tests_is_an_error():
     assert expecting("", [case()]).problems("error") == ["no-input"]
     assert tally([case()], "--expect-tests", "absent").problems("error") == ["unreadable-input"]

@@ -142,7 +142,21 @@ def test_a_configuration_that_was_left_out_removes_no_test(given_past):
 
 def test_past_records_alone_are_no_run_but_can_fill_a_history():
     assert tally(spelled("pp")).problems("error") == ["no-tests"]
-    assert judge(spelled("pp"), "--record").problems() == []
+    filled = judge(spelled("pp"), "--record")
+    assert (filled.status, filled.problems(), filled.of("summary")) == (0, ["nothing-judged"], [])
+    assert not judge(spelled("pp"), "--record", "--format", "text").stdout
+    assert by_name(judge(branch_run([case()])))["t"]["runs"] == 3
+
+
+@pytest.mark.parametrize("present, flags", [
+    ([], ["--fail-on", "red"]),
+    ([{"type": "job", "name": "test", "conclusion": "success", "run_id": 9}], []),
+    ([{"type": "file", "path": "build.log", "run_id": 9}], []),
+])
+def test_the_past_does_not_stand_in_for_a_run_without_tests(present, flags):
+    result = judge(present + spelled("pp"), "--record", *flags)
+    assert (result.status, result.problems()) == (3, ["no-tests"])
+    assert result.one("summary")["result"] == "incomplete"
 
 
 def test_a_later_attempt_shows_a_flake_and_erases_nothing():

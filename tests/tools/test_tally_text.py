@@ -108,7 +108,21 @@ def java_trace(inner, outer):
     return f"E\n\tat org.junit.Assert.fail(Assert.java:8)\n\tat {inner}(A.java:1)\n\tat {outer}()"
 
 
+def go_log(name, text):
+    return f"=== RUN   {name}\n=== PAUSE {name}\n    {text}\n--- FAIL: {name} (0.00s)"
+
+
+def by_testify(error):
+    return f"a_test.go:9: \n\tError Trace:\ta_test.go:9\n\t\tb.go:3\n\tError:      \t{error}"
+
+
 SIGNATURES = {
+    "Go's panics": (("Failed", go_log("TestA", "panic: nil map")),
+                    ("Failed", go_log("TestB", "panic: closed channel")), False),
+    "Go's equal logs": (("Failed", go_log("TestA/x", "db_test.go:7: port 81 is shut")),
+                        ("Failed", go_log("TestB/y", "db_test.go:7: port 93 is shut")), True),
+    "testify's errors": (("Failed", go_log("TestA", by_testify("Should be true"))),
+                         ("Failed", go_log("TestB", by_testify("Not equal:"))), False),
     "numbers": (("got -1.5e-07", None), ("got 3", None), True),
     "numbers in a word": (("worker3 died", None), ("worker12 died", None), True),
     "UUIDs": (("no 0d6f2c1e-aaaa-4bcd-9e2f-5a6b7c8d9e0f", None),
@@ -132,6 +146,18 @@ def test_signature(first, second, same):
     result = tally([bad(name, message=message, details=details)
                     for name, (message, details) in zip("ab", (first, second))])
     assert len({test["signature"] for test in result.of("test")}) == (1 if same else 2)
+
+
+@pytest.mark.parametrize("details", [None, "=== RUN   TestA\n--- FAIL: TestA (0.00s)"])
+def test_failures_that_say_nothing_are_not_one_cause(details):
+    cases = [bad(name, message="Failed", details=details) for name in "ab"]
+    assert [test.get("signature") for test in tally(cases).of("test")] == [None, None]
+    assert text(cases).startswith("Failures (2)\n  pkg.C::a\n    Failed\n")
+
+
+def test_a_message_that_says_nothing_gives_way_to_the_log():
+    shown = text([bad(message="Failed", details=go_log("TestA", "a_test.go:7: no route"))])
+    assert "pkg.C::t\n    a_test.go:7: no route\n" in shown
 
 
 def test_missing_evidence_is_no_pass():
