@@ -1,10 +1,12 @@
 #include "base/table.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/hash.h"
 
 #define FIRST_SLOT_COUNT 16
+#define HUGE_PAGE_BYTES ((size_t)2 * 1024 * 1024)
 
 /* Open addressing. The hash is kept so that probing and growing never touch a key. */
 struct table_slot {
@@ -53,10 +55,25 @@ size_t table_find(const struct table *table, const void *key, size_t len)
 	return (size_t)probe(table, (uint32_t)hash_secret(key, len), key, len)->entry_plus_one - 1;
 }
 
+/* Probes land anywhere, so on small pages each one in a large table would miss the TLB as well. */
+static struct table_slot *new_slots(size_t count)
+{
+	size_t bytes = count * sizeof(struct table_slot);
+	struct table_slot *slots;
+
+	if (bytes < HUGE_PAGE_BYTES)
+		return xcalloc(count, sizeof(*slots));
+	slots = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+	if (!slots)
+		out_of_memory();
+	(void)madvise(slots, bytes, MADV_HUGEPAGE);
+	return memset(slots, 0, bytes);
+}
+
 static void grow_slots(struct table *table)
 {
 	size_t count = table->slot_count ? 2 * table->slot_count : FIRST_SLOT_COUNT;
-	struct table_slot *slots = xcalloc(count, sizeof(*slots));
+	struct table_slot *slots = new_slots(count);
 
 	for (size_t i = 0; i < table->slot_count; i++) {
 		size_t at = table->slots[i].hash;

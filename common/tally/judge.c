@@ -9,6 +9,9 @@
 #include "tally/recap.h"
 #include "tally/signature.h"
 
+/* Sorted tests are scattered in memory, so each is fetched this many turns before its own. */
+#define LOOKAHEAD_TESTS 8
+
 struct judge {
 	struct stage *stage;
 	const struct judge_options *options;
@@ -266,8 +269,11 @@ static void count_test(struct judge *judge, size_t test, const struct test_recor
 static void write_tests(struct judge *judge, const uint32_t *order)
 {
 	for (size_t i = 0; i < judge->tally.tests.count; i++) {
+		size_t soon = order[MIN(i + LOOKAHEAD_TESTS, judge->tally.tests.count - 1)];
 		struct test_record record;
 
+		__builtin_prefetch(&judge->tally.tests.items[soon]);
+		roster_prefetch(judge->tally.roster, soon);
 		if (!tally_executions(&judge->tally, order[i]))
 			continue;
 		record = describe(judge, order[i]);

@@ -98,6 +98,11 @@ struct test_name roster_name(const struct roster *roster, size_t test)
 				   scope->classname };
 }
 
+void roster_prefetch(const struct roster *roster, size_t test)
+{
+	__builtin_prefetch(table_key(&roster->tests, test));
+}
+
 const char *roster_id(const struct roster *roster, size_t test, struct buf *out)
 {
 	struct test_name name = roster_name(roster, test);
@@ -119,6 +124,14 @@ static int compare_names(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
+/* Asked for together, the names arrive side by side, where the sort would wait for each in turn. */
+static void sort_by_name(struct named_test *named, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(named[i].name);
+	sort_array(named, count, sizeof(*named), compare_names);
+}
+
 /* Deals the tests to their scopes first, which leaves many small sorts in place of a large one. */
 uint32_t *roster_sorted(const struct roster *roster)
 {
@@ -135,7 +148,7 @@ uint32_t *roster_sorted(const struct roster *roster)
 		named[next[scope_of(roster, test)]++] =
 			(struct named_test){ name_of(roster, test), test };
 	for (size_t i = 0, start = 0; i < roster->scopes.count; start = next[scopes[i++]])
-		sort_array(named + start, next[scopes[i]] - start, sizeof(*named), compare_names);
+		sort_by_name(named + start, next[scopes[i]] - start);
 	for (size_t i = 0; i < roster->tests.count; i++)
 		sorted[i] = named[i].test;
 	free(named);

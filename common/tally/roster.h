@@ -24,6 +24,9 @@ size_t roster_add(struct roster *roster, size_t scope, const char *name);
 /* The strings live as long as the roster, and equal scopes have equal addresses. */
 struct test_name roster_name(const struct roster *roster, size_t test);
 
+/* Has the processor fetch the test's name, which will soon be asked for. */
+void roster_prefetch(const struct roster *roster, size_t test);
+
 /* Replaces out with the test's id, and gives its text. */
 const char *roster_id(const struct roster *roster, size_t test, struct buf *out);
 
