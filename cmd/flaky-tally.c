@@ -59,6 +59,9 @@ static void check_usage(struct texts operands)
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
+	if ((!operands.count || texts_contain(operands, "-")) &&
+	    (text_equals(judging.expected_path, "-") || text_equals(judging.quarantine_path, "-")))
+		cli_fail("standard input holds the records, so give the list of tests as a file");
 	if (!history->path && (history->record || history->keep_days || top))
 		cli_fail("--record, --keep-days and --top need --history FILE");
 	if (min_runs && !rerun_disabled)

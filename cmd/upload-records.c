@@ -222,7 +222,10 @@ static void check_usage(const char *url)
 
 	if (!text_or(url, NULL) || text_equals(url, "-"))
 		cli_fail("say where to upload: s3://BUCKET/KEY or a path");
-	if (text_contains(url, "://") && !s3_url_key(url))
+	/* A slip in the scheme must not leave the records in a folder on the runner. */
+	if ((text_contains(url, "://") || text_starts_with(url, "s3:") ||
+	     text_starts_with(url, "s3//")) &&
+	    !s3_url_key(url))
 		cli_fail("'%s' is neither s3://BUCKET/KEY nor a path", url);
 	if (placeholders_check(url, &err) < 0)
 		cli_fail("%s", err.message);

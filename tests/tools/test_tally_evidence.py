@@ -111,7 +111,7 @@ def test_an_unreadable_stream_is_named_and_the_others_are_read():
 @pytest.mark.parametrize("args", [
     "--record", "--top 3", "--keep-days 3", "--history -", "--min-runs 3", "--fail-on blue",
     "--rerun-disabled --fail-on red", "--rerun-disabled --history h", "--history h --top 3 a.jsonl",
-    "--history h --top 3 --record"])
+    "--history h --top 3 --record", "--quarantine -", "--expect-tests - -"])
 def test_an_option_that_would_be_ignored_is_wrong_usage(args):
     result = tally([case()], *args.split())
     assert (result.status, result.stdout) == (2, b"")

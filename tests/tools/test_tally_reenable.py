@@ -207,6 +207,11 @@ def test_the_script_refuses_wrong_usage(github, args):
     assert (result.status, result.text) == (2, "") and "--help" in result.stderr
 
 
+def test_the_script_tells_its_version_and_names_an_unknown_option():
+    assert script("--version").text.startswith("check-disabled-tests (testpipe) ")
+    assert "unknown argument '--dry-run'" in script("--dry-run").stderr
+
+
 def test_the_scripts_page_lists_its_options():
     options = {word for word in script("--help").text.split() if word.startswith("--")}
     page = (ROOT / "docs/check-disabled-tests.md").read_text()

@@ -240,7 +240,8 @@ def test_a_kill_leaves_nothing():
 
 
 @pytest.mark.parametrize("args", [[], ["-"], ["gs://bucket/key"], ["s3://"], ["s3://a b/key"],
-                                  ["out/{sha}"], ["--repo", "name", "out"]])
+                                  ["s3:/bucket/key"], ["s3//bucket/key"], ["out/{sha}"],
+                                  ["--repo", "name", "out"]])
 def test_wrong_usage(s3, args):
     result = upload(*args, env=s3.env())
     assert (result.status, result.stdout, os.listdir()) == (2, b"", [])
