@@ -197,6 +197,10 @@ static void account_for_the_rest(struct replay *replay, const struct interruptio
 
 		if (test->start) {
 			add_running(replay, test, interruption);
+			/* pytest.exit() may end it with any status, even in its last test. */
+			if (replay->journal->finished &&
+			    replay->journal->exit != PYTEST_INTERRUPTED)
+				results->unfinished(results->context, JOURNAL_CUT_SHORT);
 		} else if (!test->has_result) {
 			results->not_run(results->context, table_key(&replay->tests, i));
 			if (count++ < NOT_RUN_NAMED)

@@ -18,6 +18,15 @@
 #include "base/source.h"
 #include "process/results.h"
 
+#define JOURNAL_CUT_SHORT "pytest ended before its session did"
+
+enum pytest_exit {
+	PYTEST_INTERRUPTED = 2,
+	PYTEST_INTERNAL_ERROR = 3,
+	PYTEST_USAGE_ERROR = 4,
+	PYTEST_NO_TESTS = 5,
+};
+
 /* What a first pass finds. All zeros is empty. */
 struct journal {
 	const char *suite;

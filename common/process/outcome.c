@@ -2,7 +2,7 @@
 
 #include "base/status.h"
 #include "process/cancel.h"
-#include "process/sessions.h"
+#include "process/journal.h"
 
 /* Where tests have results of their own, or should have had, the command is not a test. */
 static void add_case(struct outcome *outcome, const struct evidence *evidence,
@@ -49,7 +49,7 @@ static const char *why_unfinished(const struct evidence *evidence)
 	if (status_means_unfinished(evidence))
 		return evidence->how;
 	if (evidence->cut_short)
-		return "pytest ended before its session did";
+		return JOURNAL_CUT_SHORT;
 	if (evidence->promised && !evidence->wrote_report && evidence->checks != CHECKS_SKIP)
 		return "the command did not write the report that it was asked for";
 	return NULL;

@@ -4,13 +4,6 @@
 
 #include "process/journal.h"
 
-enum pytest_exit {
-	PYTEST_INTERRUPTED = 2,
-	PYTEST_INTERNAL_ERROR = 3,
-	PYTEST_USAGE_ERROR = 4,
-	PYTEST_NO_TESTS = 5,
-};
-
 /* All zeros is none. */
 struct sessions {
 	struct texts paths;

@@ -70,7 +70,6 @@ def test_the_journal_agrees_with_pytests_own_report(newest):
 @pytest.mark.parametrize("death, status, how", [
     ("os.kill(os.getpid(), signal.SIGSEGV)", 139, "was killed by SIGSEGV"),
     ("os._exit(0)", 3, "exited with 0"),
-    ("pytest.exit('enough', 0)", 3, "exited with 0"),
 ])
 def test_a_death_keeps_earlier_results_and_names_the_test(death, status, how):
     write_tests(f"def test_before(): pass\ndef test_dies(): {death}\ndef test_after(): pass\n")
@@ -80,6 +79,13 @@ def test_a_death_keeps_earlier_results_and_names_the_test(death, status, how):
     assert report.results == [("test_before", "passed"), ("test_dies", "crashed")]
     assert report.case("test_dies")["message"] == f"pytest {how} while this test ran"
     assert report.not_run == ["test_a.py::test_after"]
+
+
+def test_pytest_exit_in_the_last_test_is_no_success():
+    write_tests("def test_exits(): pytest.exit('enough', 0)")
+    assert run_pytest().status == 3
+    report = Report()
+    assert (report.results, report.complete) == ([("test_exits", "crashed")], False)
 
 
 @pytest.mark.parametrize("args, newest", [([], False), (["-n1"], False), (["-n1"], True)])
