@@ -150,28 +150,33 @@ bool number_parse_bytes(const char *text, int64_t *bytes)
 
 void number_add_int(struct buf *out, int64_t value)
 {
-	char digits[sizeof("-9223372036854775808")];
-	char *end = digits + sizeof(digits), *at = end;
+	char *sign = buf_reserve(out, sizeof("-9223372036854775808")), *at;
 	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	size_t len = 1 + (value < 0);
 
+	for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
+		len++;
+	*sign = '-';
+	at = sign + len;
 	do
 		*--at = (char)('0' + magnitude % 10);
 	while (magnitude /= 10);
-	if (value < 0)
-		*--at = '-';
-	buf_add(out, at, (size_t)(end - at));
+	buf_advance(out, len);
 }
 
 static void add_micros(struct buf *out, int64_t micros)
 {
-	int64_t rest = micros % 1000000;
+	uint32_t rest = (uint32_t)(micros % 1000000);
+	char *point, *at;
 
 	number_add_int(out, micros / 1000000);
-	buf_putc(out, '.');
+	at = point = buf_reserve(out, sizeof(".999999"));
+	*at++ = '.';
 	do {
-		buf_putc(out, (char)('0' + rest / 100000));
+		*at++ = (char)('0' + rest / 100000);
 		rest = rest % 100000 * 10;
 	} while (rest);
+	buf_advance(out, (size_t)(at - point));
 }
 
 void number_add_real(struct buf *out, double value)

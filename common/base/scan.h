@@ -19,7 +19,9 @@ typedef signed char scan_block __attribute__((vector_size(16)));
 static inline ptrdiff_t scan_first(scan_block hits)
 {
 #ifdef __SSE2__
-	return __builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)hits) | 1U << SCAN_BLOCK_BYTES);
+	unsigned lanes = (unsigned)_mm_movemask_epi8((__m128i)hits);
+
+	return lanes ? __builtin_ctz(lanes) & (SCAN_BLOCK_BYTES - 1) : SCAN_BLOCK_BYTES;
 #else
 	uint64_t halves[2];
 	ptrdiff_t lane = 0;
@@ -33,37 +35,61 @@ static inline ptrdiff_t scan_first(scan_block hits)
 #endif
 }
 
+#define SCAN_WORD_BYTES ((ptrdiff_t)sizeof(uint32_t))
+
+/* A block that holds each of the 4 to 15 bytes from at to end at least once, and no other. */
+static inline scan_block scan_load_short(const char *at, const char *end)
+{
+	typedef uint32_t words __attribute__((vector_size(16)));
+	ptrdiff_t step = end - at >= 2 * SCAN_WORD_BYTES ? SCAN_WORD_BYTES : 0;
+	uint32_t first, second, third, fourth;
+
+	memcpy(&first, at, sizeof(first));
+	memcpy(&second, at + step, sizeof(second));
+	memcpy(&third, end - SCAN_WORD_BYTES - step, sizeof(third));
+	memcpy(&fourth, end - SCAN_WORD_BYTES, sizeof(fourth));
+	return (scan_block)(words){ first, second, third, fourth };
+}
+
+static inline scan_block scan_load(const char *at)
+{
+	scan_block block;
+
+	memcpy(&block, at, sizeof(block));
+	return block;
+}
+
 /*
  * Defines name(at, end), which gives the first byte c for which test holds, or end. The test is
  * applied to blocks and to single bytes, so it joins comparisons with | and &. The last block
  * overlaps the one before it: a loop over the odd bytes would be mispredicted for every name.
  */
-#define SCAN_DEFINE(name, test)                                                      \
-	static inline ptrdiff_t name##_in_block(const char *at)                      \
-	{                                                                            \
-		scan_block c;                                                        \
-                                                                                     \
-		memcpy(&c, at, sizeof(c));                                           \
-		return scan_first((scan_block)(test));                               \
-	}                                                                            \
-                                                                                     \
-	static inline const char *name(const char *at, const char *end)              \
-	{                                                                            \
-		if (end - at >= SCAN_BLOCK_BYTES) {                                  \
-			const char *last = end - SCAN_BLOCK_BYTES;                   \
-                                                                                     \
-			for (ptrdiff_t lane; at < last; at += SCAN_BLOCK_BYTES)      \
-				if ((lane = name##_in_block(at)) < SCAN_BLOCK_BYTES) \
-					return at + lane;                            \
-			return last + name##_in_block(last);                         \
-		}                                                                    \
-		for (; at < end; at++) {                                             \
-			signed char c = (signed char)*at;                            \
-                                                                                     \
-			if (test)                                                    \
-				break;                                               \
-		}                                                                    \
-		return at;                                                           \
+#define SCAN_DEFINE(name, test)                                                                 \
+	static inline ptrdiff_t name##_in_block(scan_block c)                                   \
+	{                                                                                       \
+		return scan_first((scan_block)(test));                                          \
+	}                                                                                       \
+                                                                                                \
+	static inline const char *name(const char *at, const char *end)                         \
+	{                                                                                       \
+		if (end - at >= SCAN_BLOCK_BYTES) {                                             \
+			const char *last = end - SCAN_BLOCK_BYTES;                              \
+                                                                                                \
+			for (ptrdiff_t lane; at < last; at += SCAN_BLOCK_BYTES)                 \
+				if ((lane = name##_in_block(scan_load(at))) < SCAN_BLOCK_BYTES) \
+					return at + lane;                                       \
+			return last + name##_in_block(scan_load(last));                         \
+		}                                                                               \
+		if (end - at >= SCAN_WORD_BYTES &&                                              \
+		    name##_in_block(scan_load_short(at, end)) == SCAN_BLOCK_BYTES)              \
+			return end;                                                             \
+		for (; at < end; at++) {                                                        \
+			signed char c = (signed char)*at;                                       \
+                                                                                                \
+			if (test)                                                               \
+				break;                                                          \
+		}                                                                               \
+		return at;                                                                      \
 	}
 
 #endif

@@ -23,10 +23,13 @@ struct cobertura {
 /* For the names of every line, where a call to strcmp() would cost more than the comparison. */
 static inline bool name_is(const char *name, const char *wanted)
 {
-	for (; *wanted; name++, wanted++)
-		if (*name != *wanted)
+	size_t len = strlen(wanted);
+
+#pragma GCC unroll 32
+	for (size_t i = 0; i <= len; i++)
+		if (name[i] != wanted[i])
 			return false;
-	return !*name;
+	return true;
 }
 
 static int64_t count_of(const struct xml_element *element, const char *name)

@@ -71,7 +71,7 @@ static void replay_block(struct buf *block, held_taker *take, void *context)
 	}
 }
 
-int held_replay(struct held *held, held_taker *take, void *context, struct error *err)
+int held_visit(struct held *held, held_taker *take, void *context, struct error *err)
 {
 	/* The block that could not be written is still in memory. */
 	size_t blocks = held->spilled_blocks - (held->failed && held->spilled_blocks);
@@ -87,6 +87,13 @@ int held_replay(struct held *held, held_taker *take, void *context, struct error
 	if (held->failed)
 		rc = error_set(err, "%s", held->failure.message);
 	buf_release(&block);
+	return rc;
+}
+
+int held_replay(struct held *held, held_taker *take, void *context, struct error *err)
+{
+	int rc = held_visit(held, take, context, err);
+
 	empty(held);
 	return rc;
 }

@@ -22,7 +22,10 @@ void held_add(struct held *held, const struct execution *execution);
 /* May change the execution, which is valid until it returns. */
 typedef void held_taker(struct execution *execution, void *context);
 
-/* Hands each execution to take, and empties held. Fails if the later ones were lost. */
+/* Hands each execution to take. Fails if the later ones were lost. */
+int held_visit(struct held *held, held_taker *take, void *context, struct error *err);
+
+/* The same, and empties held. */
 int held_replay(struct held *held, held_taker *take, void *context, struct error *err);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define FILTER_BITS_PER_ELEMENT 16
 
-/* An element is its test's hash with these in the low byte. */
+/* An element has these in its low byte and, once repeats are looked for, its test's hash above. */
 enum {
 	STATUS_BITS = 0x07,
 	IS_TRY = 0x08, /* The dialect itself says that it was retried. */
@@ -35,7 +35,6 @@ void pytest_repeats_release(struct pytest_repeats *repeats)
 {
 	held_release(&repeats->held);
 	free(repeats->elements.items);
-	buf_release(&repeats->key);
 }
 
 void pytest_repeats_add(struct pytest_repeats *repeats, const struct execution *execution,
@@ -44,20 +43,43 @@ void pytest_repeats_add(struct pytest_repeats *repeats, const struct execution *
 	const struct case_record *record = &execution->record;
 	bool is_teardown = record->status == CASE_ERRORED && !record->retried &&
 			   text_starts_with(record->message, PYTEST_TEARDOWN_MESSAGE);
-	struct buf *key = &repeats->key;
+
+	*VECTOR_PUSH(repeats->elements) = record->status | (record->retried ? IS_TRY : 0) |
+					  (has_tries ? HAS_TRIES : 0) |
+					  (is_teardown ? IS_TEARDOWN : 0);
+	repeats->cases += !record->retried;
+	repeats->teardown_errors += is_teardown;
+	held_add(&repeats->held, execution);
+}
+
+struct hashing {
+	uint64_t *next;
+	struct buf key;
+};
+
+static void add_hash(struct execution *execution, void *context)
+{
+	const struct case_record *record = &execution->record;
+	struct hashing *hashing = context;
+	struct buf *key = &hashing->key;
 
 	buf_set(key, record->classname);
 	buf_putc(key, '\0');
 	buf_puts(key, record->name);
 	buf_putc(key, '\0');
 	buf_puts(key, record->inferred ? record->reported_file : record->file);
-	*VECTOR_PUSH(repeats->elements) = hash_secret(key->data, key->len) << FLAG_BITS |
-					  record->status | (record->retried ? IS_TRY : 0) |
-					  (has_tries ? HAS_TRIES : 0) |
-					  (is_teardown ? IS_TEARDOWN : 0);
-	repeats->cases += !record->retried;
-	repeats->teardown_errors += is_teardown;
-	held_add(&repeats->held, execution);
+	*hashing->next++ |= hash_secret(key->data, key->len) << FLAG_BITS;
+}
+
+/* Gives how many elements could be read back. Why the rest could not, the replay tells. */
+static size_t add_hashes(struct pytest_repeats *repeats)
+{
+	struct hashing hashing = { repeats->elements.items, BUF_INIT };
+	struct error ignored;
+
+	(void)held_visit(&repeats->held, add_hash, &hashing, &ignored);
+	buf_release(&hashing.key);
+	return (size_t)(hashing.next - repeats->elements.items);
 }
 
 static enum case_status status_of(uint64_t element)
@@ -169,10 +191,10 @@ int pytest_repeats_finish(struct pytest_repeats *repeats, struct maybe_int count
 {
 	struct replay replay = { report, repeats->elements.items, 0, TABLE_INIT(struct copies),
 				 counted.known && counted.value == repeats->cases };
-	size_t count = repeats->elements.count;
+	size_t count = !replay.all_real || repeats->teardown_errors ? add_hashes(repeats) : 0;
 	int rc;
 
-	if (count && (!replay.all_real || repeats->teardown_errors)) {
+	if (count) {
 		int64_t halves;
 
 		find_repeated(repeats->elements.items, count, &replay.tests);

@@ -16,7 +16,6 @@ struct pytest_repeats {
 	struct held held;
 	VECTOR(uint64_t) elements;
 	int64_t cases, teardown_errors;
-	struct buf key;
 };
 
 void pytest_repeats_release(struct pytest_repeats *repeats);

@@ -29,7 +29,7 @@ static int refuse(struct decoder *decoder, const struct field *field, const char
 	return error_set(decoder->scan.err, "\"%s\" must be %s", field->name, expected);
 }
 
-static int take_text(struct decoder *decoder, const struct field *field, const char **text)
+static inline int take_text(struct decoder *decoder, const struct field *field, const char **text)
 {
 	if (json_peek(&decoder->scan) != '"')
 		return refuse(decoder, field, field->kind == FIELD_TEXTS ? "strings" : "a string");
@@ -64,11 +64,28 @@ static bool parse_whole(const char *digits, size_t len, struct arena *memory, in
 	return true;
 }
 
+/* Takes a positive number as we write one, and leaves any other to the whole grammar. */
+static bool take_plain_int(struct json_scan *scan, int64_t *value)
+{
+	const char *at = scan->at, *last = at + MIN(scan->end - at - 1, SAFE_DIGITS);
+	int64_t sum = 0;
+
+	for (; at < last && ascii_is_digit(*at); at++)
+		sum = sum * 10 + (*at - '0');
+	if (!sum || *scan->at == '0' || (*at != ',' && *at != '}'))
+		return false;
+	scan->at = at;
+	*value = sum;
+	return true;
+}
+
 static int take_int(struct decoder *decoder, const struct field *field, int64_t *value)
 {
 	const char *digits;
 	size_t len;
 
+	if (take_plain_int(&decoder->scan, value))
+		return 0;
 	if (json_take_number(&decoder->scan, &digits, &len) < 0 ||
 	    !parse_whole(digits, len, decoder->memory, value))
 		return refuse(decoder, field, "a whole number");

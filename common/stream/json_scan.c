@@ -71,32 +71,10 @@ static void copy(struct json_scan *scan, size_t len)
 	scan->at += len;
 }
 
-/*
- * Copies whole blocks, which saves a call for each string. What is copied too much is written over
- * later, and fits: strings has at least as much room left as the input has bytes.
- */
-static void copy_plain_blocks(struct json_scan *scan)
+/* Takes what is left of a string, and its closing quote. */
+__attribute__((noinline)) static int take_rest(struct json_scan *scan)
 {
-	const char *from = scan->at;
-	char *to = scan->strings;
-
-	for (ptrdiff_t plain = SCAN_BLOCK_BYTES;
-	     plain == SCAN_BLOCK_BYTES && scan->end - from >= SCAN_BLOCK_BYTES;
-	     from += plain, to += plain) {
-		plain = find_unusual_in_block(from);
-		memcpy(to, from, SCAN_BLOCK_BYTES);
-	}
-	scan->at = from;
-	scan->strings = to;
-}
-
-int json_take_string(struct json_scan *scan, const char **text)
-{
-	*text = scan->strings;
-	if (!json_take(scan, '"'))
-		return json_unexpected(scan, "a string");
-	copy_plain_blocks(scan);
-	while (scan->at == scan->end || *scan->at != '"') {
+	for (;;) {
 		uint32_t code;
 		size_t len;
 
@@ -118,6 +96,38 @@ int json_take_string(struct json_scan *scan, const char **text)
 	scan->at++;
 	*scan->strings++ = '\0';
 	return 0;
+}
+
+/*
+ * A plain string is copied in whole blocks, which saves a call. What is copied too much is written
+ * over later, and fits: strings has at least as much room left as the input has bytes.
+ */
+int json_take_string(struct json_scan *scan, const char **text)
+{
+	const char *from, *end = scan->end;
+	char *to = scan->strings;
+
+	*text = to;
+	if (!json_take(scan, '"'))
+		return json_unexpected(scan, "a string");
+	for (from = scan->at; end - from >= SCAN_BLOCK_BYTES;
+	     from += SCAN_BLOCK_BYTES, to += SCAN_BLOCK_BYTES) {
+		scan_block block = scan_load(from);
+		ptrdiff_t plain = find_unusual_in_block(block);
+
+		memcpy(to, &block, sizeof(block));
+		if (plain == SCAN_BLOCK_BYTES)
+			continue;
+		if (from[plain] != '"')
+			break;
+		to[plain] = '\0';
+		scan->at = from + plain + 1;
+		scan->strings = to + plain + 1;
+		return 0;
+	}
+	scan->at = from;
+	scan->strings = to;
+	return take_rest(scan);
 }
 
 int json_take_key(struct json_scan *scan, const char **key)
