@@ -37,10 +37,23 @@ static inline bool ascii_is_space(char c)
 /* The value of a hexadecimal digit, or -1. */
 int ascii_hex_value(char c);
 
-/* In these a NULL text matches nothing. */
+/* In these, but for text_is(), a NULL text matches nothing. */
 static inline bool text_equals(const char *text, const char *other)
 {
 	return text && other && *text == *other && !strcmp(text, other);
+}
+
+/* text_equals() for a short literal, spelled out where a call would cost more than the comparison.
+ */
+static inline bool text_is(const char *text, const char *literal)
+{
+	size_t len = strlen(literal);
+
+#pragma GCC unroll 32
+	for (size_t i = 0; i <= len; i++)
+		if (text[i] != literal[i])
+			return false;
+	return true;
 }
 
 bool text_equals_nocase(const char *text, const char *other);

@@ -20,18 +20,6 @@ struct cobertura {
 	int64_t lines_claimed, lines_seen;
 };
 
-/* For the names of every line, where a call to strcmp() would cost more than the comparison. */
-static inline bool name_is(const char *name, const char *wanted)
-{
-	size_t len = strlen(wanted);
-
-#pragma GCC unroll 32
-	for (size_t i = 0; i <= len; i++)
-		if (name[i] != wanted[i])
-			return false;
-	return true;
-}
-
 static int64_t count_of(const struct xml_element *element, const char *name)
 {
 	return cov_parse_count(xml_attr(element, name));
@@ -106,9 +94,9 @@ static void open_line(struct cobertura *in, const struct xml_element *element)
 	for (size_t i = 0; i < element->attribute_count; i++) {
 		const struct xml_attribute *attribute = &element->attributes[i];
 
-		if (name_is(attribute->name, "number"))
+		if (text_is(attribute->name, "number"))
 			number = attribute->value;
-		else if (name_is(attribute->name, "hits"))
+		else if (text_is(attribute->name, "hits"))
 			hits = attribute->value;
 	}
 	if (in->in_method) {
@@ -126,7 +114,7 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 {
 	struct cobertura *in = context;
 
-	if (in->in_class && name_is(element->name, "line")) {
+	if (in->in_class && text_is(element->name, "line")) {
 		open_line(in, element);
 	} else if (in->in_class && text_equals(element->name, "method")) {
 		open_method(in, element);

@@ -44,6 +44,8 @@ void held_add(struct held *held, const struct execution *execution)
 {
 	if (held->failed)
 		return;
+	if (!held->packed.data)
+		buf_reserve(&held->packed, BLOCK_BYTES / 4);
 	packed_add(&held->packed, execution);
 	held->failed = held->packed.len >= BLOCK_BYTES && spill(held) < 0;
 }

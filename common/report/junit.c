@@ -186,7 +186,7 @@ static void take_suite_property(struct junit *junit, const struct xml_element *e
 
 static bool is_suite(const char *name)
 {
-	return text_equals(name, "testsuite") || text_equals(name, "testsuites");
+	return text_is(name, "testsuite") || text_is(name, "testsuites");
 }
 
 static void open_in_suite(struct junit *junit, const struct xml_element *element)
@@ -195,7 +195,7 @@ static void open_in_suite(struct junit *junit, const struct xml_element *element
 	const char *name = element->name;
 	bool is_child = element->depth == suite->depth + 1;
 
-	if (text_equals(name, "testcase")) {
+	if (text_is(name, "testcase")) {
 		junit_case_begin(&junit->current, element, &suite->context);
 		junit->case_depth = element->depth;
 	} else if (is_child && (text_equals(name, "error") || text_equals(name, "failure"))) {

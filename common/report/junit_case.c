@@ -65,18 +65,18 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 		const char *name = element->attributes[i].name,
 			   *value = element->attributes[i].value;
 
-		if (text_equals(name, "name")) {
+		if (text_is(name, "name")) {
 			record->name = draft_keep(draft, value);
 			reading->nameless = false;
-		} else if (text_equals(name, "classname")) {
+		} else if (text_is(name, "classname")) {
 			record->classname = draft_keep(draft, value);
-		} else if (text_equals(name, "time")) {
+		} else if (text_is(name, "time")) {
 			record->seconds = number_parse_seconds(value);
-		} else if (text_equals(name, "file") || text_equals(name, "filepath")) {
+		} else if (text_is(name, "file") || text_is(name, "filepath")) {
 			record->file = text_or(draft_keep(draft, value), record->file);
-		} else if (text_equals(name, "line") || text_equals(name, "lineno")) {
+		} else if (text_is(name, "line") || text_is(name, "lineno")) {
 			line = value;
-		} else if (text_equals(name, "status") || text_equals(name, "result")) {
+		} else if (text_is(name, "status") || text_is(name, "result")) {
 			record->status = status_from_word(value, record->status);
 		}
 	}

@@ -6,6 +6,8 @@
 #include "stream/encode.h"
 
 #define MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
+/* Most reports fit, and are spared the copies of a buffer that grows. */
+#define FIRST_OUTPUT_BYTES ((size_t)384 * 1024)
 #define MAX_UNFINISHED_SHOWN 20
 
 struct report {
@@ -51,6 +53,7 @@ struct report *report_new(const struct reading_request *request)
 	report->part = *request->known;
 	report->part.complete = true;
 	set_batch(report, 0);
+	buf_reserve(&report->output.records, FIRST_OUTPUT_BYTES);
 	return report;
 }
 

@@ -304,23 +304,28 @@ static int check_needed(struct decoder *decoder, const struct record_type *type,
 	return 0;
 }
 
-static int take_object(struct decoder *decoder, const struct record_type *type, char *record)
+/* Takes what follows an object's first member. */
+static int take_rest(struct decoder *decoder, const struct record_type *type, char *record)
 {
 	struct json_scan *scan = &decoder->scan;
 
-	if (!json_take(scan, '{'))
-		return json_unexpected(scan, "an object");
-	if (json_peek(scan) != '}') {
-		if (take_member(decoder, type, record) < 0 ||
-		    (type && take_members_in_order(decoder, type, record) < 0))
+	if (type && take_members_in_order(decoder, type, record) < 0)
+		return -1;
+	while (json_take(scan, ','))
+		if (take_member(decoder, type, record) < 0)
 			return -1;
-		while (json_take(scan, ','))
-			if (take_member(decoder, type, record) < 0)
-				return -1;
-	}
 	if (!json_take(scan, '}'))
 		return json_unexpected(scan, "',' or '}'");
 	return check_needed(decoder, type, record);
+}
+
+static int take_object(struct decoder *decoder, const struct record_type *type, char *record)
+{
+	if (!json_take(&decoder->scan, '{'))
+		return json_unexpected(&decoder->scan, "an object");
+	if (json_take(&decoder->scan, '}'))
+		return check_needed(decoder, type, record);
+	return take_member(decoder, type, record) < 0 ? -1 : take_rest(decoder, type, record);
 }
 
 int record_decode(const struct record_line *line, const struct record_type *type, void *record,
@@ -330,7 +335,8 @@ int record_decode(const struct record_line *line, const struct record_type *type
 
 	if (type)
 		memset(record, 0, type->size);
-	if (take_object(&decoder, type, record) < 0)
+	decoder.scan.at += line->opening_len;
+	if ((line->opening_len ? take_rest : take_object)(&decoder, type, record) < 0)
 		return -1;
 	json_peek(&decoder.scan);
 	if (decoder.scan.at != decoder.scan.end)
@@ -343,9 +349,13 @@ int record_identify(struct record_line *line, struct arena *memory, struct error
 	struct json_scan scan = scan_line(line, memory, err);
 	const char *key;
 
+	line->opening_len = 0;
 	if (line->len > OPENING_BYTES && !memcmp(line->text, RECORD_OPENING, OPENING_BYTES)) {
 		scan.at += OPENING_BYTES - 1;
-		return json_take_string(&scan, &line->type);
+		if (json_take_string(&scan, &line->type) < 0)
+			return -1;
+		line->opening_len = (size_t)(scan.at - line->text);
+		return 0;
 	}
 	if (!json_take(&scan, '{'))
 		return json_unexpected(&scan, "an object");

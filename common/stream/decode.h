@@ -14,10 +14,12 @@
 struct record_line {
 	const char *text;
 	size_t len;
-	const char *type; /* Set by record_identify(). */
+	/* Set by record_identify(). */
+	const char *type;
+	size_t opening_len; /* Up to the end of the type, if that stands as we write it; else 0. */
 };
 
-/* Sets line->type, which lives in memory. Success does not yet mean that the line is valid. */
+/* line->type lives in memory. Success does not yet mean that the line is valid. */
 int record_identify(struct record_line *line, struct arena *memory, struct error *err);
 
 /*

@@ -196,7 +196,7 @@ static struct record_line line_at(const char *text, size_t len)
 {
 	size_t skipped = len >= 3 && !memcmp(text, UTF8_BOM, 3) ? 3 : 0;
 
-	return (struct record_line){ text + skipped, len - skipped, NULL };
+	return (struct record_line){ .text = text + skipped, .len = len - skipped };
 }
 
 static bool is_blank(const struct record_line *line)

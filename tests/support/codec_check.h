@@ -67,7 +67,7 @@ static bool repeats_a_key(const char *text, size_t len)
  */
 static const char *codec_check(const char *text, size_t len, struct buf *written)
 {
-	struct record_line line = { text, len, NULL };
+	struct record_line line = { .text = text, .len = len };
 	const char *difference = NULL;
 	const struct record_type *type;
 	struct arena memory = { 0 };

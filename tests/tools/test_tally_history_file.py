@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import BIN, ROOT, environment, run, stream, write
+from harness import BIN, OBEYING_PERMISSIONS, ROOT, environment, run, shell, stream, write
 from tallying import HISTORY, by_name, case, ci_run, flake, judge, pick, record, spelled
 
 NOW = ci_run(100, [case(status="failed")], branch="topic")
@@ -199,12 +199,12 @@ def test_a_path_that_cannot_be_a_history_is_named(path, said):
     assert (result.status, result.problems()) == (3, ["bad-history"]) and said in result.stderr
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anything")
 def test_a_history_without_write_permission_can_be_read():
     record(spelled("k"))
     os.chmod(HISTORY, 0o444)
-    assert judge(NOW).one("test")["cause"] == "known-flaky"
-    assert judge(NOW, "--record").status == 3
+    command = f"{OBEYING_PERMISSIONS} flaky-tally --history {HISTORY}"
+    assert shell(command, input=stream(*NOW)).one("test")["cause"] == "known-flaky"
+    assert shell(f"{command} --record", input=stream(*NOW)).status == 3
 
 
 def test_a_full_disk_records_nothing_and_loses_nothing():
