@@ -123,6 +123,19 @@ void outfile_write(struct outfile *file, const void *data, size_t len)
 		buf_add(&file->pending, data, len);
 }
 
+bool outfile_is_in_place(const struct outfile *file)
+{
+	return file->in_place;
+}
+
+void outfile_overwrite_start(struct outfile *file, const void *data, size_t len)
+{
+	flush(file);
+	if (!file->failure && lseek(file->fd, 0, SEEK_SET) < 0)
+		file->failure = errno;
+	write_through(file, data, len);
+}
+
 int outfile_check(const struct outfile *file, struct error *err)
 {
 	if (!file->failure)

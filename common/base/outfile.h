@@ -5,6 +5,7 @@
 #ifndef BASE_OUTFILE_H
 #define BASE_OUTFILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -24,6 +25,12 @@ struct outfile *outfile_new_replacing(const char *path, struct error *err);
 
 /* Buffered. The first failure is kept for outfile_check() and outfile_commit(). */
 void outfile_write(struct outfile *file, const void *data, size_t len);
+
+/* Whether readers may see each write at once, as those of a pipe do. */
+bool outfile_is_in_place(const struct outfile *file);
+
+/* Writes over the first bytes of a file that is not in place. Only the commit may follow. */
+void outfile_overwrite_start(struct outfile *file, const void *data, size_t len);
 
 /* Returns -1 if a write has failed, for those who would rather stop early. */
 int outfile_check(const struct outfile *file, struct error *err);

@@ -1,4 +1,7 @@
-/* The merged JUnit file of --xml. Suites wait in a nameless file until the totals are known. */
+/*
+ * The merged JUnit file of --xml. Its totals stand first and are known last, so a large file leaves
+ * room for them. A pipe cannot be gone back in, and there the suites wait in a nameless file.
+ */
 #ifndef REPORT_JUNIT_FILE_H
 #define REPORT_JUNIT_FILE_H
 

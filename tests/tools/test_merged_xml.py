@@ -120,3 +120,14 @@ def test_reading_it_back_gives_the_same_verdicts(files):
     assert verdicts(run("merge-junit", "merged.xml")) == verdicts(direct)
     run("merge-junit", "--xml", "relayed.xml", input=direct.stdout)
     assert verdicts(run("merge-junit", "relayed.xml")) == verdicts(direct)
+
+
+def test_a_large_file_has_its_totals_first_and_is_the_same_in_a_pipe():
+    for part in "abc":
+        write(f"in/{part}.xml",
+              suite(*(case(f"{part}{n}", FAILURE * (n % 2)) for n in range(4000))))
+    assert run("merge-junit", "in", "--xml", "merged.xml").status == 0
+    root = ElementTree.parse("merged.xml").getroot()
+    assert [root.get(total) for total in TOTALS] == ["12000", "6000", "0", "0"]
+    assert len(root.findall("*/testcase")) == 12000
+    assert run("merge-junit", "in", "--xml", "-").stdout == Path("merged.xml").read_bytes()
