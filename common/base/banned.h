@@ -11,4 +11,7 @@
 #undef vsprintf
 #pragma GCC poison strcpy strcat strncat strtok sprintf vsprintf atoi atol atoll atof
 
+/* The static release's allocator does not replace musl's aligned_alloc(); use posix_memalign(). */
+#pragma GCC poison aligned_alloc
+
 #endif

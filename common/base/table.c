@@ -59,12 +59,11 @@ size_t table_find(const struct table *table, const void *key, size_t len)
 static struct table_slot *new_slots(size_t count)
 {
 	size_t bytes = count * sizeof(struct table_slot);
-	struct table_slot *slots;
+	void *slots;
 
 	if (bytes < HUGE_PAGE_BYTES)
-		return xcalloc(count, sizeof(*slots));
-	slots = aligned_alloc(HUGE_PAGE_BYTES, bytes);
-	if (!slots)
+		return xcalloc(count, sizeof(struct table_slot));
+	if (posix_memalign(&slots, HUGE_PAGE_BYTES, bytes) != 0)
 		out_of_memory();
 	(void)madvise(slots, bytes, MADV_HUGEPAGE);
 	return memset(slots, 0, bytes);
