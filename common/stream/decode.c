@@ -50,12 +50,9 @@ static int take_real(struct decoder *decoder, const struct field *field, double 
 /* JSON has one kind of number, so 3.0 and 1e3 are whole. */
 static bool parse_whole(const char *digits, size_t len, struct arena *memory, int64_t *value)
 {
-	size_t i = 0;
 	double real;
 
-	for (*value = 0; i < MIN(len, SAFE_DIGITS) && ascii_is_digit(digits[i]); i++)
-		*value = *value * 10 + (digits[i] - '0');
-	if (i == len || number_parse_int(arena_strndup(memory, digits, len), value))
+	if (number_parse_int(arena_strndup(memory, digits, len), value))
 		return true;
 	if (!number_parse_real_span(digits, len, &real) || fabs(real) >= (double)INT64_MAX ||
 	    real != (double)(int64_t)real)
@@ -64,7 +61,7 @@ static bool parse_whole(const char *digits, size_t len, struct arena *memory, in
 	return true;
 }
 
-/* Takes a positive number as we write one, and leaves any other to the whole grammar. */
+/* Takes a count as we write one, and leaves any other to the whole grammar. */
 static bool take_plain_int(struct json_scan *scan, int64_t *value)
 {
 	const char *at = scan->at, *last = at + MIN(scan->end - at - 1, SAFE_DIGITS);
@@ -72,7 +69,9 @@ static bool take_plain_int(struct json_scan *scan, int64_t *value)
 
 	for (; at < last && ascii_is_digit(*at); at++)
 		sum = sum * 10 + (*at - '0');
-	if (!sum || *scan->at == '0' || (*at != ',' && *at != '}'))
+	if (at == scan->at || (*at != ',' && *at != '}'))
+		return false;
+	if (*scan->at == '0' && at - scan->at > 1)
 		return false;
 	scan->at = at;
 	*value = sum;
