@@ -29,7 +29,7 @@ ALL_LIBS = $(PACKAGE_LIBS) -lm $(LDLIBS)
 
 TOOLS := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 LIBRARY := $(BUILD)/libtestpipe.a
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard common/*/*.c common/*/*/*.c))
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 DRIVERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
 
@@ -89,4 +89,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard mk/*.mk)
--include $(wildcard $(BUILD)/obj/cmd/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/cmd/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -2,11 +2,11 @@
 #include "base/env.h"
 #include "base/fs.h"
 #include "base/pool.h"
-#include "coverage/answers.h"
 #include "coverage/diff_match.h"
 #include "coverage/export.h"
 #include "coverage/format.h"
 #include "coverage/gates.h"
+#include "coverage/records.h"
 #include "render/coverage_view.h"
 #include "unpack/inputs.h"
 

@@ -3,11 +3,11 @@
 
 #include "base/env.h"
 #include "base/pool.h"
+#include "cli/grid.h"
 #include "remote/fetch.h"
 #include "remote/github_past.h"
 #include "remote/placeholders.h"
 #include "remote/url.h"
-#include "render/grid.h"
 
 /* Downloads wait for the network, not for a processor; GitHub allows 100 requests at once. */
 #define DEFAULT_JOBS 16

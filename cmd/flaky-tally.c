@@ -1,9 +1,9 @@
 /* flaky-tally: turns executions into verdicts. */
 #include <inttypes.h>
 
-#include "render/grid.h"
-#include "tally/judge.h"
-#include "tally/reenable.h"
+#include "cli/grid.h"
+#include "judge/judge.h"
+#include "judge/reenable.h"
 
 #define MAX_KEEP_DAYS 36500
 

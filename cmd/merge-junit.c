@@ -6,7 +6,7 @@
 #include "base/fs.h"
 #include "base/pool.h"
 #include "base/term.h"
-#include "render/grid.h"
+#include "cli/grid.h"
 #include "report/format.h"
 #include "report/merge.h"
 #include "unpack/inputs.h"

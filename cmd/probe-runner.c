@@ -4,8 +4,8 @@
 
 #include "base/env.h"
 #include "base/term.h"
-#include "process/probe.h"
-#include "render/grid.h"
+#include "cli/grid.h"
+#include "probe/probe.h"
 #include "stream/stage.h"
 
 /* pytest's markers, and what the tests that carry them need. */

@@ -3,19 +3,19 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/cli.h"
 #include "base/diag.h"
 #include "base/env.h"
 #include "base/fs.h"
 #include "base/outfile.h"
 #include "base/path.h"
 #include "base/status.h"
+#include "cli/cli.h"
+#include "probe/capability.h"
+#include "probe/needs.h"
 #include "process/cancel.h"
-#include "process/capability.h"
-#include "process/job.h"
-#include "process/needs.h"
-#include "report/rewrite.h"
-#include "stream/names.h"
+#include "runner/job.h"
+#include "runner/job_report.h"
+#include "shards/artifact_names.h"
 
 #define DEFAULT_GRACE_SECONDS 3
 #define MAX_SECONDS 10000000

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/term.h"
-#include "render/grid.h"
-#include "tally/slow_tally.h"
+#include "cli/grid.h"
+#include "timing/slow_tally.h"
 
 #define DEFAULT_TOP 10
 #define MAX_TOP 1000000

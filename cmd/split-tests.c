@@ -4,13 +4,13 @@
 
 #include "base/env.h"
 #include "base/fs.h"
-#include "render/grid.h"
-#include "stream/names.h"
+#include "cli/grid.h"
+#include "shards/artifact_names.h"
+#include "split/deal.h"
+#include "split/plan.h"
 #include "stream/stage.h"
-#include "tally/duration_file.h"
-#include "tally/split_deal.h"
-#include "tally/split_ids.h"
-#include "tally/split_plan.h"
+#include "testid/id_list.h"
+#include "timing/duration_file.h"
 
 struct settings {
 	struct stage_options stage;

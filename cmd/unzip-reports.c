@@ -1,6 +1,6 @@
 /* unzip-reports: turns artifacts, archives and folders into plain files. */
 #include "base/pool.h"
-#include "render/grid.h"
+#include "cli/grid.h"
 #include "unpack/inputs.h"
 
 #define MAX_DEPTH_OPTION 64

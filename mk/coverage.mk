@@ -10,14 +10,14 @@ COVERAGE_AT_LEAST ?= 90
 .PHONY: coverage coverage-report
 
 coverage:
-	@rm -f $(COVERAGE_BUILD)/obj/*/*.gcda $(COVERAGE_BUILD)/obj/*/*/*.gcda
+	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(COVERAGE_BUILD) \
 		CFLAGS='-O1 -fno-inline -g --coverage -fprofile-update=atomic' test
 	@$(MAKE) --no-print-directory coverage-report
 
 coverage-report: all
 	@rm -rf $(COVERAGE_BUILD)/gcov && mkdir -p $(COVERAGE_BUILD)/gcov
-	@for source in cmd/*.c common/*/*.c; do \
+	@for source in cmd/*.c common/*/*.c common/*/*/*.c; do \
 		$(GCOV) --json-format --stdout $(COVERAGE_BUILD)/obj/$${source%.c}.o \
 			>$(COVERAGE_BUILD)/gcov/$$(echo $$source | tr / -).json || exit; \
 	done

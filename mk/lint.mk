@@ -50,4 +50,4 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy | packages
 	@$(CC) $(ALL_CPPFLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
 
--include $(wildcard $(BUILD)/lint/*/*.d $(BUILD)/lint/*/*/*.d)
+-include $(wildcard $(BUILD)/lint/*/*.d $(BUILD)/lint/*/*/*.d $(BUILD)/lint/*/*/*/*.d)

@@ -2,8 +2,8 @@
 #ifndef COVERAGE_DIFF_H
 #define COVERAGE_DIFF_H
 
-#include "base/source.h"
 #include "base/table.h"
+#include "parse/source.h"
 
 /* Lines of the new file, from first to last. */
 struct cov_range {

@@ -6,10 +6,10 @@
 
 #include "base/env.h"
 #include "base/fs.h"
-#include "base/source.h"
-#include "coverage/caveats.h"
-#include "coverage/program.h"
-#include "coverage/write.h"
+#include "coverage/export_meta.h"
+#include "coverage/formats/write.h"
+#include "parse/source.h"
+#include "process/program.h"
 
 #define META_NAME "coverage-meta.txt"
 #define META_VERSION 1

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "coverage/pile.h"
+#include "coverage/keyed_vector.h"
 
 /* A line with none of these is one that a tracer saw run, which may be no statement. */
 enum cov_line_flag {

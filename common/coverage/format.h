@@ -2,8 +2,8 @@
 #ifndef COVERAGE_FORMAT_H
 #define COVERAGE_FORMAT_H
 
-#include "base/xml.h"
 #include "coverage/reading.h"
+#include "parse/xml.h"
 
 /* The start of a file, as source_head() gives it. */
 struct cov_head {

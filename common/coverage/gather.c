@@ -4,11 +4,11 @@
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/table.h"
-#include "coverage/caveats.h"
-#include "coverage/python.h"
+#include "coverage/export_meta.h"
+#include "coverage/run_coverage_py.h"
 #include "coverage/sniff.h"
-#include "stream/names.h"
-#include "stream/shards.h"
+#include "shards/artifact_names.h"
+#include "shards/shard_sets.h"
 
 #define FILES_AHEAD_PER_JOB 4
 

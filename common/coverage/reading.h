@@ -5,8 +5,8 @@
 #ifndef COVERAGE_READING_H
 #define COVERAGE_READING_H
 
-#include "base/source.h"
 #include "coverage/set.h"
+#include "parse/source.h"
 
 #define COV_MAX_LINE 10000000
 /* Of each of the lines, branches, blocks and functions in one account of a file. */

@@ -1,9 +1,9 @@
 #include "coverage/sniff.h"
 
-#include "base/json_source.h"
 #include "base/path.h"
-#include "coverage/write.h"
-#include "stream/names.h"
+#include "coverage/formats/write.h"
+#include "parse/json_load.h"
+#include "shards/artifact_names.h"
 
 static bool ends_with_any(const char *name, const char *const *suffixes)
 {

@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "process/family.h"
+#include "process/descendants.h"
 
 /* A pipe cannot tell of an exit, since a grandchild may hold it open. */
 #define EXIT_CHECK_MS 5

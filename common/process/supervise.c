@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "process/cancel.h"
-#include "process/family.h"
+#include "process/descendants.h"
 #include "process/relay.h"
 
 #define NEVER INT64_MAX

@@ -2,7 +2,7 @@
 #ifndef REMOTE_DOWNLOAD_H
 #define REMOTE_DOWNLOAD_H
 
-#include "remote/catalog.h"
+#include "remote/artifact_list.h"
 #include "remote/digest.h"
 #include "remote/github.h"
 #include "remote/s3.h"

@@ -2,7 +2,7 @@
 #ifndef REMOTE_FETCH_H
 #define REMOTE_FETCH_H
 
-#include "remote/delivery.h"
+#include "remote/download_queue.h"
 
 struct fetch_options {
 	struct origin run; /* What is known of it. GitHub needs its run_id, unless only_past. */

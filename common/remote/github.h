@@ -5,7 +5,7 @@
 #ifndef REMOTE_GITHUB_H
 #define REMOTE_GITHUB_H
 
-#include "base/json_source.h"
+#include "parse/json_load.h"
 #include "remote/retry.h"
 
 #define GITHUB_PAGE_SIZE "100"

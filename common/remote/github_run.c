@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "remote/url.h"
-#include "stream/names.h"
+#include "shards/artifact_names.h"
 
 #define RUN_PATH "/repos/%s/actions/runs/%" PRId64
 

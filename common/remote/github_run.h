@@ -5,7 +5,7 @@
 #ifndef REMOTE_GITHUB_RUN_H
 #define REMOTE_GITHUB_RUN_H
 
-#include "remote/catalog.h"
+#include "remote/artifact_list.h"
 #include "remote/github.h"
 #include "stream/stage.h"
 

@@ -10,7 +10,7 @@
 #ifndef REMOTE_RETRY_H
 #define REMOTE_RETRY_H
 
-#include "base/cli.h"
+#include "cli/cli.h"
 #include "remote/http.h"
 
 struct retry_options {

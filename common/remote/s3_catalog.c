@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "remote/placeholders.h"
-#include "stream/names.h"
+#include "shards/artifact_names.h"
 
 struct survey {
 	struct s3 *s3;

@@ -2,7 +2,7 @@
 #ifndef REMOTE_S3_CATALOG_H
 #define REMOTE_S3_CATALOG_H
 
-#include "remote/catalog.h"
+#include "remote/artifact_list.h"
 #include "remote/s3.h"
 
 #define S3_MAX_OBJECTS 50000

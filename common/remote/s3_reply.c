@@ -1,7 +1,7 @@
 #include "remote/s3_reply.h"
 
 #include "base/text.h"
-#include "base/xml.h"
+#include "parse/xml.h"
 #include "remote/url.h"
 
 struct parser {

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "base/term.h"
-#include "render/grid.h"
+#include "cli/grid.h"
 #include "render/wording.h"
 
 #define POOR_PERCENT 50

@@ -8,7 +8,7 @@
 
 #include "base/outfile.h"
 #include "base/version.h"
-#include "base/xml_write.h"
+#include "parse/xml_write.h"
 #include "render/assets.h"
 #include "render/links.h"
 #include "render/wording.h"

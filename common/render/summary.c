@@ -7,7 +7,7 @@
 #include "base/fs.h"
 #include "base/outfile.h"
 #include "render/markdown.h"
-#include "render/sheet.h"
+#include "render/summary_parts.h"
 #include "render/wording.h"
 
 #define MAX_SECTION_ROWS 1000

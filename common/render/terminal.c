@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/term.h"
-#include "render/grid.h"
+#include "cli/grid.h"
 #include "render/wording.h"
 
 #define SECTION_ROWS 20

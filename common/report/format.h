@@ -2,7 +2,7 @@
 #ifndef REPORT_FORMAT_H
 #define REPORT_FORMAT_H
 
-#include "report/head.h"
+#include "parse/file_head.h"
 #include "report/report.h"
 
 struct report_format {

@@ -4,8 +4,8 @@
 
 #include "base/fs.h"
 #include "base/outfile.h"
-#include "base/xml_write.h"
-#include "stream/junit_marks.h"
+#include "parse/xml_write.h"
+#include "report/junit_marks.h"
 
 #define PIECE_BYTES ((size_t)256 * 1024)
 /* Five totals of 20 digits fit. */

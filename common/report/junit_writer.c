@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/xml_write.h"
-#include "report/packed.h"
-#include "stream/identity.h"
-#include "stream/junit_marks.h"
+#include "parse/xml_write.h"
+#include "report/case_pack.h"
+#include "report/junit_marks.h"
+#include "testid/identity.h"
 
 /* A header needs its totals first, so a longer suite is written as several of one batch. */
 #define MAX_BODY_BYTES ((size_t)1024 * 1024)

@@ -6,11 +6,11 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "report/crash/test_folder.h"
+#include "report/crash/unclaimed_folders.h"
 #include "report/junit_file.h"
-#include "report/leftovers.h"
 #include "report/sniff.h"
-#include "report/test_folder.h"
-#include "stream/names.h"
+#include "shards/artifact_names.h"
 
 #define FILES_AHEAD_PER_JOB 2
 

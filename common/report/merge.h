@@ -4,7 +4,7 @@
 
 #include <regex.h>
 
-#include "report/roll.h"
+#include "shards/expected_reports.h"
 #include "stream/records_files.h"
 
 struct merge_options {

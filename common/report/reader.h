@@ -6,8 +6,8 @@
 #define REPORT_READER_H
 
 #include "base/table.h"
-#include "report/draft.h"
-#include "report/held.h"
+#include "report/case_builder.h"
+#include "report/case_spool.h"
 
 /* A report that only counts a test's retries is believed up to here. */
 #define READER_MAX_RETRIES 100

@@ -1,7 +1,7 @@
 #include "report/reader_json.h"
 
 #include "base/utf8.h"
-#include "report/head.h"
+#include "parse/file_head.h"
 
 /* Enough to see a key behind a document's "{" and its indentation. */
 #define OPENING_BYTES 256

@@ -2,7 +2,7 @@
 #ifndef REPORT_READER_JSON_H
 #define REPORT_READER_JSON_H
 
-#include "base/json_pull.h"
+#include "parse/json_pull.h"
 #include "report/reader.h"
 
 struct json_lines {

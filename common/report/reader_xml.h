@@ -2,7 +2,7 @@
 #ifndef REPORT_READER_XML_H
 #define REPORT_READER_XML_H
 
-#include "base/xml.h"
+#include "parse/xml.h"
 #include "report/reader.h"
 
 #define XML_READER_MAX_VALUE_BYTES ((size_t)16 * 1024 * 1024)

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "report/reading.h"
-#include "report/scope.h"
-#include "report/tidy.h"
+#include "report/case_cleanup.h"
+#include "report/report_private.h"
+#include "report/suite_marks.h"
 #include "stream/encode.h"
 
 #define MAX_OUTPUT_BYTES ((size_t)1024 * 1024)

@@ -3,7 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "base/error.h"
-#include "base/source.h"
+#include "parse/source.h"
 #include "stream/records_reports.h"
 
 /* Captured output is kept for --xml, up to this much of each stream of each case. */

@@ -1,7 +1,7 @@
 #include "stream/origin.h"
 
 #include "base/env.h"
-#include "base/json_source.h"
+#include "parse/json_load.h"
 
 static const char *keep(struct arena *memory, const json_t *object, const char *key)
 {

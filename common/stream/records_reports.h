@@ -2,6 +2,12 @@
 #ifndef STREAM_RECORDS_REPORTS_H
 #define STREAM_RECORDS_REPORTS_H
 
+/* Opens a teardown error's message. In a failure's details, that follows a blank line. */
+#define PYTEST_TEARDOWN_MESSAGE "failed on teardown"
+
+/* The format in the record of a report that was made of folders. */
+#define EVIDENCE_FORMAT "test-folders"
+
 #include "stream/origin.h"
 
 /* From best to worst. */

@@ -6,7 +6,7 @@
 #define STREAM_STAGE_H
 
 #include "base/buf.h"
-#include "base/cli.h"
+#include "cli/cli.h"
 #include "stream/decode.h"
 #include "stream/records_stream.h"
 

@@ -7,8 +7,8 @@
 #include "base/glob.h"
 #include "base/outfile.h"
 #include "base/path.h"
-#include "stream/names.h"
-#include "unpack/layout.h"
+#include "shards/artifact_names.h"
+#include "unpack/member_paths.h"
 #include "unpack/members.h"
 
 #define PIECE_BYTES ((size_t)128 * 1024)

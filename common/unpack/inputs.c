@@ -5,11 +5,11 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/pool.h"
-#include "stream/names.h"
-#include "unpack/attempts.h"
-#include "unpack/loose.h"
-#include "unpack/parcel.h"
+#include "shards/artifact_names.h"
+#include "shards/attempts.h"
+#include "unpack/input_file.h"
 #include "unpack/spool.h"
+#include "unpack/walk.h"
 
 #define PARCELS_AHEAD_PER_JOB 2
 

@@ -8,8 +8,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "base/bytes.h"
-#include "base/decoder.h"
+#include "parse/encoding.h"
+#include "parse/gunzip.h"
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define TAR_MAGIC_AT 257

@@ -9,7 +9,7 @@
 
 #include "base/env.h"
 #include "coverage/format.h"
-#include "coverage/write.h"
+#include "coverage/formats/write.h"
 #include "fuzz.h"
 
 /* A few bytes may stand for more than this, which is only slow to write. */

@@ -1,7 +1,7 @@
 /* Any durations file is refused or read, and what is read can be dealt. */
 #include "fuzz.h"
-#include "tally/duration_file.h"
-#include "tally/split_plan.h"
+#include "split/plan.h"
+#include "timing/duration_file.h"
 
 struct recorded {
 	struct table ids;

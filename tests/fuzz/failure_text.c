@@ -1,7 +1,7 @@
 /* Any message and trace give a signature that numbers do not change, and any skip gives counts. */
 #include "fuzz.h"
-#include "tally/reenable.h"
-#include "tally/signature.h"
+#include "judge/reenable.h"
+#include "verdict/signature.h"
 
 /* 0 is left alone, as "0x" opens an address. */
 static void change_digits(char *text)

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "fuzz.h"
-#include "tally/history_blob.h"
+#include "history/store_blob.h"
 
 /* It ends within a word. */
 #define TESTS 10000

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "tally/chronicle.h"
+#include "history/run_list.h"
 
 /* The runs of the seed are pruned only by the shorter time. */
 static const int64_t keep_days[] = { 36500, 1 };

@@ -1,9 +1,9 @@
 /* Any journal, however it was cut or spoilt, can be made into a report. */
-#include "process/journal.h"
+#include "runner/pytest_journal.h"
 
 #include "base/fs.h"
 #include "fuzz.h"
-#include "report/rewrite.h"
+#include "runner/job_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

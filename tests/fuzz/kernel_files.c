@@ -1,7 +1,7 @@
 /* The input as /proc/PID/stat; and, cut at each NUL, as /proc/self/cgroup and the limits' files. */
 #include "base/text.h"
 #include "fuzz.h"
-#include "process/cgroup.h"
+#include "probe/cgroup.h"
 #include "process/proc_stat.h"
 
 struct pieces {

@@ -1,10 +1,10 @@
 /* Names and paths: the first line is an artifact's name, the rest a member's. */
-#include "stream/names.h"
+#include "shards/artifact_names.h"
 
 #include "base/path.h"
 #include "base/utf8.h"
 #include "fuzz.h"
-#include "stream/identity.h"
+#include "testid/identity.h"
 
 static void check_paths(const char *path)
 {

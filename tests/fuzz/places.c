@@ -1,9 +1,9 @@
 /* The finding of places, with this project's tests as the checkout. */
-#include "report/places.h"
+#include "checkout/failure_location.h"
 
 #include "base/fs.h"
+#include "checkout/declaration.h"
 #include "fuzz.h"
-#include "report/declaration.h"
 
 /* The input's lines are a class, a name and a file; the rest is a trace, and a source text. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,8 @@
 /* Any plan is refused, or becomes JSON with one list for each shard. */
-#include "process/plan.h"
+#include "split/plan_read.h"
 
-#include "base/json_source.h"
 #include "fuzz.h"
+#include "parse/json_load.h"
 
 #define SHARDS 2
 

@@ -1,7 +1,7 @@
 /* The input as what each probed program prints, as a need, and as a file of capabilities. */
 #include "fuzz.h"
-#include "process/answers.h"
-#include "process/capability.h"
+#include "probe/capability.h"
+#include "probe/probe_output.h"
 
 static void read_as_answers(const char *text)
 {

@@ -1,6 +1,6 @@
 /* Any quarantine file is refused or read, and an entry that is read matches its own text. */
 #include "fuzz.h"
-#include "tally/quarantine_match.h"
+#include "judge/quarantine_match.h"
 
 /* Each is tried against all globs. */
 #define MAX_ENTRIES_TRIED 16

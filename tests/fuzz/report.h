@@ -4,7 +4,7 @@
 
 #include "base/utf8.h"
 #include "fuzz.h"
-#include "report/reading.h"
+#include "report/report_private.h"
 
 struct fuzzed {
 	struct buf xml;

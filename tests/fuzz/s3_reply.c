@@ -3,8 +3,8 @@
 
 #include "base/path.h"
 #include "fuzz.h"
-#include "remote/catalog.h"
-#include "stream/names.h"
+#include "remote/artifact_list.h"
+#include "shards/artifact_names.h"
 
 /* A key that starts with "g" stands for an artifact on GitHub, so that there are twins. */
 static void add_item(struct catalog *catalog, const char *key)

@@ -1,10 +1,10 @@
 /* The byte cleaner, and the making of its text inert. */
-#include "base/source.h"
+#include "parse/source.h"
 
-#include "base/decoder.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "fuzz.h"
+#include "parse/encoding.h"
 
 #define MAX_TEXT_BYTES ((size_t)1024 * 1024)
 

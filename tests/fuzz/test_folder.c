@@ -1,9 +1,9 @@
 /* The readers of a test folder's NAME and error.txt. */
-#include "report/test_folder.h"
+#include "report/crash/test_folder.h"
 
 #include "base/utf8.h"
 #include "fuzz.h"
-#include "report/flat_id.h"
+#include "report/crash/flat_id.h"
 
 static void check_name(const char *flat)
 {

@@ -1,4 +1,4 @@
-#include "process/cgroup.h"
+#include "probe/cgroup.h"
 
 #include "base/text.h"
 #include "unit.h"

@@ -1,7 +1,7 @@
 #include "base/path.h"
 
 #include "base/glob.h"
-#include "stream/identity.h"
+#include "testid/identity.h"
 #include "unit.h"
 
 TEST(paths_are_normalized)

@@ -1,7 +1,7 @@
 #include "base/text.h"
 
-#include "base/source.h"
 #include "base/utf8.h"
+#include "parse/source.h"
 #include "unit.h"
 
 TEST(utf8_is_strict)

@@ -1,0 +1,25 @@
+/* Gives bad cases a file and a line in the checkout, and none rather than a wrong one. */
+#ifndef CHECKOUT_FAILURE_LOCATION_H
+#define CHECKOUT_FAILURE_LOCATION_H
+
+#include "stream/records_reports.h"
+
+struct places;
+
+/* root is absolute and normalized. Nothing is read yet. */
+struct places *places_new(const char *root);
+void places_free(struct places *places);
+
+/*
+ * Improves the file and line of a bad case, without changing its identity. Where nothing is found
+ * it keeps what the report said. A new file's text lives in file. Any thread may call it.
+ */
+void places_find(struct places *places, struct case_record *record, struct buf *file);
+
+/*
+ * Adds the path, less ".py", of the Python file that the len bytes at name spell with "_" for
+ * each slash. Returns false, and adds nothing, if there is none.
+ */
+bool places_add_module(struct places *places, const char *name, size_t len, struct buf *out);
+
+#endif

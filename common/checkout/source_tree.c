@@ -1,0 +1,226 @@
+#include "checkout/source_tree.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/table.h"
+#include "checkout/stack_trace.h"
+
+#define MAX_MODES_KEPT 4096
+
+struct checkout {
+	char *root;
+	struct buf full_path;
+	struct table modes; /* By path, since traces name the same few files again and again. */
+
+	bool walked;
+	struct table by_stem; /* Of struct stem. */
+	struct arena files;
+
+	/* The failures of one file come together, so one text is worth keeping. */
+	struct buf text_path, text;
+	int64_t lines;
+};
+
+struct stem {
+	const struct checkout_file *files;
+};
+
+struct walk {
+	VECTOR(char *) folders;
+	size_t entries;
+	struct buf path;
+};
+
+struct checkout *checkout_new(const char *root)
+{
+	struct checkout *checkout = xcalloc(1, sizeof(*checkout));
+
+	checkout->root = xstrdup(root);
+	checkout->modes = (struct table)TABLE_INIT(mode_t);
+	checkout->by_stem = (struct table)TABLE_INIT(struct stem);
+	return checkout;
+}
+
+void checkout_free(struct checkout *checkout)
+{
+	if (!checkout)
+		return;
+	free(checkout->root);
+	buf_release(&checkout->full_path);
+	table_release(&checkout->modes);
+	table_release(&checkout->by_stem);
+	arena_release(&checkout->files);
+	buf_release(&checkout->text_path);
+	buf_release(&checkout->text);
+	free(checkout);
+}
+
+static const char *full_path(struct checkout *checkout, const char *path)
+{
+	buf_set(&checkout->full_path, checkout->root);
+	buf_putc(&checkout->full_path, '/');
+	buf_puts(&checkout->full_path, path);
+	return checkout->full_path.data;
+}
+
+static mode_t find_mode(struct checkout *checkout, const char *path)
+{
+	struct stat status;
+
+	if (path_is_absolute(path) || text_starts_with(path, "../") ||
+	    lstat(full_path(checkout, path), &status) < 0)
+		return 0;
+	return status.st_mode;
+}
+
+static mode_t mode_of(struct checkout *checkout, const char *path)
+{
+	mode_t *mode;
+	bool added;
+
+	if (checkout->modes.count == MAX_MODES_KEPT)
+		table_release(&checkout->modes);
+	mode = table_value(&checkout->modes,
+			   table_add(&checkout->modes, path, strlen(path), &added));
+	if (added)
+		*mode = find_mode(checkout, path);
+	return *mode;
+}
+
+bool checkout_has(struct checkout *checkout, const char *path)
+{
+	return S_ISREG(mode_of(checkout, path));
+}
+
+bool checkout_has_folder(struct checkout *checkout, const char *path)
+{
+	return S_ISDIR(mode_of(checkout, path));
+}
+
+bool checkout_is_dependency(const char *path)
+{
+	static const char *const anywhere[] = {
+		"site-packages/", "dist-packages/",   "node_modules/", ".cargo/",
+		".rustup/",	  ".pub-cache/",      "go/pkg/mod/",   "lib/python2",
+		"lib/python3",	  "hostedtoolcache/",
+	};
+	static const char *const at_start[] = {
+		"/usr/lib", "/usr/include/", "/usr/share/", "/usr/local/go/", "/rustc/", "node:",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(anywhere); i++)
+		if (text_contains(path, anywhere[i]))
+			return true;
+	for (size_t i = 0; i < ARRAY_LEN(at_start); i++)
+		if (text_starts_with(path, at_start[i]))
+			return true;
+	return false;
+}
+
+static void index_file(struct checkout *checkout, const struct buf *path)
+{
+	const char *name = path_base(path->data);
+	size_t entry =
+		table_add(&checkout->by_stem, name, (size_t)(strrchr(name, '.') - name), NULL);
+	struct stem *stem = table_value(&checkout->by_stem, entry);
+	struct checkout_file *file = arena_alloc(&checkout->files, sizeof(*file) + path->len + 1);
+
+	memcpy(file->path, path->data, path->len);
+	file->next = stem->files;
+	stem->files = file;
+}
+
+static void visit(struct checkout *checkout, struct walk *walk, const struct dirent *entry)
+{
+	mode_t mode = entry->d_type == DT_UNKNOWN ? find_mode(checkout, walk->path.data)
+						  : (mode_t)DTTOIF(entry->d_type);
+
+	if (S_ISREG(mode) && trace_is_source(entry->d_name))
+		index_file(checkout, &walk->path);
+	if (!S_ISDIR(mode))
+		return;
+	buf_putc(&walk->path, '/');
+	if (!checkout_is_dependency(walk->path.data))
+		*VECTOR_PUSH(walk->folders) = xstrdup(walk->path.data);
+}
+
+static void walk_folder(struct checkout *checkout, struct walk *walk, const char *folder)
+{
+	DIR *listing = opendir(full_path(checkout, folder));
+	const struct dirent *entry;
+
+	if (!listing)
+		return;
+	while ((entry = readdir(listing))) {
+		if (entry->d_name[0] == '.')
+			continue;
+		if (++walk->entries > CHECKOUT_MAX_ENTRIES)
+			break;
+		buf_set(&walk->path, folder);
+		buf_puts(&walk->path, entry->d_name);
+		visit(checkout, walk, entry);
+	}
+	closedir(listing);
+}
+
+static void walk_tree(struct checkout *checkout)
+{
+	struct walk walk = { 0 };
+
+	*VECTOR_PUSH(walk.folders) = xstrdup("");
+	while (walk.folders.count) {
+		char *folder = walk.folders.items[--walk.folders.count];
+
+		if (walk.entries <= CHECKOUT_MAX_ENTRIES)
+			walk_folder(checkout, &walk, folder);
+		free(folder);
+	}
+	/* In a part of the tree, a name could seem to be the only one of its kind. */
+	if (walk.entries > CHECKOUT_MAX_ENTRIES) {
+		table_release(&checkout->by_stem);
+		arena_release(&checkout->files);
+	}
+	free(walk.folders.items);
+	buf_release(&walk.path);
+	checkout->walked = true;
+}
+
+const struct checkout_file *checkout_find(struct checkout *checkout, const char *stem, size_t len)
+{
+	size_t entry;
+
+	if (!checkout->walked)
+		walk_tree(checkout);
+	entry = table_find(&checkout->by_stem, stem, len);
+	if (entry == TABLE_ABSENT)
+		return NULL;
+	return ((const struct stem *)table_value(&checkout->by_stem, entry))->files;
+}
+
+const char *checkout_text(struct checkout *checkout, const char *path)
+{
+	struct buf *text = &checkout->text;
+	struct error ignored;
+
+	if (text_equals(checkout->text_path.data, path))
+		return buf_text(text);
+	buf_set(&checkout->text_path, path);
+	buf_clear(text);
+	if (!checkout_has(checkout, path) ||
+	    fs_read_file(full_path(checkout, path), CHECKOUT_MAX_SOURCE_BYTES, text, &ignored) < 0)
+		buf_clear(text);
+	checkout->lines = 0;
+	for (size_t i = 0; i < text->len; i++)
+		checkout->lines += text->data[i] == '\n';
+	checkout->lines += text->len && text->data[text->len - 1] != '\n';
+	return buf_text(text);
+}
+
+bool checkout_has_line(struct checkout *checkout, const char *path, int64_t line)
+{
+	checkout_text(checkout, path);
+	return line > 0 && line <= checkout->lines;
+}

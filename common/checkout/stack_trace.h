@@ -1,0 +1,33 @@
+/* Finds the files and lines that a stack trace or a failure's output names. */
+#ifndef CHECKOUT_STACK_TRACE_H
+#define CHECKOUT_STACK_TRACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buf.h"
+
+#define TRACE_MAX_PATH_BYTES 1024
+
+/* Start with `at` set and the rest zeroed. */
+struct trace {
+	const char *at;
+
+	/* The last frame found. */
+	struct buf path;
+	/* What path would be if the words before it were a part of it; often empty. */
+	struct buf spaced_path;
+	int64_t line;
+	/* Frames after it are nearer the failure, as Python's are and the JVM's are not. */
+	bool runs_inward;
+};
+
+/* Moves to the next frame and tells whether there is one. */
+bool trace_next(struct trace *trace);
+
+void trace_release(struct trace *trace);
+
+/* Does it end in the extension of a programming language? */
+bool trace_is_source(const char *path);
+
+#endif

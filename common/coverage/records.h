@@ -1,0 +1,22 @@
+/* From merged coverage to its records, with what a diff and an earlier export add to them. */
+#ifndef COVERAGE_RECORDS_H
+#define COVERAGE_RECORDS_H
+
+#include "coverage/diff.h"
+#include "coverage/set.h"
+#include "stream/records_coverage.h"
+
+struct cov_questions {
+	const struct cov_result *result;
+	const struct cov_result *base;		  /* May be NULL. */
+	const struct cov_changes *const *changes; /* From cov_diff_match(); may be NULL. */
+};
+
+/* The record is valid until the call returns. */
+typedef void cov_answer_fn(const struct coverage_record *file, void *context);
+
+/* Hands each file's record to take, and gives the summary. */
+struct coverage_summary_record cov_answer(const struct cov_questions *questions,
+					  cov_answer_fn *take, void *context);
+
+#endif

@@ -1,0 +1,365 @@
+#include "history/flake_stats.h"
+
+#include <errno.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "history/base_branch.h"
+
+/* Of a normal distribution, 95% lies within this many deviations. */
+#define Z_95 1.959964
+#define INTERVAL_STEPS 10000.0
+
+struct recent_run {
+	struct test_set ran;
+	struct run_outcome outcome;
+};
+
+/* The sets and counts go by the chronicle's numbering. */
+struct past {
+	const struct tally *tally;
+	struct chronicle chronicle;
+	struct mainline *mainline;
+	int64_t run_count;
+
+	struct test_counts runs, flaky_runs, failed_runs, green_runs;
+	struct test_set troubled, known_flaky, added, removed;
+	struct table lost_micros;
+	struct recent_run recent[PAST_RECENT_RUNS]; /* Newest first. */
+	size_t recent_count;
+	char letters[PAST_RECENT_RUNS + 1];
+};
+
+static void ask_about_red_tests(struct past *past, struct verdict_rules rules)
+{
+	const struct tally *tally = past->tally;
+	struct sightings sightings = { 0 };
+	struct judgement judgement = { 0 };
+
+	for (size_t test = 0; test < tally->tests.count; test++) {
+		if (!tally->tests.items[test].failed)
+			continue;
+		trails_list(tally->trails, tally->tests.items[test].trail, &sightings);
+		verdict_judge(&judgement, &sightings, rules);
+		for (size_t i = 0; i < judgement.faults.count; i++)
+			if (judgement.faults.items[i].red)
+				mainline_ask(past->mainline,
+					     numbering_number(&past->chronicle.numbering, test),
+					     judgement.faults.items[i].config,
+					     tally->tests.items[test].synthetic);
+	}
+	free(sightings.items);
+	free(judgement.faults.items);
+}
+
+static void add_losses(struct past *past, const struct run *run, const struct test_set *flaky)
+{
+	for (size_t i = 0; i < run->rounds.count; i++) {
+		const struct mishaps *mishaps = &run->rounds.items[i]->mishaps;
+
+		for (size_t m = 0; m < mishaps->count; m++) {
+			const struct mishap *mishap = &mishaps->items[m];
+			int64_t *lost;
+
+			if (!test_set_has(flaky, mishap->test))
+				continue;
+			lost = table_value(&past->lost_micros,
+					   table_add(&past->lost_micros, &mishap->test,
+						     sizeof(mishap->test), NULL));
+			*lost = number_sum(*lost, mishap->micros);
+		}
+	}
+}
+
+/* Runs are taken newest first, so a test's green runs are those before it is troubled. */
+static void take_run(struct past *past, struct run *run)
+{
+	struct run_outcome outcome = run_outcome(run);
+	struct test_set green = { 0 };
+
+	past->run_count += !run->judged;
+	test_counts_add(&past->runs, &run->ran);
+	test_counts_add(&past->flaky_runs, &outcome.flaky);
+	test_counts_add(&past->failed_runs, &outcome.failed);
+	test_set_add_all(&past->troubled, &outcome.flaky);
+	test_set_add_all(&past->troubled, &outcome.failed);
+	test_set_add_all(&green, &run->ran);
+	test_set_remove_all(&green, &past->troubled);
+	test_counts_add(&past->green_runs, &green);
+	test_set_release(&green);
+	if (!run->judged && !run->fork)
+		test_set_add_all(&past->known_flaky, &outcome.flaky);
+	add_losses(past, run, &outcome.flaky);
+	mainline_take(past->mainline, run, &outcome);
+	if (past->recent_count == PAST_RECENT_RUNS) {
+		run_outcome_release(&outcome);
+		return;
+	}
+	test_set_add_all(&past->recent[past->recent_count].ran, &run->ran);
+	past->recent[past->recent_count++].outcome = outcome;
+}
+
+static struct past *study(const struct past_options *options, const struct tally *tally,
+			  const struct run_notes *notes, struct verdict_rules rules)
+{
+	struct past *past = xcalloc(1, sizeof(*past));
+	struct chronicle *chronicle = &past->chronicle;
+
+	past->tally = tally;
+	past->lost_micros = (struct table)TABLE_INIT(int64_t);
+	chronicle_init(chronicle, &options->history, tally, notes, rules);
+	past->mainline = mainline_new(chronicle, options->base_branch);
+	ask_about_red_tests(past, rules);
+	for (size_t i = 0; i < chronicle->runs.count; i++) {
+		chronicle_visit(chronicle, chronicle->runs.items[i]);
+		take_run(past, chronicle->runs.items[i]);
+		chronicle_leave(chronicle->runs.items[i]);
+	}
+	mainline_find_changes(past->mainline, &past->added, &past->removed);
+	return past;
+}
+
+static void save(struct past *past, const struct chronicle_options *options, struct stage *stage)
+{
+	const struct chronicle *chronicle = &past->chronicle;
+	bool nameless = false;
+	struct error err;
+
+	for (size_t i = 0; i < chronicle->runs.count; i++)
+		nameless |= !run_has_identity(chronicle->runs.items[i]);
+	if (options->record && nameless)
+		stage_error(stage, "unknown-run", options->path,
+			    "%s: reports that name no run cannot be recorded; outside a workflow, "
+			    "give merge-junit --run-id, --sha and --branch",
+			    options->path);
+	if (chronicle_save(&past->chronicle, &err) < 0)
+		stage_error(stage, "write-failed", options->path, "%s; nothing was recorded",
+			    err.message);
+}
+
+struct past *past_new(const struct past_options *options, const struct tally *tally,
+		      const struct run_notes *notes, struct verdict_rules rules,
+		      struct stage *stage)
+{
+	struct past_options input_alone = { .base_branch = options->base_branch };
+	const char *path = options->history.path;
+	struct past *past;
+	struct error err;
+
+	/* A cache has nothing to restore the first time. */
+	if (path && !options->history.record && !options->needs_history && access(path, F_OK) < 0 &&
+	    errno == ENOENT) {
+		stage_warn(stage, "no-history", path,
+			   "%s does not exist, so it adds no past; --record makes it", path);
+		return study(&input_alone, tally, notes, rules);
+	}
+	past = study(options, tally, notes, rules);
+	if (chronicle_check(&past->chronicle, &err) < 0) {
+		past_free(past);
+		stage_error(stage, "bad-history", path, "%s", err.message);
+		return study(&input_alone, tally, notes, rules);
+	}
+	save(past, &options->history, stage);
+	return past;
+}
+
+void past_free(struct past *past)
+{
+	if (!past)
+		return;
+	mainline_free(past->mainline);
+	chronicle_release(&past->chronicle);
+	test_counts_release(&past->runs);
+	test_counts_release(&past->flaky_runs);
+	test_counts_release(&past->failed_runs);
+	test_counts_release(&past->green_runs);
+	test_set_release(&past->troubled);
+	test_set_release(&past->known_flaky);
+	test_set_release(&past->added);
+	test_set_release(&past->removed);
+	table_release(&past->lost_micros);
+	for (size_t i = 0; i < past->recent_count; i++) {
+		test_set_release(&past->recent[i].ran);
+		run_outcome_release(&past->recent[i].outcome);
+	}
+	free(past);
+}
+
+int64_t past_run_count(const struct past *past)
+{
+	return past->run_count;
+}
+
+/* Wilson's score interval, which holds for few runs and for rates near 0 and 1. */
+static void add_rate(struct test_record *record)
+{
+	double runs = (double)record->runs.value, flaky = (double)record->flaky_runs.value;
+	double rate = flaky / runs, square = Z_95 * Z_95;
+	double middle = (flaky + square / 2) / (runs + square);
+	double reach = Z_95 * sqrt(MAX(flaky * (1 - rate), 0) + square / 4) / (runs + square);
+
+	record->flake_rate = known_real(rate);
+	record->flake_rate_low =
+		known_real(floor(MAX(middle - reach, 0) * INTERVAL_STEPS) / INTERVAL_STEPS);
+	record->flake_rate_high =
+		known_real(ceil(MIN(middle + reach, 1) * INTERVAL_STEPS) / INTERVAL_STEPS);
+}
+
+static const char *spell_recent(struct past *past, size_t number)
+{
+	char *letter = past->letters;
+
+	for (size_t i = past->recent_count; i--;) {
+		const struct recent_run *run = &past->recent[i];
+
+		if (test_set_has(&run->outcome.failed, number))
+			*letter++ = 'f';
+		else if (test_set_has(&run->ran, number))
+			*letter++ = test_set_has(&run->outcome.flaky, number) ? 'k' : 'p';
+	}
+	*letter = '\0';
+	return past->letters;
+}
+
+void past_describe(struct past *past, size_t test, struct test_record *record)
+{
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	size_t loss;
+
+	record->runs = known_int(test_counts_get(&past->runs, number));
+	record->flaky_runs = record->failed_runs = known_int(0);
+	if (test_set_has(&past->troubled, number)) {
+		record->flaky_runs.value = test_counts_get(&past->flaky_runs, number);
+		record->failed_runs.value = test_counts_get(&past->failed_runs, number);
+		record->recent = spell_recent(past, number);
+		loss = table_find(&past->lost_micros, &number, sizeof(number));
+		if (loss != TABLE_ABSENT)
+			record->lost_seconds = known_real(number_from_micros(
+				*(int64_t *)table_value(&past->lost_micros, loss)));
+	}
+	if (record->runs.value)
+		add_rate(record);
+}
+
+void past_find_cause(const struct past *past, size_t test, const struct judgement *judgement,
+		     struct test_record *record)
+{
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	const struct run *first = NULL;
+
+	record->cause = test_set_has(&past->known_flaky, number) ? CAUSE_KNOWN_FLAKY : CAUSE_NEW;
+	for (size_t i = 0; i < judgement->faults.count; i++) {
+		const struct fault *fault = &judgement->faults.items[i];
+		const struct run *since;
+
+		if (!fault->red)
+			continue;
+		since = mainline_broken_since(past->mainline, number, fault->config);
+		if (!since)
+			return;
+		if (!first || run_compare_age(since, first) > 0)
+			first = since;
+	}
+	record->cause = CAUSE_BROKEN_ON_BASE;
+	record->since = first ? first->sha : NULL;
+}
+
+struct streak past_streak(const struct past *past, size_t test)
+{
+	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	int64_t green;
+
+	if (!test_set_has(&past->troubled, number))
+		return (struct streak){ 0 };
+	green = test_counts_get(&past->green_runs, number);
+	return (struct streak){ green, test_counts_get(&past->runs, number) - green,
+				test_counts_get(&past->flaky_runs, number) +
+					test_counts_get(&past->failed_runs, number) };
+}
+
+struct ranked {
+	int64_t flaky_runs, lost_micros;
+	struct test_name name;
+	uint32_t test;
+};
+
+struct ranking {
+	struct ranked *items;
+	size_t count, room;
+};
+
+static int compare_ranked(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	if (a->flaky_runs != b->flaky_runs)
+		return COMPARE(b->flaky_runs, a->flaky_runs);
+	if (a->lost_micros != b->lost_micros)
+		return COMPARE(b->lost_micros, a->lost_micros);
+	if (a->name.scope != b->name.scope)
+		return strcmp(a->name.scope, b->name.scope);
+	return strcmp(a->name.name, b->name.name);
+}
+
+static void rank(const struct past *past, struct ranking *ranking, size_t number,
+		 struct ranked ranked)
+{
+	ranked.test = numbering_test(&past->chronicle.numbering, number);
+	if (ranked.test == NUMBERING_NONE)
+		return;
+	ranked.name = roster_name(past->tally->roster, ranked.test);
+	*VECTOR_PUSH(*ranking) = ranked;
+}
+
+void past_each_change(const struct past *past,
+		      void (*take)(const struct change_record *change, void *context),
+		      void *context)
+{
+	struct ranking ranking = { 0 };
+	struct buf id = BUF_INIT;
+
+	for (enum test_change change = CHANGE_ADDED; change <= CHANGE_REMOVED; change++) {
+		const struct test_set *set = change == CHANGE_ADDED ? &past->added : &past->removed;
+
+		ranking.count = 0;
+		for (size_t n = 0; (n = test_set_next(set, n)) != TEST_SET_END; n++)
+			rank(past, &ranking, n, (struct ranked){ 0 });
+		VECTOR_SORT(ranking, compare_ranked);
+		for (size_t i = 0; i < ranking.count; i++) {
+			roster_id(past->tally->roster, ranking.items[i].test, &id);
+			take(&(struct change_record){ buf_text(&id), change }, context);
+		}
+	}
+	buf_release(&id);
+	free(ranking.items);
+}
+
+void past_each_flake(struct past *past, size_t count,
+		     void (*take)(const struct test_record *test, void *context), void *context)
+{
+	struct ranking ranking = { 0 };
+	struct buf id = BUF_INIT;
+
+	for (size_t i = 0; i < past->lost_micros.count; i++) {
+		uint32_t number;
+
+		memcpy(&number, table_key(&past->lost_micros, i), sizeof(number));
+		rank(past, &ranking, number,
+		     (struct ranked){ .flaky_runs = test_counts_get(&past->flaky_runs, number),
+				      .lost_micros =
+					      *(int64_t *)table_value(&past->lost_micros, i) });
+	}
+	VECTOR_SORT(ranking, compare_ranked);
+	for (size_t i = 0; i < MIN(count, ranking.count); i++) {
+		const struct ranked *flake = &ranking.items[i];
+		struct test_record record = { .id = roster_id(past->tally->roster, flake->test,
+							      &id),
+					      .name = flake->name.name,
+					      .verdict = VERDICT_FLAKY };
+
+		past_describe(past, flake->test, &record);
+		take(&record, context);
+	}
+	buf_release(&id);
+	free(ranking.items);
+}

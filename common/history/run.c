@@ -1,0 +1,171 @@
+#include "history/run.h"
+
+void run_round_drop_sets(struct run_round *round)
+{
+	test_set_release(&round->listed);
+	test_set_release(&round->passed);
+	round->has_sets = false;
+}
+
+void run_drop_body(struct run *run)
+{
+	for (size_t i = 0; i < run->rounds.count; i++) {
+		run_round_drop_sets(run->rounds.items[i]);
+		free(run->rounds.items[i]->mishaps.items);
+		free(run->rounds.items[i]);
+	}
+	free(run->rounds.items);
+	run->rounds = (struct run_rounds){ 0 };
+	test_set_release(&run->listed);
+	test_set_release(&run->ran);
+	run->has_body = false;
+}
+
+/* Less one, an unknown 0 is the greatest of all. */
+int run_compare_age(const struct run *a, const struct run *b)
+{
+	if (a->run_id != b->run_id)
+		return COMPARE((uint64_t)b->run_id - 1, (uint64_t)a->run_id - 1);
+	if (a->row != b->row)
+		return COMPARE((uint64_t)b->row - 1, (uint64_t)a->row - 1);
+	return a->judged != b->judged ? COMPARE(b->judged, a->judged) : strcmp(a->sha, b->sha);
+}
+
+static int compare_rounds(const void *left, const void *right)
+{
+	const struct run_round *a = *(struct run_round *const *)left;
+	const struct run_round *b = *(struct run_round *const *)right;
+	int order = strcmp(a->config, b->config);
+
+	return order ? order : COMPARE(a->attempt, b->attempt);
+}
+
+void run_rounds_sort(struct run_rounds *rounds)
+{
+	VECTOR_SORT(*rounds, compare_rounds);
+}
+
+size_t run_rounds_find(const struct run_rounds *rounds, const char *config)
+{
+	size_t low = 0, high = rounds->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(rounds->items[middle]->config, config) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+size_t run_rounds_skip(const struct run_rounds *rounds, size_t from, const char *config)
+{
+	while (from < rounds->count && !strcmp(rounds->items[from]->config, config))
+		from++;
+	return from;
+}
+
+void run_rounds_mark_flakes(struct run_round *const *rounds, size_t count)
+{
+	struct test_counts passes = { 0 };
+	struct test_set flaky = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		test_counts_add(&passes, &rounds[i]->passed);
+	for (size_t i = 0; i < count; i++) {
+		for (size_t m = 0; m < rounds[i]->mishaps.count; m++) {
+			size_t test = rounds[i]->mishaps.items[m].test;
+
+			if (test_counts_get(&passes, test) > test_set_has(&rounds[i]->passed, test))
+				test_set_add(&flaky, test);
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		for (size_t m = 0; m < rounds[i]->mishaps.count; m++)
+			if (test_set_has(&flaky, rounds[i]->mishaps.items[m].test))
+				rounds[i]->mishaps.items[m].flags |= MISHAP_FLAKY;
+	test_set_release(&flaky);
+	test_counts_release(&passes);
+}
+
+static int compare_mishaps(const void *left, const void *right)
+{
+	return COMPARE(((const struct mishap *)left)->test, ((const struct mishap *)right)->test);
+}
+
+/* Nothing is summed, so that meeting a mishap again changes nothing. */
+static void join_mishaps(struct mishaps *mishaps)
+{
+	struct mishap *items = mishaps->items;
+	size_t kept = 0;
+
+	VECTOR_SORT(*mishaps, compare_mishaps);
+	for (size_t i = 0; i < mishaps->count; i++) {
+		if (kept && items[kept - 1].test == items[i].test) {
+			items[kept - 1].flags |= items[i].flags;
+			items[kept - 1].micros = MAX(items[kept - 1].micros, items[i].micros);
+		} else {
+			items[kept++] = items[i];
+		}
+	}
+	mishaps->count = kept;
+}
+
+void run_settle(struct run *run)
+{
+	struct run_rounds *rounds = &run->rounds;
+
+	run_rounds_sort(rounds);
+	for (size_t i = 0; i < rounds->count; i++)
+		join_mishaps(&rounds->items[i]->mishaps);
+	for (size_t first = 0, end; first < rounds->count; first = end) {
+		end = run_rounds_skip(rounds, first, rounds->items[first]->config);
+		if (end - first > 1)
+			run_rounds_mark_flakes(rounds->items + first, end - first);
+	}
+	for (size_t i = 0; i < rounds->count; i++) {
+		const struct run_round *round = rounds->items[i];
+
+		test_set_add_all(&run->listed, &round->listed);
+		test_set_add_all(&run->ran, &round->passed);
+		for (size_t m = 0; m < round->mishaps.count; m++)
+			test_set_add(&run->ran, round->mishaps.items[m].test);
+	}
+}
+
+unsigned run_round_flags(const struct run_round *round, size_t test)
+{
+	struct mishap key = { .test = (uint32_t)test };
+	const struct mishap *found = NULL;
+
+	if (round->mishaps.count)
+		found = bsearch(&key, round->mishaps.items, round->mishaps.count, sizeof(key),
+				compare_mishaps);
+	return found ? found->flags : 0;
+}
+
+struct run_outcome run_outcome(const struct run *run)
+{
+	struct run_outcome outcome = { 0 };
+
+	for (size_t i = 0; i < run->rounds.count; i++) {
+		const struct mishaps *mishaps = &run->rounds.items[i]->mishaps;
+
+		for (size_t m = 0; m < mishaps->count; m++) {
+			if (mishaps->items[m].flags & MISHAP_FLAKY)
+				test_set_add(&outcome.flaky, mishaps->items[m].test);
+			else if (mishaps->items[m].flags & MISHAP_FAILED)
+				test_set_add(&outcome.failed, mishaps->items[m].test);
+		}
+	}
+	test_set_remove_all(&outcome.flaky, &outcome.failed);
+	return outcome;
+}
+
+void run_outcome_release(struct run_outcome *outcome)
+{
+	test_set_release(&outcome->failed);
+	test_set_release(&outcome->flaky);
+}

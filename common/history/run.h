@@ -1,0 +1,101 @@
+/* What is remembered of one CI run. Tests go by their numbers in a history's numbering. */
+#ifndef HISTORY_RUN_H
+#define HISTORY_RUN_H
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "history/test_set.h"
+
+/* The values are stored. A mishap with neither was retried and then skipped. */
+#define MISHAP_FAILED 1U /* The last try was bad. */
+#define MISHAP_FLAKY 2U	 /* The same thing, run again, passed. */
+
+/* That a test had a bad execution. */
+struct mishap {
+	uint32_t test;
+	unsigned flags;
+	int64_t micros; /* What it cost: the bad tries, or the whole job if it failed that. */
+};
+
+struct mishaps {
+	struct mishap *items;
+	size_t count, room;
+};
+
+/* One configuration in one attempt. */
+struct run_round {
+	int64_t row; /* In the history, or 0. */
+	const char *config;
+	int64_t attempt;
+	struct mishaps mishaps;
+
+	/* These are read only when they are needed. */
+	bool has_sets;
+	struct test_set listed, passed;
+};
+
+struct run_rounds {
+	struct run_round **items;
+	size_t count, room;
+};
+
+/* Unknown texts are "". */
+struct run {
+	int64_t row;   /* In the history, or 0. */
+	size_t serial; /* Tells the runs in memory apart. */
+	int64_t run_id;
+	const char *sha, *branch, *event;
+	int64_t started; /* In seconds since 1970; where that is unknown, when it was first seen. */
+	bool fork, complete;
+	bool in_input, judged;
+
+	/* These are read only when they are needed. */
+	bool has_body;
+	struct test_set listed;	  /* Every real test, skipped or not. */
+	struct test_set ran;	  /* Those that did more than skip. */
+	struct run_rounds rounds; /* Owned. */
+};
+
+/* Can the run be told from all others, and so be recorded? */
+static inline bool run_has_identity(const struct run *run)
+{
+	return run->run_id || *run->sha;
+}
+
+static inline bool run_is_of_pull_request(const struct run *run)
+{
+	return text_starts_with(run->event, "pull_request");
+}
+
+/* Positive if a is older. Ids rise with time; runs without one follow, as they were recorded. */
+int run_compare_age(const struct run *a, const struct run *b);
+
+/* Both free what was read on demand. */
+void run_drop_body(struct run *run);
+void run_round_drop_sets(struct run_round *round);
+
+/* Sorts by configuration and attempt. */
+void run_rounds_sort(struct run_rounds *rounds);
+
+/* In sorted rounds, the first of a configuration, or where it would be; and the end of them. */
+size_t run_rounds_find(const struct run_rounds *rounds, const char *config);
+size_t run_rounds_skip(const struct run_rounds *rounds, size_t from, const char *config);
+
+/* Takes rounds of one commit and configuration, and marks as flaky what passed in another. */
+void run_rounds_mark_flakes(struct run_round *const *rounds, size_t count);
+
+/* After additions, puts the run in order and brings its own sets up to date with its rounds. */
+void run_settle(struct run *run);
+
+/* The flags of the test's mishap in a settled round, or 0. */
+unsigned run_round_flags(const struct run_round *round, size_t test);
+
+/* The tests whose verdict in a run was bad, and those whose verdict was flaky. */
+struct run_outcome {
+	struct test_set failed, flaky;
+};
+
+struct run_outcome run_outcome(const struct run *run);
+void run_outcome_release(struct run_outcome *outcome);
+
+#endif

@@ -1,0 +1,391 @@
+#include "history/store.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sqlite3.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/table.h"
+#include "history/store_blob.h"
+
+/* "tpip", and the version of the schema and the blobs. */
+#define APPLICATION_ID 1953524080
+#define VERSION 1
+#define QUOTED(number) #number
+#define SQL_NUMBER(macro) QUOTED(macro)
+
+/* clang-format off */
+static const char schema[] =
+	"CREATE TABLE names (block INTEGER PRIMARY KEY, names BLOB NOT NULL);"
+	"CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, sha TEXT NOT NULL,"
+	" branch TEXT NOT NULL, event TEXT NOT NULL, fork INTEGER NOT NULL,"
+	" started INTEGER NOT NULL, complete INTEGER NOT NULL, listed BLOB NOT NULL,"
+	" ran BLOB NOT NULL, UNIQUE (run_id, sha));"
+	"CREATE TABLE rounds (id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs,"
+	" config TEXT NOT NULL, attempt INTEGER NOT NULL, mishaps BLOB NOT NULL,"
+	" listed BLOB NOT NULL, passed BLOB NOT NULL, UNIQUE (run, config, attempt));"
+	"PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID) ";"
+	"PRAGMA user_version = " SQL_NUMBER(VERSION);
+
+enum query {
+	READ_NAMES, READ_RUNS, READ_RUN, READ_ROUNDS, READ_ROUND,
+	PRUNE_ROUNDS, PRUNE_RUNS, WRITE_NAMES, WRITE_RUN, WRITE_ROUND, QUERY_COUNT
+};
+
+static const char *const queries[QUERY_COUNT] = {
+	[READ_NAMES] = "SELECT block, names FROM names ORDER BY block",
+	[READ_RUNS] = "SELECT id, run_id, sha, branch, event, fork, started, complete FROM runs",
+	[READ_RUN] = "SELECT listed, ran FROM runs WHERE id = ?",
+	[READ_ROUNDS] = "SELECT id, config, attempt, mishaps FROM rounds WHERE run = ?",
+	[READ_ROUND] = "SELECT listed, passed FROM rounds WHERE id = ?",
+	[PRUNE_ROUNDS] = "DELETE FROM rounds WHERE run IN (SELECT id FROM runs WHERE started < ?)",
+	[PRUNE_RUNS] = "DELETE FROM runs WHERE started < ?",
+	[WRITE_NAMES] = "REPLACE INTO names VALUES (?, ?)",
+	[WRITE_RUN] =
+		("INSERT INTO runs VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+		 " ON CONFLICT (run_id, sha) DO UPDATE"
+		 " SET (branch, event, fork, started, complete, listed, ran) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+		 " WHERE (branch, event, fork, started, complete, listed, ran) <> (?3, ?4, ?5, ?6, ?7, ?8, ?9)"),
+	[WRITE_ROUND] =
+		("INSERT INTO rounds VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)"
+		 " ON CONFLICT (run, config, attempt) DO UPDATE"
+		 " SET (mishaps, listed, passed) = (?4, ?5, ?6)"
+		 " WHERE (mishaps, listed, passed) <> (?4, ?5, ?6)"),
+};
+/* clang-format on */
+
+struct history {
+	const char *path;
+	struct numbering *numbering;
+	sqlite3 *db;
+	sqlite3_stmt *prepared[QUERY_COUNT];
+	bool blank; /* It has no tables, and we may not make them. */
+	bool failed;
+	struct error cause;
+	struct table texts;
+	struct buf blob;
+};
+
+PRINTF_LIKE(2, 3) static void fail(struct history *history, const char *format, ...)
+{
+	va_list args;
+
+	if (history->failed)
+		return;
+	history->failed = true;
+	va_start(args, format);
+	vsnprintf(history->cause.message, sizeof(history->cause.message), format, args);
+	va_end(args);
+}
+
+static void require(struct history *history, bool sound, const char *flaw)
+{
+	if (!sound)
+		fail(history, "the history is damaged (%s); restore it, or remove it to start anew",
+		     flaw);
+}
+
+/* Gives true for a row. */
+static bool check(struct history *history, int rc)
+{
+	int cause = sqlite3_system_errno(history->db);
+
+	if (rc == SQLITE_OK || rc == SQLITE_ROW || rc == SQLITE_DONE)
+		return rc == SQLITE_ROW;
+	if (rc == SQLITE_NOTADB)
+		fail(history, "the file is damaged or is no history: it is not an SQLite database");
+	else if (rc == SQLITE_CORRUPT || rc == SQLITE_ERROR)
+		require(history, false, sqlite3_errmsg(history->db));
+	else if (rc == SQLITE_BUSY)
+		fail(history, "another process has held it for %d seconds", HISTORY_WAIT_SECONDS);
+	else if ((rc == SQLITE_CANTOPEN || rc == SQLITE_IOERR) && cause)
+		fail(history, "%s", strerror(cause));
+	else
+		fail(history, "%s", sqlite3_errmsg(history->db));
+	return false;
+}
+
+static void execute(struct history *history, const char *sql)
+{
+	if (!history->failed)
+		check(history, sqlite3_exec(history->db, sql, NULL, NULL, NULL));
+}
+
+/* NULL if there is nothing to ask, which step() accepts. */
+static sqlite3_stmt *start(struct history *history, enum query query, int64_t first_value)
+{
+	sqlite3_stmt **statement = &history->prepared[query];
+
+	if (history->failed || history->blank)
+		return NULL;
+	if (!*statement)
+		check(history,
+		      sqlite3_prepare_v2(history->db, queries[query], -1, statement, NULL));
+	sqlite3_reset(*statement);
+	if (sqlite3_bind_parameter_count(*statement))
+		sqlite3_bind_int64(*statement, 1, first_value);
+	return *statement;
+}
+
+static bool step(struct history *history, sqlite3_stmt *statement)
+{
+	return statement && !history->failed && check(history, sqlite3_step(statement));
+}
+
+static int64_t ask_number(struct history *history, const char *sql)
+{
+	sqlite3_stmt *statement = NULL;
+	int64_t number = 0;
+
+	if (!history->failed)
+		check(history, sqlite3_prepare_v2(history->db, sql, -1, &statement, NULL));
+	if (step(history, statement))
+		number = sqlite3_column_int64(statement, 0);
+	sqlite3_finalize(statement);
+	return number;
+}
+
+static struct blob blob_at(sqlite3_stmt *row, int column)
+{
+	const void *data = sqlite3_column_blob(row, column);
+
+	return (struct blob){ data, (size_t)sqlite3_column_bytes(row, column) };
+}
+
+static const char *text_at(struct history *history, sqlite3_stmt *row, int column)
+{
+	return table_intern(&history->texts,
+			    text_or((const char *)sqlite3_column_text(row, column), ""));
+}
+
+static void open_database(struct history *history, enum history_access access)
+{
+	/* To SQLite, some bare names mean a URI or no file at all. */
+	char *path = xasprintf("%s%s", *history->path == '/' ? "" : "./", history->path);
+	struct error err;
+	struct stat status;
+
+	if (fs_is_dir(path))
+		fail(history, "%s", strerror(EISDIR));
+	else if (access == HISTORY_RECORD && fs_make_parents(history->path, &err) < 0)
+		fail(history, "%s", err.message);
+	else /* Even a reader may have to undo the work of a writer that was killed. */
+		check(history,
+		      sqlite3_open_v2(path, &history->db,
+				      SQLITE_OPEN_READWRITE |
+					      (access == HISTORY_RECORD ? SQLITE_OPEN_CREATE : 0),
+				      NULL));
+	if (!history->failed) {
+		sqlite3_busy_timeout(history->db, HISTORY_WAIT_SECONDS * 1000);
+		sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+		sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+		sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	}
+	/* This lets pruning shrink the file. It can be chosen only before anything is written. */
+	if (access == HISTORY_RECORD && stat(path, &status) == 0 && !status.st_size)
+		execute(history, "PRAGMA auto_vacuum = FULL");
+	/* Not every build of SQLite wipes what is pruned unasked. */
+	execute(history, "PRAGMA secure_delete = ON");
+	execute(history, access == HISTORY_READ ? "BEGIN" : "BEGIN IMMEDIATE");
+	free(path);
+}
+
+static void check_format(struct history *history, enum history_access access)
+{
+	int64_t application = ask_number(history, "PRAGMA application_id");
+	int64_t version = ask_number(history, "PRAGMA user_version");
+
+	if (!application && !version &&
+	    !ask_number(history, "SELECT count(*) FROM sqlite_master")) {
+		history->blank = access != HISTORY_RECORD;
+		if (access == HISTORY_RECORD)
+			execute(history, schema);
+	} else if (application != APPLICATION_ID) {
+		fail(history, "the file is a database of some other program, not a history");
+	} else if (version > VERSION) {
+		fail(history,
+		     "the history is newer (version %" PRId64
+		     ") than this release (%d); upgrade it",
+		     version, VERSION);
+	} else {
+		require(history, version == VERSION, "it has no version");
+		require(history,
+			ask_number(history, "SELECT integrity_check = 'ok' FROM "
+					    "pragma_integrity_check(1)"),
+			"it fails SQLite's integrity check");
+	}
+}
+
+struct history *history_open(const char *path, enum history_access access,
+			     struct numbering *numbering)
+{
+	struct history *history = xcalloc(1, sizeof(*history));
+	sqlite3_stmt *rows;
+
+	history->path = path;
+	history->numbering = numbering;
+	open_database(history, access);
+	check_format(history, access);
+	rows = start(history, READ_NAMES, 0);
+	for (int64_t block = 0; step(history, rows); block++)
+		require(history,
+			sqlite3_column_int64(rows, 0) == block &&
+				blob_read_names(blob_at(rows, 1), numbering),
+			"a block of names is unreadable");
+	return history;
+}
+
+void history_free(struct history *history)
+{
+	if (!history)
+		return;
+	for (size_t i = 0; i < QUERY_COUNT; i++)
+		sqlite3_finalize(history->prepared[i]);
+	sqlite3_close(history->db);
+	table_release(&history->texts);
+	buf_release(&history->blob);
+	free(history);
+}
+
+int history_check(const struct history *history, struct error *err)
+{
+	return history->failed ? error_set(err, "%s: %s", history->path, history->cause.message)
+			       : 0;
+}
+
+void history_each_run(struct history *history, void (*take)(const struct run *run, void *context),
+		      void *context)
+{
+	sqlite3_stmt *rows = start(history, READ_RUNS, 0);
+
+	while (step(history, rows)) {
+		struct run run = {
+			.row = sqlite3_column_int64(rows, 0),
+			.run_id = sqlite3_column_int64(rows, 1),
+			.sha = text_at(history, rows, 2),
+			.branch = text_at(history, rows, 3),
+			.event = text_at(history, rows, 4),
+			.fork = sqlite3_column_int64(rows, 5),
+			.started = sqlite3_column_int64(rows, 6),
+			.complete = sqlite3_column_int64(rows, 7),
+		};
+
+		take(&run, context);
+	}
+}
+
+static void read_two_sets(struct history *history, sqlite3_stmt *row, struct test_set *first,
+			  struct test_set *second)
+{
+	size_t tests = history->numbering->tests.count;
+
+	require(history,
+		step(history, row) && blob_read_set(blob_at(row, 0), tests, first) &&
+			blob_read_set(blob_at(row, 1), tests, second),
+		"a set of tests is unreadable");
+	sqlite3_reset(row);
+}
+
+void history_read_body(struct history *history, struct run *run)
+{
+	sqlite3_stmt *rows;
+
+	read_two_sets(history, start(history, READ_RUN, run->row), &run->listed, &run->ran);
+	for (rows = start(history, READ_ROUNDS, run->row); step(history, rows);) {
+		struct run_round *round = xcalloc(1, sizeof(*round));
+
+		*VECTOR_PUSH(run->rounds) = round;
+		round->row = sqlite3_column_int64(rows, 0);
+		round->config = text_at(history, rows, 1);
+		round->attempt = sqlite3_column_int64(rows, 2);
+		require(history,
+			blob_read_mishaps(blob_at(rows, 3), history->numbering->tests.count,
+					  &round->mishaps),
+			"a list of failures is unreadable");
+	}
+	run_rounds_sort(&run->rounds);
+}
+
+void history_read_sets(struct history *history, struct run_round *round)
+{
+	read_two_sets(history, start(history, READ_ROUND, round->row), &round->listed,
+		      &round->passed);
+}
+
+bool history_prune(struct history *history, int64_t before)
+{
+	step(history, start(history, PRUNE_ROUNDS, before));
+	step(history, start(history, PRUNE_RUNS, before));
+	return !history->failed && sqlite3_changes(history->db);
+}
+
+static void bind_blob(struct history *history, sqlite3_stmt *statement, int place)
+{
+	check(history, sqlite3_bind_blob64(statement, place, history->blob.data, history->blob.len,
+					   SQLITE_TRANSIENT));
+}
+
+static void bind_set(struct history *history, sqlite3_stmt *statement, int place,
+		     const struct test_set *set)
+{
+	blob_write_set(&history->blob, set);
+	bind_blob(history, statement, place);
+}
+
+static void write_round(struct history *history, int64_t run_row, const struct run_round *round)
+{
+	sqlite3_stmt *statement = start(history, WRITE_ROUND, run_row);
+
+	if (!statement)
+		return;
+	sqlite3_bind_text(statement, 2, round->config, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, 3, round->attempt);
+	blob_write_mishaps(&history->blob, &round->mishaps);
+	bind_blob(history, statement, 4);
+	bind_set(history, statement, 5, &round->listed);
+	bind_set(history, statement, 6, &round->passed);
+	step(history, statement);
+}
+
+void history_write_run(struct history *history, const struct run *run)
+{
+	sqlite3_stmt *statement = start(history, WRITE_RUN, run->run_id);
+	int64_t row;
+
+	if (!statement)
+		return;
+	sqlite3_bind_text(statement, 2, run->sha, -1, SQLITE_STATIC);
+	sqlite3_bind_text(statement, 3, run->branch, -1, SQLITE_STATIC);
+	sqlite3_bind_text(statement, 4, run->event, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, 5, run->fork);
+	sqlite3_bind_int64(statement, 6, run->started);
+	sqlite3_bind_int64(statement, 7, run->complete);
+	bind_set(history, statement, 8, &run->listed);
+	bind_set(history, statement, 9, &run->ran);
+	step(history, statement);
+	row = run->row ? run->row : sqlite3_last_insert_rowid(history->db);
+	for (size_t i = 0; i < run->rounds.count; i++)
+		write_round(history, row, run->rounds.items[i]);
+}
+
+void history_write_names(struct history *history)
+{
+	struct test_set *changed = &history->numbering->changed_blocks;
+
+	for (size_t block = 0; (block = test_set_next(changed, block)) != TEST_SET_END; block++) {
+		sqlite3_stmt *statement = start(history, WRITE_NAMES, (int64_t)block);
+
+		if (!statement)
+			break;
+		blob_write_names(&history->blob, history->numbering, block);
+		bind_blob(history, statement, 2);
+		step(history, statement);
+	}
+	test_set_release(changed);
+}
+
+void history_commit(struct history *history)
+{
+	execute(history, "COMMIT");
+}

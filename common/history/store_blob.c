@@ -1,0 +1,166 @@
+#include "history/store_blob.h"
+
+#include <endian.h>
+#include <limits.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define MAX_VARINT_BYTES 9
+#define MAX_MISHAP_BYTES (3 * MAX_VARINT_BYTES)
+#define WORD_BYTES sizeof(uint64_t)
+#define INFLATE_STEP_BYTES ((size_t)4096)
+
+/* Replaces out with the packed form of plain, and releases plain. */
+static void pack(struct buf *out, struct buf *plain, int level)
+{
+	uLongf len = compressBound(plain->len);
+
+	buf_clear(out);
+	if (compress2((Bytef *)buf_reserve(out, len), &len, (const Bytef *)buf_text(plain),
+		      plain->len, level) != Z_OK)
+		out_of_memory();
+	buf_advance(out, len);
+	buf_release(plain);
+}
+
+static bool unpack(struct blob blob, size_t max_bytes, struct buf *plain)
+{
+	z_stream stream = { .next_in = blob.data, .avail_in = (uInt)blob.len };
+	int rc = Z_OK;
+
+	if (inflateInit(&stream) != Z_OK)
+		out_of_memory();
+	while (rc == Z_OK && plain->len <= max_bytes) {
+		size_t step = MIN(MAX(blob.len, plain->len) + INFLATE_STEP_BYTES, UINT_MAX);
+
+		stream.next_out = (Bytef *)buf_reserve(plain, step);
+		stream.avail_out = (uInt)step;
+		rc = inflate(&stream, Z_NO_FLUSH);
+		buf_advance(plain, step - stream.avail_out);
+	}
+	inflateEnd(&stream);
+	return rc == Z_STREAM_END && !stream.avail_in && plain->len <= max_bytes;
+}
+
+static void add_varint(struct buf *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		buf_putc(out, (char)(value | 0x80));
+	buf_putc(out, (char)value);
+}
+
+/* The value is at most INT64_MAX. */
+static bool take_varint(const struct buf *plain, size_t *at, uint64_t *value)
+{
+	*value = 0;
+	for (unsigned i = 0; i < MAX_VARINT_BYTES && *at < plain->len; i++) {
+		unsigned char byte = (unsigned char)plain->data[(*at)++];
+
+		*value |= (uint64_t)(byte & 0x7f) << 7 * i;
+		if (byte < 0x80)
+			return true;
+	}
+	return false;
+}
+
+void blob_write_set(struct buf *out, const struct test_set *set)
+{
+	struct buf plain = BUF_INIT;
+	size_t first = set->first, end = set->end;
+
+	while (first < end && !test_set_word(set, first))
+		first++;
+	while (first < end && !test_set_word(set, end - 1))
+		end--;
+	add_varint(&plain, first < end ? first : 0);
+	for (; first < end; first++)
+		buf_add(&plain, &(uint64_t){ htole64(test_set_word(set, first)) }, WORD_BYTES);
+	pack(out, &plain, Z_BEST_SPEED);
+}
+
+static bool take_set(const struct buf *plain, size_t max_words, struct test_set *set)
+{
+	size_t at = 0, words;
+	uint64_t first;
+
+	if (!take_varint(plain, &at, &first) || (plain->len - at) % WORD_BYTES)
+		return false;
+	words = (plain->len - at) / WORD_BYTES;
+	if (first + words > max_words)
+		return false;
+	test_set_cover(set, (size_t)first, (size_t)first + words);
+	for (size_t i = 0; i < words; i++) {
+		memcpy(&set->words[i], plain->data + at + i * WORD_BYTES, WORD_BYTES);
+		set->words[i] = le64toh(set->words[i]);
+	}
+	return true;
+}
+
+bool blob_read_set(struct blob blob, size_t tests, struct test_set *set)
+{
+	size_t max_words = (tests + TEST_SET_WORD_BITS - 1) / TEST_SET_WORD_BITS;
+	struct buf plain = BUF_INIT;
+	bool sound = unpack(blob, MAX_VARINT_BYTES + max_words * WORD_BYTES, &plain) &&
+		     take_set(&plain, max_words, set);
+
+	buf_release(&plain);
+	return sound && test_set_next(set, tests) == TEST_SET_END;
+}
+
+void blob_write_mishaps(struct buf *out, const struct mishaps *mishaps)
+{
+	struct buf plain = BUF_INIT;
+	size_t next = 0;
+
+	for (size_t i = 0; i < mishaps->count; i++) {
+		add_varint(&plain, mishaps->items[i].test - next);
+		add_varint(&plain, mishaps->items[i].flags);
+		add_varint(&plain, (uint64_t)mishaps->items[i].micros);
+		next = (size_t)mishaps->items[i].test + 1;
+	}
+	pack(out, &plain, Z_BEST_SPEED);
+}
+
+static bool take_mishaps(const struct buf *plain, size_t tests, struct mishaps *mishaps)
+{
+	uint64_t gap, flags, micros;
+
+	for (size_t at = 0, next = 0; at < plain->len; next += (size_t)gap + 1) {
+		if (!take_varint(plain, &at, &gap) || !take_varint(plain, &at, &flags) ||
+		    !take_varint(plain, &at, &micros) || gap >= tests - next ||
+		    flags > (MISHAP_FAILED | MISHAP_FLAKY))
+			return false;
+		*VECTOR_PUSH(*mishaps) =
+			(struct mishap){ (uint32_t)(next + gap), (unsigned)flags, (int64_t)micros };
+	}
+	return true;
+}
+
+bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps)
+{
+	struct buf plain = BUF_INIT;
+	bool sound = unpack(blob, tests * MAX_MISHAP_BYTES, &plain) &&
+		     take_mishaps(&plain, tests, mishaps);
+
+	buf_release(&plain);
+	return sound;
+}
+
+/* Every run reads all the names, and inflating them would take longer than the rest together. */
+void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block)
+{
+	struct buf plain = BUF_INIT;
+
+	numbering_add_block(numbering, block, &plain);
+	pack(out, &plain, Z_NO_COMPRESSION);
+}
+
+bool blob_read_names(struct blob blob, struct numbering *numbering)
+{
+	struct buf plain = BUF_INIT;
+	bool sound = unpack(blob, blob.len, &plain) && numbering_take_block(numbering, &plain);
+
+	buf_release(&plain);
+	return sound;
+}

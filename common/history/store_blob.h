@@ -1,0 +1,28 @@
+/*
+ * The blobs of a history, which docs/history.md describes. Each is a zlib stream, whose checksum
+ * shows damage that SQLite cannot see. The writers replace out; the readers give false for a blob
+ * that is malformed or speaks of a number from tests on, and fill a target that was empty.
+ */
+#ifndef HISTORY_STORE_BLOB_H
+#define HISTORY_STORE_BLOB_H
+
+#include "history/run.h"
+#include "history/test_numbers.h"
+
+struct blob {
+	const void *data;
+	size_t len;
+};
+
+void blob_write_set(struct buf *out, const struct test_set *set);
+bool blob_read_set(struct blob blob, size_t tests, struct test_set *set);
+
+/* The mishaps are in the order of their tests, and none is there twice. */
+void blob_write_mishaps(struct buf *out, const struct mishaps *mishaps);
+bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps);
+
+/* Blocks are read in order. */
+void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block);
+bool blob_read_names(struct blob blob, struct numbering *numbering);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Many globs, matched against a text without trying each. Only "*" and "?" are special, since ids
+ * are full of brackets and backslashes.
+ */
+#ifndef JUDGE_GLOB_SET_H
+#define JUDGE_GLOB_SET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool glob_set_matches_one(const char *pattern, const char *text);
+
+struct glob_set;
+
+struct glob_set *glob_set_new(void);
+void glob_set_free(struct glob_set *set);
+
+/* Only before the first search. It copies pattern; several may have one tag. */
+void glob_set_add(struct glob_set *set, const char *pattern, size_t tag);
+
+struct tags {
+	size_t *items;
+	size_t count, room;
+};
+
+/*
+ * Adds the tag of each glob that matches text to found, in no order. unwanted may be NULL; else it
+ * has a flag for each tag, and the globs of those that are set are passed over.
+ */
+void glob_set_find(struct glob_set *set, const char *text, const bool *unwanted,
+		   struct tags *found);
+
+#endif

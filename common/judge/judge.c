@@ -1,0 +1,434 @@
+#include "judge/judge.h"
+
+#include <inttypes.h>
+
+#include "judge/quarantine.h"
+#include "render/recap.h"
+#include "stream/records_files.h"
+#include "testid/identity.h"
+#include "verdict/missing_evidence.h"
+#include "verdict/signature.h"
+
+/* Sorted tests are scattered in memory, so each is fetched this many turns before its own. */
+#define LOOKAHEAD_TESTS 8
+
+struct judge {
+	struct stage *stage;
+	const struct judge_options *options;
+	struct tally tally;
+	struct failed_jobs failed_jobs;
+	struct run_notes *notes;
+	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
+	bool has_present;	  /* A job, file or report is of the run being judged. */
+
+	/* Each is NULL unless it is called for. */
+	struct quarantine *quarantine;
+	struct past *past;
+	struct recap *recap;
+
+	struct summary_record summary;
+	int64_t micros, new_failures, gated_flakes;
+	bool repeats_would_matter, retries_would_matter;
+
+	/* Of the test in hand. */
+	struct sightings sightings;
+	struct judgement judgement;
+	struct aliases aliases;
+	struct buf signature;
+	VECTOR(const char *) configs;
+};
+
+static enum stage_use take_case(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	tally_add(&judge->tally, record);
+	return STAGE_CONSUME;
+}
+
+static enum stage_use take_attachment(const void *record, void *context)
+{
+	const struct attachment_record *attachment = record;
+	struct judge *judge = context;
+	struct buf id = BUF_INIT;
+
+	if (!attachment->path || attachment->origin.past)
+		return STAGE_PASS;
+	identity_add(&id, &(struct case_record){ .name = attachment->name,
+						 .classname = attachment->classname,
+						 .file = attachment->file });
+	buf_add(table_put(&judge->attachments, buf_text(&id)), attachment->path,
+		strlen(attachment->path) + 1);
+	buf_release(&id);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_report(const void *record, void *context)
+{
+	const struct report_record *report = record;
+	struct judge *judge = context;
+
+	judge->has_present |= !report->origin.past;
+	run_notes_add_report(judge->notes, report);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_job(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	judge->has_present |= !((const struct job_record *)record)->origin.past;
+	return STAGE_PASS;
+}
+
+static enum stage_use take_file(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	judge->has_present |= !((const struct file_record *)record)->origin.past;
+	return STAGE_PASS;
+}
+
+static void watch_problem(const struct problem_record *problem, bool own, void *context)
+{
+	struct judge *judge = context;
+
+	if (!own) {
+		failed_jobs_note(&judge->failed_jobs, problem);
+		run_notes_add_problem(judge->notes, problem);
+	}
+	if (gaps_is_missing_evidence(problem))
+		run_notes_doubt(judge->notes);
+	if (judge->recap)
+		recap_add_problem(judge->recap, problem);
+}
+
+/* Fills judge->sightings and judge->judgement. */
+static void weigh(struct judge *judge, size_t test)
+{
+	trails_list(judge->tally.trails, judge->tally.tests.items[test].trail, &judge->sightings);
+	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
+}
+
+static bool is_quarantined(struct judge *judge, size_t test, const char **link)
+{
+	return judge->quarantine &&
+	       quarantine_covers(judge->quarantine, test, &judge->judgement, link);
+}
+
+/*
+ * A failure that was forgiven did not fail its job. One that is quarantined did, but leaves the
+ * run green, so it answers for its own job alone.
+ */
+static bool explains_failed_jobs(struct judge *judge)
+{
+	struct table jobs = { 0 };
+	bool explained = false;
+	const char *link;
+
+	for (size_t test = 0; test < judge->tally.tests.count && !explained; test++) {
+		if (!judge->tally.tests.items[test].failed)
+			continue;
+		weigh(judge, test);
+		if (!judge->judgement.red)
+			continue;
+		for (size_t i = 0; i < judge->sightings.count; i++) {
+			const struct sighting *sighting = &judge->sightings.items[i];
+
+			if ((sighting->seen & SEEN_FINAL_BAD) && !sighting->batch->past &&
+			    !sighting->batch->superseded)
+				table_add(&jobs, &sighting->batch->job_micros, sizeof(int64_t *),
+					  NULL);
+		}
+		explained = !is_quarantined(judge, test, &link) ||
+			    jobs.count >= judge->failed_jobs.warnings.count;
+	}
+	table_release(&jobs);
+	return explained;
+}
+
+static bool has_tests(const struct tally *tally)
+{
+	for (size_t test = 0; test < tally->tests.count; test++)
+		if (tally_executions(tally, test))
+			return true;
+	return false;
+}
+
+/* The input is there to fill a history: it has no run to judge, and no option asks about one. */
+static bool is_backfill(const struct judge *judge)
+{
+	const struct judge_options *options = judge->options;
+
+	return options->past.history.record && judge->tally.has_past && !judge->has_present &&
+	       !options->fail_on && !options->allow_empty && !options->expected_path &&
+	       !has_tests(&judge->tally);
+}
+
+static void check_evidence(struct judge *judge, const uint32_t *order)
+{
+	if (!judge->options->allow_empty && !has_tests(&judge->tally) && !is_backfill(judge))
+		gaps_raise_no_tests(judge->stage);
+	if (judge->failed_jobs.warnings.count && !explains_failed_jobs(judge))
+		failed_jobs_raise(&judge->failed_jobs, judge->stage);
+	if (judge->options->expected_path)
+		gaps_check_expected(&judge->tally, judge->options->expected_path, judge->stage);
+	gaps_check_overlap(&judge->tally, order, judge->stage);
+}
+
+/* Notes whether a flag that was not given would change the test in hand. */
+static void try_other_rules(struct judge *judge)
+{
+	struct verdict_rules rules = judge->options->rules;
+	struct judgement other = { 0 };
+
+	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ true, rules.retries });
+	judge->repeats_would_matter |= other.verdict != judge->judgement.verdict;
+	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ rules.repeats, true });
+	judge->retries_would_matter |= other.red != judge->judgement.red;
+	free(other.faults.items);
+}
+
+static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
+{
+	const struct judgement *judgement = &judge->judgement;
+	const struct buf *paths = table_get(&judge->attachments, record->id);
+	struct error err = ERROR_INIT;
+
+	weigh(judge, test);
+	if (judge->recap && record->passed)
+		try_other_rules(judge);
+	record->verdict = judgement->verdict;
+	record->quarantined = is_quarantined(judge, test, &record->link);
+	record->red = judgement->red && !record->quarantined;
+	judge->summary.quarantined += judgement->red && record->quarantined;
+	if (record->red && judge->past)
+		past_find_cause(judge->past, test, judgement, record);
+	else if (record->red)
+		record->cause = CAUSE_NEW;
+	judge->configs.count = 0;
+	for (size_t i = 0; i < judgement->faults.count; i++)
+		if (*judgement->faults.items[i].config)
+			*VECTOR_PUSH(judge->configs) = judgement->faults.items[i].config;
+	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
+	for (size_t at = 0; paths && at < paths->len; at += strlen(paths->data + at) + 1)
+		failures_attach(judge->tally.failures, test, paths->data + at);
+	if (failures_describe(judge->tally.failures, test, record, &err) < 0)
+		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
+			   err.message);
+	signature_make(&judge->signature, record);
+	record->signature = buf_text_or_null(&judge->signature);
+}
+
+static struct test_record describe(struct judge *judge, size_t test)
+{
+	const struct tally_test *counted = &judge->tally.tests.items[test];
+	struct test_name name = roster_name(judge->tally.roster, test);
+	struct test_record record = {
+		.id = roster_id(judge->tally.roster, test, &judge->aliases.text),
+		.name = name.name,
+		.classname = name.classname,
+		.file = counted->file,
+		.line = counted->line,
+		.verdict = counted->passed ? VERDICT_PASSED : VERDICT_SKIPPED,
+		.passed = counted->passed,
+		.failed = counted->failed,
+		.skipped = counted->skipped,
+		.seconds = { counted->timed, number_from_micros(counted->micros) },
+		.synthetic = counted->synthetic,
+	};
+
+	if (counted->failed)
+		describe_failure(judge, test, &record);
+	if (judge->past)
+		past_describe(judge->past, test, &record);
+	return record;
+}
+
+static void count_test(struct judge *judge, size_t test, const struct test_record *record)
+{
+	const struct tally_test *counted = &judge->tally.tests.items[test];
+	struct summary_record *summary = &judge->summary;
+	int64_t *const by_verdict[] = {
+		[VERDICT_SKIPPED] = &summary->skipped, [VERDICT_PASSED] = &summary->passed,
+		[VERDICT_FLAKY] = &summary->flaky,     [VERDICT_ERRORED] = &summary->errored,
+		[VERDICT_FAILED] = &summary->failed,   [VERDICT_CRASHED] = &summary->crashed,
+	};
+
+	++*by_verdict[record->verdict];
+	summary->tests++;
+	summary->cases += tally_executions(&judge->tally, test);
+	summary->red += record->red;
+	summary->xfailed += record->verdict == VERDICT_SKIPPED && counted->xfail;
+	summary->seconds.known |= counted->timed;
+	judge->micros = number_sum(judge->micros, counted->micros);
+	judge->new_failures += record->cause == CAUSE_NEW;
+	judge->gated_flakes += record->verdict == VERDICT_FLAKY && !record->quarantined;
+}
+
+static void write_tests(struct judge *judge, const uint32_t *order)
+{
+	for (size_t i = 0; i < judge->tally.tests.count; i++) {
+		size_t soon = order[MIN(i + LOOKAHEAD_TESTS, judge->tally.tests.count - 1)];
+		struct test_record record;
+
+		__builtin_prefetch(&judge->tally.tests.items[soon]);
+		roster_prefetch(judge->tally.roster, soon);
+		if (!tally_executions(&judge->tally, order[i]))
+			continue;
+		record = describe(judge, order[i]);
+		count_test(judge, order[i], &record);
+		stage_emit(judge->stage, &test_type, &record);
+		if (judge->recap)
+			recap_add_test(judge->recap, &record);
+	}
+}
+
+static void write_change(const struct change_record *change, void *context)
+{
+	struct judge *judge = context;
+
+	stage_emit(judge->stage, &change_type, change);
+	if (judge->recap)
+		recap_add_change(judge->recap, change);
+}
+
+static void write_release(const struct release_record *release, void *context)
+{
+	struct judge *judge = context;
+
+	stage_emit(judge->stage, &release_type, release);
+	if (judge->recap)
+		recap_add_release(judge->recap, release);
+}
+
+static void print_recap(struct judge *judge)
+{
+	struct buf text = BUF_INIT;
+
+	if (judge->repeats_would_matter)
+		recap_add_hint(judge->recap, "Some failed tests passed in another report. If the "
+					     "reports repeat one another, pass --repeats.");
+	if (judge->retries_would_matter)
+		recap_add_hint(judge->recap,
+			       "Some red tests also passed in the same configuration. "
+			       "If those were retries, pass --retries.");
+	recap_render(judge->recap, &judge->summary, &text);
+	stage_print(judge->stage, &text);
+	buf_release(&text);
+}
+
+static void write_summary(struct judge *judge)
+{
+	struct summary_record *summary = &judge->summary;
+
+	summary->complete = !stage_errors(judge->stage);
+	summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
+	if (summary->red)
+		summary->result = RESULT_FAIL;
+	summary->seconds.value = number_from_micros(judge->micros);
+	summary->past_runs = judge->past ? past_run_count(judge->past) : 0;
+	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
+	stage_emit(judge->stage, &summary_type, summary);
+	if (judge->recap)
+		print_recap(judge);
+}
+
+static void check_gates(struct judge *judge)
+{
+	const struct {
+		enum judge_gate gate;
+		const char *name, *adjective;
+		int64_t count;
+	} gates[] = {
+		{ GATE_RED, "red", "red", judge->summary.red },
+		{ GATE_FLAKY, "flaky", "flaky", judge->gated_flakes },
+		{ GATE_NEW, "new", "newly red", judge->new_failures },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
+		if ((judge->options->fail_on & gates[i].gate) && gates[i].count)
+			stage_gate(judge->stage, gates[i].name, "%" PRId64 " %s %s (--fail-on %s)",
+				   gates[i].count, gates[i].count == 1 ? "test is" : "tests are",
+				   gates[i].adjective, gates[i].name);
+}
+
+static void write_outcome(struct judge *judge, const uint32_t *order)
+{
+	write_tests(judge, order);
+	if (judge->past)
+		past_each_change(judge->past, write_change, judge);
+	if (judge->quarantine)
+		quarantine_review(judge->quarantine, order, judge->past, write_release, judge);
+	write_summary(judge);
+	check_gates(judge);
+}
+
+static void judge_release(struct judge *judge)
+{
+	stage_watch(judge->stage, NULL, NULL);
+	quarantine_free(judge->quarantine);
+	past_free(judge->past);
+	run_notes_free(judge->notes);
+	for (size_t i = 0; i < judge->attachments.count; i++)
+		buf_release(table_value(&judge->attachments, i));
+	table_release(&judge->attachments);
+	tally_release(&judge->tally);
+	failed_jobs_release(&judge->failed_jobs);
+	recap_free(judge->recap);
+	free(judge->sightings.items);
+	free(judge->judgement.faults.items);
+	buf_release(&judge->aliases.text);
+	buf_release(&judge->signature);
+	free(judge->configs.items);
+}
+
+static void read_input(struct judge *judge, struct texts paths)
+{
+	static const struct stage_handler handlers[] = {
+		{ &case_type, take_case },
+		{ &report_type, take_report },
+		{ &attachment_type, take_attachment },
+		{ &job_type, take_job },
+		{ &file_type, take_file },
+		{ NULL, NULL },
+	};
+	struct stage_reader reader = { .handlers = handlers, .context = judge };
+
+	for (size_t i = 0; i < paths.count; i++)
+		stage_read(judge->stage, paths.items[i], &reader);
+}
+
+void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)
+{
+	struct judge judge = { .stage = stage, .options = options, .notes = run_notes_new() };
+	uint32_t *order;
+
+	judge.attachments = (struct table)TABLE_INIT(struct buf);
+	tally_init(&judge.tally);
+	if (stage_is_text(stage))
+		judge.recap = recap_new(options->past.base_branch);
+	stage_watch(stage, watch_problem, &judge);
+	read_input(&judge, paths);
+
+	/* This comes before the history adds its own names to the roster. */
+	order = roster_sorted(judge.tally.roster);
+	if (options->quarantine_path)
+		judge.quarantine = quarantine_new(options->quarantine_path, &judge.tally, stage);
+	check_evidence(&judge, order);
+	if (stage_errors(stage) || !has_tests(&judge.tally))
+		run_notes_doubt(judge.notes);
+	if (options->past.history.path || judge.tally.has_past)
+		judge.past =
+			past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
+
+	if (is_backfill(&judge) && !stage_errors(stage))
+		stage_warn(stage, "nothing-judged", NULL,
+			   "the input holds only earlier runs; they are recorded in %s, and there "
+			   "is no verdict",
+			   options->past.history.path);
+	else
+		write_outcome(&judge, order);
+	free(order);
+	judge_release(&judge);
+}

@@ -1,0 +1,271 @@
+#include "judge/quarantine_file.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "parse/json_load.h"
+
+#define BLANKS " \t"
+#define DATE_BYTES (sizeof("2026-01-10") - 1)
+
+/* PyTorch's platforms, each with the words that stand for it in a configuration's name. */
+static const char *const platforms[][4] = {
+	{ "mac", "macos" }, { "win", "windows" }, { "linux", "ubuntu" }, { "rocm" },	 { "xpu" },
+	{ "asan" },	    { "dynamo" },	  { "dynamo_wrapped" },	 { "inductor" }, { "slow" },
+};
+
+struct words {
+	const char **items;
+	size_t count, room;
+};
+
+/* Moves words to the file's memory. */
+static struct texts keep_words(struct quarantine_file *file, struct words *words)
+{
+	const char **kept = arena_alloc(&file->memory, words->count * sizeof(*kept));
+
+	for (size_t i = 0; i < words->count; i++)
+		kept[i] = words->items[i];
+	free(words->items);
+	return (struct texts){ kept, words->count };
+}
+
+/* Takes a text in double quotes, where \" and \\ are escapes, or else the bytes up to a blank. */
+static int take_value(const char **at, struct buf *value, struct error *err)
+{
+	const char *next = *at;
+
+	buf_clear(value);
+	if (*next != '"') {
+		buf_add(value, next, strcspn(next, BLANKS));
+		*at += value->len;
+		return 0;
+	}
+	for (next++; *next != '"'; next++) {
+		if (!*next)
+			return error_set(err, "a quote is not closed");
+		next += *next == '\\' && (next[1] == '"' || next[1] == '\\');
+		buf_putc(value, *next);
+	}
+	*at = next + 1;
+	return 0;
+}
+
+static bool is_comment(const char *at)
+{
+	return *at == '#' && (!at[1] || ascii_is_space(at[1]));
+}
+
+static bool looks_like_date(const char *at)
+{
+	return strspn(at, "0123456789") == 4 && at[4] == '-' &&
+	       strspn(at, "0123456789-") == strcspn(at, BLANKS);
+}
+
+enum field { FIELD_NONE, FIELD_CONFIG, FIELD_UNTIL, FIELD_LINK };
+
+/* Tells which field starts at *at, and moves past its key. */
+static enum field take_key(const char **at)
+{
+	static const struct {
+		const char *key;
+		enum field field;
+	} keys[] = {
+		{ "config=", FIELD_CONFIG },
+		{ "until=", FIELD_UNTIL },
+		{ "expires=", FIELD_UNTIL },
+		{ "link=", FIELD_LINK },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+		if (text_starts_with(*at, keys[i].key)) {
+			*at += strlen(keys[i].key);
+			return keys[i].field;
+		}
+	}
+	if (text_starts_with(*at, "https://") || text_starts_with(*at, "http://"))
+		return FIELD_LINK;
+	return looks_like_date(*at) ? FIELD_UNTIL : FIELD_NONE;
+}
+
+/* An id may hold blanks, so it runs up to the first field or comment outside its brackets. */
+static void take_bare_id(const char **at, struct buf *id)
+{
+	const char *end = *at;
+	size_t depth = 0;
+
+	for (; *end; end++) {
+		const char *next = end + 1;
+
+		if (*end == '[' || (*end == ']' && depth))
+			depth = *end == '[' ? depth + 1 : depth - 1;
+		if (!depth && ascii_is_space(*end) && (is_comment(next) || take_key(&next)))
+			break;
+	}
+	buf_add(id, *at, (size_t)(end - *at));
+	text_trim(id);
+	*at = end;
+}
+
+static int take_field(struct quarantine_file *file, const char **at, struct quarantine_entry *entry,
+		      struct words *configs, struct buf *value, struct error *err)
+{
+	const char *start = *at, *text;
+	enum field field = take_key(at);
+	int64_t seconds;
+
+	if (take_value(at, value, err) < 0)
+		return -1;
+	text = arena_strdup(&file->memory, buf_text(value));
+	if (!field)
+		return error_set(
+			err,
+			"'%s' is none of config=GLOB, until=DATE and a link; if it is part "
+			"of the id, put the id in double quotes",
+			text);
+	if (!*text)
+		return error_set(err, "%.*s has no value", (int)(*at - start), start);
+	if (field == FIELD_UNTIL && (value->len != DATE_BYTES || !clock_parse(text, &seconds)))
+		return error_set(err, "'%s' is not a date of the form YYYY-MM-DD", text);
+	if (field == FIELD_CONFIG)
+		*VECTOR_PUSH(*configs) = text;
+	else
+		*(field == FIELD_UNTIL ? &entry->until : &entry->link) = text;
+	return 0;
+}
+
+static int take_entry(struct quarantine_file *file, const char *at, struct quarantine_entry *entry,
+		      struct error *err)
+{
+	struct buf value = BUF_INIT;
+	struct words configs = { 0 };
+	int rc = 0;
+
+	if (*at == '"')
+		rc = take_value(&at, &value, err);
+	else
+		take_bare_id(&at, &value);
+	entry->text = arena_strdup(&file->memory, buf_text(&value));
+	if (!rc && !value.len)
+		rc = error_set(err, "the id is empty");
+	while (!rc && *(at = text_skip_space(at)) && !is_comment(at))
+		rc = take_field(file, &at, entry, &configs, &value, err);
+	entry->configs = keep_words(file, &configs);
+	buf_release(&value);
+	return rc;
+}
+
+static int read_lines(struct quarantine_file *file, char *text, struct error *err)
+{
+	struct buf flaw = BUF_INIT;
+	size_t globs = 0;
+
+	for (int64_t number = 1; *text && globs <= QUARANTINE_MAX_GLOBS; number++) {
+		struct quarantine_entry entry = { .line = number };
+		size_t len = strcspn(text, "\r\n");
+		const char *line = text;
+		char *end = text + len;
+
+		text = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
+		*end = '\0';
+		line = text_skip_space(line);
+		if (!*line || *line == '#')
+			continue;
+		if (len > QUARANTINE_MAX_LINE_BYTES)
+			error_format(err, "it is longer than %d bytes", QUARANTINE_MAX_LINE_BYTES);
+		if (len > QUARANTINE_MAX_LINE_BYTES || take_entry(file, line, &entry, err) < 0) {
+			buf_clear(&flaw);
+			buf_printf(&flaw, "line %" PRId64 ": %s", number, err->message);
+			*VECTOR_PUSH(file->flaws) = arena_strdup(&file->memory, flaw.data);
+			continue;
+		}
+		globs += quarantine_is_glob(entry.text);
+		*VECTOR_PUSH(file->entries) = entry;
+	}
+	buf_release(&flaw);
+	if (globs > QUARANTINE_MAX_GLOBS)
+		return error_set(err, "it has more than %d globs", QUARANTINE_MAX_GLOBS);
+	return 0;
+}
+
+/* Unknown platforms are dropped, as PyTorch drops them, even if that leaves none. */
+static struct texts take_platforms(struct quarantine_file *file, const json_t *list)
+{
+	struct words words = { 0 };
+
+	for (size_t p = 0; p < ARRAY_LEN(platforms); p++) {
+		bool named = false;
+
+		for (size_t i = 0; i < json_array_size(list); i++)
+			for (const char *const *word = platforms[p]; *word; word++)
+				named |= text_equals_nocase(
+					json_string_value(json_array_get(list, i)), *word);
+		for (const char *const *word = platforms[p]; named && *word; word++)
+			*VECTOR_PUSH(words) = *word;
+	}
+	return keep_words(file, &words);
+}
+
+/* "test_a (__main__.TestX)": [NUMBER, URL, PLATFORMS], or the same without the number. */
+static void take_disabled_test(struct quarantine_file *file, const char *key, const json_t *value)
+{
+	const char *method = text_skip_space(key);
+	const char *class = text_skip_space(method + strcspn(method, BLANKS));
+	const char *end = class + strcspn(class, ")" BLANKS), *piece = end;
+	size_t size = json_array_size(value);
+
+	if (*class != '(' || !json_is_array(json_array_get(value, size - 1))) {
+		char *flaw = xasprintf(
+			"\"%s\" is not of the form \"NAME (CLASS)\": [URL, PLATFORMS]", key);
+
+		*VECTOR_PUSH(file->flaws) = arena_strdup(&file->memory, flaw);
+		free(flaw);
+		return;
+	}
+	while (piece > class + 1 && piece[-1] != '.')
+		piece--;
+	*VECTOR_PUSH(file->entries) = (struct quarantine_entry){
+		.text = arena_strdup(&file->memory, key),
+		.link = arena_strdup(&file->memory,
+				     json_string_value(json_array_get(value, size - 2))),
+		.platforms = take_platforms(file, json_array_get(value, size - 1)),
+		.method = arena_strndup(&file->memory, method, strcspn(method, BLANKS)),
+		.class_prefix = arena_strndup(&file->memory, piece, (size_t)(end - piece)),
+	};
+}
+
+static int read_json(struct quarantine_file *file, const struct buf *text, struct error *err)
+{
+	struct source *source = source_from_memory(text->data, text->len);
+	json_t *tests = json_from_source(source, err), *value;
+	const char *key;
+
+	source_free(source);
+	if (!tests)
+		return -1;
+	json_object_foreach(tests, key, value)
+		take_disabled_test(file, key, value);
+	json_decref(tests);
+	return 0;
+}
+
+int quarantine_file_read(struct quarantine_file *file, struct source *source, struct error *err)
+{
+	struct buf text = BUF_INIT;
+	int rc = source_read_all(source, QUARANTINE_MAX_BYTES, &text, err);
+
+	if (!rc && text.len)
+		rc = *text_skip_space(text.data) == '{' ? read_json(file, &text, err)
+							: read_lines(file, text.data, err);
+	if (rc < 0)
+		file->entries.count = 0;
+	buf_release(&text);
+	return rc;
+}
+
+void quarantine_file_release(struct quarantine_file *file)
+{
+	free(file->entries.items);
+	free(file->flaws.items);
+	arena_release(&file->memory);
+}

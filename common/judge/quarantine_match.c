@@ -1,0 +1,188 @@
+#include "judge/quarantine_match.h"
+
+#include "testid/identity.h"
+
+/* What PyTorch adds to the name of a test for each device and type that it is made for. */
+static const char *const device_suffixes[] = {
+	"_cpu", "_cuda", "_mps", "_xpu", "_meta", "_lazy", "_xla", "_hpu", "_privateuse1",
+};
+static const char *const dtype_suffixes[] = {
+	"_bool",    "_uint8",	  "_uint16",	"_uint32",     "_uint64",   "_int8",
+	"_int16",   "_int32",	  "_int64",	"_float16",    "_bfloat16", "_float32",
+	"_float64", "_complex32", "_complex64", "_complex128",
+};
+
+struct quarantine_index {
+	const struct quarantine_file *file;
+	const struct tally *tally;
+	struct table ids, methods; /* Both to struct tags. */
+	struct glob_set *globs;
+	struct aliases aliases;
+	struct tags found;
+};
+
+static void add_pattern(struct quarantine_index *index, size_t entry, const char *pattern)
+{
+	struct tags *entries;
+
+	if (quarantine_is_glob(pattern)) {
+		glob_set_add(index->globs, pattern, entry);
+		return;
+	}
+	entries = table_put(&index->ids, pattern);
+	*VECTOR_PUSH(*entries) = entry;
+}
+
+/* Adds the entry as it is written, and as pytest's reports would spell a node id. */
+static void add_spellings(struct quarantine_index *index, size_t entry, const char *text)
+{
+	struct buf id = BUF_INIT;
+	char *star;
+
+	add_pattern(index, entry, text);
+	if (identity_add_from_node_id(&id, text)) {
+		add_pattern(index, entry, id.data);
+		/* In "tests/a.py::*", the star may stand for a class as well. */
+		star = strstr(id.data, "::*");
+		if (star) {
+			*star = '.';
+			buf_remove(&id, (size_t)(star + 1 - id.data), 1);
+			add_pattern(index, entry, id.data);
+		}
+	} else if (quarantine_is_glob(text) && strchr(text, '/') && !strstr(text, "::")) {
+		for (const char *at = text; *at; at++)
+			buf_putc(&id, (char)(*at == '/' ? '.' : *at));
+		add_pattern(index, entry, id.data);
+	}
+	buf_release(&id);
+}
+
+struct quarantine_index *quarantine_index_new(const struct quarantine_file *file,
+					      const struct tally *tally)
+{
+	struct quarantine_index *index = xcalloc(1, sizeof(*index));
+
+	index->file = file;
+	index->tally = tally;
+	index->globs = glob_set_new();
+	index->ids = index->methods = (struct table)TABLE_INIT(struct tags);
+	for (size_t i = 0; i < file->entries.count; i++) {
+		const struct quarantine_entry *entry = &file->entries.items[i];
+		struct tags *entries;
+
+		if (!entry->method) {
+			add_spellings(index, i, entry->text);
+			continue;
+		}
+		entries = table_put(&index->methods, entry->method);
+		*VECTOR_PUSH(*entries) = i;
+	}
+	return index;
+}
+
+static void release_lists(struct table *lists)
+{
+	for (size_t i = 0; i < lists->count; i++)
+		free(((struct tags *)table_value(lists, i))->items);
+	table_release(lists);
+}
+
+void quarantine_index_free(struct quarantine_index *index)
+{
+	if (!index)
+		return;
+	release_lists(&index->ids);
+	release_lists(&index->methods);
+	glob_set_free(index->globs);
+	buf_release(&index->aliases.text);
+	free(index->found.items);
+	free(index);
+}
+
+static void find_by_id(struct quarantine_index *index, const char *id, const bool *unwanted)
+{
+	const struct tags *entries = table_get(&index->ids, id);
+
+	for (size_t i = 0; entries && i < entries->count; i++)
+		*VECTOR_PUSH(index->found) = entries->items[i];
+	glob_set_find(index->globs, id, unwanted, &index->found);
+}
+
+static void find_by_method(struct quarantine_index *index, struct test_name name, size_t len)
+{
+	size_t at = table_find(&index->methods, name.name, len);
+	const struct tags *entries;
+	const char *class = text_or(name.classname, "");
+
+	if (at == TABLE_ABSENT)
+		return;
+	entries = table_value(&index->methods, at);
+	if (strrchr(class, '.'))
+		class = strrchr(class, '.') + 1;
+	for (size_t i = 0; i < entries->count; i++)
+		if (text_starts_with(class,
+				     index->file->entries.items[entries->items[i]].class_prefix))
+			*VECTOR_PUSH(index->found) = entries->items[i];
+}
+
+/* The length of the first len bytes of name, less the one of suffixes that they end in. */
+static size_t strip(const char *name, size_t len, const char *const *suffixes, size_t count)
+{
+	const char *last = memrchr(name, '_', len);
+	size_t kept = last ? (size_t)(last - name) : len;
+
+	for (size_t i = 0; last && i < count; i++)
+		if (!strncmp(last, suffixes[i], len - kept) && !suffixes[i][len - kept])
+			return kept;
+	return len;
+}
+
+static void find_disabled(struct quarantine_index *index, struct test_name name)
+{
+	size_t len = strlen(name.name);
+	size_t untyped = strip(name.name, len, dtype_suffixes, ARRAY_LEN(dtype_suffixes));
+	size_t bare = strip(name.name, untyped, device_suffixes, ARRAY_LEN(device_suffixes));
+
+	find_by_method(index, name, len);
+	if (untyped < len)
+		find_by_method(index, name, untyped);
+	if (bare < untyped)
+		find_by_method(index, name, bare);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+	return COMPARE(*(const size_t *)left, *(const size_t *)right);
+}
+
+struct tags quarantine_index_find(struct quarantine_index *index, size_t test, const bool *unwanted)
+{
+	index->found.count = 0;
+	if (index->methods.count)
+		find_disabled(index, roster_name(index->tally->roster, test));
+	tally_aliases(index->tally, test, &index->aliases);
+	for (size_t i = 0; i < index->aliases.count; i++)
+		find_by_id(index, index->aliases.items[i], unwanted);
+	VECTOR_SORT(index->found, compare_numbers);
+	return index->found;
+}
+
+/* "win" is a word of "win2022-x64", but not of "darwin". */
+static bool has_word(const char *text, const char *word)
+{
+	for (const char *at = text; (at = strcasestr(at, word)); at++)
+		if ((at == text || !ascii_is_alpha(at[-1])) && !ascii_is_alpha(at[strlen(word)]))
+			return true;
+	return false;
+}
+
+bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char *config)
+{
+	for (size_t i = 0; i < entry->configs.count; i++)
+		if (glob_set_matches_one(entry->configs.items[i], config))
+			return true;
+	for (size_t i = 0; i < entry->platforms.count; i++)
+		if (has_word(config, entry->platforms.items[i]))
+			return true;
+	return !entry->configs.count && !entry->platforms.count;
+}

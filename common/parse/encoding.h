@@ -1,0 +1,29 @@
+/* The byte cleaner: makes the clean UTF-8 that parse/source.h promises, a piece at a time. */
+#ifndef PARSE_ENCODING_H
+#define PARSE_ENCODING_H
+
+#include <iconv.h>
+#include <stdbool.h>
+
+#include "base/buf.h"
+
+struct decoder {
+	bool single_bytes; /* Every byte is windows-1252. */
+	bool converts;
+	iconv_t converter;
+	size_t unit_bytes;
+	struct buf converted;
+};
+
+/* Tells the encoding from a file's first bytes, and gives the length of its BOM. */
+size_t decoder_init(struct decoder *decoder, const char *head, size_t len);
+void decoder_release(struct decoder *decoder);
+
+/*
+ * Adds the text of data to out and gives the number of bytes used. Unless last is set, a character
+ * that may go on in the next piece is left.
+ */
+size_t decoder_add(struct decoder *decoder, struct buf *out, const char *data, size_t len,
+		   bool last);
+
+#endif

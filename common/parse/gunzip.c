@@ -1,0 +1,174 @@
+#include "parse/gunzip.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define PACKED_BYTES ((size_t)64 * 1024)
+
+struct bytes {
+	int fd; /* -1 for memory. */
+	const char *memory;
+	size_t memory_len, memory_used;
+
+	bool started, gzipped, in_member;
+	z_stream zlib;
+	struct buf packed;
+	int64_t inflated;
+};
+
+struct bytes *bytes_from_memory(const void *data, size_t len)
+{
+	struct bytes *bytes = xcalloc(1, sizeof(*bytes));
+
+	bytes->fd = -1;
+	bytes->memory = data ? data : "";
+	bytes->memory_len = len;
+	return bytes;
+}
+
+struct bytes *bytes_from_fd(int fd)
+{
+	struct bytes *bytes = bytes_from_memory(NULL, 0);
+
+	bytes->fd = fd;
+	return bytes;
+}
+
+struct bytes *bytes_open(const char *path, struct error *err)
+{
+	int fd = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+					: open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		return bytes_from_fd(fd);
+	error_format(err, "%s", strerror(errno));
+	return NULL;
+}
+
+int64_t bytes_inflated(const struct bytes *bytes)
+{
+	return bytes->inflated;
+}
+
+static void forget_progress(struct bytes *bytes)
+{
+	if (bytes->gzipped)
+		inflateEnd(&bytes->zlib);
+	buf_release(&bytes->packed);
+	*bytes = (struct bytes){ .fd = bytes->fd,
+				 .memory = bytes->memory,
+				 .memory_len = bytes->memory_len };
+}
+
+void bytes_free(struct bytes *bytes)
+{
+	if (!bytes)
+		return;
+	forget_progress(bytes);
+	if (bytes->fd >= 0)
+		close(bytes->fd);
+	free(bytes);
+}
+
+int bytes_rewind(struct bytes *bytes, struct error *err)
+{
+	forget_progress(bytes);
+	if (bytes->fd >= 0 && lseek(bytes->fd, 0, SEEK_SET) < 0)
+		return error_errno(err, "it cannot be read twice");
+	return 0;
+}
+
+static ssize_t read_stored(struct bytes *bytes, char *data, size_t size, struct error *err)
+{
+	size_t len = 0;
+
+	if (bytes->fd < 0) {
+		len = MIN(size, bytes->memory_len - bytes->memory_used);
+		memcpy(data, bytes->memory + bytes->memory_used, len);
+		bytes->memory_used += len;
+		return (ssize_t)len;
+	}
+	while (len < size) {
+		ssize_t got = fs_read(bytes->fd, data + len, size - len);
+
+		if (got < 0)
+			return error_set(err, "%s", strerror(errno));
+		if (!got)
+			break;
+		len += (size_t)got;
+	}
+	return (ssize_t)len;
+}
+
+/* Gives 1 while there may be more, 0 at the end, or -1. */
+static int inflate_some(struct bytes *bytes, struct error *err)
+{
+	z_stream *zlib = &bytes->zlib;
+	int result;
+
+	if (!zlib->avail_in) {
+		ssize_t got;
+
+		buf_clear(&bytes->packed);
+		got = read_stored(bytes, buf_reserve(&bytes->packed, PACKED_BYTES), PACKED_BYTES,
+				  err);
+		if (got <= 0)
+			return !got && bytes->in_member ? error_set(err, "the gzip data is cut off")
+							: (int)got;
+		zlib->next_in = (Bytef *)bytes->packed.data;
+		zlib->avail_in = (uInt)got;
+	}
+	/* Some archivers pad their output to a whole block. */
+	if (bytes->inflated && !bytes->in_member && !*zlib->next_in)
+		return 0;
+	result = inflate(zlib, Z_NO_FLUSH);
+	bytes->in_member = result != Z_STREAM_END;
+	if (result == Z_STREAM_END)
+		inflateReset(zlib);
+	else if (result != Z_OK)
+		return error_set(err, "the gzip data is damaged: %s",
+				 text_or(zlib->msg, "no progress"));
+	return 1;
+}
+
+static ssize_t read_inflated(struct bytes *bytes, char *data, size_t size, struct error *err)
+{
+	uInt room = (uInt)MIN(size, UINT32_MAX);
+	int rc = 1;
+
+	bytes->zlib.next_out = (Bytef *)data;
+	bytes->zlib.avail_out = room;
+	while (rc > 0 && bytes->zlib.avail_out)
+		rc = inflate_some(bytes, err);
+	room -= bytes->zlib.avail_out;
+	bytes->inflated += room;
+	/* What came before the damage is given first; the next call meets it again. */
+	return room ? (ssize_t)room : rc;
+}
+
+ssize_t bytes_read(struct bytes *bytes, char *data, size_t size, struct error *err)
+{
+	ssize_t got;
+
+	if (bytes->gzipped)
+		return read_inflated(bytes, data, size, err);
+	got = read_stored(bytes, data, size, err);
+	if (bytes->started)
+		return got;
+	bytes->started = true;
+	if (got < (ssize_t)strlen(GZIP_MAGIC) || memcmp(data, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0)
+		return got;
+	if (inflateInit2(&bytes->zlib, GZIP_WINDOW_BITS) != Z_OK)
+		out_of_memory();
+	bytes->gzipped = true;
+	buf_add(&bytes->packed, data, (size_t)got);
+	bytes->zlib.next_in = (Bytef *)bytes->packed.data;
+	bytes->zlib.avail_in = (uInt)got;
+	return read_inflated(bytes, data, size, err);
+}

@@ -1,0 +1,30 @@
+/* The bytes of a file or of memory, inflated if they are gzipped. parse/source.h reads from here.
+ */
+#ifndef PARSE_GUNZIP_H
+#define PARSE_GUNZIP_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define GZIP_MAGIC "\x1F\x8B\x08"
+
+struct bytes;
+
+/* "-" is standard input. NULL on failure. Errors give the cause alone. */
+struct bytes *bytes_open(const char *path, struct error *err);
+/* Takes over fd, and reads from where it stands. */
+struct bytes *bytes_from_fd(int fd);
+struct bytes *bytes_from_memory(const void *data, size_t len);
+void bytes_free(struct bytes *bytes);
+
+/* Fills data unless the end comes first. Gives the number of bytes, 0 at the end, or -1. */
+ssize_t bytes_read(struct bytes *bytes, char *data, size_t size, struct error *err);
+
+/* How much has come out of gzip so far. */
+int64_t bytes_inflated(const struct bytes *bytes);
+
+int bytes_rewind(struct bytes *bytes, struct error *err);
+
+#endif

@@ -1,0 +1,198 @@
+#include "parse/source.h"
+
+#include "base/fs.h"
+#include "parse/encoding.h"
+#include "parse/gunzip.h"
+
+#define PIECE_BYTES SOURCE_HEAD_BYTES
+
+struct source {
+	struct bytes *bytes;
+	struct decoder decoder;
+	bool started, at_end;
+	struct buf raw;
+	struct buf text;
+	size_t taken; /* Of text. */
+	int64_t lines;
+	/* A failure is told once the text before it has been taken. */
+	bool failed;
+	struct error failure;
+};
+
+static struct source *source_new(struct bytes *bytes)
+{
+	struct source *source = xcalloc(1, sizeof(*source));
+
+	source->bytes = bytes;
+	buf_reserve(&source->text, 1);
+	buf_advance(&source->text, 0);
+	return source;
+}
+
+struct source *source_open(const char *path, struct error *err)
+{
+	struct bytes *bytes = bytes_open(path, err);
+
+	return bytes ? source_new(bytes) : NULL;
+}
+
+struct source *source_from_memory(const void *data, size_t len)
+{
+	return source_new(bytes_from_memory(data, len));
+}
+
+void source_free(struct source *source)
+{
+	if (!source)
+		return;
+	bytes_free(source->bytes);
+	decoder_release(&source->decoder);
+	buf_release(&source->raw);
+	buf_release(&source->text);
+	free(source);
+}
+
+int source_rewind(struct source *source, struct error *err)
+{
+	decoder_release(&source->decoder);
+	buf_clear(&source->raw);
+	buf_clear(&source->text);
+	source->started = source->at_end = source->failed = false;
+	source->taken = 0;
+	source->lines = 0;
+	return bytes_rewind(source->bytes, err);
+}
+
+static size_t shown(const struct source *source)
+{
+	return source->text.len - source->taken;
+}
+
+static void decode_piece(struct source *source)
+{
+	struct buf *raw = &source->raw;
+	ssize_t got = bytes_read(source->bytes, buf_reserve(raw, PIECE_BYTES), PIECE_BYTES,
+				 &source->failure);
+	size_t used = 0;
+
+	if (bytes_inflated(source->bytes) > SOURCE_MAX_INFLATED_BYTES)
+		got = error_set(&source->failure, "it inflates to more than %d GiB",
+				(int)(SOURCE_MAX_INFLATED_BYTES >> 30));
+	source->failed = got < 0;
+	source->at_end = got <= 0;
+	buf_advance(raw, (size_t)MAX(got, 0));
+	if (!source->started)
+		used = decoder_init(&source->decoder, raw->data, raw->len);
+	source->started = true;
+	if (source->taken) {
+		buf_remove(&source->text, 0, source->taken);
+		source->taken = 0;
+	}
+	used += decoder_add(&source->decoder, &source->text, raw->data + used, raw->len - used,
+			    source->at_end);
+	buf_remove(raw, 0, used);
+}
+
+const char *source_peek(struct source *source, size_t want, size_t *len, struct error *err)
+{
+	while (shown(source) < want && !source->at_end)
+		decode_piece(source);
+	*len = shown(source);
+	if (source->failed && !*len) {
+		*err = source->failure;
+		return NULL;
+	}
+	return source->text.data + source->taken;
+}
+
+void source_skip(struct source *source, size_t len)
+{
+	source->taken += len;
+}
+
+void source_unread(struct source *source, const char *text, size_t len)
+{
+	if (len > source->taken) {
+		size_t gap = len - source->taken;
+
+		buf_reserve(&source->text, gap);
+		memmove(source->text.data + len, source->text.data + source->taken, shown(source));
+		buf_advance(&source->text, gap);
+		source->taken = len;
+	}
+	source->taken -= len;
+	memcpy(source->text.data + source->taken, text, len);
+}
+
+const char *source_head(struct source *source, size_t *len, struct error *err)
+{
+	/* A BOM and a character left for the next piece must not cost a second read. */
+	return source_peek(source, SOURCE_HEAD_BYTES - 16, len, err);
+}
+
+ssize_t source_read(struct source *source, char *data, size_t size, struct error *err)
+{
+	size_t len;
+	const char *text = source_peek(source, 1, &len, err);
+
+	if (!text)
+		return -1;
+	len = MIN(len, size);
+	memcpy(data, text, len);
+	source_skip(source, len);
+	return (ssize_t)len;
+}
+
+int source_line(struct source *source, struct source_line *line, struct error *err)
+{
+	size_t searched = 0, len;
+	const char *newline;
+
+	for (;;) {
+		const char *text = source_peek(source, searched + 1, &len, err);
+
+		if (!text || !len)
+			return text ? 0 : -1;
+		newline = memchr(text + searched, '\n', len - searched);
+		if (newline || len == searched) {
+			len = newline ? (size_t)(newline - text) : len;
+			break;
+		}
+		if (len > SOURCE_MAX_LINE_BYTES)
+			return error_set(err, "line %lld is longer than %zu MiB",
+					 (long long)source->lines + 1, SOURCE_MAX_LINE_BYTES >> 20);
+		searched = len;
+	}
+	*line = (struct source_line){ source->text.data + source->taken, len, ++source->lines,
+				      newline != NULL };
+	source_skip(source, len + line->ended);
+	while (line->len && line->text[line->len - 1] == '\r')
+		line->len--;
+	line->text[line->len] = '\0';
+	return 1;
+}
+
+int source_read_all(struct source *source, size_t max_bytes, struct buf *out, struct error *err)
+{
+	for (size_t total = 0;;) {
+		size_t len;
+		const char *text = source_peek(source, 1, &len, err);
+
+		if (!text || !len)
+			return text ? 0 : -1;
+		total += len;
+		if (total > max_bytes)
+			return error_set(err, "it is longer than %zu bytes", max_bytes);
+		buf_add(out, text, len);
+		source_skip(source, len);
+	}
+}
+
+int source_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err)
+{
+	struct source *source = source_open(path, err);
+	int rc = source ? source_read_all(source, max_bytes, out, err) : -1;
+
+	source_free(source);
+	return rc < 0 ? error_set(err, "%s: %s", fs_display_name(path), err->message) : 0;
+}

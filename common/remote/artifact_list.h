@@ -1,0 +1,66 @@
+/* What one run has in the stores: which of it is wanted, which counts, and in what order. */
+#ifndef REMOTE_ARTIFACT_LIST_H
+#define REMOTE_ARTIFACT_LIST_H
+
+#include "base/table.h"
+#include "stream/origin.h"
+
+/* The order in which the stores are tried for an archive that is in both. */
+enum store { STORE_GITHUB, STORE_S3 };
+
+struct item {
+	enum store store;
+	const char *name;
+	struct origin origin; /* An attempt of 0 is settled later. */
+	struct maybe_int bytes;
+	const struct item *twin; /* The same archive in the other store. */
+	/* On GitHub: */
+	int64_t id;
+	int64_t created; /* In seconds since 1970; 0 if unknown. */
+	const char *sha256;
+	bool expired;
+	/* In S3: */
+	const char *key;
+	const char *place; /* The end of key: what follows the prefix's last slash. */
+	const char *etag;
+};
+
+static inline bool item_is_lost(const struct item *item)
+{
+	return item->expired && !item->twin;
+}
+
+struct selection {
+	struct texts names; /* Globs; none selects all. */
+	bool only_attempt;
+};
+
+/* All zeros but for run and selection is empty. */
+struct catalog {
+	struct origin run; /* Its attempt is the last that is wanted; 0 for all. */
+	const struct selection *selection;
+	VECTOR(struct item) items;
+	/* For telling why nothing matched. */
+	int64_t other_attempts;
+	struct table other_names; /* The first few. */
+	struct arena memory;	  /* For the items' strings. */
+};
+
+void catalog_release(struct catalog *catalog);
+
+/* Is an artifact of this name wanted? Those that are not are noted. */
+bool catalog_wants(struct catalog *catalog, const char *name);
+
+/*
+ * Drops what is of unwanted attempts, joins twins, marks what is superseded and sorts the rest,
+ * newest attempt first. Nothing may be added afterwards.
+ */
+void catalog_settle(struct catalog *catalog);
+
+/* Drops the items that can no longer be had from any store, and gives their number. */
+size_t catalog_drop_expired(struct catalog *catalog);
+
+/* Adds why a settled catalog is empty, and the remedy. */
+void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out);
+
+#endif

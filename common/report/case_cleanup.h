@@ -1,0 +1,22 @@
+/* Brings the texts of an execution, as a reader found them, to the form that a case record has. */
+#ifndef REPORT_CASE_CLEANUP_H
+#define REPORT_CASE_CLEANUP_H
+
+#include "report/report.h"
+
+/* Set root, the normalized checkout or NULL, and zero the rest. */
+struct tidy {
+	const char *root;
+	struct buf name, classname, suite, message, details;
+	struct buf file, given_file;
+};
+
+void tidy_release(struct tidy *tidy);
+
+/* Adds text less its colours, cursor movements and the CR of each CRLF. */
+void tidy_add_plain(struct buf *out, const char *text);
+
+/* Changes execution, whose new strings are valid until the next call. */
+void tidy_execution(struct tidy *tidy, struct execution *execution);
+
+#endif

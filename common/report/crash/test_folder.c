@@ -1,0 +1,171 @@
+#include "report/crash/test_folder.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "shards/artifact_names.h"
+
+#define ERROR_FILE "error.txt"
+
+static const char *one_folder_up(const char *path, struct arena *memory)
+{
+	size_t len = path ? (size_t)(path_base(path) - path) : 0;
+	char *moved;
+
+	if (len < 2)
+		return path;
+	for (len--; len && path[len - 1] != '/';)
+		len--;
+	moved = arena_alloc(memory, len + sizeof("./" NAMES_TEST_NAME));
+	snprintf(moved, len + sizeof("./" NAMES_TEST_NAME), "%.*s" NAMES_TEST_NAME,
+		 len ? (int)len : 2, len ? path : "./");
+	return moved;
+}
+
+struct file_record test_folder_neighbour(const struct file_record *file, struct arena *memory)
+{
+	const char *name = text_or(file->member, text_or(file->label, file->path));
+	const char *moved = one_folder_up(name, memory);
+	struct file_record beside = { .path = one_folder_up(file->path, memory),
+				      .member = file->member ? moved : NULL,
+				      .label = file->member ? file->label : moved,
+				      .origin = file->origin };
+
+	if (names_attempt(name) == file->origin.attempt &&
+	    names_attempt(name) != names_attempt(moved)) {
+		beside.origin.attempt = names_attempt(moved);
+		beside.origin.superseded = false;
+	}
+	return beside;
+}
+
+static mode_t mode_of(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) < 0 ? 0 : status.st_mode;
+}
+
+bool test_folder_read_name(const char *folder, struct buf *name)
+{
+	char *path = xasprintf("%s" NAMES_TEST_NAME, folder);
+	struct error ignored;
+
+	buf_clear(name);
+	if (!S_ISREG(mode_of(path)) ||
+	    source_read_file(path, TEST_FOLDER_MAX_NAME_BYTES, name, &ignored) < 0)
+		buf_clear(name);
+	text_trim(name);
+	buf_truncate(name, strcspn(buf_text(name), "\r\n"));
+	if (!text_contains(name->data, "__"))
+		buf_clear(name);
+	free(path);
+	return name->len;
+}
+
+bool test_folder_has_error(const char *folder)
+{
+	char *path = xasprintf("%s" ERROR_FILE, folder);
+	bool found = S_ISREG(mode_of(path));
+
+	free(path);
+	return found;
+}
+
+/* The text that a heading opens, or DRAFT_NO_TEXT for any other line. */
+static enum draft_text section_of(const char *line)
+{
+	if (text_equals(line, "STDERR:"))
+		return DRAFT_ERR;
+	return text_equals(line, "LOG:") || text_equals(line, "STDOUT:") ? DRAFT_OUT
+									 : DRAFT_NO_TEXT;
+}
+
+int test_folder_parse_error(struct source *source, struct draft *draft, struct error *err)
+{
+	struct source_line line;
+	bool was_exception = false;
+	size_t bytes = 0;
+	int rc = 0;
+
+	draft_capture_into(draft, DRAFT_DETAILS);
+	while (bytes < TEST_FOLDER_MAX_ERROR_BYTES && (rc = source_line(source, &line, err)) > 0) {
+		/* pytest's trace opens with source, and marks each exception's lines with "E". */
+		bool is_exception =
+			draft->capturing == DRAFT_DETAILS && text_starts_with(line.text, "E  ");
+
+		bytes += line.len + 1;
+		if (is_exception && !was_exception) {
+			buf_clear(&draft->texts[DRAFT_MESSAGE]);
+			draft_add_text(draft, DRAFT_MESSAGE, text_skip_space(line.text + 1));
+		}
+		was_exception = is_exception;
+		if (section_of(line.text)) {
+			draft_capture_into(draft, section_of(line.text));
+		} else if (line.len || draft->texts[draft->capturing].len) {
+			draft_capture(draft, line.text, line.len);
+			draft_capture(draft, "\n", 1);
+		}
+	}
+	return rc;
+}
+
+void test_folder_read_error(const char *folder, struct draft *draft)
+{
+	char *path = xasprintf("%s" ERROR_FILE, folder);
+	struct error err;
+	struct source *source = source_open(path, &err);
+
+	if (!source || test_folder_parse_error(source, draft, &err) < 0) {
+		draft_add_text(draft, DRAFT_DETAILS, ERROR_FILE " cannot be read:");
+		draft_add_text(draft, DRAFT_DETAILS, err.message);
+	}
+	source_free(source);
+	free(path);
+}
+
+static int is_entry(const struct dirent *entry)
+{
+	return !text_equals(entry->d_name, ".") && !text_equals(entry->d_name, "..");
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void attach_all(const char *folder, size_t depth, struct draft *draft)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(text_or(folder, "."), &entries, is_entry, by_name);
+	struct buf path = BUF_INIT;
+
+	for (int i = 0; i < count; i++) {
+		bool has_room = draft->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS;
+		mode_t mode;
+
+		buf_set(&path, folder);
+		buf_puts(&path, entries[i]->d_name);
+		mode = has_room ? mode_of(buf_text(&path)) : 0;
+		if (S_ISREG(mode) && (depth || !names_is_test_sign(path.data))) {
+			draft_add_item(draft, DRAFT_ATTACHMENTS, path.data);
+		} else if (S_ISDIR(mode) && depth < TEST_FOLDER_MAX_DEPTH) {
+			buf_putc(&path, '/');
+			attach_all(path.data, depth + 1, draft);
+		}
+		free(entries[i]);
+	}
+	free(entries);
+	buf_release(&path);
+}
+
+void test_folder_attach(const char *folder, struct draft *draft)
+{
+	char *error = xasprintf("%s" ERROR_FILE, folder);
+
+	if (S_ISREG(mode_of(error)))
+		draft_add_item(draft, DRAFT_ATTACHMENTS, error);
+	attach_all(folder, 0, draft);
+	free(error);
+}

@@ -1,0 +1,145 @@
+#include "report/crash/unclaimed_folders.h"
+
+#include "report/sniff.h"
+
+struct past_reading {
+	const char *path, *config;
+	int64_t shard, run_id, attempt;
+};
+
+/* The making of a report from one tree's folders. */
+struct remains {
+	struct report *report;
+	bool has_cases;
+};
+
+void leftovers_release(struct leftovers *leftovers)
+{
+	free(leftovers->readings.items);
+	table_release(&leftovers->configs);
+	arena_release(&leftovers->memory);
+}
+
+void leftovers_note_reading(struct leftovers *leftovers, const char *path,
+			    const struct report_record *known, const char *config)
+{
+	const char *named = text_or(known->config, "");
+	size_t entry;
+	bool added;
+
+	leftovers->configs.value_bytes = sizeof(const char *);
+	entry = table_add(&leftovers->configs, named, strlen(named), &added);
+	if (added)
+		*(const char **)table_value(&leftovers->configs, entry) =
+			arena_strdup(&leftovers->memory, config);
+	*VECTOR_PUSH(leftovers->readings) = (struct past_reading){
+		.path = arena_strdup(&leftovers->memory, path),
+		.config = table_key(&leftovers->configs, entry),
+		.shard = known->shard,
+		.run_id = known->origin.run_id,
+		.attempt = known->origin.attempt,
+	};
+}
+
+void leftovers_note_folder(struct leftovers *leftovers)
+{
+	leftovers->early = leftovers->readings.count;
+}
+
+/* Whatever is wrong with the file was raised when it was first read. */
+static void read_again(const struct past_reading *past, struct evidence *evidence)
+{
+	const struct report_record known = {
+		.path = past->path,
+		.config = past->config,
+		.shard = past->shard,
+		.origin = { .run_id = past->run_id, .attempt = past->attempt },
+	};
+	const struct reading_settings settings = { .evidence = evidence };
+	const struct reading_request request = {
+		.settings = &settings, .name = past->path, .known = &known, .is_second = true
+	};
+	struct sniffed sniffed;
+	struct report *report;
+	struct error ignored;
+
+	sniff_report(&(struct file_record){ .path = past->path, .named = true }, &sniffed);
+	if (!sniffed.format)
+		return;
+	report = report_new(&request);
+	sniffed.format->read(sniffed.source, report, &ignored);
+	source_free(sniffed.source);
+	report_free(report);
+}
+
+/* Folders in "linux/out" belong to the configuration of a report in "linux". */
+static const char *config_above(const struct leftovers *leftovers, const char *config)
+{
+	for (size_t len = strlen(text_or(config, ""));;) {
+		size_t entry = table_find(&leftovers->configs, text_or(config, ""), len);
+
+		if (entry != TABLE_ABSENT)
+			return *(const char *const *)table_value(&leftovers->configs, entry);
+		if (!len)
+			return config;
+		for (len--; len && config[len] != '/';)
+			len--;
+	}
+}
+
+static void add_case(const struct execution *execution, void *context)
+{
+	struct remains *remains = context;
+
+	report_add(remains->report, execution);
+	remains->has_cases = true;
+}
+
+static void add_files(const struct case_record *test, void *context)
+{
+	const struct remains *remains = context;
+
+	report_add_attachments(remains->report, test);
+}
+
+static void write_tree(const struct reading_request *request, struct evidence *evidence,
+		       size_t tree)
+{
+	struct remains remains = { .report = report_new(request) };
+	const struct evidence_sink sink = { request->known->origin.superseded,
+					    request->settings->places, add_case, add_files,
+					    &remains };
+
+	evidence_drain_tree(evidence, tree, &sink);
+	request->make_room(remains.has_cases ? report_finish(remains.report, NULL)
+					     : report_output(remains.report),
+			   request->context);
+	report_free(remains.report);
+}
+
+void leftovers_write(const struct leftovers *leftovers, const struct reading_settings *settings,
+		     void (*take)(struct reading_output *output, void *context), void *context)
+{
+	struct evidence *evidence = settings->evidence;
+	struct reading_settings plain = *settings;
+
+	if (!evidence || !evidence_has_leftovers(evidence))
+		return;
+	for (size_t i = 0; i < leftovers->early; i++)
+		read_again(&leftovers->readings.items[i], evidence);
+	plain.evidence = NULL;
+	for (size_t tree = 0; tree < evidence_tree_count(evidence); tree++) {
+		struct report_record known = *evidence_tree(evidence, tree);
+		const struct reading_request request = { .settings = &plain,
+							 .name = known.path,
+							 .known = &known,
+							 .make_room = take,
+							 .context = context };
+
+		known.config = config_above(leftovers, known.config);
+		known.origin.superseded = false;
+		write_tree(&request, evidence, tree);
+		known.origin.superseded = true;
+		write_tree(&request, evidence, tree);
+	}
+}

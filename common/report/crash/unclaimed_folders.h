@@ -1,0 +1,31 @@
+/*
+ * Deals with the test folders that no case took. The reports that came before them are read again,
+ * to see whether they have the test, which costs a run without such folders nothing.
+ */
+#ifndef REPORT_CRASH_UNCLAIMED_FOLDERS_H
+#define REPORT_CRASH_UNCLAIMED_FOLDERS_H
+
+#include "report/report_private.h"
+
+/* All zeros is empty. */
+struct leftovers {
+	VECTOR(struct past_reading) readings;
+	size_t early;	      /* So many of them came before the last folder. */
+	struct table configs; /* From what names say to what the first report there said. */
+	struct arena memory;
+};
+
+void leftovers_release(struct leftovers *leftovers);
+
+/* Notes that the file at path was read, and that its first report had that configuration. */
+void leftovers_note_reading(struct leftovers *leftovers, const char *path,
+			    const struct report_record *known, const char *config);
+
+/* Notes that a folder has come. */
+void leftovers_note_folder(struct leftovers *leftovers);
+
+/* Hands to take, perhaps in pieces, the records and XML of what is left. */
+void leftovers_write(const struct leftovers *leftovers, const struct reading_settings *settings,
+		     void (*take)(struct reading_output *output, void *context), void *context);
+
+#endif

@@ -1,0 +1,61 @@
+#include "report/formats/ctest_output.h"
+
+#include <zlib.h>
+
+#include "parse/encoding.h"
+#include "report/report.h"
+
+#define PIECE_BYTES 16384
+#define ZLIB_OR_GZIP (MAX_WBITS + 32)
+
+/* White space and padding, of which CTest writes too much, are passed over. */
+static void add_base64(struct buf *out, const char *text)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	unsigned bits = 0, bit_count = 0;
+
+	for (; *text; text++) {
+		const char *digit = strchr(digits, *text);
+
+		if (!digit)
+			continue;
+		bits = (bits << 6 | (unsigned)(digit - digits)) & 0xFFFF;
+		bit_count += 6;
+		if (bit_count >= 8) {
+			bit_count -= 8;
+			buf_putc(out, (char)(bits >> bit_count));
+		}
+	}
+}
+
+static void add_inflated(struct buf *out, const struct buf *packed)
+{
+	z_stream stream = { .next_in = (Bytef *)packed->data, .avail_in = (uInt)packed->len };
+	char piece[PIECE_BYTES];
+	int rc = inflateInit2(&stream, ZLIB_OR_GZIP);
+
+	while (rc == Z_OK && stream.total_out < CTEST_MAX_INFLATED_BYTES) {
+		stream.next_out = (Bytef *)piece;
+		stream.avail_out = sizeof(piece);
+		rc = inflate(&stream, Z_NO_FLUSH);
+		text_add_bounded(out, piece, sizeof(piece) - stream.avail_out,
+				 REPORT_MAX_OUTPUT_BYTES);
+	}
+	inflateEnd(&stream);
+}
+
+void ctest_output_add(struct buf *out, const char *base64, bool compressed)
+{
+	struct buf packed = BUF_INIT, inflated = BUF_INIT;
+	struct buf *raw = compressed ? &inflated : &packed;
+	struct decoder decoder = { 0 };
+
+	add_base64(&packed, base64);
+	if (compressed)
+		add_inflated(&inflated, &packed);
+	text_shorten(raw, REPORT_MAX_OUTPUT_BYTES);
+	decoder_add(&decoder, out, buf_text(raw), raw->len, true);
+	buf_release(&packed);
+	buf_release(&inflated);
+}

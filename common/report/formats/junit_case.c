@@ -1,0 +1,388 @@
+#include "report/formats/junit_case.h"
+
+#include "report/junit_marks.h"
+
+#define ATTACHMENT_OPENING "[[ATTACHMENT|"
+
+void junit_case_release(struct junit_case *reading)
+{
+	draft_release(&reading->draft);
+	draft_release(&reading->failed_try);
+	buf_release(&reading->property_text);
+}
+
+/* A "status" of "run", and many another word, says nothing of the outcome. */
+static enum case_status status_from_word(const char *word, enum case_status otherwise)
+{
+	static const struct {
+		const char *word;
+		enum case_status status;
+	} words[] = {
+		{ "fail", CASE_FAILED },	{ "failed", CASE_FAILED },
+		{ "failure", CASE_FAILED },	{ "error", CASE_ERRORED },
+		{ "errored", CASE_ERRORED },	{ "notrun", CASE_SKIPPED },
+		{ "disabled", CASE_SKIPPED },	{ "skipped", CASE_SKIPPED },
+		{ "ignored", CASE_SKIPPED },	{ "pending", CASE_SKIPPED },
+		{ "suppressed", CASE_SKIPPED },
+	};
+
+	for (size_t i = 0; !case_status_is_bad(otherwise) && i < ARRAY_LEN(words); i++)
+		if (text_equals_nocase(word, words[i].word))
+			return words[i].status;
+	return otherwise;
+}
+
+static int64_t parse_line(const char *text, bool zero_based)
+{
+	int64_t line;
+
+	return number_parse_int(text, &line) && line >= 0 && line < INT32_MAX ? line + zero_based
+									      : 0;
+}
+
+static struct case_record *begin(struct junit_case *reading, const struct junit_context *context)
+{
+	struct case_record *record = &reading->draft.execution.record;
+
+	draft_reset(&reading->draft);
+	reading->in_try = reading->has_tries = reading->nameless = false;
+	reading->property = NULL;
+	record->suite = context->suite;
+	record->file = context->file;
+	record->status = CASE_PASSED;
+	return record;
+}
+
+void junit_case_begin(struct junit_case *reading, const struct xml_element *element,
+		      const struct junit_context *context)
+{
+	struct case_record *record = begin(reading, context);
+	struct draft *draft = &reading->draft;
+	const char *line = NULL;
+
+	reading->nameless = true;
+	for (size_t i = 0; i < element->attribute_count; i++) {
+		const char *name = element->attributes[i].name,
+			   *value = element->attributes[i].value;
+
+		if (text_is(name, "name")) {
+			record->name = draft_keep(draft, value);
+			reading->nameless = false;
+		} else if (text_is(name, "classname")) {
+			record->classname = draft_keep(draft, value);
+		} else if (text_is(name, "time")) {
+			record->seconds = number_parse_seconds(value);
+		} else if (text_is(name, "file") || text_is(name, "filepath")) {
+			record->file = text_or(draft_keep(draft, value), record->file);
+		} else if (text_is(name, "line") || text_is(name, "lineno")) {
+			line = value;
+		} else if (text_is(name, "status") || text_is(name, "result")) {
+			record->status = status_from_word(value, record->status);
+		}
+	}
+	if (line)
+		record->line = parse_line(line, context->is_pytest ||
+							(context->maybe_pytest &&
+							 text_ends_with(record->file, ".py")));
+}
+
+static enum case_status bad_status(const struct xml_element *element, bool is_error)
+{
+	if (text_equals(xml_attr(element, "type"), MARK_CRASHED))
+		return CASE_CRASHED;
+	return is_error ? CASE_ERRORED : CASE_FAILED;
+}
+
+/* Of several such elements, the first with a message gives it, and all give their text. */
+static void open_outcome(struct draft *draft, const struct xml_element *element)
+{
+	struct execution *execution = &draft->execution;
+	const char *message = xml_attr(element, "message");
+
+	if (draft->texts[DRAFT_MESSAGE].len)
+		draft_add_text(draft, DRAFT_DETAILS, message);
+	else
+		draft_add_text(draft, DRAFT_MESSAGE, message);
+	execution->type = text_or(execution->type, draft_keep(draft, xml_attr(element, "type")));
+	draft_capture_into(draft, DRAFT_DETAILS);
+}
+
+static void open_bad(struct draft *draft, const struct xml_element *element, bool is_error)
+{
+	struct case_record *record = &draft->execution.record;
+	enum case_status status = bad_status(element, is_error);
+	const char *file = xml_attr(element, "file");
+
+	if (record->status == CASE_SKIPPED) {
+		buf_clear(&draft->texts[DRAFT_MESSAGE]);
+		buf_clear(&draft->texts[DRAFT_DETAILS]);
+		draft->execution.type = NULL;
+		record->xfail = false;
+	}
+	record->status = MAX(record->status, status);
+	/* Passing executions do not have this place, so it must stay out of the identity. */
+	if (!record->file && file && *file) {
+		record->file = draft_keep(draft, file);
+		record->line = parse_line(xml_attr(element, "line"), false);
+		record->inferred = true;
+	}
+	open_outcome(draft, element);
+}
+
+void junit_case_begin_stray(struct junit_case *reading, const struct xml_element *element,
+			    const struct junit_context *context)
+{
+	struct case_record *record = begin(reading, context);
+
+	record->name = "(outside any test)";
+	record->synthetic = true;
+	open_bad(&reading->draft, element, text_equals(element->name, "error"));
+}
+
+static void open_skipped(struct draft *draft, const struct xml_element *element)
+{
+	struct case_record *record = &draft->execution.record;
+	const char *type = xml_attr(element, "type");
+
+	if (case_status_is_bad(record->status))
+		return;
+	record->status = CASE_SKIPPED;
+	record->xfail |= text_equals(type, "pytest.xfail") || text_equals_nocase(type, "xfail");
+	open_outcome(draft, element);
+}
+
+/* The status of a failed try, or 0 for any other element. */
+static enum case_status try_status(const struct xml_element *element)
+{
+	const char *rest = text_after(element->name, "flaky");
+
+	if (text_equals(element->name, "rerun"))
+		return CASE_FAILED;
+	if (!rest)
+		rest = text_after(element->name, "rerun");
+	if (text_equals(rest, "Failure") || text_equals(rest, "Error"))
+		return bad_status(element, *rest == 'E');
+	return 0;
+}
+
+static void open_try(struct junit_case *reading, const struct xml_element *element,
+		     enum case_status status)
+{
+	const struct case_record *whole = &reading->draft.execution.record;
+
+	draft_reset(&reading->failed_try);
+	reading->failed_try.execution.record = (struct case_record){
+		.name = whole->name,
+		.classname = whole->classname,
+		.file = whole->file,
+		.line = whole->line,
+		.suite = whole->suite,
+		.status = status,
+		.seconds = number_parse_seconds(xml_attr(element, "time")),
+		.retried = true,
+		.node_id = whole->node_id,
+		.inferred = whole->inferred,
+	};
+	reading->in_try = reading->has_tries = true;
+	open_outcome(&reading->failed_try, element);
+}
+
+static void add_labels(struct draft *draft, const char *list)
+{
+	for (char *rest = arena_strdup(&draft->memory, list); rest;)
+		draft_add_item(draft, DRAFT_LABELS, strsep(&rest, ";"));
+}
+
+static void take_property(struct draft *draft, const char *name, const char *value)
+{
+	struct case_record *record = &draft->execution.record;
+
+	if (text_equals(name, MARK_MARKER))
+		draft_add_item(draft, DRAFT_MARKERS, value);
+	else if (text_equals(name, MARK_LABEL))
+		draft_add_item(draft, DRAFT_LABELS, value);
+	else if (text_equals(name, "cmake_labels"))
+		add_labels(draft, value);
+	else if (text_equals(name, MARK_ATTACHMENT) || text_starts_with(name, "attachment"))
+		draft_add_item(draft, DRAFT_ATTACHMENTS, value);
+	else if (text_equals(name, MARK_NODE_ID))
+		record->node_id = draft_keep(draft, value);
+	else if (text_equals(name, MARK_SYNTHETIC))
+		record->synthetic = !text_equals(value, "false");
+	else if (text_equals(name, MARK_RETRIED))
+		record->retried = !text_equals(value, "false");
+	else
+		draft_add_property(draft, name, value);
+}
+
+static void open_property(struct junit_case *reading, const struct xml_element *element)
+{
+	const char *name = xml_attr(element, "name"), *value = xml_attr(element, "value");
+
+	buf_clear(&reading->property_text);
+	if (value)
+		take_property(&reading->draft, name, value);
+	else
+		reading->property = draft_keep(&reading->draft, name);
+}
+
+void junit_case_open(struct junit_case *reading, const struct xml_element *element, size_t level)
+{
+	struct draft *draft = reading->in_try ? &reading->failed_try : &reading->draft;
+	const char *name = element->name;
+	enum case_status status;
+
+	if (text_equals(name, "system-out"))
+		draft_capture_into(draft, DRAFT_OUT);
+	else if (text_equals(name, "system-err"))
+		draft_capture_into(draft, DRAFT_ERR);
+	else if (text_equals(name, "property"))
+		open_property(reading, element);
+	else if (text_equals(name, "stackTrace"))
+		draft_capture_into(draft, DRAFT_DETAILS);
+	else if (level > 1)
+		return;
+	else if (text_equals(name, "skipped"))
+		open_skipped(draft, element);
+	else if (text_equals(name, "failure") || text_equals(name, "error"))
+		open_bad(draft, element, *name == 'e');
+	else if ((status = try_status(element)))
+		open_try(reading, element, status);
+}
+
+void junit_case_text(struct junit_case *reading, const char *data, size_t len)
+{
+	if (reading->property)
+		text_add_bounded(&reading->property_text, data, len, CASE_MAX_NAME_BYTES);
+	else
+		draft_capture(reading->in_try ? &reading->failed_try : &reading->draft, data, len);
+}
+
+const struct execution *junit_case_close(struct junit_case *reading, size_t level)
+{
+	if (reading->property) {
+		text_shorten(&reading->property_text, CASE_MAX_NAME_BYTES);
+		text_trim(&reading->property_text);
+		take_property(&reading->draft, reading->property,
+			      buf_text(&reading->property_text));
+		reading->property = NULL;
+	}
+	reading->failed_try.capturing = DRAFT_NO_TEXT;
+	if (level > 1)
+		return NULL;
+	reading->draft.capturing = DRAFT_NO_TEXT;
+	if (!reading->in_try)
+		return NULL;
+	reading->in_try = false;
+	return draft_complete(&reading->failed_try);
+}
+
+static void find_attachments(struct draft *draft, const struct buf *output)
+{
+	const char *at = buf_text(output);
+
+	while (output->len &&
+	       (at = text_after(strstr(at, ATTACHMENT_OPENING), ATTACHMENT_OPENING))) {
+		size_t len = strcspn(at, "]\n");
+
+		if (at[len] == ']' && draft->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS)
+			draft_add_item(draft, DRAFT_ATTACHMENTS,
+				       arena_strndup(&draft->memory, at, len));
+		at += len;
+	}
+}
+
+/* Node's runner writes a case for a file whose process failed, with how it ended in the text. */
+static bool is_node_process(const struct case_record *record)
+{
+	return text_equals(record->message, "test failed") &&
+	       text_contains(record->details, "ERR_TEST_FAILURE") &&
+	       text_contains(record->details, " exitCode: ");
+}
+
+static bool is_killed_node_process(const struct case_record *record)
+{
+	return is_node_process(record) && text_contains(record->details, " signal: 'SIG");
+}
+
+/* Is this bad case one that its producer made up for a module that would not load or build? */
+static bool is_invented(const struct case_record *record)
+{
+	static const char jest[] = "Test suite failed to run";
+
+	return !record->name || text_starts_with(record->name, jest) ||
+	       text_equals(record->classname, jest) ||
+	       text_equals(record->name, "[build failed]") ||
+	       text_equals(record->name, "[setup failed]") ||
+	       (text_equals(record->name, "TestMain") && !record->classname) ||
+	       text_equals(record->name, "initializationError") ||
+	       text_starts_with(record->classname, "unittest.loader.") || is_node_process(record);
+}
+
+static bool failed_collection(const struct case_record *record)
+{
+	return record->status == CASE_ERRORED && text_equals(record->message, "collection failure");
+}
+
+static bool is_internal_error(const struct case_record *record)
+{
+	return record->status == CASE_ERRORED && text_equals(record->classname, "pytest") &&
+	       text_equals(record->name, "internal");
+}
+
+/* pytest leaves an element with nothing but a time for the test that was running. */
+static bool was_interrupted(const struct junit_case *reading)
+{
+	const struct case_record *record = &reading->draft.execution.record;
+
+	return reading->nameless && !record->classname && record->status == CASE_PASSED;
+}
+
+/* CTest writes these as skips, though it fails the run for them. */
+static bool could_not_start(const struct case_record *record)
+{
+	return record->status == CASE_SKIPPED &&
+	       (text_equals(record->message, "Unable to find executable") ||
+		text_equals(record->message, "Required Files Missing"));
+}
+
+const struct execution *junit_case_end(struct junit_case *reading, bool keep_output)
+{
+	struct draft *draft = &reading->draft;
+	struct case_record *record = &draft->execution.record;
+
+	if (was_interrupted(reading))
+		return NULL;
+	find_attachments(draft, &draft->texts[DRAFT_OUT]);
+	find_attachments(draft, &draft->texts[DRAFT_ERR]);
+	draft_complete(draft);
+	if (case_status_is_bad(record->status)) {
+		record->synthetic |= failed_collection(record) || is_internal_error(record) ||
+				     is_invented(record);
+		if (is_killed_node_process(record))
+			record->status = CASE_CRASHED;
+	} else {
+		record->retried = record->synthetic = false;
+		if (!keep_output)
+			draft->execution.out = draft->execution.err = NULL;
+	}
+	return &draft->execution;
+}
+
+void junit_case_check_finished(const struct junit_case *reading, struct report *report)
+{
+	const struct case_record *record = &reading->draft.execution.record;
+	const char *name = text_or(record->name, "a test");
+
+	if (was_interrupted(reading))
+		report_unfinished(report,
+				  "it has a case with no name, as pytest leaves when interrupted");
+	else if (failed_collection(record))
+		report_unfinished(report, "pytest could not collect %s", name);
+	else if (is_internal_error(record))
+		report_unfinished(report, "pytest stopped at an internal error");
+	else if (is_killed_node_process(record))
+		report_unfinished(report, "the process of %s was killed", name);
+	else if (could_not_start(record))
+		report_unfinished(report, "CTest could not run %s: %s", name, record->message);
+}

@@ -1,0 +1,47 @@
+/* Reads one <testcase> of a JUnit report, in any dialect. */
+#ifndef REPORT_FORMATS_JUNIT_CASE_H
+#define REPORT_FORMATS_JUNIT_CASE_H
+
+#include "parse/xml.h"
+#include "report/case_builder.h"
+
+/* What a case takes from the suite around it. */
+struct junit_context {
+	const char *suite, *file;
+	bool is_pytest;
+	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
+};
+
+/* All zeros is ready. */
+struct junit_case {
+	struct draft draft;
+	struct draft failed_try; /* The one that is open, as <flakyFailure> or the like. */
+	bool in_try, has_tries;
+	bool nameless;
+	const char *property; /* The name of an open <property> whose value is its text. */
+	struct buf property_text;
+};
+
+void junit_case_release(struct junit_case *reading);
+
+void junit_case_begin(struct junit_case *reading, const struct xml_element *element,
+		      const struct junit_context *context);
+
+/* Begins a synthetic case instead, with the <error> or <failure> that stands outside any. */
+void junit_case_begin_stray(struct junit_case *reading, const struct xml_element *element,
+			    const struct junit_context *context);
+
+/* For what is inside the case; level is 1 for a child. */
+void junit_case_open(struct junit_case *reading, const struct xml_element *element, size_t level);
+void junit_case_text(struct junit_case *reading, const char *data, size_t len);
+
+/* Gives the failed try that this element ends, or NULL. */
+const struct execution *junit_case_close(struct junit_case *reading, size_t level);
+
+/* Gives the case's execution, valid until the next case begins, or NULL if it is none. */
+const struct execution *junit_case_end(struct junit_case *reading, bool keep_output);
+
+/* After that, tells report if the case shows that the run did not finish. */
+void junit_case_check_finished(const struct junit_case *reading, struct report *report);
+
+#endif

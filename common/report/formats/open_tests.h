@@ -1,0 +1,26 @@
+/* What has started and not yet ended, by name. Memory follows how many are open at once. */
+#ifndef REPORT_FORMATS_OPEN_TESTS_H
+#define REPORT_FORMATS_OPEN_TESTS_H
+
+#include "base/table.h"
+
+/* All zeros is empty. */
+struct running {
+	struct table items; /* Of pointers, which are NULL for those that have ended. */
+	size_t open;
+};
+
+/* The item of that name, or NULL. */
+void *running_get(const struct running *running, const char *name);
+
+/* name must not be open. */
+void running_start(struct running *running, const char *name, void *item);
+
+/* Forgets the item, and gives it or NULL. */
+void *running_end(struct running *running, const char *name);
+
+/* Ends every item, oldest first, by handing it to take. */
+void running_end_all(struct running *running, void (*take)(void *item, void *context),
+		     void *context);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * What testpipe's own writers say in a JUnit file that the format has no place for. Stored reports
+ * hold these names, and so does the pytest plugin.
+ */
+#ifndef REPORT_JUNIT_MARKS_H
+#define REPORT_JUNIT_MARKS_H
+
+#define MARK_PREFIX "testpipe."
+
+/* Properties of a <testsuite>. They stand before its cases and hold for the suites inside it. */
+#define MARK_CONFIG MARK_PREFIX "config"
+#define MARK_SHARD MARK_PREFIX "shard" /* "G/N" */
+#define MARK_PLAN MARK_PREFIX "plan"
+#define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
+#define MARK_RUN_ID MARK_PREFIX "run_id"
+#define MARK_ATTEMPT MARK_PREFIX "attempt"
+#define MARK_SHA MARK_PREFIX "sha"
+#define MARK_SUPERSEDED MARK_PREFIX "superseded"
+#define MARK_PAST MARK_PREFIX "past"
+/* "explicit": retries are Surefire's elements, so repeats are real even in a suite named pytest. */
+#define MARK_RETRIES MARK_PREFIX "retries"
+/* Why the run did not finish. This one counts wherever it stands. */
+#define MARK_INCOMPLETE MARK_PREFIX "incomplete"
+/* Beside it, once for each test that was collected and never ran: its node id. */
+#define MARK_NOT_RUN MARK_PREFIX "not_run"
+
+/* Properties of a <testcase>. The first three may be repeated. */
+#define MARK_MARKER "marker"
+#define MARK_LABEL MARK_PREFIX "label"
+#define MARK_ATTACHMENT MARK_PREFIX "attachment"
+#define MARK_NODE_ID MARK_PREFIX "node_id"
+#define MARK_SYNTHETIC MARK_PREFIX "synthetic"
+#define MARK_RETRIED MARK_PREFIX "retried" /* A try whose last execution is not in this suite. */
+
+/* The type of an <error>, <flakyError> or <rerunError> that stands for a crash. */
+#define MARK_CRASHED MARK_PREFIX "crashed"
+
+#endif

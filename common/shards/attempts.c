@@ -1,0 +1,38 @@
+#include "shards/attempts.h"
+
+#include "base/table.h"
+#include "shards/artifact_names.h"
+
+static int newest_first(const void *a, const void *b)
+{
+	const struct ranked_name *one = a, *other = b;
+
+	if (one->attempt != other->attempt)
+		return COMPARE(other->attempt, one->attempt);
+	if (one->is_test_sign != other->is_test_sign)
+		return one->is_test_sign ? -1 : 1;
+	return COMPARE(one->index, other->index);
+}
+
+void attempts_rank(struct ranked_name *names, size_t count)
+{
+	struct table newest = TABLE_INIT(int64_t);
+	struct buf logical = BUF_INIT;
+
+	for (size_t i = 0; i < count; i++) {
+		names[i].attempt = names_attempt(names[i].name);
+		names[i].is_test_sign = names_is_test_sign(names[i].name);
+	}
+	sort_array(names, count, sizeof(*names), newest_first);
+	for (size_t i = 0; i < count && names[i].attempt; i++) {
+		int64_t *attempt;
+
+		buf_clear(&logical);
+		names_add_logical(&logical, names[i].name);
+		attempt = table_put(&newest, buf_text(&logical));
+		*attempt = MAX(*attempt, names[i].attempt);
+		names[i].superseded = names[i].attempt < *attempt;
+	}
+	table_release(&newest);
+	buf_release(&logical);
+}

@@ -1,0 +1,146 @@
+#include "shards/expected_reports.h"
+
+#include <inttypes.h>
+
+#include "base/glob.h"
+#include "base/table.h"
+#include "shards/shard_sets.h"
+
+#define MAX_CONFIGS_NAMED 8
+
+/* What one configuration has in the run being judged. */
+struct attendance {
+	int64_t shards;
+	int64_t unsharded_reports;
+};
+
+struct roll {
+	struct shard_sets *sets;
+	struct table configs;
+	struct table shards; /* "G CONFIG" */
+	int64_t reports;
+	bool any;
+};
+
+struct roll *roll_new(void)
+{
+	struct roll *roll = xcalloc(1, sizeof(*roll));
+
+	roll->sets = shard_sets_new();
+	roll->configs = (struct table)TABLE_INIT(struct attendance);
+	return roll;
+}
+
+void roll_free(struct roll *roll)
+{
+	if (!roll)
+		return;
+	shard_sets_free(roll->sets);
+	table_release(&roll->configs);
+	table_release(&roll->shards);
+	free(roll);
+}
+
+void roll_add(struct roll *roll, const struct report_record *report)
+{
+	const char *config = text_or(report->config, "");
+	struct attendance *attendance;
+	char *shard;
+
+	roll->any = true;
+	/* Crash evidence does not stand in for the report that its job should have left. */
+	if (text_equals(report->format, EVIDENCE_FORMAT))
+		return;
+	shard_sets_add(roll->sets, config, report->shard, report->shards, report->plan,
+		       &report->origin);
+	if (report->origin.superseded || report->origin.past)
+		return;
+	roll->reports++;
+	attendance = table_put(&roll->configs, config);
+	shard = xasprintf("%" PRId64 " %s", report->shard, config);
+	if (report->shard)
+		attendance->shards += table_insert(&roll->shards, shard);
+	else
+		attendance->unsharded_reports++;
+	free(shard);
+}
+
+/* The count, or 0 if text is not a demand. */
+static int64_t demanded_count(const char *text)
+{
+	const char *equals = strrchr(text, '=');
+	int64_t count;
+
+	return equals && equals > text && number_parse_int(equals + 1, &count) ? MAX(count, 0) : 0;
+}
+
+bool roll_demand_is_valid(const char *text)
+{
+	return demanded_count(text) > 0;
+}
+
+static int64_t count_matches(const struct roll *roll, const char *glob)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < roll->configs.count; i++) {
+		const struct attendance *attendance = table_value(&roll->configs, i);
+		const char *config = table_key(&roll->configs, i);
+
+		if (!glob_match(glob, config))
+			continue;
+		/* Under a wildcard, one configuration's many files must not make up for another's
+		 * none. */
+		if (attendance->shards)
+			count += attendance->shards;
+		else
+			count += text_equals(glob, config) ? attendance->unsharded_reports : 1;
+	}
+	return count;
+}
+
+static void add_config_names(struct buf *out, const struct table *configs)
+{
+	size_t *order = table_sorted(configs);
+
+	for (size_t i = 0; i < MIN(configs->count, MAX_CONFIGS_NAMED); i++)
+		buf_printf(out, "%s'%s'", i ? ", " : "", table_key(configs, order[i]));
+	if (configs->count > MAX_CONFIGS_NAMED)
+		buf_printf(out, " and %zu more", configs->count - MAX_CONFIGS_NAMED);
+	free(order);
+}
+
+static void check_demand(const struct roll *roll, const char *demand, struct stage *stage)
+{
+	char *glob = xstrndup(demand, (size_t)(strrchr(demand, '=') - demand));
+	int64_t found = count_matches(roll, glob);
+	struct buf names = BUF_INIT;
+
+	if (found < demanded_count(demand)) {
+		add_config_names(&names, &roll->configs);
+		stage_problemf(stage,
+			       &(struct problem_record){ .kind = "missing-config", .config = glob },
+			       "%s: %" PRId64 " of %" PRId64
+			       " expected shards reported; the configurations that arrived are: %s",
+			       glob, found, demanded_count(demand), text_or(names.data, "none"));
+	}
+	buf_release(&names);
+	free(glob);
+}
+
+void roll_check(const struct roll *roll, const struct roll_demands *demands, struct stage *stage)
+{
+	if (!demands->partial)
+		shard_sets_check(roll->sets, stage, "test report");
+	for (size_t i = 0; i < demands->configs.count; i++)
+		check_demand(roll, demands->configs.items[i], stage);
+	if (roll->reports < demands->reports)
+		stage_error(stage, "missing-reports", NULL,
+			    "%" PRId64 " of %" PRId64
+			    " expected reports arrived; see which job left none",
+			    roll->reports, demands->reports);
+	if (!roll->any && !stage_errors(stage))
+		stage_warn(stage, "no-reports", NULL,
+			   "no test report was found; artifacts, and archives inside folders, must "
+			   "pass through unzip-reports first");
+}

@@ -1,0 +1,159 @@
+#include "shards/shard_sets.h"
+
+#include <inttypes.h>
+
+#include "base/table.h"
+#include "shards/artifact_names.h"
+
+#define MAX_MISSING_SHOWN 100
+
+/* One configuration of the run being judged, or of one past run. */
+struct shard_set {
+	const char *config;
+	const struct origin *origin;
+	bool current;			    /* It has a report that is not superseded. */
+	int64_t fewest, most;		    /* The Ns that those give. */
+	int64_t superseded_most;	    /* The greatest N that the others give. */
+	const char *first_plan, *last_plan; /* In strcmp() order; "" is no plan. */
+};
+
+struct shard_sets {
+	struct table sets;
+	struct table present; /* Keyed by struct shard_key. */
+	struct arena memory;
+};
+
+struct shard_key {
+	int64_t set, shard;
+};
+
+struct shard_sets *shard_sets_new(void)
+{
+	struct shard_sets *sets = xcalloc(1, sizeof(*sets));
+
+	sets->sets = (struct table)TABLE_INIT(struct shard_set);
+	return sets;
+}
+
+void shard_sets_free(struct shard_sets *sets)
+{
+	if (!sets)
+		return;
+	table_release(&sets->sets);
+	table_release(&sets->present);
+	arena_release(&sets->memory);
+	free(sets);
+}
+
+static size_t find_set(struct shard_sets *sets, const char *config, const struct origin *origin)
+{
+	char *key = xasprintf("%" PRId64 " %s", origin->past ? origin->run_id : -1,
+			      text_or(config, ""));
+	bool added;
+	size_t entry = table_add(&sets->sets, key, strlen(key), &added);
+	struct shard_set *set = table_value(&sets->sets, entry);
+	struct origin run = *origin;
+
+	if (added) {
+		run.artifact = NULL;
+		run.attempt = 0;
+		run.superseded = false;
+		set->config = arena_strdup(&sets->memory, text_or(config, NULL));
+		set->origin = record_copy(&origin_type, &run, &sets->memory);
+	}
+	free(key);
+	return entry;
+}
+
+void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, int64_t shards,
+		    const char *plan, const struct origin *origin)
+{
+	struct shard_key key = { (int64_t)find_set(sets, config, origin), shard };
+	struct shard_set *set = table_value(&sets->sets, (size_t)key.set);
+
+	shards = MIN(shards, NAMES_MAX_SHARDS);
+	if (origin->superseded) {
+		set->superseded_most = MAX(set->superseded_most, shards);
+		return;
+	}
+	set->current = true;
+	if (shards <= 0)
+		return;
+	table_add(&sets->present, &key, sizeof(key), NULL);
+	set->fewest = set->fewest ? MIN(set->fewest, shards) : shards;
+	set->most = MAX(set->most, shards);
+	plan = text_or(plan, "");
+	if (!set->first_plan || strcmp(plan, set->first_plan) < 0)
+		set->first_plan = arena_strdup(&sets->memory, plan);
+	if (!set->last_plan || strcmp(plan, set->last_plan) > 0)
+		set->last_plan = arena_strdup(&sets->memory, plan);
+}
+
+static void check_missing(const struct shard_sets *sets, size_t entry, struct stage *stage,
+			  const char *evidence)
+{
+	const struct shard_set *set = table_value(&sets->sets, entry);
+	const char *name = text_or(set->config, "the run");
+	struct problem_record problem = { .kind = "missing-shard",
+					  .config = set->config,
+					  .origin = *set->origin };
+	int64_t shards = set->most ? set->most : set->superseded_most;
+	int64_t missing = 0;
+
+	for (struct shard_key key = { (int64_t)entry, 1 }; key.shard <= shards; key.shard++) {
+		if (table_find(&sets->present, &key, sizeof(key)) != TABLE_ABSENT)
+			continue;
+		problem.shard = key.shard;
+		if (++missing > MAX_MISSING_SHOWN) {
+			stage_problemf(stage, &problem,
+				       "%s: more shards of %" PRId64 " left no %s, from %" PRId64
+				       " on",
+				       name, shards, evidence, key.shard);
+			return;
+		}
+		stage_problemf(
+			stage, &problem,
+			"%s: shard %" PRId64 " of %" PRId64
+			" left no %s; see whether its job died before the upload, and run it again",
+			name, key.shard, shards, evidence);
+	}
+}
+
+static void check_agreement(const struct shard_set *set, struct stage *stage, const char *evidence)
+{
+	const char *name = text_or(set->config, "the run");
+	struct problem_record problem = { .config = set->config, .origin = *set->origin };
+
+	if (!set->current && !set->superseded_most) {
+		problem.kind = "missing-config";
+		stage_problemf(stage, &problem,
+			       "%s: it was run again, and the newest attempt left no %s", name,
+			       evidence);
+	}
+	if (set->fewest != set->most) {
+		problem.kind = "shard-count-mismatch";
+		stage_problemf(stage, &problem,
+			       "%s: some shards are of %" PRId64 " and some of %" PRId64
+			       "; remove stale files, or give each set a name of its own",
+			       name, set->fewest, set->most);
+	}
+	if (text_compare(set->first_plan, set->last_plan) != 0) {
+		problem.kind = "mixed-plans";
+		stage_problemf(
+			stage, &problem,
+			"%s: its shards followed different plans (%s and %s), so tests may be "
+			"lost; make the plan once and hand it to every shard",
+			name, text_or(set->first_plan, "none"), set->last_plan);
+	}
+}
+
+void shard_sets_check(const struct shard_sets *sets, struct stage *stage, const char *evidence)
+{
+	size_t *order = table_sorted(&sets->sets);
+
+	for (size_t i = 0; i < sets->sets.count; i++) {
+		check_agreement(table_value(&sets->sets, order[i]), stage, evidence);
+		check_missing(sets, order[i], stage, evidence);
+	}
+	free(order);
+}

@@ -1,0 +1,198 @@
+#include "split/units.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "testid/id_list.h"
+
+#define MICROS_WITHOUT_TIMES 1000000
+
+struct recorded_time {
+	int64_t micros;
+	const char *group; /* With its "@", or NULL. */
+};
+
+/* A test, a class or a file. An xdist group joins several into a tree, whose root is the unit. */
+struct piece {
+	size_t parent;
+	int64_t micros;
+	size_t unit;
+};
+
+struct ranked_piece {
+	int64_t micros;
+	const char *key;
+	size_t entry;
+};
+
+void split_times_init(struct split_times *times)
+{
+	*times = (struct split_times){ .by_id = TABLE_INIT(struct recorded_time) };
+}
+
+void split_times_release(struct split_times *times)
+{
+	table_release(&times->by_id);
+	arena_release(&times->memory);
+}
+
+void split_times_add(const char *id, double seconds, void *context)
+{
+	struct split_times *times = context;
+	size_t len = id_ungrouped_len(id);
+	struct recorded_time *time =
+		table_value(&times->by_id, table_add(&times->by_id, id, len, NULL));
+
+	/* Tests that weighed nothing would all be dealt to one shard, and leave others empty. */
+	time->micros = MAX(time->micros, MAX(number_to_micros(seconds), 1));
+	if (id[len])
+		time->group = arena_strdup(&times->memory, id + len);
+}
+
+/* The id's own group, else the recorded one: pytest lists ids without their groups. */
+static struct recorded_time look_up(const struct split_times *times, const char *id)
+{
+	size_t len = id_ungrouped_len(id);
+	size_t entry = table_find(&times->by_id, id, len);
+	struct recorded_time time = { 0 };
+
+	if (entry != TABLE_ABSENT)
+		time = *(struct recorded_time *)table_value(&times->by_id, entry);
+	if (id[len])
+		time.group = id + len;
+	return time;
+}
+
+/* How much of id names its piece. A function outside any class is a class of its own. */
+static size_t piece_len(const char *id, enum split_by by)
+{
+	const char *name = strstr(id, "::");
+	const char *end;
+
+	if (!name || by == SPLIT_BY_TEST)
+		return strlen(id);
+	if (by == SPLIT_BY_FILE)
+		return (size_t)(name - id);
+	name += strlen("::");
+	for (end = name; *end && *end != '[' && *end != '@' && !text_starts_with(end, "::");)
+		end++;
+	return (size_t)(end - id);
+}
+
+static struct piece *piece_at(const struct table *pieces, size_t entry)
+{
+	return table_value(pieces, entry);
+}
+
+static size_t root_of(const struct table *pieces, size_t entry)
+{
+	while (piece_at(pieces, entry)->parent != entry) {
+		struct piece *piece = piece_at(pieces, entry);
+
+		piece->parent = piece_at(pieces, piece->parent)->parent;
+		entry = piece->parent;
+	}
+	return entry;
+}
+
+/* The least key is the root, so that a unit's key does not depend on the order of the list. */
+static void join(const struct table *pieces, size_t one, size_t other)
+{
+	one = root_of(pieces, one);
+	other = root_of(pieces, other);
+	if (strcmp(table_key(pieces, one), table_key(pieces, other)) < 0)
+		piece_at(pieces, other)->parent = one;
+	else
+		piece_at(pieces, one)->parent = other;
+}
+
+static void join_group(const struct table *pieces, size_t entry, struct table *groups,
+		       const char *group)
+{
+	bool added;
+	size_t *first = table_value(groups, table_add(groups, group, strlen(group), &added));
+
+	if (added)
+		*first = entry;
+	join(pieces, *first, entry);
+}
+
+/* Leaves each test's piece in its unit, and gives the time of a test that has none recorded. */
+static int64_t gather_pieces(struct split_units *units, const struct split_times *times,
+			     struct table *pieces)
+{
+	struct table groups = TABLE_INIT(size_t);
+	int64_t total = 0, known = 0;
+
+	for (size_t i = 0; i < units->test_count; i++) {
+		struct split_test *test = &units->tests[i];
+		struct recorded_time time = look_up(times, test->id);
+		bool added;
+
+		test->unit = table_add(pieces, test->id, piece_len(test->id, units->by), &added);
+		test->estimated = !time.micros;
+		if (added)
+			piece_at(pieces, test->unit)->parent = test->unit;
+		piece_at(pieces, test->unit)->micros += time.micros;
+		if (time.group)
+			join_group(pieces, test->unit, &groups, time.group);
+		total += time.micros;
+		known += !test->estimated;
+	}
+	table_release(&groups);
+	units->estimated_count = units->test_count - (size_t)known;
+	return known ? (total + known / 2) / known : MICROS_WITHOUT_TIMES;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct ranked_piece *a = left, *b = right;
+
+	return a->micros != b->micros ? COMPARE(b->micros, a->micros) : strcmp(a->key, b->key);
+}
+
+/* Makes a unit of each root. */
+static void rank_roots(struct split_units *units, const struct table *pieces)
+{
+	struct ranked_piece *ranked = xcalloc(pieces->count, sizeof(*ranked));
+
+	for (size_t i = 0; i < pieces->count; i++)
+		if (root_of(pieces, i) != i)
+			piece_at(pieces, root_of(pieces, i))->micros += piece_at(pieces, i)->micros;
+	for (size_t i = 0; i < pieces->count; i++)
+		if (root_of(pieces, i) == i)
+			ranked[units->count++] = (struct ranked_piece){ piece_at(pieces, i)->micros,
+									table_key(pieces, i), i };
+	sort_array(ranked, units->count, sizeof(*ranked), compare_pieces);
+	units->micros = xcalloc(units->count, sizeof(*units->micros));
+	for (size_t unit = 0; unit < units->count; unit++) {
+		units->micros[unit] = ranked[unit].micros;
+		piece_at(pieces, ranked[unit].entry)->unit = unit;
+	}
+	free(ranked);
+}
+
+void split_units_init(struct split_units *units, const struct table *ids,
+		      const struct split_times *times, enum split_by by)
+{
+	struct table pieces = TABLE_INIT(struct piece);
+	struct split_test *tests = xcalloc(ids->count, sizeof(*tests));
+	int64_t estimate;
+
+	*units = (struct split_units){ .by = by, .tests = tests, .test_count = ids->count };
+	for (size_t i = 0; i < ids->count; i++)
+		tests[i].id = table_key(ids, i);
+	estimate = gather_pieces(units, times, &pieces);
+	for (size_t i = 0; i < ids->count; i++)
+		if (tests[i].estimated)
+			piece_at(&pieces, tests[i].unit)->micros += estimate;
+	rank_roots(units, &pieces);
+	for (size_t i = 0; i < ids->count; i++)
+		tests[i].unit = piece_at(&pieces, root_of(&pieces, tests[i].unit))->unit;
+	table_release(&pieces);
+}
+
+void split_units_release(struct split_units *units)
+{
+	free(units->tests);
+	free(units->micros);
+}

@@ -1,0 +1,204 @@
+#include "testid/id_list.h"
+
+#include "base/fs.h"
+#include "base/glob.h"
+#include "stream/record.h"
+
+/* How a source shows ESC. */
+#define COLOUR_OPENING "\xE2\x90\x9B["
+
+/* What is known of the lines since the start, or since pytest's last closing line. */
+struct listing {
+	struct id_list *list;
+	struct table lines;
+	size_t bytes;
+	bool from_pytest; /* What follows the ids has begun: warnings, tracebacks or the count. */
+};
+
+static void remove_colours(char *line)
+{
+	char *to = strstr(line, COLOUR_OPENING);
+
+	if (!to)
+		return;
+	for (const char *from = to; *from;) {
+		const char *codes = text_after(from, COLOUR_OPENING);
+		size_t len = codes ? strspn(codes, "0123456789;") : 0;
+
+		if (codes && codes[len] == 'm')
+			from = codes + len + 1;
+		else
+			*to++ = *from++;
+	}
+	*to = '\0';
+}
+
+static char *trim(char *line)
+{
+	char *end = line + strlen(line);
+
+	while (end > line && ascii_is_space(end[-1]))
+		*--end = '\0';
+	return line + (text_skip_space(line) - line);
+}
+
+/* As in "=== warnings summary ===" and "!!! Interrupted !!!". */
+static bool is_heading(const char *line)
+{
+	size_t rule = strspn(line, "=!_-");
+
+	return rule >= strlen("===") && (!line[rule] || line[rule] == ' ');
+}
+
+/* Other headings may be anyone's decoration, with ids after them. */
+static bool opens_section(const char *heading)
+{
+	return text_contains(heading, "= warnings summary ") ||
+	       text_contains(heading, "= ERRORS =") ||
+	       text_contains(heading, "= short test summary info =");
+}
+
+/* As in "3/31 tests collected (28 deselected), 1 error in 0.02s". */
+static bool is_closing_line(const char *line)
+{
+	const char *count = line + strspn(line, "= ");
+	const char *rest =
+		text_starts_with(count, "no ") ? count + 2 : count + strspn(count, "0123456789/");
+
+	return rest > count &&
+	       (text_starts_with(rest, " tests collected") ||
+		text_starts_with(rest, " test collected") ||
+		text_starts_with(rest, " tests ran in ") || glob_match(" error* in *s*", rest));
+}
+
+/* Plugins print these, and they would pass for node ids. */
+static bool is_workflow_command(const char *line)
+{
+	static const char *const commands[] = { "::group::", "::endgroup::", "::debug::",
+						"::notice",  "::warning",    "::error" };
+
+	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+		if (text_starts_with(line, commands[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The remedy if line shows that this is no list of ids, else NULL. */
+static const char *wrong_listing(const char *line)
+{
+	const char *count = strstr(line, ".py: ");
+	int64_t tests;
+
+	if (count && number_parse_int(count + strlen(".py: "), &tests))
+		return "pytest counted the tests and did not list them; pass --verbosity=-1 "
+		       "in place of -q, which is given twice";
+	if (*line == '=' && text_contains(line, " test session starts "))
+		return "this is not the list that pytest --collect-only -q prints; if addopts "
+		       "has -v, pass --verbosity=-1";
+	if (text_starts_with(line, "ImportError while loading conftest ") ||
+	    text_starts_with(line, "ERROR: usage: ") || text_starts_with(line, "INTERNALERROR> ") ||
+	    text_starts_with(line, "Fatal Python error: "))
+		return "pytest failed before it had listed the tests; run it alone to see why";
+	if (text_starts_with(line, RECORD_OPENING) || text_starts_with(line, "<?xml"))
+		return "this is a plan or a report, not a list of test ids";
+	return NULL;
+}
+
+/* Plugins and conftest files print among pytest's ids, but their lines hold no "::". */
+static void end_listing(struct listing *in)
+{
+	for (size_t i = 0; i < in->lines.count; i++) {
+		const char *line = table_key(&in->lines, i);
+
+		if (!in->from_pytest || strstr(line, "::"))
+			table_insert(&in->list->ids, line);
+	}
+	table_release(&in->lines);
+	in->from_pytest = false;
+}
+
+static int take_line(struct listing *in, const char *line, struct error *err)
+{
+	const char *remedy;
+
+	if (!*line || text_starts_with(line, "# ") || is_workflow_command(line))
+		return 0;
+	if (is_closing_line(line)) {
+		in->list->collection_failed |= text_contains(line, " error");
+		in->from_pytest = true;
+		end_listing(in);
+		return 0;
+	}
+	if (is_heading(line) && opens_section(line))
+		in->from_pytest = true;
+	if (in->from_pytest) {
+		in->list->collection_failed |= text_contains(line, " ERROR collecting ");
+		return 0;
+	}
+	remedy = wrong_listing(line);
+	if (remedy)
+		return error_set(err, "%s", remedy);
+	if (is_heading(line))
+		return 0;
+	table_insert(&in->lines, line);
+	in->bytes += strlen(line);
+	if (in->lines.count + in->list->ids.count > IDS_MAX_COUNT || in->bytes > IDS_MAX_BYTES)
+		return error_set(err, "the list has more than %d ids or %zu MiB", IDS_MAX_COUNT,
+				 IDS_MAX_BYTES >> 20);
+	return 0;
+}
+
+static int take_lines(struct listing *in, struct source *source, struct error *err)
+{
+	struct source_line line;
+	int got;
+
+	while ((got = source_line(source, &line, err)) > 0) {
+		remove_colours(line.text);
+		for (char *rest = line.text; rest;)
+			if (take_line(in, trim(strsep(&rest, "\r")), err) < 0)
+				return -1;
+	}
+	return got;
+}
+
+int id_list_parse(struct id_list *list, struct source *source, struct error *err)
+{
+	struct listing in = { .list = list };
+	int rc = take_lines(&in, source, err);
+
+	if (rc == 0)
+		end_listing(&in);
+	table_release(&in.lines);
+	return rc;
+}
+
+int id_list_read(struct id_list *list, const char *path, struct error *err)
+{
+	struct source *source = source_open(path, err);
+	int rc = source ? id_list_parse(list, source, err) : -1;
+
+	source_free(source);
+	return rc < 0 ? error_set(err, "%s: %s", fs_display_name(path), err->message) : 0;
+}
+
+void id_list_release(struct id_list *list)
+{
+	table_release(&list->ids);
+}
+
+size_t name_ungrouped_len(const char *name)
+{
+	const char *at = strrchr(name, '@');
+
+	/* An "@" among the parameters has their closing bracket after it. */
+	return at && at[1] && !strchr(at, ']') ? (size_t)(at - name) : strlen(name);
+}
+
+size_t id_ungrouped_len(const char *id)
+{
+	const char *name = strstr(id, "::");
+
+	return name ? (size_t)(name - id) + name_ungrouped_len(name) : strlen(id);
+}

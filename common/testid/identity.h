@@ -1,0 +1,24 @@
+/* What makes two executions the same test. */
+#ifndef TESTID_IDENTITY_H
+#define TESTID_IDENTITY_H
+
+#include "base/buf.h"
+#include "stream/records_reports.h"
+
+/* The class, or the suite where there is none; may be NULL. */
+const char *identity_class(const struct case_record *execution);
+
+/* Adds the id: "classname::name", after "file::" where the class is a bare word. */
+void identity_add(struct buf *out, const struct case_record *execution);
+
+/* Adds all of the id that stands before the name. */
+void identity_add_scope(struct buf *out, const struct case_record *execution);
+
+/*
+ * Adds the id under which pytest reports a node id: "tests/test_a.py::TestX::test_b[p]" gives
+ * "tests.test_a.TestX::test_b[p]". Returns false, and adds nothing, if node_id does not start with
+ * a Python file. A test may be known by this or, as PyTorch's are, by the node id itself.
+ */
+bool identity_add_from_node_id(struct buf *out, const char *node_id);
+
+#endif

@@ -1,0 +1,79 @@
+#include "unpack/member_paths.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+
+#define MAX_RELATIVE_BYTES 2048
+#define MAX_FOLDERS_DEEP 32
+#define DISPLACED_FOLDER "same-name"
+
+void layout_release(struct layout *layout)
+{
+	table_release(&layout->files);
+	table_release(&layout->folders);
+}
+
+/* Adds member to path, and tells whether that place is free. */
+static bool try_own_place(const struct layout *layout, const char *member, struct buf *path)
+{
+	size_t start = path->len;
+
+	for (size_t depth = 0; *(member += strspn(member, "/")); depth++) {
+		size_t len = strcspn(member, "/");
+
+		buf_putc(path, '/');
+		path_add_safe_name(path, member, len);
+		member += len;
+		if (depth > MAX_FOLDERS_DEEP || path->len - start > MAX_RELATIVE_BYTES ||
+		    table_has(&layout->files, path->data + start))
+			return false;
+	}
+	return path->len > start && !table_has(&layout->folders, path->data + start);
+}
+
+static int make_folder(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (mkdir(path, 0777) == 0)
+		return 0;
+	if (errno != EEXIST || lstat(path, &status) < 0)
+		return error_errno(err, "%s", path);
+	/* A link that someone left here would lead out of the folder. */
+	return S_ISDIR(status.st_mode) ? 0 : error_set(err, "%s: not a folder", path);
+}
+
+static int make_folders(struct layout *layout, char *path, struct error *err)
+{
+	char *relative = path + strlen(layout->root);
+
+	for (char *slash = relative; slash; slash = strchr(slash + 1, '/')) {
+		int rc = 0;
+
+		*slash = '\0';
+		if (!table_has(&layout->folders, relative) && (rc = make_folder(path, err)) == 0)
+			table_insert(&layout->folders, relative);
+		*slash = '/';
+		if (rc < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int layout_place(struct layout *layout, const char *member, struct buf *path, struct error *err)
+{
+	const char *base = text_or(path_base(member), "unnamed");
+	char *displaced = NULL;
+
+	buf_set(path, layout->root);
+	while (!try_own_place(layout, displaced ? displaced : member, path)) {
+		free(displaced);
+		displaced = xasprintf(DISPLACED_FOLDER "-%zu/%s", ++layout->displaced, base);
+		buf_set(path, layout->root);
+	}
+	free(displaced);
+	table_insert(&layout->files, path->data + strlen(layout->root));
+	return make_folders(layout, path->data, err);
+}

@@ -1,0 +1,221 @@
+#include "unpack/walk.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/env.h"
+#include "base/glob.h"
+#include "base/outfile.h"
+#include "base/path.h"
+#include "shards/artifact_names.h"
+
+struct walk {
+	struct loose_files *loose;
+	struct buf path;
+	size_t root_len;
+	struct stat skipped[2];
+};
+
+void loose_release(struct loose_files *loose)
+{
+	free(loose->files.items);
+	table_release(&loose->seen);
+	buf_release(&loose->home);
+	free(loose->working_folder);
+	arena_release(&loose->memory);
+}
+
+/* Replaces out with path from the working folder if it lies there, else from the root. */
+static void locate(struct loose_files *loose, const char *path, struct buf *out)
+{
+	const char *inside;
+	char *absolute;
+
+	if (!loose->working_folder)
+		loose->working_folder = getcwd(NULL, 0);
+	absolute = xasprintf("%s/%s", *path == '/' ? "" : text_or(loose->working_folder, ""),
+			     path + (*path == '/'));
+	path_normalize(out, absolute);
+	inside = loose->working_folder ? path_under(buf_text(out), loose->working_folder) : NULL;
+	if (text_equals(buf_text(out), loose->working_folder))
+		buf_clear(out);
+	else if (inside)
+		buf_remove(out, 0, (size_t)(inside - out->data));
+	free(absolute);
+}
+
+/* Narrows home, which ends in a slash, to hold the folder of path. A marker stays out of it. */
+static void note_operand(struct loose_files *loose, const char *path, bool is_folder)
+{
+	struct buf place = BUF_INIT;
+	size_t shared = 1;
+
+	locate(loose, path, &place);
+	if (*buf_text(&place) == '/') {
+		if (is_folder && place.len > 1)
+			buf_putc(&place, '/');
+		for (const char *slash; (slash = strchr(place.data + shared, '/'));) {
+			size_t next = (size_t)(slash + 1 - place.data);
+
+			if (names_has_marker(place.data + shared, next - 1 - shared) ||
+			    (loose->home.len && strncmp(loose->home.data, place.data, next) != 0))
+				break;
+			shared = next;
+		}
+		buf_clear(&loose->home);
+		buf_add(&loose->home, place.data, shared);
+	}
+	buf_release(&place);
+}
+
+static void add_file(struct loose_files *loose, const char *path, int64_t bytes, bool named)
+{
+	struct buf place = BUF_INIT;
+	size_t entry;
+	bool added;
+
+	locate(loose, path, &place);
+	entry = table_add(&loose->seen, buf_text(&place), place.len, &added);
+	if (added)
+		*VECTOR_PUSH(loose->files) = (struct file_record){
+			.path = arena_strdup(&loose->memory, path),
+			.label = table_key(&loose->seen, entry),
+			.bytes = known_int(bytes),
+		};
+	loose->files.items[entry].named |= named;
+	buf_release(&place);
+}
+
+void loose_add_named(struct loose_files *loose, const char *path, int64_t bytes)
+{
+	note_operand(loose, path, false);
+	add_file(loose, path, bytes, true);
+}
+
+void loose_add_copy(struct loose_files *loose, const char *path, const char *name, int64_t bytes)
+{
+	size_t count = loose->files.count;
+
+	add_file(loose, path, bytes, true);
+	if (loose->files.count > count)
+		loose->files.items[count].label = loose->files.items[count].member =
+			arena_strdup(&loose->memory, name);
+}
+
+static bool is_skipped(const struct walk *walk, const struct stat *status)
+{
+	for (size_t i = 0; i < ARRAY_LEN(walk->skipped); i++)
+		if (walk->skipped[i].st_ino == status->st_ino &&
+		    walk->skipped[i].st_dev == status->st_dev)
+			return true;
+	return false;
+}
+
+static void complain(const struct walk *walk)
+{
+	walk->loose->complain(walk->path.data, strerror(errno), walk->loose->context);
+}
+
+static void walk_folder(struct walk *walk);
+
+/* --include chooses among what an archive holds, not among archives. */
+static bool is_included(const struct inputs_options *options, const char *inside)
+{
+	return glob_selects_path(options->include, options->exclude, inside) ||
+	       (options->unpack_all &&
+		(names_is_archive(inside) || text_ends_with_nocase(inside, ".gz")));
+}
+
+static void visit(struct walk *walk)
+{
+	const struct inputs_options *options = walk->loose->options;
+	const char *path = buf_text(&walk->path), *inside = path + walk->root_len;
+	struct stat status;
+
+	if (!glob_selects_path((struct texts){ 0 }, options->exclude, inside))
+		return;
+	if (lstat(path, &status) < 0) {
+		if (errno != ENOENT)
+			complain(walk);
+	} else if (S_ISDIR(status.st_mode)) {
+		if (!is_skipped(walk, &status))
+			walk_folder(walk);
+	} else if (S_ISLNK(status.st_mode) && stat(path, &status) < 0) {
+		/* Checkouts are full of dead links; one that names a report is lost evidence. */
+		if (text_ends_with_nocase(path, ".xml"))
+			complain(walk);
+	} else if (S_ISREG(status.st_mode) && !is_skipped(walk, &status) &&
+		   is_included(options, inside)) {
+		add_file(walk->loose, path, status.st_size, false);
+	}
+}
+
+static int is_worth_a_look(const struct dirent *entry)
+{
+	static const char *const never[] = { ".", "..", ".git", ENV_LOCAL_WORK_DIR };
+
+	return !texts_contain((struct texts){ never, ARRAY_LEN(never) }, entry->d_name) &&
+	       !text_starts_with(entry->d_name, OUTFILE_DRAFT_PREFIX);
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* The system's limit on the length of a path bounds the depth. */
+static void walk_folder(struct walk *walk)
+{
+	struct dirent **entries;
+	int count = scandir(buf_text(&walk->path), &entries, is_worth_a_look, by_name);
+	size_t len;
+
+	if (count < 0) {
+		complain(walk);
+		return;
+	}
+	if (!text_ends_with(walk->path.data, "/"))
+		buf_putc(&walk->path, '/');
+	len = walk->path.len;
+	for (int i = 0; i < count; i++) {
+		buf_truncate(&walk->path, len);
+		buf_puts(&walk->path, entries[i]->d_name);
+		visit(walk);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+void loose_add_folder(struct loose_files *loose, const char *path)
+{
+	const char *skipped[] = { loose->options->skip, loose->options->dir };
+	struct walk walk = { .loose = loose,
+			     .root_len = strlen(path) + !text_ends_with(path, "/") };
+
+	for (size_t i = 0; i < ARRAY_LEN(skipped); i++)
+		if (skipped[i] && stat(skipped[i], &walk.skipped[i]) < 0)
+			walk.skipped[i] = (struct stat){ 0 };
+	note_operand(loose, path, true);
+	buf_puts(&walk.path, path);
+	walk_folder(&walk);
+	buf_release(&walk.path);
+}
+
+void loose_label(struct loose_files *loose)
+{
+	for (size_t i = 0; i < loose->files.count; i++) {
+		struct file_record *file = &loose->files.items[i];
+		const char *label = text_after(file->label, buf_text(&loose->home));
+
+		if (*file->label != '/' || !label)
+			continue;
+		/* Where that leaves no name, the common folder gives its own. */
+		if (label - file->label > 1 &&
+		    names_is_all_markers(label, (size_t)(path_base(label) - label)))
+			for (label--; label[-1] != '/';)
+				label--;
+		file->label = label;
+	}
+}

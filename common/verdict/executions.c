@@ -1,0 +1,187 @@
+#include "verdict/executions.h"
+
+#include "base/table.h"
+
+struct step {
+	struct sighting sighting;
+	uint32_t before;
+	uint32_t newest_next; /* Of the steps that follow this one. */
+	uint32_t older_sibling;
+};
+
+struct trails {
+	VECTOR(struct step) steps;
+	struct table texts;
+	struct table batches; /* From struct batch to its lasting copy. */
+	struct table jobs;    /* From a batch without its token to its job_micros. */
+	struct arena memory;
+	const struct batch *last;
+};
+
+struct trails *trails_new(void)
+{
+	struct trails *trails = xcalloc(1, sizeof(*trails));
+
+	trails->batches = (struct table)TABLE_INIT(struct batch *);
+	trails->jobs = (struct table)TABLE_INIT(int64_t *);
+	(void)VECTOR_PUSH(trails->steps);
+	return trails;
+}
+
+void trails_free(struct trails *trails)
+{
+	if (!trails)
+		return;
+	free(trails->steps.items);
+	table_release(&trails->texts);
+	table_release(&trails->batches);
+	table_release(&trails->jobs);
+	arena_release(&trails->memory);
+	free(trails);
+}
+
+static bool is_of_batch(const struct case_record *execution, const struct batch *batch)
+{
+	return execution->run_id == batch->run_id && MAX(execution->attempt, 1) == batch->attempt &&
+	       execution->shard == batch->shard && execution->past == batch->past &&
+	       execution->superseded == batch->superseded &&
+	       !strcmp(text_or(execution->batch, ""), batch->token) &&
+	       !strcmp(text_or(execution->config, ""), batch->config) &&
+	       !strcmp(text_or(execution->sha, ""), batch->sha);
+}
+
+/* The zeroed thing of the given size that table keeps for key. */
+static void *find_or_make(struct trails *trails, struct table *table, const struct batch *key,
+			  size_t size)
+{
+	void **thing = table_value(table, table_add(table, key, sizeof(*key), NULL));
+
+	if (!*thing)
+		*thing = arena_alloc(&trails->memory, size);
+	return *thing;
+}
+
+static const struct batch *find_batch(struct trails *trails, const struct case_record *execution)
+{
+	struct batch key, *batch;
+
+	/* The padding is part of the key. */
+	memset(&key, 0, sizeof(key));
+	key.sha = table_intern(&trails->texts, text_or(execution->sha, ""));
+	key.config = table_intern(&trails->texts, text_or(execution->config, ""));
+	key.run_id = execution->run_id;
+	key.attempt = MAX(execution->attempt, 1);
+	key.shard = execution->shard;
+	key.past = execution->past;
+	key.job_micros = find_or_make(trails, &trails->jobs, &key, sizeof(int64_t));
+	key.superseded = execution->superseded;
+	key.token = table_intern(&trails->texts, text_or(execution->batch, ""));
+	batch = find_or_make(trails, &trails->batches, &key, sizeof(key));
+	if (!batch->token) {
+		*batch = key;
+		batch->number = trails->batches.count - 1;
+	}
+	return batch;
+}
+
+static uint32_t step_after(struct trails *trails, uint32_t trail, struct sighting sighting)
+{
+	const struct step *steps = trails->steps.items;
+	uint32_t newest = steps[trail].newest_next;
+	uint32_t added = (uint32_t)trails->steps.count;
+
+	/* A batch's cases come together, so only the newest steps are worth a look. */
+	for (uint32_t at = newest; at && steps[at].sighting.batch == sighting.batch;
+	     at = steps[at].older_sibling)
+		if (steps[at].sighting.seen == sighting.seen)
+			return at;
+	if (added == UINT32_MAX)
+		out_of_memory();
+	*VECTOR_PUSH(trails->steps) = (struct step){ sighting, trail, 0, newest };
+	trails->steps.items[trail].newest_next = added;
+	return added;
+}
+
+uint32_t trails_extend(struct trails *trails, uint32_t trail, const struct case_record *execution)
+{
+	const struct sighting *head = &trails->steps.items[trail].sighting;
+	unsigned seen = SEEN(execution->status);
+
+	if (!trails->last || !is_of_batch(execution, trails->last))
+		trails->last = find_batch(trails, execution);
+	if (execution->retried && case_status_is_bad(execution->status))
+		seen <<= SEEN_RETRIED_SHIFT;
+	if (head->batch == trails->last) {
+		if (head->seen & seen)
+			return trail;
+		seen |= head->seen;
+	}
+	return step_after(trails, trail, (struct sighting){ trails->last, seen });
+}
+
+const struct batch *trails_last_batch(const struct trails *trails)
+{
+	return trails->last;
+}
+
+size_t trails_batch_count(const struct trails *trails)
+{
+	return trails->batches.count;
+}
+
+const struct batch *trails_batch(const struct trails *trails, size_t number)
+{
+	return *(void **)table_value(&trails->batches, number);
+}
+
+struct sighting trails_step_back(const struct trails *trails, uint32_t *trail)
+{
+	const struct step *step = &trails->steps.items[*trail];
+
+	*trail = step->before;
+	return step->sighting;
+}
+
+size_t trails_count(const struct trails *trails)
+{
+	return trails->steps.count;
+}
+
+static int compare_sightings(const void *left, const void *right)
+{
+	const struct batch *a = ((const struct sighting *)left)->batch;
+	const struct batch *b = ((const struct sighting *)right)->batch;
+
+	if (a->past != b->past)
+		return COMPARE(a->past, b->past);
+	if (a->sha != b->sha)
+		return strcmp(a->sha, b->sha);
+	if (a->config != b->config)
+		return strcmp(a->config, b->config);
+	if (a->run_id != b->run_id)
+		return COMPARE(a->run_id, b->run_id);
+	if (a->attempt != b->attempt)
+		return COMPARE(b->attempt, a->attempt);
+	if (a->token != b->token)
+		return strcmp(a->token, b->token);
+	if (a->shard != b->shard)
+		return COMPARE(a->shard, b->shard);
+	return COMPARE(a->superseded, b->superseded);
+}
+
+void trails_list(const struct trails *trails, uint32_t trail, struct sightings *out)
+{
+	size_t kept = 0;
+
+	out->count = 0;
+	while (trail)
+		*VECTOR_PUSH(*out) = trails_step_back(trails, &trail);
+	VECTOR_SORT(*out, compare_sightings);
+	for (size_t i = 0; i < out->count; i++) {
+		if (kept && out->items[kept - 1].batch == out->items[i].batch)
+			out->items[kept - 1].seen |= out->items[i].seen;
+		else
+			out->items[kept++] = out->items[i];
+	}
+	out->count = kept;
+}

@@ -1,0 +1,63 @@
+/*
+ * Where and how a test has been seen. A trail is a list that only grows at its head, and tests that
+ * fared alike share theirs, so a million executions usually leave a few thousand steps.
+ */
+#ifndef VERDICT_EXECUTIONS_H
+#define VERDICT_EXECUTIONS_H
+
+#include "stream/records_reports.h"
+
+/* What the cases of one suite element have in common. Unknown texts are "". */
+struct batch {
+	const char *sha, *config, *token; /* Equal texts have equal addresses. */
+	int64_t run_id, attempt, shard;	  /* An unknown attempt is the first. */
+	int64_t *job_micros;		  /* The time of all the cases of its shard and attempt. */
+	bool past, superseded;
+	size_t number; /* From 0, as they were met. */
+};
+
+/* A set of statuses has a bit for each, and another for each that was retried. */
+#define SEEN(status) (1U << (status))
+#define SEEN_RETRIED_SHIFT 8
+#define SEEN_FINAL_BAD (SEEN(CASE_ERRORED) | SEEN(CASE_FAILED) | SEEN(CASE_CRASHED))
+#define SEEN_RETRIED_BAD (SEEN_FINAL_BAD << SEEN_RETRIED_SHIFT)
+#define SEEN_BAD (SEEN_FINAL_BAD | SEEN_RETRIED_BAD)
+
+struct sighting {
+	const struct batch *batch;
+	unsigned seen;
+};
+
+struct sightings {
+	struct sighting *items;
+	size_t count, room;
+};
+
+/* Trails are numbered; 0 is the empty one. */
+struct trails;
+
+struct trails *trails_new(void);
+void trails_free(struct trails *trails);
+
+/* Gives the trail that is trail and this execution. */
+uint32_t trails_extend(struct trails *trails, uint32_t trail, const struct case_record *execution);
+
+/* The batch of the execution last given to trails_extend(). It lives as long as trails. */
+const struct batch *trails_last_batch(const struct trails *trails);
+
+size_t trails_batch_count(const struct trails *trails);
+const struct batch *trails_batch(const struct trails *trails, size_t number);
+
+/* Gives the newest sighting of a trail that is not empty, and makes *trail the rest of it. */
+struct sighting trails_step_back(const struct trails *trails, uint32_t *trail);
+
+/* One more than the highest number. */
+size_t trails_count(const struct trails *trails);
+
+/*
+ * Replaces out with one sighting for each batch: those of past runs last, then by commit,
+ * configuration and run, newest attempt first, and by token.
+ */
+void trails_list(const struct trails *trails, uint32_t trail, struct sightings *out);
+
+#endif

@@ -1,0 +1,183 @@
+#include "verdict/missing_evidence.h"
+
+#include <inttypes.h>
+
+#include "testid/id_list.h"
+#include "testid/identity.h"
+
+bool gaps_is_missing_evidence(const struct problem_record *problem)
+{
+	return (problem->level == LEVEL_ERROR || problem->lowered) && !problem->origin.past &&
+	       !problem->origin.superseded;
+}
+
+void gaps_raise_no_tests(struct stage *stage)
+{
+	stage_error(stage, "no-tests", NULL,
+		    "the input holds no test; check the paths and artifact names, or pass "
+		    "--allow-empty");
+}
+
+/* Two shards of one configuration and run that both ran a test. */
+struct overlap {
+	const struct batch *batch;
+	int64_t low, high;
+};
+
+static struct overlap find_overlap(const struct sightings *sightings)
+{
+	struct overlap found = { 0 };
+
+	for (size_t i = 0; i < sightings->count; i++) {
+		const struct batch *batch = sightings->items[i].batch;
+
+		if (batch->past || batch->superseded || !batch->shard ||
+		    sightings->items[i].seen == SEEN(CASE_SKIPPED))
+			continue;
+		if (found.batch && found.batch->sha == batch->sha &&
+		    found.batch->config == batch->config && found.batch->run_id == batch->run_id) {
+			found.low = MIN(found.low, batch->shard);
+			found.high = MAX(found.high, batch->shard);
+		} else if (found.low == found.high) {
+			found = (struct overlap){ batch, batch->shard, batch->shard };
+		}
+	}
+	return found;
+}
+
+static void warn_of_overlap(struct stage *stage, const char *id, struct overlap overlap)
+{
+	struct problem_record problem = { .level = LEVEL_WARNING,
+					  .kind = "shard-overlap",
+					  .config = overlap.batch->config };
+
+	stage_problemf(stage, &problem,
+		       "%s ran in shards %" PRId64 " and %" PRId64
+		       " of %s; shards that split the tests differently may also leave some out",
+		       id, overlap.low, overlap.high, text_or(problem.config, "the run"));
+}
+
+void gaps_check_overlap(const struct tally *tally, const uint32_t *order, struct stage *stage)
+{
+	bool *sound = xcalloc(trails_count(tally->trails), sizeof(*sound));
+	struct sightings sightings = { 0 };
+	struct buf id = BUF_INIT;
+	size_t overlaps = 0;
+
+	for (size_t i = 0; i < tally->tests.count; i++) {
+		const struct tally_test *test = &tally->tests.items[order[i]];
+		struct overlap overlap;
+
+		/* Every shard repeats a module that would not load. */
+		if (test->synthetic || sound[test->trail])
+			continue;
+		trails_list(tally->trails, test->trail, &sightings);
+		overlap = find_overlap(&sightings);
+		sound[test->trail] = overlap.low == overlap.high;
+		if (!sound[test->trail] && ++overlaps <= GAPS_MAX_NAMED)
+			warn_of_overlap(stage, roster_id(tally->roster, order[i], &id), overlap);
+	}
+	if (overlaps > GAPS_MAX_NAMED)
+		stage_warn(stage, "shard-overlap", NULL, "%zu more ran in several shards",
+			   overlaps - GAPS_MAX_NAMED);
+	buf_release(&id);
+	free(sightings.items);
+	free(sound);
+}
+
+static void add_ids_that_ran(struct table *ran, const struct tally *tally)
+{
+	struct aliases aliases = { 0 };
+
+	for (size_t test = 0; test < tally->tests.count; test++) {
+		if (!tally->tests.items[test].current)
+			continue;
+		tally_aliases(tally, test, &aliases);
+		for (size_t i = 0; i < aliases.count; i++) {
+			const char *id = aliases.items[i];
+
+			table_insert(ran, id);
+			if (id[id_ungrouped_len(id)])
+				table_add(ran, id, id_ungrouped_len(id), NULL);
+		}
+	}
+	buf_release(&aliases.text);
+}
+
+static bool has_id(const struct table *ids, const char *id, struct buf *scratch)
+{
+	buf_clear(scratch);
+	return table_has(ids, id) ||
+	       (identity_add_from_node_id(scratch, id) && table_has(ids, scratch->data));
+}
+
+static void check_listed(const struct tally *tally, const struct table *ids, const char *path,
+			 struct stage *stage)
+{
+	struct table ran = { 0 };
+	struct buf scratch = BUF_INIT;
+	size_t listed = 0, missing = 0;
+
+	add_ids_that_ran(&ran, tally);
+	for (size_t i = 0; i < ids->count; i++) {
+		const char *id = table_key(ids, i);
+
+		if (*id == '#')
+			continue;
+		listed++;
+		if (!has_id(&ran, id, &scratch) && ++missing <= GAPS_MAX_NAMED)
+			stage_error(stage, "missing-test", path,
+				    "%s is listed in %s but ran in no shard", id, path);
+	}
+	if (missing > GAPS_MAX_NAMED)
+		stage_error(stage, "missing-test", path,
+			    "%zu more of the %zu tests in %s ran in no shard",
+			    missing - GAPS_MAX_NAMED, listed, path);
+	if (!listed && ran.count)
+		stage_error(stage, "no-input", path,
+			    "%s lists no test; whatever was to collect them failed", path);
+	buf_release(&scratch);
+	table_release(&ran);
+}
+
+void gaps_check_expected(const struct tally *tally, const char *path, struct stage *stage)
+{
+	struct id_list list = { 0 };
+	struct error err = ERROR_INIT;
+
+	if (id_list_read(&list, path, &err) < 0)
+		stage_error(stage, "unreadable-input", path, "%s", err.message);
+	else
+		check_listed(tally, &list.ids, path, stage);
+	if (list.collection_failed)
+		stage_error(stage, "missing-test", path,
+			    "%s lacks the tests of the files that pytest could not load; "
+			    "its errors there name them",
+			    path);
+	id_list_release(&list);
+}
+
+void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *problem)
+{
+	if (problem->level == LEVEL_WARNING && text_equals(problem->kind, "job-failed") &&
+	    !problem->origin.past && !problem->origin.superseded)
+		*VECTOR_PUSH(jobs->warnings) = record_copy(&problem_type, problem, &jobs->memory);
+}
+
+void failed_jobs_raise(const struct failed_jobs *jobs, struct stage *stage)
+{
+	for (size_t i = 0; i < jobs->warnings.count; i++) {
+		struct problem_record problem = *jobs->warnings.items[i];
+
+		problem.level = LEVEL_ERROR;
+		stage_problemf(stage, &problem,
+			       "%s; no failed test explains that, so its results may be missing",
+			       text_or(problem.message, "a job failed"));
+	}
+}
+
+void failed_jobs_release(struct failed_jobs *jobs)
+{
+	free(jobs->warnings.items);
+	arena_release(&jobs->memory);
+}

@@ -1,0 +1,37 @@
+/* The checks for missing evidence that need the whole tally. Each raises its own problems. */
+#ifndef VERDICT_MISSING_EVIDENCE_H
+#define VERDICT_MISSING_EVIDENCE_H
+
+#include "stream/stage.h"
+#include "verdict/tally.h"
+
+/* Problems of one kind beyond this many are only counted. */
+#define GAPS_MAX_NAMED 100
+
+/* Does the problem leave the run being judged incomplete, or would it but for --best-effort? */
+bool gaps_is_missing_evidence(const struct problem_record *problem);
+
+/* Raises no-tests. */
+void gaps_raise_no_tests(struct stage *stage);
+
+/* Warns shard-overlap of each test that ran in several shards. order is roster_sorted(). */
+void gaps_check_overlap(const struct tally *tally, const uint32_t *order, struct stage *stage);
+
+/* Raises missing-test for each id in the file at path that the run does not have. */
+void gaps_check_expected(const struct tally *tally, const char *path, struct stage *stage);
+
+/* Upstream's job-failed warnings about the run being judged. All zeros is none. */
+struct failed_jobs {
+	VECTOR(const struct problem_record *) warnings;
+	struct arena memory;
+};
+
+/* Keeps problem if it is such a warning. */
+void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *problem);
+
+/* Raises each again as an error; for when no test explains them. */
+void failed_jobs_raise(const struct failed_jobs *jobs, struct stage *stage);
+
+void failed_jobs_release(struct failed_jobs *jobs);
+
+#endif

@@ -1,0 +1,218 @@
+#include "verdict/signature.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/hash.h"
+
+/* The rest of a longer line adds nothing but chances to differ. */
+#define MAX_LINE_BYTES ((size_t)512)
+/* A shorter run of hexadecimal letters may well be a word. */
+#define MIN_HEX_WORD_BYTES 8
+
+#define WORD_BREAKS " \t'\"`()[]{}<>,;="
+
+static const char *const temporary_folders[] = {
+	"/tmp/", "/var/folders/", "/_temp/", "/Temp/", "\\Temp\\", "\\_temp\\", "/dev/shm/",
+};
+
+/* Frames of these are the same for every failed assertion. */
+static const char *const assertion_libraries[] = {
+	"org.junit.",	"junit.framework.", "org.opentest4j.",	"org.testng.",
+	"org.assertj.", "org.hamcrest.",    "NUnit.Framework.", "Xunit.",
+	"node:",	"node_modules",	    "/unittest/",
+};
+
+/* Converters such as go-junit-report give every failure the same one of these as its message. */
+static const char *const empty_messages[] = {
+	"failed", "failure", "error", "test failed", "test failure",
+};
+
+/* What "go test" writes around a test's own output. */
+static const char *const go_markers[] = {
+	"=== RUN ",   "=== PAUSE ", "=== CONT ",  "=== NAME ",
+	"--- FAIL: ", "--- PASS: ", "--- SKIP: ",
+};
+
+static bool contains_any(const char *text, size_t len, const char *const *parts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (memmem(text, len, parts[i], strlen(parts[i])))
+			return true;
+	return false;
+}
+
+static size_t line_length(const char *line)
+{
+	return strcspn(line, "\r\n");
+}
+
+static const char *next_line(const char *line)
+{
+	return text_skip_space(line + line_length(line));
+}
+
+/* "src/a.py:12: ValueError", as pytest, Go and C's assert write it. */
+static bool opens_with_place(const char *line)
+{
+	size_t len = strcspn(line, ": \r\n");
+
+	if (len == 1 && line[1] == ':')
+		len = 2 + strcspn(line + 2, ": \r\n");
+	return line[len] == ':' && ascii_is_digit(line[len + 1]) && memchr(line, '.', len);
+}
+
+/* Python lists the innermost frame last; the JVM, .NET and JavaScript list it first. */
+static const char *innermost_frame(const char *details)
+{
+	const char *frame = "";
+
+	for (const char *line = text_skip_space(details); *line; line = next_line(line)) {
+		bool first_counts = text_starts_with(line, "at ");
+
+		if (!first_counts && !text_starts_with(line, "File \"") && !opens_with_place(line))
+			continue;
+		if (contains_any(line, line_length(line), assertion_libraries,
+				 ARRAY_LEN(assertion_libraries)))
+			continue;
+		frame = line;
+		if (first_counts)
+			break;
+	}
+	return frame;
+}
+
+/* An address, a digest or a piece of a UUID. */
+static bool is_hexadecimal(const char *text, size_t len)
+{
+	bool digits = false;
+
+	if (len > 2 && text[0] == '0' && text[1] == 'x')
+		return true;
+	for (size_t i = 0; i < len; i++) {
+		if (ascii_hex_value(text[i]) < 0)
+			return false;
+		digits |= ascii_is_digit(text[i]);
+	}
+	return digits || len >= MIN_HEX_WORD_BYTES;
+}
+
+/* Neighbouring numbers share one mask, so that "-1.5e-07", "3" and a UUID all read the same. */
+static void add_mask(struct buf *out)
+{
+	while (out->len && strchr("#.-+", out->data[out->len - 1]))
+		buf_truncate(out, out->len - 1);
+	buf_putc(out, '#');
+}
+
+static void add_masked_word(struct buf *out, const char *at, const char *end)
+{
+	while (at < end) {
+		const char *stop = at;
+		bool in_uuid = out->len >= 2 && !memcmp(out->data + out->len - 2, "#-", 2);
+
+		while (stop < end && ascii_is_alnum(*stop))
+			stop++;
+		if (stop == at) {
+			buf_putc(out, *at++);
+		} else if (is_hexadecimal(at, (size_t)(stop - at)) ||
+			   (in_uuid && strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
+			add_mask(out);
+			at = stop;
+		}
+		for (; at < stop; at++) {
+			if (ascii_is_digit(*at))
+				add_mask(out);
+			else
+				buf_putc(out, *at);
+		}
+	}
+}
+
+static void add_masked_line(struct buf *out, const char *line, const char *name)
+{
+	const char *end = line + MIN(line_length(line), MAX_LINE_BYTES);
+	size_t name_len = strcspn(name, "[(");
+
+	while (line < end) {
+		size_t len = MIN(strcspn(line, WORD_BREAKS "\r\n"), (size_t)(end - line));
+
+		if (!len)
+			buf_putc(out, *line++);
+		else if (contains_any(line, len, temporary_folders, ARRAY_LEN(temporary_folders)))
+			buf_puts(out, "TEMPORARY");
+		else if (len == name_len && !memcmp(line, name, len))
+			buf_puts(out, "TEST");
+		else
+			add_masked_word(out, line, line + len);
+		line += len;
+	}
+	buf_putc(out, '\n');
+}
+
+static bool says_nothing(const char *message)
+{
+	size_t len = line_length(message);
+
+	for (size_t i = 0; i < ARRAY_LEN(empty_messages) && !*next_line(message); i++)
+		if (len == strlen(empty_messages[i]) &&
+		    !strncasecmp(message, empty_messages[i], len))
+			return true;
+	return !len;
+}
+
+static bool is_go_marker(const char *line)
+{
+	for (size_t i = 0; i < ARRAY_LEN(go_markers); i++)
+		if (text_starts_with(line, go_markers[i]))
+			return true;
+	return false;
+}
+
+/* testify writes a bare place, the callers under "Error Trace:", and only then what is wrong. */
+static const char *skip_testify_trace(const char *line)
+{
+	if (!text_starts_with(line, "Error Trace:") &&
+	    !text_starts_with(next_line(line), "Error Trace:"))
+		return line;
+	for (const char *at = line; *at; at = next_line(at))
+		if (text_starts_with(at, "Error:"))
+			return text_skip_space(text_after(at, "Error:"));
+	return line;
+}
+
+/* Like signature_headline(), but empty where nothing tells one failure from another. */
+static const char *telling_line(const struct test_record *test)
+{
+	const char *line = text_skip_space(text_or(test->message, ""));
+
+	if (says_nothing(line))
+		line = text_skip_space(text_or(test->details, ""));
+	while (is_go_marker(line))
+		line = next_line(line);
+	if (text_starts_with(line, "Traceback ("))
+		while (*next_line(line))
+			line = next_line(line);
+	return says_nothing(line) ? "" : skip_testify_trace(line);
+}
+
+const char *signature_headline(const struct test_record *test)
+{
+	return text_or(telling_line(test), text_skip_space(text_or(test->message, "")));
+}
+
+void signature_make(struct buf *out, const struct test_record *test)
+{
+	const char *headline = telling_line(test);
+	const char *name = text_or(test->name, "");
+	uint64_t hash;
+
+	buf_clear(out);
+	if (!*headline)
+		return;
+	add_masked_line(out, headline, name);
+	add_masked_line(out, innermost_frame(text_or(test->details, "")), name);
+	hash = hash_stable(0, out->data, out->len);
+	buf_clear(out);
+	buf_printf(out, "%016" PRIx64, hash);
+}

@@ -1,0 +1,142 @@
+#include "verdict/tally.h"
+
+#include "testid/identity.h"
+
+struct loss_key {
+	size_t test;
+	const struct batch *batch;
+};
+
+void tally_init(struct tally *tally)
+{
+	*tally = (struct tally){
+		.roster = roster_new(),
+		.trails = trails_new(),
+		.failures = failures_new(),
+		.losses = TABLE_INIT(int64_t),
+		.node_ids = TABLE_INIT(const char *),
+	};
+}
+
+void tally_release(struct tally *tally)
+{
+	roster_free(tally->roster);
+	free(tally->tests.items);
+	trails_free(tally->trails);
+	failures_free(tally->failures);
+	table_release(&tally->files);
+	table_release(&tally->losses);
+	table_release(&tally->node_ids);
+	arena_release(&tally->memory);
+	buf_release(&tally->id);
+	buf_release(&tally->mapped_id);
+}
+
+/* Where reports disagree, the first place in sorted order wins, whichever came first. */
+static void note_place(struct tally *tally, struct tally_test *test,
+		       const struct case_record *execution)
+{
+	int order = test->file ? strcmp(execution->file, test->file) : -1;
+
+	if (order < 0) {
+		if (!text_equals(tally->last_file, execution->file))
+			tally->last_file = table_intern(&tally->files, execution->file);
+		test->file = tally->last_file;
+		test->line = execution->line;
+	} else if (!order && execution->line && (!test->line || execution->line < test->line)) {
+		test->line = execution->line;
+	}
+}
+
+static void note_node_id(struct tally *tally, size_t test, const char *node_id)
+{
+	const char **kept;
+
+	buf_clear(&tally->mapped_id);
+	identity_add_from_node_id(&tally->mapped_id, node_id);
+	if (!strcmp(roster_id(tally->roster, test, &tally->id), buf_text(&tally->mapped_id)))
+		return;
+	kept = table_value(&tally->node_ids,
+			   table_add(&tally->node_ids, &test, sizeof(test), NULL));
+	if (!*kept || strcmp(node_id, *kept) < 0)
+		*kept = arena_strdup(&tally->memory, node_id);
+}
+
+static void note_time(struct tally *tally, size_t test, enum case_status status, int64_t micros)
+{
+	struct loss_key key = { test, trails_last_batch(tally->trails) };
+	int64_t *lost;
+
+	*key.batch->job_micros = number_sum(*key.batch->job_micros, micros);
+	if (!case_status_is_bad(status))
+		return;
+	lost = table_value(&tally->losses, table_add(&tally->losses, &key, sizeof(key), NULL));
+	*lost = number_sum(*lost, micros);
+}
+
+void tally_add(struct tally *tally, const struct case_record *execution)
+{
+	bool timed = execution->seconds.known && execution->seconds.value >= 0;
+	int64_t micros = timed ? number_to_micros(execution->seconds.value) : 0;
+	struct tally_test *test;
+	size_t number;
+
+	if (execution->synthetic && execution->superseded)
+		return;
+	number = roster_add_case(tally->roster, execution);
+	test = number < tally->tests.count ? &tally->tests.items[number]
+					   : VECTOR_PUSH(tally->tests);
+	test->trail = trails_extend(tally->trails, test->trail, execution);
+	note_time(tally, number, execution->status, micros);
+	test->synthetic |= execution->synthetic;
+	tally->has_past |= execution->past;
+	if (execution->past)
+		return;
+	test->passed += execution->status == CASE_PASSED;
+	test->failed += case_status_is_bad(execution->status);
+	test->skipped += execution->status == CASE_SKIPPED;
+	test->micros = number_sum(test->micros, micros);
+	test->timed |= timed;
+	test->xfail |= execution->xfail;
+	test->current |= !execution->superseded;
+	if (execution->file)
+		note_place(tally, test, execution);
+	if (execution->node_id)
+		note_node_id(tally, number, execution->node_id);
+	if (case_status_is_bad(execution->status))
+		failures_add(tally->failures, number, execution);
+}
+
+int64_t tally_executions(const struct tally *tally, size_t test)
+{
+	const struct tally_test *tests = tally->tests.items;
+
+	if (test >= tally->tests.count)
+		return 0;
+	return tests[test].passed + tests[test].failed + tests[test].skipped;
+}
+
+int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch)
+{
+	struct loss_key key = { test, batch };
+	size_t entry = table_find(&tally->losses, &key, sizeof(key));
+
+	return entry == TABLE_ABSENT ? 0 : *(const int64_t *)table_value(&tally->losses, entry);
+}
+
+void tally_aliases(const struct tally *tally, size_t test, struct aliases *aliases)
+{
+	struct test_name name = roster_name(tally->roster, test);
+	size_t entry = table_find(&tally->node_ids, &test, sizeof(test));
+	const char *id = roster_id(tally->roster, test, &aliases->text);
+	size_t file_len =
+		name.classname ? strlen(name.scope) - strlen(name.classname) - strlen("::") : 0;
+
+	aliases->count = 0;
+	aliases->items[aliases->count++] = id;
+	if (file_len)
+		aliases->items[aliases->count++] = id + file_len;
+	if (entry != TABLE_ABSENT)
+		aliases->items[aliases->count++] =
+			*(const char *const *)table_value(&tally->node_ids, entry);
+}

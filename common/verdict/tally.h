@@ -1,0 +1,57 @@
+/* What is known of each test, gathered one execution at a time and in any order. */
+#ifndef VERDICT_TALLY_H
+#define VERDICT_TALLY_H
+
+#include "base/table.h"
+#include "verdict/executions.h"
+#include "verdict/failure_texts.h"
+#include "verdict/test_index.h"
+
+/* Only trail and synthetic know of past runs. */
+struct tally_test {
+	int64_t passed, failed, skipped;
+	int64_t micros;
+	const char *file;
+	int64_t line;
+	uint32_t trail;
+	bool timed, synthetic, xfail;
+	bool current; /* It has an execution that is not superseded. */
+};
+
+/* Others may read the members down to failures, and add names to the roster after the last case. */
+struct tally {
+	struct roster *roster;
+	VECTOR(struct tally_test) tests; /* By their numbers in the roster. */
+	bool has_past;
+	struct trails *trails;
+	struct failures *failures;
+
+	struct table files;
+	const char *last_file;
+	struct table losses;   /* From a test and a batch to the time of its bad executions. */
+	struct table node_ids; /* From a test to its node id, where its id does not tell that. */
+	struct arena memory;
+	struct buf id, mapped_id;
+};
+
+void tally_init(struct tally *tally);
+void tally_release(struct tally *tally);
+
+void tally_add(struct tally *tally, const struct case_record *execution);
+
+/* The test's executions in the run being judged; 0 for one that only the past knows. */
+int64_t tally_executions(const struct tally *tally, size_t test);
+
+/* The time that a test's bad executions took in one batch. */
+int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch);
+
+/* The ids that users may know a test by. All zeros is ready for use; release its text. */
+struct aliases {
+	const char *items[3]; /* The first is the test's id. */
+	size_t count;
+	struct buf text;
+};
+
+void tally_aliases(const struct tally *tally, size_t test, struct aliases *aliases);
+
+#endif
