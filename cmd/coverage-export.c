@@ -93,7 +93,7 @@ static void answer(struct work *work, const struct cov_questions *questions, str
 	struct buf text = BUF_INIT;
 
 	work->view = coverage_view_new(work->settings->functions);
-	summary = cov_answer(questions, show_file, work);
+	summary = cov_records_write(questions, show_file, work);
 	summary.gaps = gaps;
 	stage_emit(work->stage, &coverage_summary_type, &summary);
 	coverage_view_render(work->view, &summary, &text);

@@ -53,7 +53,7 @@ static const struct cli cli = {
 /* An option that would be ignored must not look as if it had been heeded. */
 static void check_usage(struct texts operands)
 {
-	const struct chronicle_options *history = &judging.past.history;
+	const struct run_list_options *history = &judging.past.history;
 	bool judges = judging.fail_on || judging.rules.repeats || judging.rules.retries ||
 		      judging.expected_path || judging.quarantine_path || history->record;
 
@@ -100,19 +100,19 @@ static void rank_flakes(struct stage *stage)
 	struct run_notes *notes = run_notes_new();
 	struct buf text = BUF_INIT;
 	struct tally nothing;
-	struct past *past;
+	struct flake_stats *past;
 
 	tally_init(&nothing);
 	judging.past.needs_history = true;
-	past = past_new(&judging.past, &nothing, notes, judging.rules, stage);
-	past_each_flake(past, (size_t)top, take_flake, &ranking);
+	past = flake_stats_new(&judging.past, &nothing, notes, judging.rules, stage);
+	flake_stats_each_flake(past, (size_t)top, take_flake, &ranking);
 	grid_render(ranking.grid, &text);
 	if (!text.len && !stage_errors(stage))
-		buf_printf(&text, "No test was flaky in %" PRId64 " run%s.\n", past_run_count(past),
-			   text_plural(past_run_count(past)));
+		buf_printf(&text, "No test was flaky in %" PRId64 " run%s.\n",
+			   flake_stats_run_count(past), text_plural(flake_stats_run_count(past)));
 	stage_print(stage, &text);
 	buf_release(&text);
-	past_free(past);
+	flake_stats_free(past);
 	tally_release(&nothing);
 	run_notes_free(notes);
 	grid_free(ranking.grid);

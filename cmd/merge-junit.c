@@ -95,7 +95,7 @@ static void check_usage(const struct settings *settings)
 	if (settings->merge.root && !fs_is_dir(settings->merge.root))
 		cli_fail("--root: %s is not a folder", settings->merge.root);
 	for (size_t i = 0; i < demands.count; i++)
-		if (!roll_demand_is_valid(demands.items[i]))
+		if (!report_demand_is_valid(demands.items[i]))
 			cli_fail("--expect takes CONFIG=N, such as 'linux-*=4', not '%s'",
 				 demands.items[i]);
 }

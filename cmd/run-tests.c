@@ -31,10 +31,10 @@ struct options {
 struct run {
 	struct options options;
 	struct buf junit;
-	struct rewrite_marks marks;
+	struct job_report_marks marks;
 	struct job job;
-	struct rewrite *rewrite;
-	struct outcome outcome;
+	struct job_report *job_report;
+	struct job_result outcome;
 	struct buf obstacle; /* Why the command is not run. */
 	bool has_spoken;
 };
@@ -89,10 +89,10 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 static void place_report(struct run *run)
 {
 	const struct options *o = &run->options;
-	struct rewrite_marks *marks = &run->marks;
+	struct job_report_marks *marks = &run->marks;
 
 	marks->config = text_or(o->config, NULL);
-	if (o->shard && !names_parse_shard(o->shard, &marks->shard, &marks->shards))
+	if (o->shard && !artifact_name_parse_shard(o->shard, &marks->shard, &marks->shards))
 		cli_fail("--shard takes G/N with G from 1 to N, not '%s'", o->shard);
 	if (o->plan && !o->shard)
 		cli_fail("--plan needs --shard G/N");
@@ -198,27 +198,27 @@ static bool make_ready(struct run *run)
 
 static void judge(struct run *run, const struct results *results)
 {
-	struct evidence evidence;
+	struct job_facts evidence;
 
 	if (job_has_journals(&run->job))
 		job_replay_journals(&run->job, results);
 	else if (run->job.wrote_report)
-		rewrite_read(run->rewrite);
-	evidence = job_evidence(&run->job, rewrite_read_pytest(run->rewrite));
-	evidence.any_failed = rewrite_any_failed(run->rewrite);
-	evidence.unfinished = rewrite_reasons(run->rewrite).count > 0;
+		job_report_read(run->job_report);
+	evidence = job_evidence(&run->job, job_report_read_pytest(run->job_report));
+	evidence.any_failed = job_report_any_failed(run->job_report);
+	evidence.unfinished = job_report_reasons(run->job_report).count > 0;
 	run->outcome = outcome_of(&evidence);
 }
 
 static bool is_dropped(const struct run *run)
 {
-	return run->options.drop_incomplete && rewrite_reasons(run->rewrite).count;
+	return run->options.drop_incomplete && job_report_reasons(run->job_report).count;
 }
 
 /* If ours cannot be written, the command's own must not stay in its place and look whole. */
 static int leave_report(struct run *run, struct error *err)
 {
-	int rc = is_dropped(run) ? 0 : rewrite_commit(run->rewrite, err);
+	int rc = is_dropped(run) ? 0 : job_report_commit(run->job_report, err);
 
 	if ((rc < 0 || is_dropped(run)) && unlink(run->junit.data) < 0 && errno != ENOENT && !rc)
 		rc = error_errno(err, "cannot remove %s", run->junit.data);
@@ -238,8 +238,8 @@ static void say(struct run *run, const char *level, const char *message)
 
 static void explain(struct run *run)
 {
-	const struct outcome *outcome = &run->outcome;
-	struct texts reasons = rewrite_reasons(run->rewrite);
+	const struct job_result *outcome = &run->outcome;
+	struct texts reasons = job_report_reasons(run->job_report);
 
 	if (run->job.warning.len)
 		say(run, "warning", run->job.warning.data);
@@ -249,7 +249,7 @@ static void explain(struct run *run)
 		say(run, "incomplete", reasons.items[i]);
 	if (is_dropped(run))
 		diag_print(NULL, "no %s is left, since it would be incomplete", run->junit.data);
-	else if (!outcome->status && rewrite_any_failed(run->rewrite))
+	else if (!outcome->status && job_report_any_failed(run->job_report))
 		say(run, "warning", "the command succeeded, but its report has failed tests");
 }
 
@@ -282,8 +282,8 @@ static int finish(struct run *run)
 
 static int run_and_report(struct run *run)
 {
-	struct results results = { rewrite_begin, rewrite_add, rewrite_unfinished, rewrite_not_run,
-				   NULL };
+	struct results results = { job_report_begin, job_report_add, job_report_unfinished,
+				   job_report_not_run, NULL };
 	struct error err;
 	bool ready;
 
@@ -294,7 +294,7 @@ static int run_and_report(struct run *run)
 		return STATUS_INCOMPLETE;
 	}
 	ready = make_ready(run);
-	results.context = run->rewrite = rewrite_new(run->junit.data, &run->marks);
+	results.context = run->job_report = job_report_new(run->junit.data, &run->marks);
 	if (ready) {
 		job_run(&run->job);
 		judge(run, &results);
@@ -316,7 +316,7 @@ int main(int argc, char **argv)
 	command_init(&run.job.command, words, run.junit.data);
 	set_up_job(&run.job, &run.options);
 	status = run_and_report(&run);
-	rewrite_free(run.rewrite);
+	job_report_free(run.job_report);
 	job_release(&run.job);
 	buf_release(&run.junit);
 	buf_release(&run.obstacle);

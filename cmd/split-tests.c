@@ -26,7 +26,7 @@ static void check_settings(struct settings *settings, const char *shard)
 {
 	if (shard && (settings->shards || settings->target_seconds.known || settings->matrix))
 		cli_fail("--shard does not go with --shards, --target-seconds or --matrix");
-	if (shard && !names_parse_shard(shard, &settings->shard, &settings->shards))
+	if (shard && !artifact_name_parse_shard(shard, &settings->shard, &settings->shards))
 		cli_fail("--shard takes G/N with G from 1 to N, as in 2/4, not '%s'", shard);
 	if (!settings->shards && !settings->target_seconds.known)
 		cli_fail("give --shards N, --shard G/N or --target-seconds SECONDS");
@@ -42,7 +42,8 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 {
 	const char *shard = NULL;
 	const struct cli_option options[] = {
-		CLI_INT("shards", &settings->shards, "N", 1, NAMES_MAX_SHARDS, "plan N shards"),
+		CLI_INT("shards", &settings->shards, "N", 1, ARTIFACT_NAME_MAX_SHARDS,
+			"plan N shards"),
 		CLI_TEXT("shard", &shard, "G/N", "print the ids of shard G of N"),
 		CLI_REAL("target-seconds", &settings->target_seconds, "SECONDS", 0,
 			 DURATION_MAX_SECONDS, "plan as many shards as keep each this short"),
@@ -127,7 +128,7 @@ static void weigh_tests(struct stage *stage, const struct settings *settings,
 
 static size_t count_shards(const struct settings *settings, const struct split_units *units)
 {
-	int64_t most = settings->matrix ? SPLIT_MAX_MATRIX_JOBS : NAMES_MAX_SHARDS;
+	int64_t most = settings->matrix ? SPLIT_MAX_MATRIX_JOBS : ARTIFACT_NAME_MAX_SHARDS;
 
 	if (!settings->target_seconds.known)
 		return (size_t)settings->shards;

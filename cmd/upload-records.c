@@ -58,7 +58,7 @@ FIELDS_DEFINE(clues, clues_type, NULL, NULL, CLUE_FIELDS);
 
 struct upload {
 	struct stage *stage;
-	struct bundle *bundle;
+	struct gzip_upload *upload;
 	struct buf row;
 	int64_t records;
 	struct table types_seen; /* Of those asked for. */
@@ -110,7 +110,7 @@ static void take_line(const struct record_line *line, void *context)
 	else
 		buf_add(&upload->row, line->text, line->len);
 	text_trim(&upload->row);
-	bundle_add_line(upload->bundle, upload->row.data, upload->row.len);
+	gzip_upload_add_line(upload->upload, upload->row.data, upload->row.len);
 	upload->records++;
 }
 
@@ -176,11 +176,11 @@ static void store(struct upload *upload, const char *pattern)
 {
 	struct buf url = BUF_INIT;
 	struct error err;
-	int64_t bytes = bundle_close(upload->bundle, &err);
+	int64_t bytes = gzip_upload_close(upload->upload, &err);
 
 	stage_flush(upload->stage);
 	if (bytes < 0 || find_destination(upload, pattern, &url, &err) < 0 ||
-	    (!dry_run && bundle_store(upload->bundle, url.data, &retry, &err) < 0))
+	    (!dry_run && gzip_upload_store(upload->upload, url.data, &retry, &err) < 0))
 		stage_error(upload->stage, "upload-failed", NULL, "%s", err.message);
 	else
 		announce(upload, bytes, url.data);
@@ -244,11 +244,11 @@ int main(int argc, char **argv)
 	inputs = cli_operands_or_stdin(&cli,
 				       (struct texts){ operands.items + 1, operands.count - 1 });
 	upload.stage = stage_new(&stage_options);
-	upload.bundle = bundle_new();
+	upload.upload = gzip_upload_new();
 	upload.needs_run = text_contains(url, "{");
 	read_records(&upload, inputs);
 	store_or_refuse(&upload, url);
-	bundle_free(upload.bundle);
+	gzip_upload_free(upload.upload);
 	buf_release(&upload.row);
 	table_release(&upload.types_seen);
 	arena_release(&upload.memory);

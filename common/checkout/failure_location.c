@@ -9,10 +9,10 @@
 
 #define MAX_SHALLOW_FOLDERS 2
 
-struct places {
+struct failure_locator {
 	char *root;
 	pthread_mutex_t lock; /* Guards the rest. */
-	struct checkout *checkout;
+	struct source_tree *checkout;
 	struct buf home; /* The file of the test being placed, if known. */
 	struct buf path, located;
 };
@@ -27,71 +27,71 @@ struct place {
 	bool runs_inward;
 };
 
-struct places *places_new(const char *root)
+struct failure_locator *failure_locator_new(const char *root)
 {
-	struct places *places = xcalloc(1, sizeof(*places));
+	struct failure_locator *locator = xcalloc(1, sizeof(*locator));
 
-	places->root = xstrdup(root);
-	places->checkout = checkout_new(root);
-	pthread_mutex_init(&places->lock, NULL);
-	return places;
+	locator->root = xstrdup(root);
+	locator->checkout = source_tree_new(root);
+	pthread_mutex_init(&locator->lock, NULL);
+	return locator;
 }
 
-void places_free(struct places *places)
+void failure_locator_free(struct failure_locator *locator)
 {
-	if (!places)
+	if (!locator)
 		return;
-	pthread_mutex_destroy(&places->lock);
-	checkout_free(places->checkout);
-	buf_release(&places->home);
-	buf_release(&places->path);
-	buf_release(&places->located);
-	free(places->root);
-	free(places);
+	pthread_mutex_destroy(&locator->lock);
+	source_tree_free(locator->checkout);
+	buf_release(&locator->home);
+	buf_release(&locator->path);
+	buf_release(&locator->located);
+	free(locator->root);
+	free(locator);
 }
 
 /* Leaves path in places->path, normalized and, if it lies under the root, relative. */
-static const char *normalize(struct places *places, const char *path)
+static const char *normalize(struct failure_locator *locator, const char *path)
 {
-	struct buf *out = &places->path;
+	struct buf *out = &locator->path;
 	const char *rest;
 
 	path_normalize(out, path);
-	rest = path_under(buf_text(out), places->root);
-	if (rest && checkout_has(places->checkout, rest))
+	rest = path_under(buf_text(out), locator->root);
+	if (rest && source_tree_has(locator->checkout, rest))
 		buf_remove(out, 0, (size_t)(rest - out->data));
 	return buf_text(out);
 }
 
 /* The name of a class or a suite, or of a module that would not load, may be a path. */
-static bool find_home_by_name(struct places *places, const char *name,
+static bool find_home_by_name(struct failure_locator *locator, const char *name,
 			      const struct case_record *test)
 {
 	if (!name)
 		return false;
-	return (trace_is_source(name) &&
-		locate_path(places->checkout, normalize(places, name), &places->home)) ||
-	       locate_class(places->checkout, name, test, &places->home);
+	return (stack_trace_is_source(name) &&
+		find_file_by_path(locator->checkout, normalize(locator, name), &locator->home)) ||
+	       find_file_by_class(locator->checkout, name, test, &locator->home);
 }
 
 /* Sets places->home, and tells whether that is the file which the report named. */
-static bool find_home(struct places *places, const struct case_record *test)
+static bool find_home(struct failure_locator *locator, const struct case_record *test)
 {
 	const char *node_end = test->node_id ? strstr(test->node_id, "::") : NULL;
 
-	buf_clear(&places->home);
+	buf_clear(&locator->home);
 	if (test->file &&
-	    locate_path(places->checkout, normalize(places, test->file), &places->home))
+	    find_file_by_path(locator->checkout, normalize(locator, test->file), &locator->home))
 		return true;
 	if (node_end) {
-		buf_clear(&places->located);
-		buf_add(&places->located, test->node_id, (size_t)(node_end - test->node_id));
-		if (find_home_by_name(places, buf_text(&places->located), test))
+		buf_clear(&locator->located);
+		buf_add(&locator->located, test->node_id, (size_t)(node_end - test->node_id));
+		if (find_home_by_name(locator, buf_text(&locator->located), test))
 			return false;
 	}
-	if (!find_home_by_name(places, test->classname, test) &&
-	    !find_home_by_name(places, test->suite, test) && test->synthetic)
-		find_home_by_name(places, test->name, test);
+	if (!find_home_by_name(locator, test->classname, test) &&
+	    !find_home_by_name(locator, test->suite, test) && test->synthetic)
+		find_home_by_name(locator, test->name, test);
 	return false;
 }
 
@@ -104,39 +104,41 @@ static bool is_end_of(const char *file, const char *path)
 }
 
 /* Sets places->located. */
-static bool locate_frame(struct places *places, const char *given, const struct case_record *test)
+static bool locate_frame(struct failure_locator *locator, const char *given,
+			 const struct case_record *test)
 {
-	const char *path = normalize(places, given);
+	const char *path = normalize(locator, given);
 
-	if (places->home.len && is_end_of(places->home.data, path)) {
-		buf_set(&places->located, places->home.data);
+	if (locator->home.len && is_end_of(locator->home.data, path)) {
+		buf_set(&locator->located, locator->home.data);
 		return true;
 	}
 	if (text_ends_with(given, ".go") && !strpbrk(given, "/\\"))
-		return locate_in_go_package(places->checkout, given, test, &places->located);
-	return locate_path(places->checkout, path, &places->located);
+		return find_file_in_go_package(locator->checkout, given, test, &locator->located);
+	return find_file_by_path(locator->checkout, path, &locator->located);
 }
 
-static bool locate_either(struct places *places, const struct trace *frame,
+static bool locate_either(struct failure_locator *locator, const struct stack_trace *frame,
 			  const struct case_record *test)
 {
 	const char *spaced = buf_text_or_null(&frame->spaced_path);
 
-	if (spaced && locate_frame(places, spaced, test))
+	if (spaced && locate_frame(locator, spaced, test))
 		return true;
 	/* The end of an absolute path is not a relative one. */
 	return !(spaced && path_is_absolute(spaced)) &&
-	       locate_frame(places, frame->path.data, test);
+	       locate_frame(locator, frame->path.data, test);
 }
 
-static enum rank rank_of(struct places *places, const struct case_record *test)
+static enum rank rank_of(struct failure_locator *locator, const struct case_record *test)
 {
-	const char *file = places->located.data;
+	const char *file = locator->located.data;
 
-	if (text_equals(file, places->home.data))
+	if (text_equals(file, locator->home.data))
 		return RANK_AT_HOME;
 	/* Without a home, the test's own file may still be told from those of its helpers. */
-	if (!places->home.len && declaration_exists(checkout_text(places->checkout, file), test))
+	if (!locator->home.len &&
+	    declaration_exists(source_tree_text(locator->checkout, file), test))
 		return RANK_AT_HOME;
 	return strcasestr(file, "test") || strcasestr(file, "spec") ? RANK_IN_TESTS
 								    : RANK_IN_CHECKOUT;
@@ -146,13 +148,13 @@ static enum rank rank_of(struct places *places, const struct case_record *test)
  * That "/opt/yarn/lib/index.js" ends in the name of a file at the checkout's top says little. Its
  * folder must look like a checkout: "/app", "/github/workspace", ".../REPO/REPO", or named as ours.
  */
-static bool may_be_namesake(const struct places *places)
+static bool may_be_namesake(const struct failure_locator *locator)
 {
-	const char *path = buf_text(&places->path), *end = path_base(path), *folder = end - 1;
-	const char *own = path_base(places->root);
+	const char *path = buf_text(&locator->path), *end = path_base(path), *folder = end - 1;
+	const char *own = path_base(locator->root);
 	size_t len, slashes = 0;
 
-	if (!path_is_absolute(path) || strchr(places->located.data, '/'))
+	if (!path_is_absolute(path) || strchr(locator->located.data, '/'))
 		return false;
 	for (const char *at = path; at < end; at++)
 		slashes += *at == '/';
@@ -167,44 +169,45 @@ static bool may_be_namesake(const struct places *places)
 }
 
 /* Among frames of one rank, the nearest to the failure wins. */
-static void choose_frame(struct places *places, const char *text, const struct case_record *test,
-			 struct place *best)
+static void choose_frame(struct failure_locator *locator, const char *text,
+			 const struct case_record *test, struct place *best)
 {
 	const char *teardown = text ? strstr(text, "\n\n" PYTEST_TEARDOWN_MESSAGE) : NULL;
-	struct trace frame = { .at = text };
+	struct stack_trace frame = { .at = text };
 
-	while (trace_next(&frame)) {
+	while (stack_trace_next(&frame)) {
 		enum rank rank;
 
 		if (teardown && frame.at > teardown && best->rank)
 			break;
-		if (!locate_either(places, &frame, test))
+		if (!locate_either(locator, &frame, test))
 			continue;
-		rank = rank_of(places, test);
-		if (rank == RANK_IN_CHECKOUT && may_be_namesake(places))
+		rank = rank_of(locator, test);
+		if (rank == RANK_IN_CHECKOUT && may_be_namesake(locator))
 			continue;
 		if (rank < best->rank || (rank == best->rank && !best->runs_inward) ||
-		    !checkout_has_line(places->checkout, places->located.data, frame.line))
+		    !source_tree_has_line(locator->checkout, locator->located.data, frame.line))
 			continue;
-		buf_set(best->file, places->located.data);
+		buf_set(best->file, locator->located.data);
 		*best = (struct place){ best->file, frame.line, rank, frame.runs_inward };
 	}
-	trace_release(&frame);
+	stack_trace_release(&frame);
 }
 
-static void choose_place(struct places *places, const struct case_record *test, struct place *best)
+static void choose_place(struct failure_locator *locator, const struct case_record *test,
+			 struct place *best)
 {
-	bool reported = find_home(places, test);
-	const char *home = buf_text_or_null(&places->home);
+	bool reported = find_home(locator, test);
+	const char *home = buf_text_or_null(&locator->home);
 	int64_t line = test->line;
 
-	if (!reported || !checkout_has_line(places->checkout, home, line)) {
-		choose_frame(places, test->details, test, best);
+	if (!reported || !source_tree_has_line(locator->checkout, home, line)) {
+		choose_frame(locator, test->details, test, best);
 		if (best->rank < RANK_AT_HOME)
-			choose_frame(places, test->message, test, best);
+			choose_frame(locator, test->message, test, best);
 		if (best->rank == RANK_AT_HOME || !home)
 			return;
-		line = declaration_line(checkout_text(places->checkout, home), test);
+		line = declaration_line(source_tree_text(locator->checkout, home), test);
 		/* An inherited test is declared elsewhere, and its trace says where. */
 		if (!line && best->rank && !reported)
 			return;
@@ -213,14 +216,15 @@ static void choose_place(struct places *places, const struct case_record *test, 
 	best->line = line;
 }
 
-void places_find(struct places *places, struct case_record *record, struct buf *file)
+void failure_locator_find(struct failure_locator *locator, struct case_record *record,
+			  struct buf *file)
 {
 	struct place best = { .file = file };
 
 	buf_clear(file);
-	pthread_mutex_lock(&places->lock);
-	choose_place(places, record, &best);
-	pthread_mutex_unlock(&places->lock);
+	pthread_mutex_lock(&locator->lock);
+	choose_place(locator, record, &best);
+	pthread_mutex_unlock(&locator->lock);
 	if (!file->len)
 		return;
 	record->line = best.line;
@@ -233,15 +237,15 @@ void places_find(struct places *places, struct case_record *record, struct buf *
 }
 
 /* Tries a slash for each "_" from name on that ends the name of a folder. */
-static bool restore_slashes(struct checkout *checkout, char *path, char *name)
+static bool restore_slashes(struct source_tree *checkout, char *path, char *name)
 {
-	if (checkout_has(checkout, path))
+	if (source_tree_has(checkout, path))
 		return true;
 	for (char *at = name; *at && (at = strchr(at + 1, '_'));) {
 		bool is_folder;
 
 		*at = '\0';
-		is_folder = checkout_has_folder(checkout, path);
+		is_folder = source_tree_has_folder(checkout, path);
 		*at = '/';
 		if (is_folder && restore_slashes(checkout, path, at + 1))
 			return true;
@@ -250,14 +254,16 @@ static bool restore_slashes(struct checkout *checkout, char *path, char *name)
 	return false;
 }
 
-bool places_add_module(struct places *places, const char *name, size_t len, struct buf *out)
+bool failure_locator_add_module(struct failure_locator *locator, const char *name, size_t len,
+				struct buf *out)
 {
 	char *path = xasprintf("%.*s.py", (int)len, name);
 	bool found;
 
-	pthread_mutex_lock(&places->lock);
-	found = *path != '.' && !strchr(path, '/') && restore_slashes(places->checkout, path, path);
-	pthread_mutex_unlock(&places->lock);
+	pthread_mutex_lock(&locator->lock);
+	found = *path != '.' && !strchr(path, '/') &&
+		restore_slashes(locator->checkout, path, path);
+	pthread_mutex_unlock(&locator->lock);
 	if (found)
 		buf_add(out, path, len);
 	free(path);

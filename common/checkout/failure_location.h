@@ -4,22 +4,24 @@
 
 #include "stream/records_reports.h"
 
-struct places;
+struct failure_locator;
 
 /* root is absolute and normalized. Nothing is read yet. */
-struct places *places_new(const char *root);
-void places_free(struct places *places);
+struct failure_locator *failure_locator_new(const char *root);
+void failure_locator_free(struct failure_locator *locator);
 
 /*
  * Improves the file and line of a bad case, without changing its identity. Where nothing is found
  * it keeps what the report said. A new file's text lives in file. Any thread may call it.
  */
-void places_find(struct places *places, struct case_record *record, struct buf *file);
+void failure_locator_find(struct failure_locator *locator, struct case_record *record,
+			  struct buf *file);
 
 /*
  * Adds the path, less ".py", of the Python file that the len bytes at name spell with "_" for
  * each slash. Returns false, and adds nothing, if there is none.
  */
-bool places_add_module(struct places *places, const char *name, size_t len, struct buf *out);
+bool failure_locator_add_module(struct failure_locator *locator, const char *name, size_t len,
+				struct buf *out);
 
 #endif

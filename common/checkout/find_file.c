@@ -15,7 +15,7 @@ struct likeness {
 
 /* A search for the one file that is most like a name. */
 struct search {
-	struct checkout *checkout;
+	struct source_tree *checkout;
 	const struct case_record *test;
 	const char *name;
 	size_t len; /* Of name, which ends in the file's stem. */
@@ -55,20 +55,20 @@ static struct likeness compare_ends(const char *name, size_t name_len, const cha
 }
 
 /* The tail of another machine's path is the same as here. The longest is the surest. */
-static const char *find_by_tail(struct checkout *checkout, const char *path)
+static const char *find_by_tail(struct source_tree *checkout, const char *path)
 {
 	while ((path = strchr(path, '/')))
-		if (checkout_has(checkout, ++path))
+		if (source_tree_has(checkout, ++path))
 			return path;
 	return NULL;
 }
 
 /* The only file that ends in path: the tests ran in a folder of the checkout. */
-static const char *find_in_any_folder(struct checkout *checkout, const char *path)
+static const char *find_in_any_folder(struct source_tree *checkout, const char *path)
 {
 	const char *name = path_base(path), *dot = strrchr(name, '.'), *found = NULL;
-	const struct checkout_file *file =
-		dot ? checkout_find(checkout, name, (size_t)(dot - name)) : NULL;
+	const struct source_tree_file *file =
+		dot ? source_tree_find(checkout, name, (size_t)(dot - name)) : NULL;
 
 	for (; file; file = file->next) {
 		if (!text_ends_with(file->path, path) ||
@@ -81,17 +81,17 @@ static const char *find_in_any_folder(struct checkout *checkout, const char *pat
 	return found;
 }
 
-bool locate_path(struct checkout *checkout, const char *path, struct buf *file)
+bool find_file_by_path(struct source_tree *checkout, const char *path, struct buf *file)
 {
-	if (checkout_is_dependency(path))
+	if (source_tree_is_dependency(path))
 		return set_file(file, NULL);
 	if (path_is_absolute(path))
 		return set_file(file, find_by_tail(checkout, path));
 	/* Compilers and tests often run in a build folder. */
 	while (text_starts_with(path, "../"))
 		path += strlen("../");
-	return set_file(file,
-			checkout_has(checkout, path) ? path : find_in_any_folder(checkout, path));
+	return set_file(file, source_tree_has(checkout, path) ? path
+							      : find_in_any_folder(checkout, path));
 }
 
 /* The greater, the surer; 0 rules the file out. */
@@ -110,14 +110,14 @@ static size_t rate(const struct search *search, const char *path, bool may_read)
 
 static const char *find_best(const struct search *search)
 {
-	const struct checkout_file *files = checkout_find(
+	const struct source_tree_file *files = source_tree_find(
 		search->checkout, search->name + search->stem_at, search->len - search->stem_at);
 	const char *best = NULL;
 	size_t best_rating = 0, count = 0;
 
-	for (const struct checkout_file *file = files; file; file = file->next)
+	for (const struct source_tree_file *file = files; file; file = file->next)
 		count++;
-	for (const struct checkout_file *file = files; file; file = file->next) {
+	for (const struct source_tree_file *file = files; file; file = file->next) {
 		size_t rating = rate(search, file->path, count <= MAX_FILES_READ);
 
 		if (rating >= best_rating)
@@ -140,7 +140,7 @@ static bool is_named_after_its_class(const char *path)
 
 static bool holds_class(const struct search *search, const char *path, struct likeness likeness)
 {
-	const char *text = checkout_text(search->checkout, path);
+	const char *text = source_tree_text(search->checkout, path);
 
 	if (search->stem_at && declaration_of_namespace(text, search->name, search->stem_at - 1))
 		return true;
@@ -149,25 +149,26 @@ static bool holds_class(const struct search *search, const char *path, struct li
 }
 
 /* pytest's usual class is the module's path from the root, which needs no walk of the tree. */
-static bool find_python_module(struct checkout *checkout, const char *classname, struct buf *file)
+static bool find_python_module(struct source_tree *checkout, const char *classname,
+			       struct buf *file)
 {
 	buf_clear(file);
 	for (size_t len; (len = strcspn(classname, "./\\")); classname += len + 1) {
 		size_t stem_end = file->len + len;
 
 		buf_printf(file, "%.*s.py", (int)len, classname);
-		if (stem_end > len && checkout_has(checkout, file->data))
+		if (stem_end > len && source_tree_has(checkout, file->data))
 			return true;
 		buf_truncate(file, stem_end);
-		if (classname[len] != '.' || !checkout_has_folder(checkout, file->data))
+		if (classname[len] != '.' || !source_tree_has_folder(checkout, file->data))
 			break;
 		buf_putc(file, '/');
 	}
 	return false;
 }
 
-bool locate_class(struct checkout *checkout, const char *classname, const struct case_record *test,
-		  struct buf *file)
+bool find_file_by_class(struct source_tree *checkout, const char *classname,
+			const struct case_record *test, struct buf *file)
 {
 	struct search search = { .checkout = checkout,
 				 .test = test,
@@ -197,11 +198,11 @@ static bool is_go(const char *path)
 static bool is_in_package(const struct search *search, const char *path, struct likeness likeness)
 {
 	return (likeness.whole_path && likeness.parts > 1) ||
-	       declaration_exists(checkout_text(search->checkout, path), search->test);
+	       declaration_exists(source_tree_text(search->checkout, path), search->test);
 }
 
-bool locate_in_go_package(struct checkout *checkout, const char *name,
-			  const struct case_record *test, struct buf *file)
+bool find_file_in_go_package(struct source_tree *checkout, const char *name,
+			     const struct case_record *test, struct buf *file)
 {
 	char *path = xasprintf("%s/%s", text_or(test->classname, ""), name);
 	struct search search = { .checkout = checkout,

@@ -9,14 +9,14 @@
 #include "stream/records_reports.h"
 
 /* By a normalized path: another machine's, or relative to some folder of the checkout. */
-bool locate_path(struct checkout *checkout, const char *path, struct buf *file);
+bool find_file_by_path(struct source_tree *checkout, const char *path, struct buf *file);
 
 /* By the qualified name of a module or class that holds test. */
-bool locate_class(struct checkout *checkout, const char *classname, const struct case_record *test,
-		  struct buf *file);
+bool find_file_by_class(struct source_tree *checkout, const char *classname,
+			const struct case_record *test, struct buf *file);
 
 /* By a bare file name in the output of a Go test, whose class is its package. */
-bool locate_in_go_package(struct checkout *checkout, const char *name,
-			  const struct case_record *test, struct buf *file);
+bool find_file_in_go_package(struct source_tree *checkout, const char *name,
+			     const struct case_record *test, struct buf *file);
 
 #endif

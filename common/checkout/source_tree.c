@@ -10,7 +10,7 @@
 
 #define MAX_MODES_KEPT 4096
 
-struct checkout {
+struct source_tree {
 	char *root;
 	struct buf full_path;
 	struct table modes; /* By path, since traces name the same few files again and again. */
@@ -25,7 +25,7 @@ struct checkout {
 };
 
 struct stem {
-	const struct checkout_file *files;
+	const struct source_tree_file *files;
 };
 
 struct walk {
@@ -34,9 +34,9 @@ struct walk {
 	struct buf path;
 };
 
-struct checkout *checkout_new(const char *root)
+struct source_tree *source_tree_new(const char *root)
 {
-	struct checkout *checkout = xcalloc(1, sizeof(*checkout));
+	struct source_tree *checkout = xcalloc(1, sizeof(*checkout));
 
 	checkout->root = xstrdup(root);
 	checkout->modes = (struct table)TABLE_INIT(mode_t);
@@ -44,7 +44,7 @@ struct checkout *checkout_new(const char *root)
 	return checkout;
 }
 
-void checkout_free(struct checkout *checkout)
+void source_tree_free(struct source_tree *checkout)
 {
 	if (!checkout)
 		return;
@@ -58,7 +58,7 @@ void checkout_free(struct checkout *checkout)
 	free(checkout);
 }
 
-static const char *full_path(struct checkout *checkout, const char *path)
+static const char *full_path(struct source_tree *checkout, const char *path)
 {
 	buf_set(&checkout->full_path, checkout->root);
 	buf_putc(&checkout->full_path, '/');
@@ -66,7 +66,7 @@ static const char *full_path(struct checkout *checkout, const char *path)
 	return checkout->full_path.data;
 }
 
-static mode_t find_mode(struct checkout *checkout, const char *path)
+static mode_t find_mode(struct source_tree *checkout, const char *path)
 {
 	struct stat status;
 
@@ -76,7 +76,7 @@ static mode_t find_mode(struct checkout *checkout, const char *path)
 	return status.st_mode;
 }
 
-static mode_t mode_of(struct checkout *checkout, const char *path)
+static mode_t mode_of(struct source_tree *checkout, const char *path)
 {
 	mode_t *mode;
 	bool added;
@@ -90,17 +90,17 @@ static mode_t mode_of(struct checkout *checkout, const char *path)
 	return *mode;
 }
 
-bool checkout_has(struct checkout *checkout, const char *path)
+bool source_tree_has(struct source_tree *checkout, const char *path)
 {
 	return S_ISREG(mode_of(checkout, path));
 }
 
-bool checkout_has_folder(struct checkout *checkout, const char *path)
+bool source_tree_has_folder(struct source_tree *checkout, const char *path)
 {
 	return S_ISDIR(mode_of(checkout, path));
 }
 
-bool checkout_is_dependency(const char *path)
+bool source_tree_is_dependency(const char *path)
 {
 	static const char *const anywhere[] = {
 		"site-packages/", "dist-packages/",   "node_modules/", ".cargo/",
@@ -120,34 +120,35 @@ bool checkout_is_dependency(const char *path)
 	return false;
 }
 
-static void index_file(struct checkout *checkout, const struct buf *path)
+static void index_file(struct source_tree *checkout, const struct buf *path)
 {
 	const char *name = path_base(path->data);
 	size_t entry =
 		table_add(&checkout->by_stem, name, (size_t)(strrchr(name, '.') - name), NULL);
 	struct stem *stem = table_value(&checkout->by_stem, entry);
-	struct checkout_file *file = arena_alloc(&checkout->files, sizeof(*file) + path->len + 1);
+	struct source_tree_file *file =
+		arena_alloc(&checkout->files, sizeof(*file) + path->len + 1);
 
 	memcpy(file->path, path->data, path->len);
 	file->next = stem->files;
 	stem->files = file;
 }
 
-static void visit(struct checkout *checkout, struct walk *walk, const struct dirent *entry)
+static void visit(struct source_tree *checkout, struct walk *walk, const struct dirent *entry)
 {
 	mode_t mode = entry->d_type == DT_UNKNOWN ? find_mode(checkout, walk->path.data)
 						  : (mode_t)DTTOIF(entry->d_type);
 
-	if (S_ISREG(mode) && trace_is_source(entry->d_name))
+	if (S_ISREG(mode) && stack_trace_is_source(entry->d_name))
 		index_file(checkout, &walk->path);
 	if (!S_ISDIR(mode))
 		return;
 	buf_putc(&walk->path, '/');
-	if (!checkout_is_dependency(walk->path.data))
+	if (!source_tree_is_dependency(walk->path.data))
 		*VECTOR_PUSH(walk->folders) = xstrdup(walk->path.data);
 }
 
-static void walk_folder(struct checkout *checkout, struct walk *walk, const char *folder)
+static void walk_folder(struct source_tree *checkout, struct walk *walk, const char *folder)
 {
 	DIR *listing = opendir(full_path(checkout, folder));
 	const struct dirent *entry;
@@ -157,7 +158,7 @@ static void walk_folder(struct checkout *checkout, struct walk *walk, const char
 	while ((entry = readdir(listing))) {
 		if (entry->d_name[0] == '.')
 			continue;
-		if (++walk->entries > CHECKOUT_MAX_ENTRIES)
+		if (++walk->entries > SOURCE_TREE_MAX_ENTRIES)
 			break;
 		buf_set(&walk->path, folder);
 		buf_puts(&walk->path, entry->d_name);
@@ -166,7 +167,7 @@ static void walk_folder(struct checkout *checkout, struct walk *walk, const char
 	closedir(listing);
 }
 
-static void walk_tree(struct checkout *checkout)
+static void walk_tree(struct source_tree *checkout)
 {
 	struct walk walk = { 0 };
 
@@ -174,12 +175,12 @@ static void walk_tree(struct checkout *checkout)
 	while (walk.folders.count) {
 		char *folder = walk.folders.items[--walk.folders.count];
 
-		if (walk.entries <= CHECKOUT_MAX_ENTRIES)
+		if (walk.entries <= SOURCE_TREE_MAX_ENTRIES)
 			walk_folder(checkout, &walk, folder);
 		free(folder);
 	}
 	/* In a part of the tree, a name could seem to be the only one of its kind. */
-	if (walk.entries > CHECKOUT_MAX_ENTRIES) {
+	if (walk.entries > SOURCE_TREE_MAX_ENTRIES) {
 		table_release(&checkout->by_stem);
 		arena_release(&checkout->files);
 	}
@@ -188,7 +189,8 @@ static void walk_tree(struct checkout *checkout)
 	checkout->walked = true;
 }
 
-const struct checkout_file *checkout_find(struct checkout *checkout, const char *stem, size_t len)
+const struct source_tree_file *source_tree_find(struct source_tree *checkout, const char *stem,
+						size_t len)
 {
 	size_t entry;
 
@@ -200,7 +202,7 @@ const struct checkout_file *checkout_find(struct checkout *checkout, const char 
 	return ((const struct stem *)table_value(&checkout->by_stem, entry))->files;
 }
 
-const char *checkout_text(struct checkout *checkout, const char *path)
+const char *source_tree_text(struct source_tree *checkout, const char *path)
 {
 	struct buf *text = &checkout->text;
 	struct error ignored;
@@ -209,8 +211,9 @@ const char *checkout_text(struct checkout *checkout, const char *path)
 		return buf_text(text);
 	buf_set(&checkout->text_path, path);
 	buf_clear(text);
-	if (!checkout_has(checkout, path) ||
-	    fs_read_file(full_path(checkout, path), CHECKOUT_MAX_SOURCE_BYTES, text, &ignored) < 0)
+	if (!source_tree_has(checkout, path) ||
+	    fs_read_file(full_path(checkout, path), SOURCE_TREE_MAX_SOURCE_BYTES, text, &ignored) <
+		    0)
 		buf_clear(text);
 	checkout->lines = 0;
 	for (size_t i = 0; i < text->len; i++)
@@ -219,8 +222,8 @@ const char *checkout_text(struct checkout *checkout, const char *path)
 	return buf_text(text);
 }
 
-bool checkout_has_line(struct checkout *checkout, const char *path, int64_t line)
+bool source_tree_has_line(struct source_tree *checkout, const char *path, int64_t line)
 {
-	checkout_text(checkout, path);
+	source_tree_text(checkout, path);
 	return line > 0 && line <= checkout->lines;
 }

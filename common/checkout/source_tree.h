@@ -9,38 +9,39 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CHECKOUT_MAX_ENTRIES 500000
-#define CHECKOUT_MAX_SOURCE_BYTES ((size_t)8 * 1024 * 1024)
+#define SOURCE_TREE_MAX_ENTRIES 500000
+#define SOURCE_TREE_MAX_SOURCE_BYTES ((size_t)8 * 1024 * 1024)
 
-struct checkout;
+struct source_tree;
 
-struct checkout *checkout_new(const char *root);
-void checkout_free(struct checkout *checkout);
+struct source_tree *source_tree_new(const char *root);
+void source_tree_free(struct source_tree *checkout);
 
 /* Is it a regular file under the root? */
-bool checkout_has(struct checkout *checkout, const char *path);
+bool source_tree_has(struct source_tree *checkout, const char *path);
 
 /* Is it a folder under the root? */
-bool checkout_has_folder(struct checkout *checkout, const char *path);
+bool source_tree_has_folder(struct source_tree *checkout, const char *path);
 
 /* Does a normalized path lie among installed packages or in a language's own library? */
-bool checkout_is_dependency(const char *path);
+bool source_tree_is_dependency(const char *path);
 
-struct checkout_file {
-	const struct checkout_file *next;
+struct source_tree_file {
+	const struct source_tree_file *next;
 	char path[];
 };
 
 /*
  * The source files whose name is stem and an extension, in no fixed order. The first call walks
- * the tree, less hidden folders and dependencies; past CHECKOUT_MAX_ENTRIES none is ever found.
+ * the tree, less hidden folders and dependencies; past SOURCE_TREE_MAX_ENTRIES none is ever found.
  */
-const struct checkout_file *checkout_find(struct checkout *checkout, const char *stem, size_t len);
+const struct source_tree_file *source_tree_find(struct source_tree *checkout, const char *stem,
+						size_t len);
 
 /* A file's text, which is valid until another file is read; "" if it cannot be read. */
-const char *checkout_text(struct checkout *checkout, const char *path);
+const char *source_tree_text(struct source_tree *checkout, const char *path);
 
 /* Is the file that long? */
-bool checkout_has_line(struct checkout *checkout, const char *path, int64_t line);
+bool source_tree_has_line(struct source_tree *checkout, const char *path, int64_t line);
 
 #endif

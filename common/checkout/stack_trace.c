@@ -49,7 +49,7 @@ static enum dialect dialect_of(const char *extension, size_t len)
 	return NO_SOURCE;
 }
 
-bool trace_is_source(const char *path)
+bool stack_trace_is_source(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 
@@ -145,15 +145,15 @@ static bool runs_inward(const struct mention *mention, const char *after_number)
 	return mention->dialect == GO && *after_number == ':';
 }
 
-static bool take_frame(struct trace *trace, struct mention *mention)
+static bool take_frame(struct stack_trace *trace, struct mention *mention)
 {
 	const char *number = find_number(mention);
 	const char *spaced_start;
 
 	if (!number || !number_take(&number, &trace->line) || !trace->line)
 		return false;
-	if (mention->end - mention->floor > TRACE_MAX_PATH_BYTES)
-		mention->floor = mention->end - TRACE_MAX_PATH_BYTES;
+	if (mention->end - mention->floor > STACK_TRACE_MAX_PATH_BYTES)
+		mention->floor = mention->end - STACK_TRACE_MAX_PATH_BYTES;
 	mention->start = find_start(mention->end, mention->floor);
 	spaced_start = find_spaced_start(mention);
 	if (mention->dialect == PYTHON && !is_python_frame(mention, spaced_start))
@@ -171,7 +171,7 @@ static bool take_frame(struct trace *trace, struct mention *mention)
 	return true;
 }
 
-bool trace_next(struct trace *trace)
+bool stack_trace_next(struct stack_trace *trace)
 {
 	const char *floor = trace->at;
 
@@ -194,7 +194,7 @@ bool trace_next(struct trace *trace)
 	return false;
 }
 
-void trace_release(struct trace *trace)
+void stack_trace_release(struct stack_trace *trace)
 {
 	buf_release(&trace->path);
 	buf_release(&trace->spaced_path);

@@ -7,10 +7,10 @@
 
 #include "base/buf.h"
 
-#define TRACE_MAX_PATH_BYTES 1024
+#define STACK_TRACE_MAX_PATH_BYTES 1024
 
 /* Start with `at` set and the rest zeroed. */
-struct trace {
+struct stack_trace {
 	const char *at;
 
 	/* The last frame found. */
@@ -23,11 +23,11 @@ struct trace {
 };
 
 /* Moves to the next frame and tells whether there is one. */
-bool trace_next(struct trace *trace);
+bool stack_trace_next(struct stack_trace *trace);
 
-void trace_release(struct trace *trace);
+void stack_trace_release(struct stack_trace *trace);
 
 /* Does it end in the extension of a programming language? */
-bool trace_is_source(const char *path);
+bool stack_trace_is_source(const char *path);
 
 #endif

@@ -15,19 +15,19 @@ static bool is_lasting(const char *kind)
 	       texts_contain((struct texts){ lasting_kinds, ARRAY_LEN(lasting_kinds) }, kind);
 }
 
-void cov_caveats_release(struct cov_caveats *caveats)
+void cov_export_meta_release(struct cov_export_meta *meta)
 {
-	table_release(&caveats->problems);
-	table_release(&caveats->gaps);
+	table_release(&meta->problems);
+	table_release(&meta->gaps);
 }
 
-void cov_caveats_watch(const struct problem_record *problem, bool own, void *context)
+void cov_export_meta_watch(const struct problem_record *problem, bool own, void *context)
 {
-	struct cov_caveats *caveats = context;
+	struct cov_export_meta *meta = context;
 
 	if (own && !problem->origin.superseded && !problem->origin.past &&
 	    is_lasting(problem->kind))
-		table_insert(&caveats->problems, problem->kind);
+		table_insert(&meta->problems, problem->kind);
 }
 
 static int read_note(const char *path, struct table *problems, struct table *gaps,
@@ -50,8 +50,8 @@ static int read_note(const char *path, struct table *problems, struct table *gap
 	return rc;
 }
 
-void cov_caveats_inherit(struct cov_caveats *caveats, const struct file_record *note,
-			 bool stands_alone, struct stage *stage)
+void cov_export_meta_inherit(struct cov_export_meta *meta, const struct file_record *note,
+			     bool stands_alone, struct stage *stage)
 {
 	struct problem_record problem = { .kind = "unreadable-input",
 					  .path = note->path,
@@ -60,8 +60,8 @@ void cov_caveats_inherit(struct cov_caveats *caveats, const struct file_record *
 	struct buf name = BUF_INIT;
 	struct error err;
 
-	names_add_display(&name, note);
-	if (read_note(note->path, &kinds, &caveats->gaps, &err) < 0)
+	artifact_name_add_display(&name, note);
+	if (read_note(note->path, &kinds, &meta->gaps, &err) < 0)
 		stage_problemf(stage, &problem, "%s: %s", buf_text(&name), err.message);
 	for (size_t i = 0; i < kinds.count; i++) {
 		problem.kind = table_key(&kinds, i);

@@ -77,11 +77,14 @@ static void keep_member(void *into, void *from)
 	(void)into, (void)from;
 }
 
-static const struct pile_kind line_kind = { sizeof(struct cov_line), compare_lines, sum_lines };
-static const struct pile_kind branch_kind = { sizeof(struct cov_branch), compare_branches,
-					      sum_branches };
-static const struct pile_kind block_kind = { sizeof(struct cov_block), compare_blocks, sum_blocks };
-static const struct pile_kind member_kind = { sizeof(int32_t), compare_members, keep_member };
+static const struct keyed_vector_kind line_kind = { sizeof(struct cov_line), compare_lines,
+						    sum_lines };
+static const struct keyed_vector_kind branch_kind = { sizeof(struct cov_branch), compare_branches,
+						      sum_branches };
+static const struct keyed_vector_kind block_kind = { sizeof(struct cov_block), compare_blocks,
+						     sum_blocks };
+static const struct keyed_vector_kind member_kind = { sizeof(int32_t), compare_members,
+						      keep_member };
 
 static int compare_names(const struct cov_function *a, const struct cov_function *b)
 {
@@ -132,12 +135,13 @@ static void sum_functions(void *into, void *from)
 	a->hits = number_sum(a->hits, b->hits);
 	a->stated_branches = MAX(a->stated_branches, b->stated_branches);
 	a->lists_lines |= b->lists_lines;
-	pile_move(&a->members.any, &b->members.any, &member_kind);
+	move_items(&a->members.any, &b->members.any, &member_kind);
 	release_function(b);
 }
 
-static const struct pile_kind function_kind = { sizeof(struct cov_function),
-						compare_names_then_ordinals, sum_functions };
+static const struct keyed_vector_kind function_kind = { sizeof(struct cov_function),
+							compare_names_then_ordinals,
+							sum_functions };
 
 void cov_file_clear(struct cov_file *file)
 {
@@ -166,32 +170,32 @@ void cov_file_merge(struct cov_file *into, struct cov_file *from)
 	into->lists_stray_arcs |= from->lists_stray_arcs;
 	into->non_statements = MAX(into->non_statements, from->non_statements);
 	into->stated_branches = MAX(into->stated_branches, from->stated_branches);
-	pile_move(&into->lines.any, &from->lines.any, &line_kind);
-	pile_move(&into->branches.any, &from->branches.any, &branch_kind);
-	pile_move(&into->blocks.any, &from->blocks.any, &block_kind);
-	pile_move(&into->functions.any, &from->functions.any, &function_kind);
+	move_items(&into->lines.any, &from->lines.any, &line_kind);
+	move_items(&into->branches.any, &from->branches.any, &branch_kind);
+	move_items(&into->blocks.any, &from->blocks.any, &block_kind);
+	move_items(&into->functions.any, &from->functions.any, &function_kind);
 	cov_file_clear(from);
 }
 
 void cov_file_keep_greatest_hits(struct cov_file *file)
 {
-	static const struct pile_kind kind = { sizeof(struct cov_line), compare_lines,
-					       keep_greater_line };
+	static const struct keyed_vector_kind kind = { sizeof(struct cov_line), compare_lines,
+						       keep_greater_line };
 
-	pile_tidy(&file->lines.any, &kind);
+	keyed_vector_tidy(&file->lines.any, &kind);
 }
 
 void cov_file_sum_functions(struct cov_file *file)
 {
-	pile_tidy(&file->functions.any, &function_kind);
+	keyed_vector_tidy(&file->functions.any, &function_kind);
 }
 
 void cov_file_number_functions(struct cov_file *file)
 {
-	static const struct pile_kind kind = { sizeof(struct cov_function),
-					       compare_names_then_lines, sum_functions };
+	static const struct keyed_vector_kind kind = { sizeof(struct cov_function),
+						       compare_names_then_lines, sum_functions };
 
-	pile_tidy(&file->functions.any, &kind);
+	keyed_vector_tidy(&file->functions.any, &kind);
 	for (size_t i = 0; i < file->functions.count; i++) {
 		struct cov_function *function = &file->functions.items[i];
 		bool repeats = i && compare_names(function - 1, function) == 0;
@@ -218,7 +222,7 @@ static void settle_doubtful_lines(struct cov_file *file)
 
 static void settle_function(const struct cov_file *file, struct cov_function *function)
 {
-	pile_tidy(&function->members.any, &member_kind);
+	keyed_vector_tidy(&function->members.any, &member_kind);
 	for (size_t i = 0; i < function->members.count && !function->hits; i++) {
 		const struct cov_line *line = cov_file_line(file, function->members.items[i]);
 
@@ -228,9 +232,9 @@ static void settle_function(const struct cov_file *file, struct cov_function *fu
 
 void cov_file_settle(struct cov_file *file)
 {
-	pile_tidy(&file->lines.any, &line_kind);
-	pile_tidy(&file->branches.any, &branch_kind);
-	pile_tidy(&file->blocks.any, &block_kind);
+	keyed_vector_tidy(&file->lines.any, &line_kind);
+	keyed_vector_tidy(&file->branches.any, &branch_kind);
+	keyed_vector_tidy(&file->blocks.any, &block_kind);
 	cov_file_sum_functions(file);
 	settle_doubtful_lines(file);
 	cov_branches_settle(file);

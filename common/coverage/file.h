@@ -61,7 +61,7 @@ struct cov_function {
 	int64_t hits;
 	int64_t stated_branches; /* As for a file. */
 	bool lists_lines;	 /* members is given, and tells whether it ran. */
-	PILE(int32_t) members;
+	KEYED_VECTOR(int32_t) members;
 };
 
 enum cov_depth {
@@ -78,10 +78,10 @@ struct cov_file {
 	int64_t non_statements;	 /* How many of the doubtful lines are no statements. */
 	int64_t stated_branches; /* coverage.py's count, which has those under "no branch". */
 	bool lists_stray_arcs;	 /* It lists more than it counts, as 6.5 does after exceptions. */
-	PILE(struct cov_line) lines;
-	PILE(struct cov_branch) branches;
-	PILE(struct cov_block) blocks;
-	PILE(struct cov_function) functions;
+	KEYED_VECTOR(struct cov_line) lines;
+	KEYED_VECTOR(struct cov_branch) branches;
+	KEYED_VECTOR(struct cov_block) blocks;
+	KEYED_VECTOR(struct cov_function) functions;
 };
 
 void cov_file_release(struct cov_file *file);

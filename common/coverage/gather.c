@@ -34,7 +34,7 @@ struct cov_gather {
 	VECTOR(struct task *) tasks;
 	VECTOR(struct cov_shard) shards;
 	VECTOR(const struct file_record *) notes; /* Of the exports among the input. */
-	struct cov_caveats caveats;
+	struct cov_export_meta meta;
 	struct arena memory;
 };
 
@@ -89,8 +89,8 @@ struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *p
 	gather->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 				(struct pool_work){ read_task, commit_nothing, gather });
 	for (size_t i = 0; i < options->gaps.count; i++)
-		table_insert(&gather->caveats.gaps, options->gaps.items[i]);
-	stage_watch(stage, cov_caveats_watch, &gather->caveats);
+		table_insert(&gather->meta.gaps, options->gaps.items[i]);
+	stage_watch(stage, cov_export_meta_watch, &gather->meta);
 	return gather;
 }
 
@@ -106,7 +106,7 @@ void cov_gather_free(struct cov_gather *gather)
 	free(gather->tasks.items);
 	free(gather->shards.items);
 	free(gather->notes.items);
-	cov_caveats_release(&gather->caveats);
+	cov_export_meta_release(&gather->meta);
 	arena_release(&gather->memory);
 	free(gather);
 }
@@ -131,7 +131,7 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 	struct task *task = arena_alloc(&gather->memory, sizeof(*task));
 	struct buf name = BUF_INIT;
 
-	names_add_display(&name, file);
+	artifact_name_add_display(&name, file);
 	*task = (struct task){
 		.file = record_copy(&file_type, file, &gather->memory),
 		.name = arena_strdup(&gather->memory, buf_text(&name)),
@@ -213,7 +213,7 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 	struct problem_record problem = { .kind = task->trouble, .origin = file->origin };
 	struct placement placement = { 0 };
 
-	names_place(&placement, file);
+	artifact_name_place(&placement, file);
 	problem.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
 	problem.config = buf_text_or_null(&placement.config);
 	problem.shard = placement.shard;
@@ -248,8 +248,8 @@ static void run_python(struct cov_gather *gather)
 			*VECTOR_PUSH(sound) = task->file->path;
 	}
 	if (sound.count)
-		rc = cov_python_analyse(python, (struct texts){ sound.items, sound.count },
-					gather->set, &err);
+		rc = cov_run_coverage_py(python, (struct texts){ sound.items, sound.count },
+					 gather->set, &err);
 	if (rc < 0) {
 		stage_error(gather->stage, "analysis-failed", NULL,
 			    "--python %s could not have coverage.py analyse the data: %s", python,
@@ -305,17 +305,17 @@ static struct texts list_keys(const struct table *table, size_t kept, struct are
 	return (struct texts){ keys, count };
 }
 
-static void settle_caveats(struct cov_gather *gather, struct cov_gathered *gathered)
+static void settle_meta(struct cov_gather *gather, struct cov_gathered *gathered)
 {
-	struct cov_caveats *caveats = &gather->caveats;
+	struct cov_export_meta *meta = &gather->meta;
 	bool stands_alone = gather->shards.count == 1 && !gather->options->partial;
-	size_t own_gaps = caveats->gaps.count;
+	size_t own_gaps = meta->gaps.count;
 
 	for (size_t i = 0; i < gather->notes.count; i++)
-		cov_caveats_inherit(caveats, gather->notes.items[i], stands_alone, gather->stage);
+		cov_export_meta_inherit(meta, gather->notes.items[i], stands_alone, gather->stage);
 	stage_watch(gather->stage, NULL, NULL);
-	gathered->problems = list_keys(&caveats->problems, 0, &gather->memory);
-	gathered->gaps = list_keys(&caveats->gaps, own_gaps, &gather->memory);
+	gathered->problems = list_keys(&meta->problems, 0, &gather->memory);
+	gathered->gaps = list_keys(&meta->gaps, own_gaps, &gather->memory);
 }
 
 struct cov_gathered cov_gather_finish(struct cov_gather *gather)
@@ -333,7 +333,7 @@ struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 	shard_sets_free(sets);
 	gathered.sha = check_commits(gather);
 	run_python(gather);
-	settle_caveats(gather, &gathered);
+	settle_meta(gather, &gathered);
 	VECTOR_SORT(gather->shards, compare_shards);
 	gathered.result = cov_set_finish(gather->set);
 	gathered.shards = gather->shards.items;

@@ -3,40 +3,41 @@
 #include <stdbool.h>
 #include <string.h>
 
-static char *item_at(const struct pile *pile, const struct pile_kind *kind, size_t index)
+static char *item_at(const struct keyed_vector *vector, const struct keyed_vector_kind *kind,
+		     size_t index)
 {
-	return (char *)pile->items + index * kind->size;
+	return (char *)vector->items + index * kind->size;
 }
 
-static bool is_tidy(const struct pile *pile, const struct pile_kind *kind)
+static bool is_tidy(const struct keyed_vector *vector, const struct keyed_vector_kind *kind)
 {
-	for (size_t i = 1; i < pile->count; i++)
-		if (kind->compare(item_at(pile, kind, i - 1), item_at(pile, kind, i)) >= 0)
+	for (size_t i = 1; i < vector->count; i++)
+		if (kind->compare(item_at(vector, kind, i - 1), item_at(vector, kind, i)) >= 0)
 			return false;
 	return true;
 }
 
-void pile_tidy(struct pile *pile, const struct pile_kind *kind)
+void keyed_vector_tidy(struct keyed_vector *vector, const struct keyed_vector_kind *kind)
 {
-	if (!is_tidy(pile, kind)) {
+	if (!is_tidy(vector, kind)) {
 		size_t last = 0;
 
-		sort_array(pile->items, pile->count, kind->size, kind->compare);
-		for (size_t i = 1; i < pile->count; i++) {
-			char *item = item_at(pile, kind, i);
+		sort_array(vector->items, vector->count, kind->size, kind->compare);
+		for (size_t i = 1; i < vector->count; i++) {
+			char *item = item_at(vector, kind, i);
 
-			if (kind->compare(item_at(pile, kind, last), item) == 0)
-				kind->combine(item_at(pile, kind, last), item);
+			if (kind->compare(item_at(vector, kind, last), item) == 0)
+				kind->combine(item_at(vector, kind, last), item);
 			else
-				memmove(item_at(pile, kind, ++last), item, kind->size);
+				memmove(item_at(vector, kind, ++last), item, kind->size);
 		}
-		pile->count = last + 1;
+		vector->count = last + 1;
 	}
-	pile->tidy_count = pile->count;
+	vector->tidy_count = vector->count;
 }
 
-void pile_move_tail(struct pile *into, struct pile *from, size_t alike,
-		    const struct pile_kind *kind)
+void keyed_vector_move_tail(struct keyed_vector *into, struct keyed_vector *from, size_t alike,
+			    const struct keyed_vector_kind *kind)
 {
 	size_t rest = from->count - alike;
 
@@ -51,5 +52,5 @@ void pile_move_tail(struct pile *into, struct pile *from, size_t alike,
 	into->count += rest;
 	/* Only on doubling, so that a million small additions do not take quadratic time. */
 	if (into->count >= 2 * into->tidy_count)
-		pile_tidy(into, kind);
+		keyed_vector_tidy(into, kind);
 }

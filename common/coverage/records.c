@@ -137,8 +137,8 @@ static struct coverage_summary_record summarize(const struct cov_questions *ques
 	return summary;
 }
 
-struct coverage_summary_record cov_answer(const struct cov_questions *questions,
-					  cov_answer_fn *take, void *context)
+struct coverage_summary_record cov_records_write(const struct cov_questions *questions,
+						 cov_record_fn *take, void *context)
 {
 	const struct cov_result *result = questions->result;
 	struct coverage_summary_record summary = summarize(questions);

@@ -13,10 +13,10 @@ struct cov_questions {
 };
 
 /* The record is valid until the call returns. */
-typedef void cov_answer_fn(const struct coverage_record *file, void *context);
+typedef void cov_record_fn(const struct coverage_record *file, void *context);
 
 /* Hands each file's record to take, and gives the summary. */
-struct coverage_summary_record cov_answer(const struct cov_questions *questions,
-					  cov_answer_fn *take, void *context);
+struct coverage_summary_record cov_records_write(const struct cov_questions *questions,
+						 cov_record_fn *take, void *context);
 
 #endif

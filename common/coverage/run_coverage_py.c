@@ -36,18 +36,18 @@ static const char *in_folder(struct analysis *analysis, const char *name)
 
 static int copy_file(const char *from, const char *to, struct error *err)
 {
-	struct bytes *in = bytes_open(from, err);
+	struct gunzip *in = gunzip_open(from, err);
 	struct outfile *out = in ? outfile_new_replacing(to, err) : NULL;
 	char *piece = xmalloc(COPY_BYTES);
 	ssize_t got = -1;
 
-	while (out && (got = bytes_read(in, piece, COPY_BYTES, err)) > 0)
+	while (out && (got = gunzip_read(in, piece, COPY_BYTES, err)) > 0)
 		outfile_write(out, piece, (size_t)got);
 	if (got == 0)
 		got = outfile_commit(out, err);
 	free(piece);
 	outfile_free(out);
-	bytes_free(in);
+	gunzip_free(in);
 	return (int)got;
 }
 
@@ -126,8 +126,8 @@ static int analyse(struct analysis *analysis, const char *interpreter, struct er
 	return rc;
 }
 
-int cov_python_analyse(const char *interpreter, struct texts data_files, struct cov_set *set,
-		       struct error *err)
+int cov_run_coverage_py(const char *interpreter, struct texts data_files, struct cov_set *set,
+			struct error *err)
 {
 	const char *temporary = text_or(env_text("TMPDIR"), "/tmp");
 	struct analysis analysis = { .set = set,

@@ -9,7 +9,7 @@
  * working folder, and adds the result to set. Returns 0; or 1 if some source files had to be left
  * out; or -1 if there is no result. err has the cause of both.
  */
-int cov_python_analyse(const char *interpreter, struct texts data_files, struct cov_set *set,
-		       struct error *err);
+int cov_run_coverage_py(const char *interpreter, struct texts data_files, struct cov_set *set,
+			struct error *err);
 
 #endif

@@ -23,7 +23,7 @@ static bool name_promises_coverage(const char *name)
 	if (text_starts_with(name, ".coverage."))
 		return !ends_with_any(name, sqlite_sidecars);
 	if (text_ends_with_nocase(name, ".info"))
-		return strcasestr(name, "cov") || names_has_marker(name, strlen(name));
+		return strcasestr(name, "cov") || artifact_name_has_marker(name, strlen(name));
 	return ends_with_any(name, own);
 }
 

@@ -1,6 +1,6 @@
 #include "history/add_run.h"
 
-struct intake {
+struct adding {
 	struct run *const *runs;
 	struct run_round **rounds; /* Both by the batch's number. */
 	const struct tally *tally;
@@ -22,14 +22,14 @@ static struct run_round **slot_of(struct table *index, const struct run *run, co
 	return slot;
 }
 
-static void find_rounds(struct intake *intake)
+static void find_rounds(struct adding *adding)
 {
-	const struct trails *trails = intake->tally->trails;
+	const struct executions *executions = adding->tally->executions;
 	struct table index = TABLE_INIT(struct run_round *), indexed = { 0 };
 
-	for (size_t i = 0; i < trails_batch_count(trails); i++) {
-		const struct batch *batch = trails_batch(trails, i);
-		struct run *run = intake->runs[i];
+	for (size_t i = 0; i < executions_batch_count(executions); i++) {
+		const struct batch *batch = executions_batch(executions, i);
+		struct run *run = adding->runs[i];
 		struct run_round **slot;
 		bool first;
 
@@ -47,62 +47,62 @@ static void find_rounds(struct intake *intake)
 						     .has_sets = true };
 			*VECTOR_PUSH(run->rounds) = *slot;
 		}
-		intake->rounds[i] = *slot;
+		adding->rounds[i] = *slot;
 	}
 	table_release(&indexed);
 	table_release(&index);
 }
 
 /* A failure that is not retried fails its job, all of which must then be run again. */
-static int64_t cost_of(const struct intake *intake, size_t test, const struct sighting *first,
+static int64_t cost_of(const struct adding *adding, size_t test, const struct sighting *first,
 		       struct round round)
 {
-	bool retried = intake->rules.retries && (round.seen & SEEN(CASE_PASSED));
+	bool retried = adding->rules.retries && (round.seen & SEEN(CASE_PASSED));
 	int64_t tries = 0, job = 0;
 
 	for (const struct sighting *at = first; at < first + round.sightings; at++) {
-		tries = number_sum(tries, tally_lost_micros(intake->tally, test, at->batch));
-		if ((at->seen & SEEN_FINAL_BAD) && !retried && !intake->rules.repeats)
+		tries = number_sum(tries, tally_lost_micros(adding->tally, test, at->batch));
+		if ((at->seen & SEEN_FINAL_BAD) && !retried && !adding->rules.repeats)
 			job = MAX(job, *at->batch->job_micros);
 	}
 	return MAX(tries, job);
 }
 
-static void add_mishaps(struct intake *intake, size_t test, uint32_t number)
+static void add_mishaps(struct adding *adding, size_t test, uint32_t number)
 {
 	struct test_set repeated_passes = { 0 }; /* Of the runs' serials. */
 	const struct sighting *at, *end;
 
-	trails_list(intake->tally->trails, intake->tally->tests.items[test].trail,
-		    &intake->sightings);
-	end = intake->sightings.items + intake->sightings.count;
-	for (at = intake->sightings.items; intake->rules.repeats && at < end; at++)
+	executions_list(adding->tally->executions, adding->tally->tests.items[test].trail,
+			&adding->sightings);
+	end = adding->sightings.items + adding->sightings.count;
+	for (at = adding->sightings.items; adding->rules.repeats && at < end; at++)
 		if (at->seen & SEEN(CASE_PASSED))
-			test_set_add(&repeated_passes, intake->runs[at->batch->number]->serial);
-	for (at = intake->sightings.items; at < end;) {
-		struct round round = verdict_round(at, end, intake->rules);
-		struct mishap mishap = { number, 0, cost_of(intake, test, at, round) };
+			test_set_add(&repeated_passes, adding->runs[at->batch->number]->serial);
+	for (at = adding->sightings.items; at < end;) {
+		struct round round = verdict_round(at, end, adding->rules);
+		struct mishap mishap = { number, 0, cost_of(adding, test, at, round) };
 
 		if (verdict_of_statuses(round.seen) > VERDICT_FLAKY)
 			mishap.flags |= MISHAP_FAILED;
 		if (round.flaky ||
-		    test_set_has(&repeated_passes, intake->runs[at->batch->number]->serial))
+		    test_set_has(&repeated_passes, adding->runs[at->batch->number]->serial))
 			mishap.flags |= MISHAP_FLAKY;
 		if (round.seen & SEEN_BAD)
-			*VECTOR_PUSH(intake->rounds[at->batch->number]->mishaps) = mishap;
+			*VECTOR_PUSH(adding->rounds[at->batch->number]->mishaps) = mishap;
 		at += round.sightings;
 	}
 	test_set_release(&repeated_passes);
 }
 
-static void add_test(struct intake *intake, size_t test, uint32_t number)
+static void add_test(struct adding *adding, size_t test, uint32_t number)
 {
-	const struct tally_test *counted = &intake->tally->tests.items[test];
+	const struct tally_test *counted = &adding->tally->tests.items[test];
 	unsigned seen = 0;
 
 	for (uint32_t trail = counted->trail; trail;) {
-		struct sighting sighting = trails_step_back(intake->tally->trails, &trail);
-		struct run_round *round = intake->rounds[sighting.batch->number];
+		struct sighting sighting = executions_step_back(adding->tally->executions, &trail);
+		struct run_round *round = adding->rounds[sighting.batch->number];
 
 		if (!counted->synthetic)
 			test_set_add(&round->listed, number);
@@ -111,22 +111,23 @@ static void add_test(struct intake *intake, size_t test, uint32_t number)
 		seen |= sighting.seen;
 	}
 	if (seen & SEEN_BAD)
-		add_mishaps(intake, test, number);
+		add_mishaps(adding, test, number);
 }
 
-void intake_fill(struct run *const *runs, const struct tally *tally,
-		 const struct numbering *numbering, struct verdict_rules rules)
+void add_run_from_tally(struct run *const *runs, const struct tally *tally,
+			const struct test_numbers *numbers, struct verdict_rules rules)
 {
-	struct intake intake = {
+	struct adding adding = {
 		.runs = runs,
-		.rounds = xcalloc(trails_batch_count(tally->trails), sizeof(struct run_round *)),
+		.rounds = xcalloc(executions_batch_count(tally->executions),
+				  sizeof(struct run_round *)),
 		.tally = tally,
 		.rules = rules,
 	};
 
-	find_rounds(&intake);
+	find_rounds(&adding);
 	for (size_t test = 0; test < tally->tests.count; test++)
-		add_test(&intake, test, numbering_number(numbering, test));
-	free(intake.sightings.items);
-	free(intake.rounds);
+		add_test(&adding, test, test_numbers_number(numbers, test));
+	free(adding.sightings.items);
+	free(adding.rounds);
 }

@@ -11,7 +11,7 @@
  * runs has the run of each batch, by its number. Adds to their rounds, which must have their sets,
  * and leaves them to be settled. Every test of the tally must have a number in the numbering.
  */
-void intake_fill(struct run *const *runs, const struct tally *tally,
-		 const struct numbering *numbering, struct verdict_rules rules);
+void add_run_from_tally(struct run *const *runs, const struct tally *tally,
+			const struct test_numbers *numbers, struct verdict_rules rules);
 
 #endif

@@ -12,8 +12,8 @@ struct question {
 /* How a test fared in one run. */
 enum fate { FATE_UNTRIED, FATE_ABSENT, FATE_SKIPPED, FATE_FAILED, FATE_PASSED };
 
-struct mainline {
-	struct chronicle *chronicle;
+struct base_branch {
+	struct run_list *run_list;
 	const char *branch;
 	bool too_new; /* The runs being taken came after the judged one. */
 	struct table judged_configs;
@@ -22,40 +22,40 @@ struct mainline {
 	struct run *latest, *latest_alike; /* Complete; the second shares a configuration. */
 };
 
-static bool is_base(const struct mainline *mainline, const struct run *run)
+static bool is_base(const struct base_branch *base_branch, const struct run *run)
 {
 	return !run->fork && !run_is_of_pull_request(run) &&
-	       text_equals(run->branch, mainline->branch);
+	       text_equals(run->branch, base_branch->branch);
 }
 
-struct mainline *mainline_new(struct chronicle *chronicle, const char *branch)
+struct base_branch *base_branch_new(struct run_list *run_list, const char *branch)
 {
-	struct mainline *mainline = xcalloc(1, sizeof(*mainline));
+	struct base_branch *base_branch = xcalloc(1, sizeof(*base_branch));
 	bool judged_met = false;
 
-	mainline->chronicle = chronicle;
-	mainline->branch = branch;
-	mainline->questions = (struct table)TABLE_INIT(struct question);
+	base_branch->run_list = run_list;
+	base_branch->branch = branch;
+	base_branch->questions = (struct table)TABLE_INIT(struct question);
 	/* Later runs count only for a branch's run that has no earlier one to go by. */
-	for (size_t i = 0; i < chronicle->runs.count; i++) {
-		const struct run *run = chronicle->runs.items[i];
+	for (size_t i = 0; i < run_list->runs.count; i++) {
+		const struct run *run = run_list->runs.items[i];
 
 		judged_met |= run->judged;
-		mainline->too_new |= judged_met && is_base(mainline, run);
+		base_branch->too_new |= judged_met && is_base(base_branch, run);
 		for (size_t r = 0; run->judged && r < run->rounds.count; r++)
-			table_insert(&mainline->judged_configs, run->rounds.items[r]->config);
+			table_insert(&base_branch->judged_configs, run->rounds.items[r]->config);
 	}
-	return mainline;
+	return base_branch;
 }
 
-void mainline_free(struct mainline *mainline)
+void base_branch_free(struct base_branch *base_branch)
 {
-	if (!mainline)
+	if (!base_branch)
 		return;
-	table_release(&mainline->judged_configs);
-	table_release(&mainline->questions);
-	free(mainline->open.items);
-	free(mainline);
+	table_release(&base_branch->judged_configs);
+	table_release(&base_branch->questions);
+	free(base_branch->open.items);
+	free(base_branch);
 }
 
 /* The tally gives equal configurations equal addresses. */
@@ -64,25 +64,26 @@ struct question_key {
 	const char *config;
 };
 
-static void open_question(struct mainline *mainline, struct question question)
+static void open_question(struct base_branch *base_branch, struct question question)
 {
 	struct question_key key = { question.number, question.config };
 	bool added;
-	size_t entry = table_add(&mainline->questions, &key, sizeof(key), &added);
+	size_t entry = table_add(&base_branch->questions, &key, sizeof(key), &added);
 
 	if (!added)
 		return;
-	*(struct question *)table_value(&mainline->questions, entry) = question;
-	*VECTOR_PUSH(mainline->open) = entry;
+	*(struct question *)table_value(&base_branch->questions, entry) = question;
+	*VECTOR_PUSH(base_branch->open) = entry;
 }
 
-void mainline_ask(struct mainline *mainline, size_t number, const char *config, bool synthetic)
+void base_branch_ask(struct base_branch *base_branch, size_t number, const char *config,
+		     bool synthetic)
 {
 	struct question question = { .number = number, .synthetic = synthetic };
 
-	open_question(mainline, question);
+	open_question(base_branch, question);
 	question.config = config;
-	open_question(mainline, question);
+	open_question(base_branch, question);
 }
 
 static enum fate fate_in_run(const struct run *run, const struct run_outcome *outcome,
@@ -93,7 +94,7 @@ static enum fate fate_in_run(const struct run *run, const struct run_outcome *ou
 	return test_set_has(&run->listed, number) ? FATE_SKIPPED : FATE_ABSENT;
 }
 
-static enum fate fate_in_config(struct mainline *mainline, const struct run *run,
+static enum fate fate_in_config(struct base_branch *base_branch, const struct run *run,
 				const struct question *question)
 {
 	size_t first = run_rounds_find(&run->rounds, question->config);
@@ -108,7 +109,7 @@ static enum fate fate_in_config(struct mainline *mainline, const struct run *run
 	for (size_t i = first; i < end; i++) {
 		struct run_round *round = run->rounds.items[i];
 
-		chronicle_need_sets(mainline->chronicle, round);
+		run_list_need_sets(base_branch->run_list, round);
 		if (test_set_has(&round->passed, question->number))
 			return FATE_PASSED;
 		if (test_set_has(&round->listed, question->number))
@@ -128,94 +129,97 @@ static bool settles(const struct question *question, const struct run *run, enum
 	return fate == FATE_PASSED || (fate == FATE_SKIPPED && !question->since);
 }
 
-static void answer(struct mainline *mainline, const struct run *run,
+static void answer(struct base_branch *base_branch, const struct run *run,
 		   const struct run_outcome *outcome)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < mainline->open.count; i++) {
+	for (size_t i = 0; i < base_branch->open.count; i++) {
 		struct question *question =
-			table_value(&mainline->questions, mainline->open.items[i]);
-		enum fate fate = question->config ? fate_in_config(mainline, run, question)
+			table_value(&base_branch->questions, base_branch->open.items[i]);
+		enum fate fate = question->config ? fate_in_config(base_branch, run, question)
 						  : fate_in_run(run, outcome, question->number);
 
 		question->config_met |= fate != FATE_UNTRIED;
 		if (fate == FATE_FAILED)
 			question->since = run;
 		if (!settles(question, run, fate))
-			mainline->open.items[kept++] = mainline->open.items[i];
+			base_branch->open.items[kept++] = base_branch->open.items[i];
 	}
-	mainline->open.count = kept;
+	base_branch->open.count = kept;
 }
 
-void mainline_take(struct mainline *mainline, struct run *run, const struct run_outcome *outcome)
+void base_branch_take(struct base_branch *base_branch, struct run *run,
+		      const struct run_outcome *outcome)
 {
-	mainline->too_new &= !run->judged;
-	if (run->judged || !is_base(mainline, run) || mainline->too_new)
+	base_branch->too_new &= !run->judged;
+	if (run->judged || !is_base(base_branch, run) || base_branch->too_new)
 		return;
-	answer(mainline, run, outcome);
+	answer(base_branch, run, outcome);
 	if (!run->complete)
 		return;
-	if (!mainline->latest)
-		mainline->latest = run;
-	for (size_t i = 0; !mainline->latest_alike && i < run->rounds.count; i++)
-		if (table_has(&mainline->judged_configs, run->rounds.items[i]->config))
-			mainline->latest_alike = run;
+	if (!base_branch->latest)
+		base_branch->latest = run;
+	for (size_t i = 0; !base_branch->latest_alike && i < run->rounds.count; i++)
+		if (table_has(&base_branch->judged_configs, run->rounds.items[i]->config))
+			base_branch->latest_alike = run;
 }
 
-static const struct question *asked(const struct mainline *mainline, size_t number,
+static const struct question *asked(const struct base_branch *base_branch, size_t number,
 				    const char *config)
 {
 	struct question_key key = { number, config };
 
-	return table_value(&mainline->questions,
-			   table_find(&mainline->questions, &key, sizeof(key)));
+	return table_value(&base_branch->questions,
+			   table_find(&base_branch->questions, &key, sizeof(key)));
 }
 
-const struct run *mainline_broken_since(const struct mainline *mainline, size_t number,
-					const char *config)
+const struct run *base_branch_broken_since(const struct base_branch *base_branch, size_t number,
+					   const char *config)
 {
-	const struct question *question = asked(mainline, number, config);
+	const struct question *question = asked(base_branch, number, config);
 
-	return question->config_met ? question->since : asked(mainline, number, NULL)->since;
+	return question->config_met ? question->since : asked(base_branch, number, NULL)->since;
 }
 
 /* The tests of a configuration that the judged run leaves out are not thereby removed. */
-static void add_comparable(struct mainline *mainline, struct run *base, struct test_set *tests)
+static void add_comparable(struct base_branch *base_branch, struct run *base,
+			   struct test_set *tests)
 {
-	if (base != mainline->latest_alike) {
+	if (base != base_branch->latest_alike) {
 		test_set_add_all(tests, &base->listed);
 		return;
 	}
 	for (size_t i = 0; i < base->rounds.count; i++) {
 		struct run_round *round = base->rounds.items[i];
 
-		if (!table_has(&mainline->judged_configs, round->config))
+		if (!table_has(&base_branch->judged_configs, round->config))
 			continue;
-		chronicle_need_sets(mainline->chronicle, round);
+		run_list_need_sets(base_branch->run_list, round);
 		test_set_add_all(tests, &round->listed);
 	}
 }
 
-void mainline_find_changes(struct mainline *mainline, struct test_set *added,
-			   struct test_set *removed)
+void base_branch_find_changes(struct base_branch *base_branch, struct test_set *added,
+			      struct test_set *removed)
 {
-	struct run *base = mainline->latest_alike ? mainline->latest_alike : mainline->latest;
-	const struct chronicle *chronicle = mainline->chronicle;
+	struct run *base =
+		base_branch->latest_alike ? base_branch->latest_alike : base_branch->latest;
+	const struct run_list *run_list = base_branch->run_list;
 	bool complete = true;
 
-	if (!base || !mainline->judged_configs.count)
+	if (!base || !base_branch->judged_configs.count)
 		return;
-	for (size_t i = 0; i < chronicle->runs.count; i++) {
-		if (!chronicle->runs.items[i]->judged)
+	for (size_t i = 0; i < run_list->runs.count; i++) {
+		if (!run_list->runs.items[i]->judged)
 			continue;
-		test_set_add_all(added, &chronicle->runs.items[i]->listed);
-		complete &= chronicle->runs.items[i]->complete;
+		test_set_add_all(added, &run_list->runs.items[i]->listed);
+		complete &= run_list->runs.items[i]->complete;
 	}
-	chronicle_visit(mainline->chronicle, base);
+	run_list_visit(base_branch->run_list, base);
 	if (complete)
-		add_comparable(mainline, base, removed);
+		add_comparable(base_branch, base, removed);
 	test_set_remove_all(removed, added);
 	test_set_remove_all(added, &base->listed);
-	chronicle_leave(base);
+	run_list_leave(base);
 }

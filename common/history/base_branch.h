@@ -4,24 +4,26 @@
 
 #include "history/run_list.h"
 
-struct mainline;
+struct base_branch;
 
-/* The chronicle must outlive it. */
-struct mainline *mainline_new(struct chronicle *chronicle, const char *branch);
-void mainline_free(struct mainline *mainline);
+/* The run list must outlive it. */
+struct base_branch *base_branch_new(struct run_list *run_list, const char *branch);
+void base_branch_free(struct base_branch *base_branch);
 
 /* Before any run is taken: asks whether a test, by its number, is broken in a configuration. */
-void mainline_ask(struct mainline *mainline, size_t number, const char *config, bool synthetic);
+void base_branch_ask(struct base_branch *base_branch, size_t number, const char *config,
+		     bool synthetic);
 
-/* Takes each visited run of the chronicle in turn. */
-void mainline_take(struct mainline *mainline, struct run *run, const struct run_outcome *outcome);
+/* Takes each visited run of the run list in turn. */
+void base_branch_take(struct base_branch *base_branch, struct run *run,
+		      const struct run_outcome *outcome);
 
 /* The answer: the first run of those that it has failed in ever since, or NULL. */
-const struct run *mainline_broken_since(const struct mainline *mainline, size_t number,
-					const char *config);
+const struct run *base_branch_broken_since(const struct base_branch *base_branch, size_t number,
+					   const char *config);
 
 /* Fills two empty sets with how the judged run differs from the latest complete one. */
-void mainline_find_changes(struct mainline *mainline, struct test_set *added,
-			   struct test_set *removed);
+void base_branch_find_changes(struct base_branch *base_branch, struct test_set *added,
+			      struct test_set *removed);
 
 #endif

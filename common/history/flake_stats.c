@@ -15,22 +15,22 @@ struct recent_run {
 	struct run_outcome outcome;
 };
 
-/* The sets and counts go by the chronicle's numbering. */
-struct past {
+/* The sets and counts go by the run list's numbering. */
+struct flake_stats {
 	const struct tally *tally;
-	struct chronicle chronicle;
-	struct mainline *mainline;
+	struct run_list run_list;
+	struct base_branch *base_branch;
 	int64_t run_count;
 
 	struct test_counts runs, flaky_runs, failed_runs, green_runs;
 	struct test_set troubled, known_flaky, added, removed;
 	struct table lost_micros;
-	struct recent_run recent[PAST_RECENT_RUNS]; /* Newest first. */
+	struct recent_run recent[FLAKE_STATS_RECENT_RUNS]; /* Newest first. */
 	size_t recent_count;
-	char letters[PAST_RECENT_RUNS + 1];
+	char letters[FLAKE_STATS_RECENT_RUNS + 1];
 };
 
-static void ask_about_red_tests(struct past *past, struct verdict_rules rules)
+static void ask_about_red_tests(struct flake_stats *past, struct verdict_rules rules)
 {
 	const struct tally *tally = past->tally;
 	struct sightings sightings = { 0 };
@@ -39,20 +39,21 @@ static void ask_about_red_tests(struct past *past, struct verdict_rules rules)
 	for (size_t test = 0; test < tally->tests.count; test++) {
 		if (!tally->tests.items[test].failed)
 			continue;
-		trails_list(tally->trails, tally->tests.items[test].trail, &sightings);
+		executions_list(tally->executions, tally->tests.items[test].trail, &sightings);
 		verdict_judge(&judgement, &sightings, rules);
 		for (size_t i = 0; i < judgement.faults.count; i++)
 			if (judgement.faults.items[i].red)
-				mainline_ask(past->mainline,
-					     numbering_number(&past->chronicle.numbering, test),
-					     judgement.faults.items[i].config,
-					     tally->tests.items[test].synthetic);
+				base_branch_ask(past->base_branch,
+						test_numbers_number(&past->run_list.numbers, test),
+						judgement.faults.items[i].config,
+						tally->tests.items[test].synthetic);
 	}
 	free(sightings.items);
 	free(judgement.faults.items);
 }
 
-static void add_losses(struct past *past, const struct run *run, const struct test_set *flaky)
+static void add_losses(struct flake_stats *past, const struct run *run,
+		       const struct test_set *flaky)
 {
 	for (size_t i = 0; i < run->rounds.count; i++) {
 		const struct mishaps *mishaps = &run->rounds.items[i]->mishaps;
@@ -72,7 +73,7 @@ static void add_losses(struct past *past, const struct run *run, const struct te
 }
 
 /* Runs are taken newest first, so a test's green runs are those before it is troubled. */
-static void take_run(struct past *past, struct run *run)
+static void take_run(struct flake_stats *past, struct run *run)
 {
 	struct run_outcome outcome = run_outcome(run);
 	struct test_set green = { 0 };
@@ -90,8 +91,8 @@ static void take_run(struct past *past, struct run *run)
 	if (!run->judged && !run->fork)
 		test_set_add_all(&past->known_flaky, &outcome.flaky);
 	add_losses(past, run, &outcome.flaky);
-	mainline_take(past->mainline, run, &outcome);
-	if (past->recent_count == PAST_RECENT_RUNS) {
+	base_branch_take(past->base_branch, run, &outcome);
+	if (past->recent_count == FLAKE_STATS_RECENT_RUNS) {
 		run_outcome_release(&outcome);
 		return;
 	}
@@ -99,51 +100,53 @@ static void take_run(struct past *past, struct run *run)
 	past->recent[past->recent_count++].outcome = outcome;
 }
 
-static struct past *study(const struct past_options *options, const struct tally *tally,
-			  const struct run_notes *notes, struct verdict_rules rules)
+static struct flake_stats *study(const struct flake_stats_options *options,
+				 const struct tally *tally, const struct run_notes *notes,
+				 struct verdict_rules rules)
 {
-	struct past *past = xcalloc(1, sizeof(*past));
-	struct chronicle *chronicle = &past->chronicle;
+	struct flake_stats *past = xcalloc(1, sizeof(*past));
+	struct run_list *run_list = &past->run_list;
 
 	past->tally = tally;
 	past->lost_micros = (struct table)TABLE_INIT(int64_t);
-	chronicle_init(chronicle, &options->history, tally, notes, rules);
-	past->mainline = mainline_new(chronicle, options->base_branch);
+	run_list_init(run_list, &options->history, tally, notes, rules);
+	past->base_branch = base_branch_new(run_list, options->base_branch);
 	ask_about_red_tests(past, rules);
-	for (size_t i = 0; i < chronicle->runs.count; i++) {
-		chronicle_visit(chronicle, chronicle->runs.items[i]);
-		take_run(past, chronicle->runs.items[i]);
-		chronicle_leave(chronicle->runs.items[i]);
+	for (size_t i = 0; i < run_list->runs.count; i++) {
+		run_list_visit(run_list, run_list->runs.items[i]);
+		take_run(past, run_list->runs.items[i]);
+		run_list_leave(run_list->runs.items[i]);
 	}
-	mainline_find_changes(past->mainline, &past->added, &past->removed);
+	base_branch_find_changes(past->base_branch, &past->added, &past->removed);
 	return past;
 }
 
-static void save(struct past *past, const struct chronicle_options *options, struct stage *stage)
+static void save(struct flake_stats *past, const struct run_list_options *options,
+		 struct stage *stage)
 {
-	const struct chronicle *chronicle = &past->chronicle;
+	const struct run_list *run_list = &past->run_list;
 	bool nameless = false;
 	struct error err;
 
-	for (size_t i = 0; i < chronicle->runs.count; i++)
-		nameless |= !run_has_identity(chronicle->runs.items[i]);
+	for (size_t i = 0; i < run_list->runs.count; i++)
+		nameless |= !run_has_identity(run_list->runs.items[i]);
 	if (options->record && nameless)
 		stage_error(stage, "unknown-run", options->path,
 			    "%s: reports that name no run cannot be recorded; outside a workflow, "
 			    "give merge-junit --run-id, --sha and --branch",
 			    options->path);
-	if (chronicle_save(&past->chronicle, &err) < 0)
+	if (run_list_save(&past->run_list, &err) < 0)
 		stage_error(stage, "write-failed", options->path, "%s; nothing was recorded",
 			    err.message);
 }
 
-struct past *past_new(const struct past_options *options, const struct tally *tally,
-		      const struct run_notes *notes, struct verdict_rules rules,
-		      struct stage *stage)
+struct flake_stats *flake_stats_new(const struct flake_stats_options *options,
+				    const struct tally *tally, const struct run_notes *notes,
+				    struct verdict_rules rules, struct stage *stage)
 {
-	struct past_options input_alone = { .base_branch = options->base_branch };
+	struct flake_stats_options input_alone = { .base_branch = options->base_branch };
 	const char *path = options->history.path;
-	struct past *past;
+	struct flake_stats *past;
 	struct error err;
 
 	/* A cache has nothing to restore the first time. */
@@ -154,8 +157,8 @@ struct past *past_new(const struct past_options *options, const struct tally *ta
 		return study(&input_alone, tally, notes, rules);
 	}
 	past = study(options, tally, notes, rules);
-	if (chronicle_check(&past->chronicle, &err) < 0) {
-		past_free(past);
+	if (run_list_check(&past->run_list, &err) < 0) {
+		flake_stats_free(past);
 		stage_error(stage, "bad-history", path, "%s", err.message);
 		return study(&input_alone, tally, notes, rules);
 	}
@@ -163,12 +166,12 @@ struct past *past_new(const struct past_options *options, const struct tally *ta
 	return past;
 }
 
-void past_free(struct past *past)
+void flake_stats_free(struct flake_stats *past)
 {
 	if (!past)
 		return;
-	mainline_free(past->mainline);
-	chronicle_release(&past->chronicle);
+	base_branch_free(past->base_branch);
+	run_list_release(&past->run_list);
 	test_counts_release(&past->runs);
 	test_counts_release(&past->flaky_runs);
 	test_counts_release(&past->failed_runs);
@@ -185,7 +188,7 @@ void past_free(struct past *past)
 	free(past);
 }
 
-int64_t past_run_count(const struct past *past)
+int64_t flake_stats_run_count(const struct flake_stats *past)
 {
 	return past->run_count;
 }
@@ -205,7 +208,7 @@ static void add_rate(struct test_record *record)
 		known_real(ceil(MIN(middle + reach, 1) * INTERVAL_STEPS) / INTERVAL_STEPS);
 }
 
-static const char *spell_recent(struct past *past, size_t number)
+static const char *spell_recent(struct flake_stats *past, size_t number)
 {
 	char *letter = past->letters;
 
@@ -221,9 +224,9 @@ static const char *spell_recent(struct past *past, size_t number)
 	return past->letters;
 }
 
-void past_describe(struct past *past, size_t test, struct test_record *record)
+void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record)
 {
-	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
 	size_t loss;
 
 	record->runs = known_int(test_counts_get(&past->runs, number));
@@ -241,10 +244,10 @@ void past_describe(struct past *past, size_t test, struct test_record *record)
 		add_rate(record);
 }
 
-void past_find_cause(const struct past *past, size_t test, const struct judgement *judgement,
-		     struct test_record *record)
+void flake_stats_find_cause(const struct flake_stats *past, size_t test,
+			    const struct judgement *judgement, struct test_record *record)
 {
-	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
 	const struct run *first = NULL;
 
 	record->cause = test_set_has(&past->known_flaky, number) ? CAUSE_KNOWN_FLAKY : CAUSE_NEW;
@@ -254,7 +257,7 @@ void past_find_cause(const struct past *past, size_t test, const struct judgemen
 
 		if (!fault->red)
 			continue;
-		since = mainline_broken_since(past->mainline, number, fault->config);
+		since = base_branch_broken_since(past->base_branch, number, fault->config);
 		if (!since)
 			return;
 		if (!first || run_compare_age(since, first) > 0)
@@ -264,9 +267,9 @@ void past_find_cause(const struct past *past, size_t test, const struct judgemen
 	record->since = first ? first->sha : NULL;
 }
 
-struct streak past_streak(const struct past *past, size_t test)
+struct streak flake_stats_streak(const struct flake_stats *past, size_t test)
 {
-	uint32_t number = numbering_number(&past->chronicle.numbering, test);
+	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
 	int64_t green;
 
 	if (!test_set_has(&past->troubled, number))
@@ -301,19 +304,19 @@ static int compare_ranked(const void *left, const void *right)
 	return strcmp(a->name.name, b->name.name);
 }
 
-static void rank(const struct past *past, struct ranking *ranking, size_t number,
+static void rank(const struct flake_stats *past, struct ranking *ranking, size_t number,
 		 struct ranked ranked)
 {
-	ranked.test = numbering_test(&past->chronicle.numbering, number);
-	if (ranked.test == NUMBERING_NONE)
+	ranked.test = test_numbers_test(&past->run_list.numbers, number);
+	if (ranked.test == TEST_NUMBERS_NONE)
 		return;
-	ranked.name = roster_name(past->tally->roster, ranked.test);
+	ranked.name = test_index_name(past->tally->index, ranked.test);
 	*VECTOR_PUSH(*ranking) = ranked;
 }
 
-void past_each_change(const struct past *past,
-		      void (*take)(const struct change_record *change, void *context),
-		      void *context)
+void flake_stats_each_change(const struct flake_stats *past,
+			     void (*take)(const struct change_record *change, void *context),
+			     void *context)
 {
 	struct ranking ranking = { 0 };
 	struct buf id = BUF_INIT;
@@ -326,7 +329,7 @@ void past_each_change(const struct past *past,
 			rank(past, &ranking, n, (struct ranked){ 0 });
 		VECTOR_SORT(ranking, compare_ranked);
 		for (size_t i = 0; i < ranking.count; i++) {
-			roster_id(past->tally->roster, ranking.items[i].test, &id);
+			test_index_id(past->tally->index, ranking.items[i].test, &id);
 			take(&(struct change_record){ buf_text(&id), change }, context);
 		}
 	}
@@ -334,8 +337,9 @@ void past_each_change(const struct past *past,
 	free(ranking.items);
 }
 
-void past_each_flake(struct past *past, size_t count,
-		     void (*take)(const struct test_record *test, void *context), void *context)
+void flake_stats_each_flake(struct flake_stats *past, size_t count,
+			    void (*take)(const struct test_record *test, void *context),
+			    void *context)
 {
 	struct ranking ranking = { 0 };
 	struct buf id = BUF_INIT;
@@ -352,12 +356,12 @@ void past_each_flake(struct past *past, size_t count,
 	VECTOR_SORT(ranking, compare_ranked);
 	for (size_t i = 0; i < MIN(count, ranking.count); i++) {
 		const struct ranked *flake = &ranking.items[i];
-		struct test_record record = { .id = roster_id(past->tally->roster, flake->test,
-							      &id),
+		struct test_record record = { .id = test_index_id(past->tally->index, flake->test,
+								  &id),
 					      .name = flake->name.name,
 					      .verdict = VERDICT_FLAKY };
 
-		past_describe(past, flake->test, &record);
+		flake_stats_describe(past, flake->test, &record);
 		take(&record, context);
 	}
 	buf_release(&id);

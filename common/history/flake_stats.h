@@ -1,4 +1,4 @@
-/* What earlier runs say of each test. Tests go by their numbers in the tally's roster. */
+/* What earlier runs say of each test. Tests go by their numbers in the tally's test index. */
 #ifndef HISTORY_FLAKE_STATS_H
 #define HISTORY_FLAKE_STATS_H
 
@@ -6,34 +6,34 @@
 #include "stream/stage.h"
 
 /* A test's recent field covers this many of the latest runs. */
-#define PAST_RECENT_RUNS 30
+#define FLAKE_STATS_RECENT_RUNS 30
 
-struct past_options {
-	struct chronicle_options history;
+struct flake_stats_options {
+	struct run_list_options history;
 	const char *base_branch;
 	bool needs_history; /* A file that does not exist is an error. */
 };
 
-struct past;
+struct flake_stats;
 
 /*
  * Studies the history and the tally's runs, and records them if asked. A history that cannot be
  * used raises a problem and is left out. All arguments must outlive the past.
  */
-struct past *past_new(const struct past_options *options, const struct tally *tally,
-		      const struct run_notes *notes, struct verdict_rules rules,
-		      struct stage *stage);
-void past_free(struct past *past);
+struct flake_stats *flake_stats_new(const struct flake_stats_options *options,
+				    const struct tally *tally, const struct run_notes *notes,
+				    struct verdict_rules rules, struct stage *stage);
+void flake_stats_free(struct flake_stats *past);
 
 /* The runs that are known, less those being judged. */
-int64_t past_run_count(const struct past *past);
+int64_t flake_stats_run_count(const struct flake_stats *past);
 
 /* Gives record its runs, rates and recent, which is valid until the next call. */
-void past_describe(struct past *past, size_t test, struct test_record *record);
+void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record);
 
 /* Gives the record of a red test its cause, from the faults that are red. */
-void past_find_cause(const struct past *past, size_t test, const struct judgement *judgement,
-		     struct test_record *record);
+void flake_stats_find_cause(const struct flake_stats *past, size_t test,
+			    const struct judgement *judgement, struct test_record *record);
 
 /* A test's green runs since it last went wrong, and the runs up to then. */
 struct streak {
@@ -41,15 +41,16 @@ struct streak {
 	int64_t earlier_runs, earlier_bad_runs;
 };
 
-struct streak past_streak(const struct past *past, size_t test);
+struct streak flake_stats_streak(const struct flake_stats *past, size_t test);
 
 /* Hands over the added tests and then the removed ones, each sorted by id. */
-void past_each_change(const struct past *past,
-		      void (*take)(const struct change_record *change, void *context),
-		      void *context);
+void flake_stats_each_change(const struct flake_stats *past,
+			     void (*take)(const struct change_record *change, void *context),
+			     void *context);
 
 /* Hands over at most count flaky tests, the costliest first. */
-void past_each_flake(struct past *past, size_t count,
-		     void (*take)(const struct test_record *test, void *context), void *context);
+void flake_stats_each_flake(struct flake_stats *past, size_t count,
+			    void (*take)(const struct test_record *test, void *context),
+			    void *context);
 
 #endif

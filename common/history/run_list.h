@@ -7,45 +7,45 @@
 #include "verdict/tally.h"
 #include "verdict/verdict.h"
 
-struct chronicle_options {
+struct run_list_options {
 	const char *path; /* NULL for the input alone. */
 	bool record;
 	int64_t keep_days; /* 0 for ever. */
 };
 
 /* Others may read the first two members. */
-struct chronicle {
+struct run_list {
 	VECTOR(struct run *) runs; /* Newest first. */
-	struct numbering numbering;
+	struct test_numbers numbers;
 
-	struct chronicle_options options;
-	struct history *history;
+	struct run_list_options options;
+	struct store *history;
 	int64_t now, oldest_kept;
 	struct table commits;
 };
 
-/* Opens the history, if any, and prunes it. The tally and the notes must outlive the chronicle. */
-void chronicle_init(struct chronicle *chronicle, const struct chronicle_options *options,
-		    const struct tally *tally, const struct run_notes *notes,
-		    struct verdict_rules rules);
-void chronicle_release(struct chronicle *chronicle);
+/* Opens the history, if any, and prunes it. The tally and the notes must outlive the run list. */
+void run_list_init(struct run_list *run_list, const struct run_list_options *options,
+		   const struct tally *tally, const struct run_notes *notes,
+		   struct verdict_rules rules);
+void run_list_release(struct run_list *run_list);
 
 /*
  * Returns -1 if the history could not be used, here or in any call so far. What was read is then
  * not to be trusted, and the file is as it was.
  */
-int chronicle_check(const struct chronicle *chronicle, struct error *err);
+int run_list_check(const struct run_list *run_list, struct error *err);
 
 /* Makes a run's body present, with the flakes that other runs of its commit show. */
-void chronicle_visit(struct chronicle *chronicle, struct run *run);
+void run_list_visit(struct run_list *run_list, struct run *run);
 
 /* Frees the body, if it can be read again. */
-void chronicle_leave(struct run *run);
+void run_list_leave(struct run *run);
 
 /* Makes the sets of a visited run's round present. */
-void chronicle_need_sets(struct chronicle *chronicle, struct run_round *round);
+void run_list_need_sets(struct run_list *run_list, struct run_round *round);
 
 /* Commits what the options asked for. Nothing can be visited afterwards. */
-int chronicle_save(struct chronicle *chronicle, struct error *err);
+int run_list_save(struct run_list *run_list, struct error *err);
 
 #endif

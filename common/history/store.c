@@ -55,9 +55,9 @@ static const char *const queries[QUERY_COUNT] = {
 };
 /* clang-format on */
 
-struct history {
+struct store {
 	const char *path;
-	struct numbering *numbering;
+	struct test_numbers *numbers;
 	sqlite3 *db;
 	sqlite3_stmt *prepared[QUERY_COUNT];
 	bool blank; /* It has no tables, and we may not make them. */
@@ -67,7 +67,7 @@ struct history {
 	struct buf blob;
 };
 
-PRINTF_LIKE(2, 3) static void fail(struct history *history, const char *format, ...)
+PRINTF_LIKE(2, 3) static void fail(struct store *history, const char *format, ...)
 {
 	va_list args;
 
@@ -79,7 +79,7 @@ PRINTF_LIKE(2, 3) static void fail(struct history *history, const char *format, 
 	va_end(args);
 }
 
-static void require(struct history *history, bool sound, const char *flaw)
+static void require(struct store *history, bool sound, const char *flaw)
 {
 	if (!sound)
 		fail(history, "the history is damaged (%s); restore it, or remove it to start anew",
@@ -87,7 +87,7 @@ static void require(struct history *history, bool sound, const char *flaw)
 }
 
 /* Gives true for a row. */
-static bool check(struct history *history, int rc)
+static bool check(struct store *history, int rc)
 {
 	int cause = sqlite3_system_errno(history->db);
 
@@ -98,7 +98,7 @@ static bool check(struct history *history, int rc)
 	else if (rc == SQLITE_CORRUPT || rc == SQLITE_ERROR)
 		require(history, false, sqlite3_errmsg(history->db));
 	else if (rc == SQLITE_BUSY)
-		fail(history, "another process has held it for %d seconds", HISTORY_WAIT_SECONDS);
+		fail(history, "another process has held it for %d seconds", STORE_WAIT_SECONDS);
 	else if ((rc == SQLITE_CANTOPEN || rc == SQLITE_IOERR) && cause)
 		fail(history, "%s", strerror(cause));
 	else
@@ -106,14 +106,14 @@ static bool check(struct history *history, int rc)
 	return false;
 }
 
-static void execute(struct history *history, const char *sql)
+static void execute(struct store *history, const char *sql)
 {
 	if (!history->failed)
 		check(history, sqlite3_exec(history->db, sql, NULL, NULL, NULL));
 }
 
 /* NULL if there is nothing to ask, which step() accepts. */
-static sqlite3_stmt *start(struct history *history, enum query query, int64_t first_value)
+static sqlite3_stmt *start(struct store *history, enum query query, int64_t first_value)
 {
 	sqlite3_stmt **statement = &history->prepared[query];
 
@@ -128,12 +128,12 @@ static sqlite3_stmt *start(struct history *history, enum query query, int64_t fi
 	return *statement;
 }
 
-static bool step(struct history *history, sqlite3_stmt *statement)
+static bool step(struct store *history, sqlite3_stmt *statement)
 {
 	return statement && !history->failed && check(history, sqlite3_step(statement));
 }
 
-static int64_t ask_number(struct history *history, const char *sql)
+static int64_t ask_number(struct store *history, const char *sql)
 {
 	sqlite3_stmt *statement = NULL;
 	int64_t number = 0;
@@ -146,20 +146,20 @@ static int64_t ask_number(struct history *history, const char *sql)
 	return number;
 }
 
-static struct blob blob_at(sqlite3_stmt *row, int column)
+static struct store_blob blob_at(sqlite3_stmt *row, int column)
 {
 	const void *data = sqlite3_column_blob(row, column);
 
-	return (struct blob){ data, (size_t)sqlite3_column_bytes(row, column) };
+	return (struct store_blob){ data, (size_t)sqlite3_column_bytes(row, column) };
 }
 
-static const char *text_at(struct history *history, sqlite3_stmt *row, int column)
+static const char *text_at(struct store *history, sqlite3_stmt *row, int column)
 {
 	return table_intern(&history->texts,
 			    text_or((const char *)sqlite3_column_text(row, column), ""));
 }
 
-static void open_database(struct history *history, enum history_access access)
+static void open_database(struct store *history, enum store_access access)
 {
 	/* To SQLite, some bare names mean a URI or no file at all. */
 	char *path = xasprintf("%s%s", *history->path == '/' ? "" : "./", history->path);
@@ -177,7 +177,7 @@ static void open_database(struct history *history, enum history_access access)
 					      (access == HISTORY_RECORD ? SQLITE_OPEN_CREATE : 0),
 				      NULL));
 	if (!history->failed) {
-		sqlite3_busy_timeout(history->db, HISTORY_WAIT_SECONDS * 1000);
+		sqlite3_busy_timeout(history->db, STORE_WAIT_SECONDS * 1000);
 		sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 		sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
 		sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
@@ -191,7 +191,7 @@ static void open_database(struct history *history, enum history_access access)
 	free(path);
 }
 
-static void check_format(struct history *history, enum history_access access)
+static void check_format(struct store *history, enum store_access access)
 {
 	int64_t application = ask_number(history, "PRAGMA application_id");
 	int64_t version = ask_number(history, "PRAGMA user_version");
@@ -217,26 +217,25 @@ static void check_format(struct history *history, enum history_access access)
 	}
 }
 
-struct history *history_open(const char *path, enum history_access access,
-			     struct numbering *numbering)
+struct store *store_open(const char *path, enum store_access access, struct test_numbers *numbers)
 {
-	struct history *history = xcalloc(1, sizeof(*history));
+	struct store *history = xcalloc(1, sizeof(*history));
 	sqlite3_stmt *rows;
 
 	history->path = path;
-	history->numbering = numbering;
+	history->numbers = numbers;
 	open_database(history, access);
 	check_format(history, access);
 	rows = start(history, READ_NAMES, 0);
 	for (int64_t block = 0; step(history, rows); block++)
 		require(history,
 			sqlite3_column_int64(rows, 0) == block &&
-				blob_read_names(blob_at(rows, 1), numbering),
+				store_blob_read_names(blob_at(rows, 1), numbers),
 			"a block of names is unreadable");
 	return history;
 }
 
-void history_free(struct history *history)
+void store_free(struct store *history)
 {
 	if (!history)
 		return;
@@ -248,14 +247,14 @@ void history_free(struct history *history)
 	free(history);
 }
 
-int history_check(const struct history *history, struct error *err)
+int store_check(const struct store *history, struct error *err)
 {
 	return history->failed ? error_set(err, "%s: %s", history->path, history->cause.message)
 			       : 0;
 }
 
-void history_each_run(struct history *history, void (*take)(const struct run *run, void *context),
-		      void *context)
+void store_each_run(struct store *history, void (*take)(const struct run *run, void *context),
+		    void *context)
 {
 	sqlite3_stmt *rows = start(history, READ_RUNS, 0);
 
@@ -275,19 +274,19 @@ void history_each_run(struct history *history, void (*take)(const struct run *ru
 	}
 }
 
-static void read_two_sets(struct history *history, sqlite3_stmt *row, struct test_set *first,
+static void read_two_sets(struct store *history, sqlite3_stmt *row, struct test_set *first,
 			  struct test_set *second)
 {
-	size_t tests = history->numbering->tests.count;
+	size_t tests = history->numbers->tests.count;
 
 	require(history,
-		step(history, row) && blob_read_set(blob_at(row, 0), tests, first) &&
-			blob_read_set(blob_at(row, 1), tests, second),
+		step(history, row) && store_blob_read_set(blob_at(row, 0), tests, first) &&
+			store_blob_read_set(blob_at(row, 1), tests, second),
 		"a set of tests is unreadable");
 	sqlite3_reset(row);
 }
 
-void history_read_body(struct history *history, struct run *run)
+void store_read_body(struct store *history, struct run *run)
 {
 	sqlite3_stmt *rows;
 
@@ -300,40 +299,40 @@ void history_read_body(struct history *history, struct run *run)
 		round->config = text_at(history, rows, 1);
 		round->attempt = sqlite3_column_int64(rows, 2);
 		require(history,
-			blob_read_mishaps(blob_at(rows, 3), history->numbering->tests.count,
-					  &round->mishaps),
+			store_blob_read_mishaps(blob_at(rows, 3), history->numbers->tests.count,
+						&round->mishaps),
 			"a list of failures is unreadable");
 	}
 	run_rounds_sort(&run->rounds);
 }
 
-void history_read_sets(struct history *history, struct run_round *round)
+void store_read_sets(struct store *history, struct run_round *round)
 {
 	read_two_sets(history, start(history, READ_ROUND, round->row), &round->listed,
 		      &round->passed);
 }
 
-bool history_prune(struct history *history, int64_t before)
+bool store_prune(struct store *history, int64_t before)
 {
 	step(history, start(history, PRUNE_ROUNDS, before));
 	step(history, start(history, PRUNE_RUNS, before));
 	return !history->failed && sqlite3_changes(history->db);
 }
 
-static void bind_blob(struct history *history, sqlite3_stmt *statement, int place)
+static void bind_blob(struct store *history, sqlite3_stmt *statement, int place)
 {
 	check(history, sqlite3_bind_blob64(statement, place, history->blob.data, history->blob.len,
 					   SQLITE_TRANSIENT));
 }
 
-static void bind_set(struct history *history, sqlite3_stmt *statement, int place,
+static void bind_set(struct store *history, sqlite3_stmt *statement, int place,
 		     const struct test_set *set)
 {
-	blob_write_set(&history->blob, set);
+	store_blob_write_set(&history->blob, set);
 	bind_blob(history, statement, place);
 }
 
-static void write_round(struct history *history, int64_t run_row, const struct run_round *round)
+static void write_round(struct store *history, int64_t run_row, const struct run_round *round)
 {
 	sqlite3_stmt *statement = start(history, WRITE_ROUND, run_row);
 
@@ -341,14 +340,14 @@ static void write_round(struct history *history, int64_t run_row, const struct r
 		return;
 	sqlite3_bind_text(statement, 2, round->config, -1, SQLITE_STATIC);
 	sqlite3_bind_int64(statement, 3, round->attempt);
-	blob_write_mishaps(&history->blob, &round->mishaps);
+	store_blob_write_mishaps(&history->blob, &round->mishaps);
 	bind_blob(history, statement, 4);
 	bind_set(history, statement, 5, &round->listed);
 	bind_set(history, statement, 6, &round->passed);
 	step(history, statement);
 }
 
-void history_write_run(struct history *history, const struct run *run)
+void store_write_run(struct store *history, const struct run *run)
 {
 	sqlite3_stmt *statement = start(history, WRITE_RUN, run->run_id);
 	int64_t row;
@@ -369,23 +368,23 @@ void history_write_run(struct history *history, const struct run *run)
 		write_round(history, row, run->rounds.items[i]);
 }
 
-void history_write_names(struct history *history)
+void store_write_names(struct store *history)
 {
-	struct test_set *changed = &history->numbering->changed_blocks;
+	struct test_set *changed = &history->numbers->changed_blocks;
 
 	for (size_t block = 0; (block = test_set_next(changed, block)) != TEST_SET_END; block++) {
 		sqlite3_stmt *statement = start(history, WRITE_NAMES, (int64_t)block);
 
 		if (!statement)
 			break;
-		blob_write_names(&history->blob, history->numbering, block);
+		store_blob_write_names(&history->blob, history->numbers, block);
 		bind_blob(history, statement, 2);
 		step(history, statement);
 	}
 	test_set_release(changed);
 }
 
-void history_commit(struct history *history)
+void store_commit(struct store *history)
 {
 	execute(history, "COMMIT");
 }

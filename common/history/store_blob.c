@@ -24,7 +24,7 @@ static void pack(struct buf *out, struct buf *plain, int level)
 	buf_release(plain);
 }
 
-static bool unpack(struct blob blob, size_t max_bytes, struct buf *plain)
+static bool unpack(struct store_blob blob, size_t max_bytes, struct buf *plain)
 {
 	z_stream stream = { .next_in = blob.data, .avail_in = (uInt)blob.len };
 	int rc = Z_OK;
@@ -64,7 +64,7 @@ static bool take_varint(const struct buf *plain, size_t *at, uint64_t *value)
 	return false;
 }
 
-void blob_write_set(struct buf *out, const struct test_set *set)
+void store_blob_write_set(struct buf *out, const struct test_set *set)
 {
 	struct buf plain = BUF_INIT;
 	size_t first = set->first, end = set->end;
@@ -97,7 +97,7 @@ static bool take_set(const struct buf *plain, size_t max_words, struct test_set 
 	return true;
 }
 
-bool blob_read_set(struct blob blob, size_t tests, struct test_set *set)
+bool store_blob_read_set(struct store_blob blob, size_t tests, struct test_set *set)
 {
 	size_t max_words = (tests + TEST_SET_WORD_BITS - 1) / TEST_SET_WORD_BITS;
 	struct buf plain = BUF_INIT;
@@ -108,7 +108,7 @@ bool blob_read_set(struct blob blob, size_t tests, struct test_set *set)
 	return sound && test_set_next(set, tests) == TEST_SET_END;
 }
 
-void blob_write_mishaps(struct buf *out, const struct mishaps *mishaps)
+void store_blob_write_mishaps(struct buf *out, const struct mishaps *mishaps)
 {
 	struct buf plain = BUF_INIT;
 	size_t next = 0;
@@ -137,7 +137,7 @@ static bool take_mishaps(const struct buf *plain, size_t tests, struct mishaps *
 	return true;
 }
 
-bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps)
+bool store_blob_read_mishaps(struct store_blob blob, size_t tests, struct mishaps *mishaps)
 {
 	struct buf plain = BUF_INIT;
 	bool sound = unpack(blob, tests * MAX_MISHAP_BYTES, &plain) &&
@@ -148,18 +148,18 @@ bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps)
 }
 
 /* Every run reads all the names, and inflating them would take longer than the rest together. */
-void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block)
+void store_blob_write_names(struct buf *out, const struct test_numbers *numbers, size_t block)
 {
 	struct buf plain = BUF_INIT;
 
-	numbering_add_block(numbering, block, &plain);
+	test_numbers_add_block(numbers, block, &plain);
 	pack(out, &plain, Z_NO_COMPRESSION);
 }
 
-bool blob_read_names(struct blob blob, struct numbering *numbering)
+bool store_blob_read_names(struct store_blob blob, struct test_numbers *numbers)
 {
 	struct buf plain = BUF_INIT;
-	bool sound = unpack(blob, blob.len, &plain) && numbering_take_block(numbering, &plain);
+	bool sound = unpack(blob, blob.len, &plain) && test_numbers_take_block(numbers, &plain);
 
 	buf_release(&plain);
 	return sound;

@@ -9,20 +9,20 @@
 #include "history/run.h"
 #include "history/test_numbers.h"
 
-struct blob {
+struct store_blob {
 	const void *data;
 	size_t len;
 };
 
-void blob_write_set(struct buf *out, const struct test_set *set);
-bool blob_read_set(struct blob blob, size_t tests, struct test_set *set);
+void store_blob_write_set(struct buf *out, const struct test_set *set);
+bool store_blob_read_set(struct store_blob blob, size_t tests, struct test_set *set);
 
 /* The mishaps are in the order of their tests, and none is there twice. */
-void blob_write_mishaps(struct buf *out, const struct mishaps *mishaps);
-bool blob_read_mishaps(struct blob blob, size_t tests, struct mishaps *mishaps);
+void store_blob_write_mishaps(struct buf *out, const struct mishaps *mishaps);
+bool store_blob_read_mishaps(struct store_blob blob, size_t tests, struct mishaps *mishaps);
 
 /* Blocks are read in order. */
-void blob_write_names(struct buf *out, const struct numbering *numbering, size_t block);
-bool blob_read_names(struct blob blob, struct numbering *numbering);
+void store_blob_write_names(struct buf *out, const struct test_numbers *numbers, size_t block);
+bool store_blob_read_names(struct store_blob blob, struct test_numbers *numbers);
 
 #endif

@@ -5,47 +5,47 @@
 #define TAG_TEST 'T'
 #define TAG_VACANT '-'
 
-void numbering_release(struct numbering *numbering)
+void test_numbers_release(struct test_numbers *numbers)
 {
-	free(numbering->tests.items);
-	free(numbering->numbers.items);
-	test_set_release(&numbering->changed_blocks);
+	free(numbers->tests.items);
+	free(numbers->numbers.items);
+	test_set_release(&numbers->changed_blocks);
 }
 
-static void assign(struct numbering *numbering, size_t number, size_t test)
+static void assign(struct test_numbers *numbers, size_t number, size_t test)
 {
-	if (number == numbering->tests.count)
-		(void)VECTOR_PUSH(numbering->tests);
-	while (numbering->numbers.count <= test)
-		(void)VECTOR_PUSH(numbering->numbers);
-	numbering->tests.items[number] = (uint32_t)test;
-	numbering->numbers.items[test] = (uint32_t)number + 1;
+	if (number == numbers->tests.count)
+		(void)VECTOR_PUSH(numbers->tests);
+	while (numbers->numbers.count <= test)
+		(void)VECTOR_PUSH(numbers->numbers);
+	numbers->tests.items[number] = (uint32_t)test;
+	numbers->numbers.items[test] = (uint32_t)number + 1;
 }
 
-void numbering_enter(struct numbering *numbering, size_t count)
+void test_numbers_enter(struct test_numbers *numbers, size_t count)
 {
 	size_t vacant = 0;
 
 	for (size_t test = 0; test < count; test++) {
-		if (numbering_number(numbering, test) != NUMBERING_NONE)
+		if (test_numbers_number(numbers, test) != TEST_NUMBERS_NONE)
 			continue;
-		while (numbering_test(numbering, vacant) != NUMBERING_NONE)
+		while (test_numbers_test(numbers, vacant) != TEST_NUMBERS_NONE)
 			vacant++;
-		assign(numbering, vacant, test);
-		test_set_add(&numbering->changed_blocks, vacant / NUMBERING_BLOCK_TESTS);
+		assign(numbers, vacant, test);
+		test_set_add(&numbers->changed_blocks, vacant / TEST_NUMBERS_BLOCK_TESTS);
 	}
 }
 
-void numbering_vacate(struct numbering *numbering, const struct test_set *used, size_t spared)
+void test_numbers_vacate(struct test_numbers *numbers, const struct test_set *used, size_t spared)
 {
-	for (size_t number = 0; number < numbering->tests.count; number++) {
-		uint32_t test = numbering->tests.items[number];
+	for (size_t number = 0; number < numbers->tests.count; number++) {
+		uint32_t test = numbers->tests.items[number];
 
-		if (test == NUMBERING_NONE || test < spared || test_set_has(used, number))
+		if (test == TEST_NUMBERS_NONE || test < spared || test_set_has(used, number))
 			continue;
-		numbering->tests.items[number] = NUMBERING_NONE;
-		numbering->numbers.items[test] = 0;
-		test_set_add(&numbering->changed_blocks, number / NUMBERING_BLOCK_TESTS);
+		numbers->tests.items[number] = TEST_NUMBERS_NONE;
+		numbers->numbers.items[test] = 0;
+		test_set_add(&numbers->changed_blocks, number / TEST_NUMBERS_BLOCK_TESTS);
 	}
 }
 
@@ -55,19 +55,19 @@ static void add_entry(struct buf *out, char tag, const char *text)
 	buf_add(out, text, strlen(text) + 1);
 }
 
-void numbering_add_block(const struct numbering *numbering, size_t block, struct buf *out)
+void test_numbers_add_block(const struct test_numbers *numbers, size_t block, struct buf *out)
 {
-	size_t end = MIN((block + 1) * NUMBERING_BLOCK_TESTS, numbering->tests.count);
+	size_t end = MIN((block + 1) * TEST_NUMBERS_BLOCK_TESTS, numbers->tests.count);
 	const char *scope = NULL;
 
-	for (size_t number = block * NUMBERING_BLOCK_TESTS; number < end; number++) {
+	for (size_t number = block * TEST_NUMBERS_BLOCK_TESTS; number < end; number++) {
 		struct test_name name;
 
-		if (numbering->tests.items[number] == NUMBERING_NONE) {
+		if (numbers->tests.items[number] == TEST_NUMBERS_NONE) {
 			add_entry(out, TAG_VACANT, "");
 			continue;
 		}
-		name = roster_name(numbering->roster, numbering->tests.items[number]);
+		name = test_index_name(numbers->index, numbers->tests.items[number]);
 		if (name.scope != scope)
 			add_entry(out, TAG_SCOPE, name.scope);
 		scope = name.scope;
@@ -75,31 +75,30 @@ void numbering_add_block(const struct numbering *numbering, size_t block, struct
 	}
 }
 
-static bool take_test(struct numbering *numbering, size_t scope, const char *name)
+static bool take_test(struct test_numbers *numbers, size_t scope, const char *name)
 {
-	size_t test = roster_add(numbering->roster, scope, name);
+	size_t test = test_index_add(numbers->index, scope, name);
 
-	if (numbering_number(numbering, test) != NUMBERING_NONE)
+	if (test_numbers_number(numbers, test) != TEST_NUMBERS_NONE)
 		return false;
-	assign(numbering, numbering->tests.count, test);
+	assign(numbers, numbers->tests.count, test);
 	return true;
 }
 
-bool numbering_take_block(struct numbering *numbering, const struct buf *stored)
+bool test_numbers_take_block(struct test_numbers *numbers, const struct buf *stored)
 {
-	size_t first = numbering->tests.count, scope = SIZE_MAX;
+	size_t first = numbers->tests.count, scope = SIZE_MAX;
 
-	if (first % NUMBERING_BLOCK_TESTS || !stored->len || stored->data[stored->len - 1])
+	if (first % TEST_NUMBERS_BLOCK_TESTS || !stored->len || stored->data[stored->len - 1])
 		return false;
 	for (const char *at = stored->data; at < stored->data + stored->len; at += strlen(at) + 1) {
 		if (*at == TAG_SCOPE)
-			scope = roster_add_scope(numbering->roster, at + 1);
+			scope = test_index_add_scope(numbers->index, at + 1);
 		else if (*at == TAG_VACANT)
-			*VECTOR_PUSH(numbering->tests) = NUMBERING_NONE;
-		else if (*at != TAG_TEST || scope == SIZE_MAX ||
-			 !take_test(numbering, scope, at + 1))
+			*VECTOR_PUSH(numbers->tests) = TEST_NUMBERS_NONE;
+		else if (*at != TAG_TEST || scope == SIZE_MAX || !take_test(numbers, scope, at + 1))
 			return false;
 	}
-	return numbering->tests.count > first &&
-	       numbering->tests.count - first <= NUMBERING_BLOCK_TESTS;
+	return numbers->tests.count > first &&
+	       numbers->tests.count - first <= TEST_NUMBERS_BLOCK_TESTS;
 }

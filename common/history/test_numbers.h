@@ -1,4 +1,5 @@
-/* The numbers that a history gives to tests. They last from run to run, unlike a roster's. */
+/* The numbers that a history gives to tests. They last from run to run, unlike those of a test
+ * index. */
 #ifndef HISTORY_TEST_NUMBERS_H
 #define HISTORY_TEST_NUMBERS_H
 
@@ -6,41 +7,41 @@
 #include "verdict/test_index.h"
 
 /* Names are stored in blocks of this many numbers. */
-#define NUMBERING_BLOCK_TESTS 1024
-#define NUMBERING_NONE UINT32_MAX
+#define TEST_NUMBERS_BLOCK_TESTS 1024
+#define TEST_NUMBERS_NONE UINT32_MAX
 
-/* Set roster, which is borrowed, and leave the rest zero. */
-struct numbering {
-	struct roster *roster;
-	VECTOR(uint32_t) tests;	  /* By number: the test in the roster, or NUMBERING_NONE. */
+/* Set index, which is borrowed, and leave the rest zero. */
+struct test_numbers {
+	struct test_index *index;
+	VECTOR(uint32_t) tests;	  /* By number: the test in the test index, or TEST_NUMBERS_NONE. */
 	VECTOR(uint32_t) numbers; /* The other way, plus one. */
 	struct test_set changed_blocks;
 };
 
-void numbering_release(struct numbering *numbering);
+void test_numbers_release(struct test_numbers *numbers);
 
-/* NUMBERING_NONE for a test of the roster that has no number. */
-static inline uint32_t numbering_number(const struct numbering *numbering, size_t test)
+/* TEST_NUMBERS_NONE for a test of the test index that has no number. */
+static inline uint32_t test_numbers_number(const struct test_numbers *numbers, size_t test)
 {
-	return (test < numbering->numbers.count ? numbering->numbers.items[test] : 0) - 1;
+	return (test < numbers->numbers.count ? numbers->numbers.items[test] : 0) - 1;
 }
 
-/* NUMBERING_NONE for a number that is vacant. */
-static inline uint32_t numbering_test(const struct numbering *numbering, size_t number)
+/* TEST_NUMBERS_NONE for a number that is vacant. */
+static inline uint32_t test_numbers_test(const struct test_numbers *numbers, size_t number)
 {
-	return number < numbering->tests.count ? numbering->tests.items[number] : NUMBERING_NONE;
+	return number < numbers->tests.count ? numbers->tests.items[number] : TEST_NUMBERS_NONE;
 }
 
-/* Gives a number, a vacant one if there is any, to each of the roster's first count tests. */
-void numbering_enter(struct numbering *numbering, size_t count);
+/* Gives a number, a vacant one if there is any, to each of the test index's first count tests. */
+void test_numbers_enter(struct test_numbers *numbers, size_t count);
 
-/* Vacates the numbers that are not in used, except those of the roster's first spared tests. */
-void numbering_vacate(struct numbering *numbering, const struct test_set *used, size_t spared);
+/* Vacates the numbers that are not in used, except those of the test index's first spared tests. */
+void test_numbers_vacate(struct test_numbers *numbers, const struct test_set *used, size_t spared);
 
 /* Adds the stored form of a block. */
-void numbering_add_block(const struct numbering *numbering, size_t block, struct buf *out);
+void test_numbers_add_block(const struct test_numbers *numbers, size_t block, struct buf *out);
 
-/* Takes the next block, adding its tests to the roster. False if it is malformed. */
-bool numbering_take_block(struct numbering *numbering, const struct buf *stored);
+/* Takes the next block, adding its tests to the test index. False if it is malformed. */
+bool test_numbers_take_block(struct test_numbers *numbers, const struct buf *stored);
 
 #endif

@@ -23,7 +23,7 @@ struct judge {
 
 	/* Each is NULL unless it is called for. */
 	struct quarantine *quarantine;
-	struct past *past;
+	struct flake_stats *past;
 	struct recap *recap;
 
 	struct summary_record summary;
@@ -97,7 +97,7 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 		failed_jobs_note(&judge->failed_jobs, problem);
 		run_notes_add_problem(judge->notes, problem);
 	}
-	if (gaps_is_missing_evidence(problem))
+	if (missing_evidence_is_kind(problem))
 		run_notes_doubt(judge->notes);
 	if (judge->recap)
 		recap_add_problem(judge->recap, problem);
@@ -106,7 +106,8 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 /* Fills judge->sightings and judge->judgement. */
 static void weigh(struct judge *judge, size_t test)
 {
-	trails_list(judge->tally.trails, judge->tally.tests.items[test].trail, &judge->sightings);
+	executions_list(judge->tally.executions, judge->tally.tests.items[test].trail,
+			&judge->sightings);
 	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
 }
 
@@ -168,12 +169,13 @@ static bool is_backfill(const struct judge *judge)
 static void check_evidence(struct judge *judge, const uint32_t *order)
 {
 	if (!judge->options->allow_empty && !has_tests(&judge->tally) && !is_backfill(judge))
-		gaps_raise_no_tests(judge->stage);
+		missing_evidence_raise_no_tests(judge->stage);
 	if (judge->failed_jobs.warnings.count && !explains_failed_jobs(judge))
 		failed_jobs_raise(&judge->failed_jobs, judge->stage);
 	if (judge->options->expected_path)
-		gaps_check_expected(&judge->tally, judge->options->expected_path, judge->stage);
-	gaps_check_overlap(&judge->tally, order, judge->stage);
+		missing_evidence_check_expected(&judge->tally, judge->options->expected_path,
+						judge->stage);
+	missing_evidence_check_overlap(&judge->tally, order, judge->stage);
 }
 
 /* Notes whether a flag that was not given would change the test in hand. */
@@ -203,7 +205,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	record->red = judgement->red && !record->quarantined;
 	judge->summary.quarantined += judgement->red && record->quarantined;
 	if (record->red && judge->past)
-		past_find_cause(judge->past, test, judgement, record);
+		flake_stats_find_cause(judge->past, test, judgement, record);
 	else if (record->red)
 		record->cause = CAUSE_NEW;
 	judge->configs.count = 0;
@@ -212,8 +214,8 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 			*VECTOR_PUSH(judge->configs) = judgement->faults.items[i].config;
 	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
 	for (size_t at = 0; paths && at < paths->len; at += strlen(paths->data + at) + 1)
-		failures_attach(judge->tally.failures, test, paths->data + at);
-	if (failures_describe(judge->tally.failures, test, record, &err) < 0)
+		failure_texts_attach(judge->tally.failures, test, paths->data + at);
+	if (failure_texts_describe(judge->tally.failures, test, record, &err) < 0)
 		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
 			   err.message);
 	signature_make(&judge->signature, record);
@@ -223,9 +225,9 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 static struct test_record describe(struct judge *judge, size_t test)
 {
 	const struct tally_test *counted = &judge->tally.tests.items[test];
-	struct test_name name = roster_name(judge->tally.roster, test);
+	struct test_name name = test_index_name(judge->tally.index, test);
 	struct test_record record = {
-		.id = roster_id(judge->tally.roster, test, &judge->aliases.text),
+		.id = test_index_id(judge->tally.index, test, &judge->aliases.text),
 		.name = name.name,
 		.classname = name.classname,
 		.file = counted->file,
@@ -241,7 +243,7 @@ static struct test_record describe(struct judge *judge, size_t test)
 	if (counted->failed)
 		describe_failure(judge, test, &record);
 	if (judge->past)
-		past_describe(judge->past, test, &record);
+		flake_stats_describe(judge->past, test, &record);
 	return record;
 }
 
@@ -273,7 +275,7 @@ static void write_tests(struct judge *judge, const uint32_t *order)
 		struct test_record record;
 
 		__builtin_prefetch(&judge->tally.tests.items[soon]);
-		roster_prefetch(judge->tally.roster, soon);
+		test_index_prefetch(judge->tally.index, soon);
 		if (!tally_executions(&judge->tally, order[i]))
 			continue;
 		record = describe(judge, order[i]);
@@ -327,7 +329,7 @@ static void write_summary(struct judge *judge)
 	if (summary->red)
 		summary->result = RESULT_FAIL;
 	summary->seconds.value = number_from_micros(judge->micros);
-	summary->past_runs = judge->past ? past_run_count(judge->past) : 0;
+	summary->past_runs = judge->past ? flake_stats_run_count(judge->past) : 0;
 	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
 	stage_emit(judge->stage, &summary_type, summary);
 	if (judge->recap)
@@ -357,7 +359,7 @@ static void write_outcome(struct judge *judge, const uint32_t *order)
 {
 	write_tests(judge, order);
 	if (judge->past)
-		past_each_change(judge->past, write_change, judge);
+		flake_stats_each_change(judge->past, write_change, judge);
 	if (judge->quarantine)
 		quarantine_review(judge->quarantine, order, judge->past, write_release, judge);
 	write_summary(judge);
@@ -368,7 +370,7 @@ static void judge_release(struct judge *judge)
 {
 	stage_watch(judge->stage, NULL, NULL);
 	quarantine_free(judge->quarantine);
-	past_free(judge->past);
+	flake_stats_free(judge->past);
 	run_notes_free(judge->notes);
 	for (size_t i = 0; i < judge->attachments.count; i++)
 		buf_release(table_value(&judge->attachments, i));
@@ -411,16 +413,16 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 	stage_watch(stage, watch_problem, &judge);
 	read_input(&judge, paths);
 
-	/* This comes before the history adds its own names to the roster. */
-	order = roster_sorted(judge.tally.roster);
+	/* This comes before the history adds its own names to the test index. */
+	order = test_index_sorted(judge.tally.index);
 	if (options->quarantine_path)
 		judge.quarantine = quarantine_new(options->quarantine_path, &judge.tally, stage);
 	check_evidence(&judge, order);
 	if (stage_errors(stage) || !has_tests(&judge.tally))
 		run_notes_doubt(judge.notes);
 	if (options->past.history.path || judge.tally.has_past)
-		judge.past =
-			past_new(&options->past, &judge.tally, judge.notes, options->rules, stage);
+		judge.past = flake_stats_new(&options->past, &judge.tally, judge.notes,
+					     options->rules, stage);
 
 	if (is_backfill(&judge) && !stage_errors(stage))
 		stage_warn(stage, "nothing-judged", NULL,

@@ -13,7 +13,7 @@ struct judge_options {
 	unsigned fail_on;
 	bool allow_empty;
 	const char *expected_path, *quarantine_path;
-	struct past_options past;
+	struct flake_stats_options past;
 };
 
 /* Reads the streams at paths and writes the outcome to stage. */

@@ -42,7 +42,7 @@ static void complain(struct quarantine *quarantine, struct complaints *complaint
 {
 	char line[sizeof(": line 9223372036854775807")] = "";
 
-	if (++complaints->count > GAPS_MAX_NAMED)
+	if (++complaints->count > MISSING_EVIDENCE_MAX_NAMED)
 		return;
 	if (entry && entry->line)
 		snprintf(line, sizeof(line), ": line %" PRId64, entry->line);
@@ -55,9 +55,10 @@ static void count_the_rest(struct quarantine *quarantine, struct complaints *com
 			   const char *what)
 {
 	complaints->problem.url = NULL;
-	if (complaints->count > GAPS_MAX_NAMED)
+	if (complaints->count > MISSING_EVIDENCE_MAX_NAMED)
 		stage_problemf(quarantine->stage, &complaints->problem, "%s: %zu more entries %s",
-			       quarantine->path, complaints->count - GAPS_MAX_NAMED, what);
+			       quarantine->path, complaints->count - MISSING_EVIDENCE_MAX_NAMED,
+			       what);
 }
 
 static void read_file(struct quarantine *quarantine)
@@ -164,7 +165,8 @@ static bool ran_under(const struct quarantine *quarantine, const struct quaranti
 		      size_t test)
 {
 	for (uint32_t trail = quarantine->tally->tests.items[test].trail; trail;) {
-		struct sighting sighting = trails_step_back(quarantine->tally->trails, &trail);
+		struct sighting sighting =
+			executions_step_back(quarantine->tally->executions, &trail);
 
 		if (!sighting.batch->past &&
 		    quarantine_entry_holds_in(entry, sighting.batch->config))
@@ -196,7 +198,7 @@ static void review_test(struct quarantine *quarantine, size_t test, struct strea
 }
 
 void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
-		       const struct past *past,
+		       const struct flake_stats *past,
 		       void (*take)(const struct release_record *release, void *context),
 		       void *context)
 {
@@ -208,7 +210,8 @@ void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
 	for (size_t i = 0; i < quarantine->tally->tests.count; i++)
 		if (tally_executions(quarantine->tally, order[i]))
 			review_test(quarantine, order[i],
-				    past ? past_streak(past, order[i]) : (struct streak){ 0 },
+				    past ? flake_stats_streak(past, order[i])
+					 : (struct streak){ 0 },
 				    matched, reviews);
 	for (size_t i = 0; i < count; i++) {
 		const struct quarantine_entry *entry = &quarantine->file.entries.items[i];

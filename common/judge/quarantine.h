@@ -19,10 +19,10 @@ bool quarantine_covers(struct quarantine *quarantine, size_t test,
 
 /*
  * Warns of the entries that match no test, and hands over those that can go. order is
- * roster_sorted(), and past may be NULL.
+ * test_index_sorted(), and past may be NULL.
  */
 void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
-		       const struct past *past,
+		       const struct flake_stats *past,
 		       void (*take)(const struct release_record *release, void *context),
 		       void *context);
 

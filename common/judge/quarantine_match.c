@@ -159,7 +159,7 @@ struct tags quarantine_index_find(struct quarantine_index *index, size_t test, c
 {
 	index->found.count = 0;
 	if (index->methods.count)
-		find_disabled(index, roster_name(index->tally->roster, test));
+		find_disabled(index, test_index_name(index->tally->index, test));
 	tally_aliases(index->tally, test, &index->aliases);
 	for (size_t i = 0; i < index->aliases.count; i++)
 		find_by_id(index, index->aliases.items[i], unwanted);

@@ -134,11 +134,11 @@ static enum stage_use take_report(const void *item, void *context)
 		&state->reports, enter_report(state, token, strlen(token), record->config));
 
 	buf_clear(&state->key);
-	names_add_display(&state->key, &file);
+	artifact_name_add_display(&state->key, &file);
 	report->name = arena_strdup(&state->memory, buf_text(&state->key));
 	report->from_rerun_job |= text_contains(report->name, RERUN_JOB_MARK);
 	if (record->origin.artifact)
-		report->job_id = names_job_id(record->origin.artifact);
+		report->job_id = artifact_name_job_id(record->origin.artifact);
 	return STAGE_PASS;
 }
 
@@ -156,7 +156,7 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 {
 	struct reenabling *state = context;
 
-	state->doubtful |= gaps_is_missing_evidence(problem);
+	state->doubtful |= missing_evidence_is_kind(problem);
 	if (!own)
 		failed_jobs_note(&state->failed_jobs, problem);
 }
@@ -318,7 +318,7 @@ void reenable_run(struct stage *stage, struct texts paths, const struct reenable
 	for (size_t i = 0; i < paths.count; i++)
 		stage_read(stage, paths.items[i], &reader);
 	if (!state.any_case && !options->allow_empty)
-		gaps_raise_no_tests(stage);
+		missing_evidence_raise_no_tests(stage);
 	if (!state.any_failure)
 		failed_jobs_raise(&state.failed_jobs, stage);
 	stage_watch(stage, NULL, NULL);

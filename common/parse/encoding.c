@@ -52,7 +52,7 @@ static size_t clean(struct buf *out, const char *data, size_t len, bool single_b
 	return (size_t)(at - data);
 }
 
-static size_t convert(struct decoder *decoder, const char *data, size_t len, bool last)
+static size_t convert(struct encoding *decoder, const char *data, size_t len, bool last)
 {
 	char *in = (char *)data;
 	size_t in_left = len;
@@ -78,8 +78,8 @@ static size_t convert(struct decoder *decoder, const char *data, size_t len, boo
 	return len - in_left;
 }
 
-size_t decoder_add(struct decoder *decoder, struct buf *out, const char *data, size_t len,
-		   bool last)
+size_t encoding_add(struct encoding *decoder, struct buf *out, const char *data, size_t len,
+		    bool last)
 {
 	size_t used;
 
@@ -92,7 +92,7 @@ size_t decoder_add(struct decoder *decoder, struct buf *out, const char *data, s
 }
 
 /* An encoding that iconv does not know is read as UTF-8. */
-static void convert_from(struct decoder *decoder, const char *encoding, size_t unit_bytes)
+static void convert_from(struct encoding *decoder, const char *encoding, size_t unit_bytes)
 {
 	decoder->converter = iconv_open("UTF-8", encoding);
 	decoder->converts = (intptr_t)decoder->converter != -1;
@@ -115,7 +115,7 @@ static void find_declared(const char *head, size_t len, char name[ENCODING_NAME_
 		name[i] = (char)(ascii_is_alpha(*at) ? *at++ | 0x20 : *at++);
 }
 
-static void follow_declaration(struct decoder *decoder, const char *head, size_t len)
+static void follow_declaration(struct encoding *decoder, const char *head, size_t len)
 {
 	/* Writers of "ISO-8859-1" mean windows-1252, which differs only where it has controls. */
 	static const char *const western[] = { "iso-8859-1", "iso8859-1",    "iso_8859-1", "latin1",
@@ -141,7 +141,7 @@ static bool has_shape(const char *head, size_t len, const char *shape, size_t sh
 	return true;
 }
 
-size_t decoder_init(struct decoder *decoder, const char *head, size_t len)
+size_t encoding_init(struct encoding *decoder, const char *head, size_t len)
 {
 	static const struct {
 		const char *shape, *encoding;
@@ -157,7 +157,7 @@ size_t decoder_init(struct decoder *decoder, const char *head, size_t len)
 		{ "\0a\0a", "UTF-16BE", 4, 0, 2 },
 	};
 
-	*decoder = (struct decoder){ 0 };
+	*decoder = (struct encoding){ 0 };
 	if (has_shape(head, len, UTF8_BOM, strlen(UTF8_BOM)))
 		return strlen(UTF8_BOM);
 	for (size_t i = 0; i < ARRAY_LEN(wide); i++) {
@@ -170,10 +170,10 @@ size_t decoder_init(struct decoder *decoder, const char *head, size_t len)
 	return 0;
 }
 
-void decoder_release(struct decoder *decoder)
+void encoding_release(struct encoding *decoder)
 {
 	if (decoder->converts)
 		iconv_close(decoder->converter);
 	buf_release(&decoder->converted);
-	*decoder = (struct decoder){ 0 };
+	*decoder = (struct encoding){ 0 };
 }

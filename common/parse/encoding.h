@@ -7,7 +7,7 @@
 
 #include "base/buf.h"
 
-struct decoder {
+struct encoding {
 	bool single_bytes; /* Every byte is windows-1252. */
 	bool converts;
 	iconv_t converter;
@@ -16,14 +16,14 @@ struct decoder {
 };
 
 /* Tells the encoding from a file's first bytes, and gives the length of its BOM. */
-size_t decoder_init(struct decoder *decoder, const char *head, size_t len);
-void decoder_release(struct decoder *decoder);
+size_t encoding_init(struct encoding *decoder, const char *head, size_t len);
+void encoding_release(struct encoding *decoder);
 
 /*
  * Adds the text of data to out and gives the number of bytes used. Unless last is set, a character
  * that may go on in the next piece is left.
  */
-size_t decoder_add(struct decoder *decoder, struct buf *out, const char *data, size_t len,
-		   bool last);
+size_t encoding_add(struct encoding *decoder, struct buf *out, const char *data, size_t len,
+		    bool last);
 
 #endif

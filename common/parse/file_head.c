@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/utf8.h"
 
-bool head_tag_may_have(const char *tag, const char *attribute)
+bool file_head_tag_may_have(const char *tag, const char *attribute)
 {
 	for (const char *at = tag; *at != '>'; at++) {
 		const char *rest = ascii_is_space(*at) ? text_after(at + 1, attribute) : NULL;
@@ -16,7 +16,7 @@ bool head_tag_may_have(const char *tag, const char *attribute)
 	return false;
 }
 
-const char *head_first_child(const struct report_head *head)
+const char *file_head_first_child(const struct file_head *head)
 {
 	const char *at = head->root_at;
 
@@ -26,18 +26,18 @@ const char *head_first_child(const struct report_head *head)
 	return at && strpbrk(at, " \t\r\n>") ? at : NULL;
 }
 
-const char *head_next_line(const char *at)
+const char *file_head_next_line(const char *at)
 {
 	at = strchr(at, '\n');
 	return at && at[1] ? at + 1 : NULL;
 }
 
-bool head_opens_object(const char *text)
+bool file_head_opens_object(const char *text)
 {
 	return *text == '{' && strchr("\"", *text_skip_space(text + 1));
 }
 
-static bool may_be_log(const struct report_head *head)
+static bool may_be_log(const struct file_head *head)
 {
 	static const char *const extensions[] = { ".json", ".jsonl", ".ndjson",
 						  ".log",  ".out",   ".txt" };
@@ -48,21 +48,21 @@ static bool may_be_log(const struct report_head *head)
 	return head->named || !strchr(path_base(head->name), '.');
 }
 
-const char *head_next_object(const struct report_head *head, const char *after)
+const char *file_head_next_object(const struct file_head *head, const char *after)
 {
-	const char *at = after ? head_next_line(after) : text_skip_space(head->text);
+	const char *at = after ? file_head_next_line(after) : text_skip_space(head->text);
 
-	if (!after && !head_opens_object(at) && !may_be_log(head))
+	if (!after && !file_head_opens_object(at) && !may_be_log(head))
 		return NULL;
-	for (; at; at = head_next_line(at)) {
+	for (; at; at = file_head_next_line(at)) {
 		at = text_or(text_after(at, UTF8_BOM), at);
-		if (head_opens_object(at))
+		if (file_head_opens_object(at))
 			return at;
 	}
 	return NULL;
 }
 
-bool head_string_is(const char *text, const char *const *words)
+bool file_head_string_is(const char *text, const char *const *words)
 {
 	for (; *words; words++)
 		if (text_starts_with(text_after(text_after(text, "\""), *words), "\""))
@@ -70,7 +70,7 @@ bool head_string_is(const char *text, const char *const *words)
 	return false;
 }
 
-const char *head_member(const char *text, const char *end, const char *key)
+const char *file_head_member(const char *text, const char *end, const char *key)
 {
 	size_t len = strlen(key);
 

@@ -4,7 +4,7 @@
 
 #include "parse/xml.h"
 
-struct report_head {
+struct file_head {
 	const char *text; /* As source_head() gives it. */
 	size_t len;
 	const char *name;
@@ -14,27 +14,27 @@ struct report_head {
 };
 
 /* Has the start tag at tag that attribute, or does the head end before that is known? */
-bool head_tag_may_have(const char *tag, const char *attribute);
+bool file_head_tag_may_have(const char *tag, const char *attribute);
 
 /* The "<" of the root's first child, or NULL if the head does not show all of its name. */
-const char *head_first_child(const struct report_head *head);
+const char *file_head_first_child(const struct file_head *head);
 
 /* The start of the line after the one that holds at, or NULL. */
-const char *head_next_line(const char *at);
+const char *file_head_next_line(const char *at);
 
 /* Does text start an object with a quoted key, as JSON does and a logged JavaScript value not? */
-bool head_opens_object(const char *text);
+bool file_head_opens_object(const char *text);
 
 /*
  * The "{" of the next JSON object that starts a line; after is NULL or the last result. It looks
  * past other text only where the file's name suggests a log, since manuals quote reports too.
  */
-const char *head_next_object(const struct report_head *head, const char *after);
+const char *file_head_next_object(const struct file_head *head, const char *after);
 
 /* Is one of the words, which end in a NULL, the string at text? */
-bool head_string_is(const char *text, const char *const *words);
+bool file_head_string_is(const char *text, const char *const *words);
 
 /* The value of the first JSON member of that name before end, or NULL. */
-const char *head_member(const char *text, const char *end, const char *key);
+const char *file_head_member(const char *text, const char *end, const char *key);
 
 #endif

@@ -11,7 +11,7 @@
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define PACKED_BYTES ((size_t)64 * 1024)
 
-struct bytes {
+struct gunzip {
 	int fd; /* -1 for memory. */
 	const char *memory;
 	size_t memory_len, memory_used;
@@ -22,9 +22,9 @@ struct bytes {
 	int64_t inflated;
 };
 
-struct bytes *bytes_from_memory(const void *data, size_t len)
+struct gunzip *gunzip_from_memory(const void *data, size_t len)
 {
-	struct bytes *bytes = xcalloc(1, sizeof(*bytes));
+	struct gunzip *bytes = xcalloc(1, sizeof(*bytes));
 
 	bytes->fd = -1;
 	bytes->memory = data ? data : "";
@@ -32,41 +32,41 @@ struct bytes *bytes_from_memory(const void *data, size_t len)
 	return bytes;
 }
 
-struct bytes *bytes_from_fd(int fd)
+struct gunzip *gunzip_from_fd(int fd)
 {
-	struct bytes *bytes = bytes_from_memory(NULL, 0);
+	struct gunzip *bytes = gunzip_from_memory(NULL, 0);
 
 	bytes->fd = fd;
 	return bytes;
 }
 
-struct bytes *bytes_open(const char *path, struct error *err)
+struct gunzip *gunzip_open(const char *path, struct error *err)
 {
 	int fd = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd >= 0)
-		return bytes_from_fd(fd);
+		return gunzip_from_fd(fd);
 	error_format(err, "%s", strerror(errno));
 	return NULL;
 }
 
-int64_t bytes_inflated(const struct bytes *bytes)
+int64_t gunzip_inflated(const struct gunzip *bytes)
 {
 	return bytes->inflated;
 }
 
-static void forget_progress(struct bytes *bytes)
+static void forget_progress(struct gunzip *bytes)
 {
 	if (bytes->gzipped)
 		inflateEnd(&bytes->zlib);
 	buf_release(&bytes->packed);
-	*bytes = (struct bytes){ .fd = bytes->fd,
-				 .memory = bytes->memory,
-				 .memory_len = bytes->memory_len };
+	*bytes = (struct gunzip){ .fd = bytes->fd,
+				  .memory = bytes->memory,
+				  .memory_len = bytes->memory_len };
 }
 
-void bytes_free(struct bytes *bytes)
+void gunzip_free(struct gunzip *bytes)
 {
 	if (!bytes)
 		return;
@@ -76,7 +76,7 @@ void bytes_free(struct bytes *bytes)
 	free(bytes);
 }
 
-int bytes_rewind(struct bytes *bytes, struct error *err)
+int gunzip_rewind(struct gunzip *bytes, struct error *err)
 {
 	forget_progress(bytes);
 	if (bytes->fd >= 0 && lseek(bytes->fd, 0, SEEK_SET) < 0)
@@ -84,7 +84,7 @@ int bytes_rewind(struct bytes *bytes, struct error *err)
 	return 0;
 }
 
-static ssize_t read_stored(struct bytes *bytes, char *data, size_t size, struct error *err)
+static ssize_t read_stored(struct gunzip *bytes, char *data, size_t size, struct error *err)
 {
 	size_t len = 0;
 
@@ -107,7 +107,7 @@ static ssize_t read_stored(struct bytes *bytes, char *data, size_t size, struct 
 }
 
 /* Gives 1 while there may be more, 0 at the end, or -1. */
-static int inflate_some(struct bytes *bytes, struct error *err)
+static int inflate_some(struct gunzip *bytes, struct error *err)
 {
 	z_stream *zlib = &bytes->zlib;
 	int result;
@@ -137,7 +137,7 @@ static int inflate_some(struct bytes *bytes, struct error *err)
 	return 1;
 }
 
-static ssize_t read_inflated(struct bytes *bytes, char *data, size_t size, struct error *err)
+static ssize_t read_inflated(struct gunzip *bytes, char *data, size_t size, struct error *err)
 {
 	uInt room = (uInt)MIN(size, UINT32_MAX);
 	int rc = 1;
@@ -152,7 +152,7 @@ static ssize_t read_inflated(struct bytes *bytes, char *data, size_t size, struc
 	return room ? (ssize_t)room : rc;
 }
 
-ssize_t bytes_read(struct bytes *bytes, char *data, size_t size, struct error *err)
+ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error *err)
 {
 	ssize_t got;
 

@@ -10,21 +10,21 @@
 
 #define GZIP_MAGIC "\x1F\x8B\x08"
 
-struct bytes;
+struct gunzip;
 
 /* "-" is standard input. NULL on failure. Errors give the cause alone. */
-struct bytes *bytes_open(const char *path, struct error *err);
+struct gunzip *gunzip_open(const char *path, struct error *err);
 /* Takes over fd, and reads from where it stands. */
-struct bytes *bytes_from_fd(int fd);
-struct bytes *bytes_from_memory(const void *data, size_t len);
-void bytes_free(struct bytes *bytes);
+struct gunzip *gunzip_from_fd(int fd);
+struct gunzip *gunzip_from_memory(const void *data, size_t len);
+void gunzip_free(struct gunzip *bytes);
 
 /* Fills data unless the end comes first. Gives the number of bytes, 0 at the end, or -1. */
-ssize_t bytes_read(struct bytes *bytes, char *data, size_t size, struct error *err);
+ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error *err);
 
 /* How much has come out of gzip so far. */
-int64_t bytes_inflated(const struct bytes *bytes);
+int64_t gunzip_inflated(const struct gunzip *bytes);
 
-int bytes_rewind(struct bytes *bytes, struct error *err);
+int gunzip_rewind(struct gunzip *bytes, struct error *err);
 
 #endif

@@ -7,8 +7,8 @@
 #define PIECE_BYTES SOURCE_HEAD_BYTES
 
 struct source {
-	struct bytes *bytes;
-	struct decoder decoder;
+	struct gunzip *bytes;
+	struct encoding decoder;
 	bool started, at_end;
 	struct buf raw;
 	struct buf text;
@@ -19,7 +19,7 @@ struct source {
 	struct error failure;
 };
 
-static struct source *source_new(struct bytes *bytes)
+static struct source *source_new(struct gunzip *bytes)
 {
 	struct source *source = xcalloc(1, sizeof(*source));
 
@@ -31,22 +31,22 @@ static struct source *source_new(struct bytes *bytes)
 
 struct source *source_open(const char *path, struct error *err)
 {
-	struct bytes *bytes = bytes_open(path, err);
+	struct gunzip *bytes = gunzip_open(path, err);
 
 	return bytes ? source_new(bytes) : NULL;
 }
 
 struct source *source_from_memory(const void *data, size_t len)
 {
-	return source_new(bytes_from_memory(data, len));
+	return source_new(gunzip_from_memory(data, len));
 }
 
 void source_free(struct source *source)
 {
 	if (!source)
 		return;
-	bytes_free(source->bytes);
-	decoder_release(&source->decoder);
+	gunzip_free(source->bytes);
+	encoding_release(&source->decoder);
 	buf_release(&source->raw);
 	buf_release(&source->text);
 	free(source);
@@ -54,13 +54,13 @@ void source_free(struct source *source)
 
 int source_rewind(struct source *source, struct error *err)
 {
-	decoder_release(&source->decoder);
+	encoding_release(&source->decoder);
 	buf_clear(&source->raw);
 	buf_clear(&source->text);
 	source->started = source->at_end = source->failed = false;
 	source->taken = 0;
 	source->lines = 0;
-	return bytes_rewind(source->bytes, err);
+	return gunzip_rewind(source->bytes, err);
 }
 
 static size_t shown(const struct source *source)
@@ -71,25 +71,25 @@ static size_t shown(const struct source *source)
 static void decode_piece(struct source *source)
 {
 	struct buf *raw = &source->raw;
-	ssize_t got = bytes_read(source->bytes, buf_reserve(raw, PIECE_BYTES), PIECE_BYTES,
-				 &source->failure);
+	ssize_t got = gunzip_read(source->bytes, buf_reserve(raw, PIECE_BYTES), PIECE_BYTES,
+				  &source->failure);
 	size_t used = 0;
 
-	if (bytes_inflated(source->bytes) > SOURCE_MAX_INFLATED_BYTES)
+	if (gunzip_inflated(source->bytes) > SOURCE_MAX_INFLATED_BYTES)
 		got = error_set(&source->failure, "it inflates to more than %d GiB",
 				(int)(SOURCE_MAX_INFLATED_BYTES >> 30));
 	source->failed = got < 0;
 	source->at_end = got <= 0;
 	buf_advance(raw, (size_t)MAX(got, 0));
 	if (!source->started)
-		used = decoder_init(&source->decoder, raw->data, raw->len);
+		used = encoding_init(&source->decoder, raw->data, raw->len);
 	source->started = true;
 	if (source->taken) {
 		buf_remove(&source->text, 0, source->taken);
 		source->taken = 0;
 	}
-	used += decoder_add(&source->decoder, &source->text, raw->data + used, raw->len - used,
-			    source->at_end);
+	used += encoding_add(&source->decoder, &source->text, raw->data + used, raw->len - used,
+			     source->at_end);
 	buf_remove(raw, 0, used);
 }
 

@@ -46,7 +46,7 @@ static int take_line(const struct record_line *line, struct arena *memory, void 
 
 int capabilities_read(struct capabilities *set, struct source *source, struct error *err)
 {
-	if (lines_read(source, take_line, set, err) < 0)
+	if (record_file_read(source, take_line, set, err) < 0)
 		return -1;
 	if (!set->by_name.count)
 		return error_set(err, "it holds no capability records; probe-runner writes them");

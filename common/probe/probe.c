@@ -26,18 +26,18 @@ static const struct probe built_in[] = {
 	{ "memory", .ask_kernel = machine_memory },
 	{ "nvidia",
 	  .argv = { "nvidia-smi", "--query-gpu=name,compute_cap", "--format=csv,noheader" },
-	  .answer = answer_nvidia },
+	  .answer = probe_output_nvidia },
 	/* Older drivers cannot be asked for compute_cap. */
-	{ "nvidia", .argv = { "nvidia-smi", "-L" }, .answer = answer_nvidia },
-	{ "amd", .argv = { "rocminfo" }, .answer = answer_amd },
-	{ "amd", .argv = { "/opt/rocm/bin/rocminfo" }, .answer = answer_amd },
-	{ "mpi", .argv = { "mpirun", "--version" }, .answer = answer_mpi },
-	{ "mpi", .argv = { "mpiexec", "--version" }, .answer = answer_mpi },
-	{ "ucx", .argv = { "ucx_info", "-v" }, .answer = answer_version },
+	{ "nvidia", .argv = { "nvidia-smi", "-L" }, .answer = probe_output_nvidia },
+	{ "amd", .argv = { "rocminfo" }, .answer = probe_output_amd },
+	{ "amd", .argv = { "/opt/rocm/bin/rocminfo" }, .answer = probe_output_amd },
+	{ "mpi", .argv = { "mpirun", "--version" }, .answer = probe_output_mpi },
+	{ "mpi", .argv = { "mpiexec", "--version" }, .answer = probe_output_mpi },
+	{ "ucx", .argv = { "ucx_info", "-v" }, .answer = probe_output_version },
 	{ "perf", .ask_kernel = machine_perf },
 	{ "ptrace", .ask_kernel = machine_ptrace },
-	{ "python", .argv = { "python3", "--version" }, .answer = answer_version },
-	{ "python", .argv = { "python", "--version" }, .answer = answer_version },
+	{ "python", .argv = { "python3", "--version" }, .answer = probe_output_version },
+	{ "python", .argv = { "python", "--version" }, .answer = probe_output_version },
 };
 
 /* "gpu" is the sum of these. */
@@ -121,14 +121,15 @@ static void choose_probes(struct prober *prober)
 		const char *name = table_key(&prober->pythons, order[i]);
 
 		choose(prober, (struct probe){ name, .argv = { name, "--version" },
-					       .answer = answer_version });
+					       .answer = probe_output_version });
 	}
 	free(order);
 	for (size_t i = 0; i < prober->rules->custom_count; i++) {
 		struct custom_probe *custom = &prober->rules->customs[i];
 
-		choose(prober, (struct probe){ custom->name, .argv = CHILD_SHELL(custom->command),
-					       .answer = answer_first_line, .custom = custom });
+		choose(prober,
+		       (struct probe){ custom->name, .argv = CHILD_SHELL(custom->command),
+				       .answer = probe_output_first_line, .custom = custom });
 	}
 }
 
@@ -159,7 +160,7 @@ static void add_fault(struct buf *out, const struct probe *probe, const struct c
 		buf_printf(out, "%s ", program);
 		child_add_end(out, &capture->end);
 		buf_puts(out, *text_skip_space(buf_text(&capture->output)) ? ": " : NULL);
-		answer_add_first_line(out, buf_text(&capture->output));
+		probe_output_add_first_line(out, buf_text(&capture->output));
 	}
 }
 

@@ -6,7 +6,7 @@
 
 #define MAX_LINE_BYTES 200
 
-void answer_add_first_line(struct buf *out, const char *output)
+void probe_output_add_first_line(struct buf *out, const char *output)
 {
 	const char *line = text_skip_space(output);
 
@@ -14,10 +14,10 @@ void answer_add_first_line(struct buf *out, const char *output)
 	text_trim(out);
 }
 
-void answer_first_line(const char *output, struct finding *finding)
+void probe_output_first_line(const char *output, struct finding *finding)
 {
 	finding->present = true;
-	answer_add_first_line(&finding->text, output);
+	probe_output_add_first_line(&finding->text, output);
 }
 
 /* The first word such as 1.15.0 in text, or NULL. */
@@ -35,7 +35,7 @@ static const char *find_version(const char *text, int *len)
 	return NULL;
 }
 
-void answer_version(const char *output, struct finding *finding)
+void probe_output_version(const char *output, struct finding *finding)
 {
 	int len;
 	const char *version = find_version(output, &len);
@@ -45,7 +45,7 @@ void answer_version(const char *output, struct finding *finding)
 		buf_add(&finding->text, version, (size_t)len);
 }
 
-void answer_mpi(const char *output, struct finding *finding)
+void probe_output_mpi(const char *output, struct finding *finding)
 {
 	/* Those built on another implementation may mention it too, so they come first. */
 	static const struct {
@@ -71,7 +71,7 @@ void answer_mpi(const char *output, struct finding *finding)
 			return;
 		}
 	}
-	answer_first_line(output, finding);
+	probe_output_first_line(output, finding);
 }
 
 static bool names_a_gpu(const char *entry, int64_t listed)
@@ -153,16 +153,16 @@ static bool is_amd_gpu(const char *line, struct buf *architecture)
 
 	if (!text_starts_with(name, "gfx"))
 		return false;
-	answer_add_first_line(architecture, name);
+	probe_output_add_first_line(architecture, name);
 	return true;
 }
 
-void answer_nvidia(const char *output, struct finding *finding)
+void probe_output_nvidia(const char *output, struct finding *finding)
 {
 	find_gpus(output, is_nvidia_gpu, "CUDA_VISIBLE_DEVICES", finding);
 }
 
-void answer_amd(const char *output, struct finding *finding)
+void probe_output_amd(const char *output, struct finding *finding)
 {
 	find_gpus(output, is_amd_gpu, "HIP_VISIBLE_DEVICES", finding);
 }

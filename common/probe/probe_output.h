@@ -5,21 +5,21 @@
 #include "probe/machine.h"
 
 /* nvidia-smi --query-gpu=name,compute_cap --format=csv,noheader, or nvidia-smi -L */
-void answer_nvidia(const char *output, struct finding *finding);
+void probe_output_nvidia(const char *output, struct finding *finding);
 
 /* rocminfo */
-void answer_amd(const char *output, struct finding *finding);
+void probe_output_amd(const char *output, struct finding *finding);
 
 /* mpirun --version */
-void answer_mpi(const char *output, struct finding *finding);
+void probe_output_mpi(const char *output, struct finding *finding);
 
 /* ucx_info -v, python3 --version */
-void answer_version(const char *output, struct finding *finding);
+void probe_output_version(const char *output, struct finding *finding);
 
 /* Any other command, whose first line is the value. */
-void answer_first_line(const char *output, struct finding *finding);
+void probe_output_first_line(const char *output, struct finding *finding);
 
 /* Adds the first line of output that is not blank, cut to a length that suits a table. */
-void answer_add_first_line(struct buf *out, const char *output);
+void probe_output_add_first_line(struct buf *out, const char *output);
 
 #endif

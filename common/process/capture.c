@@ -80,9 +80,9 @@ void captures_run(struct capture *captures, size_t count, int64_t timeout_ms, bo
 	struct pollfd *outputs = xcalloc(count, sizeof(*outputs));
 	pid_t *pids = xcalloc(count, sizeof(*pids));
 	int64_t deadline = clock_monotonic_ms() + timeout_ms;
-	struct family family;
+	struct descendants descendants;
 
-	family_init(&family);
+	descendants_init(&descendants);
 	for (size_t i = 0; i < count; i++)
 		pids[i] = start(&captures[i], &outputs[i]);
 	for (bool busy = count > 0; busy && clock_monotonic_ms() < deadline;) {
@@ -100,8 +100,8 @@ void captures_run(struct capture *captures, size_t count, int64_t timeout_ms, bo
 		stop_reading(&outputs[i]);
 		text_shorten(&captures[i].output, CAPTURE_MAX_BYTES);
 	}
-	family_kill(&family);
-	family_release(&family);
+	descendants_kill(&descendants);
+	descendants_release(&descendants);
 	free(outputs);
 	free(pids);
 }

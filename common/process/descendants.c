@@ -65,10 +65,10 @@ static void list_processes(struct processes *list)
 	VECTOR_SORT(list->all, compare_pids);
 }
 
-static bool is_stranger(const struct family *family, pid_t pid)
+static bool is_stranger(const struct descendants *descendants, pid_t pid)
 {
-	for (size_t i = 0; i < family->strangers.count; i++)
-		if (family->strangers.items[i] == pid)
+	for (size_t i = 0; i < descendants->strangers.count; i++)
+		if (descendants->strangers.items[i] == pid)
 			return true;
 	return false;
 }
@@ -83,7 +83,7 @@ static bool has_our_parent(const struct processes *list, const struct process *p
 }
 
 /* Parents nearly always have the lower id, so this seldom takes more than two passes. */
-static void mark_descendants(const struct family *family, struct processes *list)
+static void mark_descendants(const struct descendants *descendants, struct processes *list)
 {
 	pid_t self = getpid();
 
@@ -92,39 +92,39 @@ static void mark_descendants(const struct family *family, struct processes *list
 		for (size_t i = 0; i < list->all.count; i++) {
 			struct process *process = &list->all.items[i];
 
-			if (!process->is_ours && !is_stranger(family, process->stat.pid) &&
+			if (!process->is_ours && !is_stranger(descendants, process->stat.pid) &&
 			    (process->stat.parent == self || has_our_parent(list, process)))
 				found = process->is_ours = true;
 		}
 	}
 }
 
-void family_init(struct family *family)
+void descendants_init(struct descendants *descendants)
 {
 	struct processes list = { 0 };
 
-	*family = (struct family){ 0 };
+	*descendants = (struct descendants){ 0 };
 	list_processes(&list);
-	mark_descendants(family, &list);
+	mark_descendants(descendants, &list);
 	for (size_t i = 0; i < list.all.count; i++)
 		if (list.all.items[i].is_ours)
-			*VECTOR_PUSH(family->strangers) = list.all.items[i].stat.pid;
+			*VECTOR_PUSH(descendants->strangers) = list.all.items[i].stat.pid;
 	free(list.all.items);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-void family_release(struct family *family)
+void descendants_release(struct descendants *descendants)
 {
-	free(family->strangers.items);
+	free(descendants->strangers.items);
 }
 
-bool family_signal(const struct family *family, pid_t group, int signal_number)
+bool descendants_signal(const struct descendants *descendants, pid_t group, int signal_number)
 {
 	struct processes list = { 0 };
 	bool anybody = group && kill(-group, signal_number) == 0;
 
 	list_processes(&list);
-	mark_descendants(family, &list);
+	mark_descendants(descendants, &list);
 	for (size_t i = 0; i < list.all.count; i++) {
 		const struct process *process = &list.all.items[i];
 
@@ -137,11 +137,11 @@ bool family_signal(const struct family *family, pid_t group, int signal_number)
 	return anybody;
 }
 
-void family_kill(const struct family *family)
+void descendants_kill(const struct descendants *descendants)
 {
 	int64_t deadline = clock_monotonic_ms() + KILL_WAIT_MS;
 
-	while (family_signal(family, 0, SIGKILL) && clock_monotonic_ms() < deadline)
+	while (descendants_signal(descendants, 0, SIGKILL) && clock_monotonic_ms() < deadline)
 		clock_sleep_ms(KILL_TICK_MS);
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		continue;

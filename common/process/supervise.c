@@ -27,7 +27,7 @@
 struct supervisor {
 	const struct supervision *rules;
 	struct ending *ending;
-	struct family family;
+	struct descendants descendants;
 	struct relay relays[STREAMS];
 	int signal_fd;
 	pid_t group;
@@ -113,7 +113,7 @@ static enum stop_cause run_until_stop(struct supervisor *s)
 static bool signal_all(const struct supervisor *s, int number)
 {
 	if (s->ending->stop)
-		return family_signal(&s->family, s->group, number);
+		return descendants_signal(&s->descendants, s->group, number);
 	return kill(-s->group, number) == 0;
 }
 
@@ -151,7 +151,7 @@ static void end_processes(struct supervisor *s)
 	if (!gone && !signal_and_wait(s, first == SIGTERM ? 0 : SIGTERM, grace_ms))
 		signal_and_wait(s, SIGKILL, KILLED_WAIT_MS);
 	if (stop && !s->cancel_signal)
-		family_kill(&s->family);
+		descendants_kill(&s->descendants);
 }
 
 /* After a normal end, a slow reader is waited for as long as it takes. */
@@ -211,7 +211,7 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 	s->ending = ending;
 	s->relays[0].from = s->relays[1].from = -1;
 	s->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-	family_init(&s->family);
+	descendants_init(&s->descendants);
 	take_signals(s);
 	if (!s->cancel_signal && start(s)) {
 		ending->stop = run_until_stop(s);
@@ -221,7 +221,7 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 	}
 	if (s->cancel_signal) {
 		ending->stop = STOP_CANCEL;
-		family_kill(&s->family);
+		descendants_kill(&s->descendants);
 	}
 	for (size_t i = 0; i < STREAMS; i++) {
 		relay_close(&s->relays[i]);
@@ -230,6 +230,6 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 	}
 	if (s->signal_fd >= 0)
 		close(s->signal_fd);
-	family_release(&s->family);
+	descendants_release(&s->descendants);
 	free(s);
 }

@@ -7,19 +7,19 @@
 
 #define OTHER_NAMES_SHOWN 5
 
-void catalog_release(struct catalog *catalog)
+void artifact_list_release(struct artifact_list *list)
 {
-	free(catalog->items.items);
-	table_release(&catalog->other_names);
-	arena_release(&catalog->memory);
+	free(list->items.items);
+	table_release(&list->other_names);
+	arena_release(&list->memory);
 }
 
-bool catalog_wants(struct catalog *catalog, const char *name)
+bool artifact_list_wants(struct artifact_list *list, const char *name)
 {
-	if (!catalog->selection->names.count || glob_match_any(catalog->selection->names, name))
+	if (!list->selection->names.count || glob_match_any(list->selection->names, name))
 		return true;
-	if (catalog->other_names.count <= OTHER_NAMES_SHOWN)
-		table_insert(&catalog->other_names, name);
+	if (list->other_names.count <= OTHER_NAMES_SHOWN)
+		table_insert(&list->other_names, name);
 	return false;
 }
 
@@ -29,7 +29,7 @@ static void *put_logical(struct table *table, const char *name)
 	struct buf logical = BUF_INIT;
 	void *value;
 
-	names_add_logical(&logical, name);
+	artifact_name_add_logical(&logical, name);
 	value = table_put(table, buf_text(&logical));
 	buf_release(&logical);
 	return value;
@@ -39,7 +39,7 @@ static void *put_logical(struct table *table, const char *name)
  * linux/junit.zip and mac/junit.zip are neither one configuration nor attempts of one thing, so
  * objects that only their folders tell apart are called by those too.
  */
-static void name_artifacts(struct catalog *catalog)
+static void name_artifacts(struct artifact_list *list)
 {
 	struct namesakes {
 		const char *first_place;
@@ -48,20 +48,20 @@ static void name_artifacts(struct catalog *catalog)
 	struct table names = TABLE_INIT(struct namesakes);
 	struct buf place = BUF_INIT;
 
-	for (size_t i = 0; i < catalog->items.count; i++) {
-		const struct item *item = &catalog->items.items[i];
+	for (size_t i = 0; i < list->items.count; i++) {
+		const struct item *item = &list->items.items[i];
 		struct namesakes *namesakes = put_logical(&names, item->name);
 
 		if (!item->place)
 			continue;
 		buf_clear(&place);
-		names_add_logical(&place, item->place);
+		artifact_name_add_logical(&place, item->place);
 		if (!namesakes->first_place)
-			namesakes->first_place = arena_strdup(&catalog->memory, buf_text(&place));
+			namesakes->first_place = arena_strdup(&list->memory, buf_text(&place));
 		namesakes->scattered |= !text_equals(namesakes->first_place, buf_text(&place));
 	}
-	for (size_t i = 0; i < catalog->items.count; i++) {
-		struct item *item = &catalog->items.items[i];
+	for (size_t i = 0; i < list->items.count; i++) {
+		struct item *item = &list->items.items[i];
 		const struct namesakes *namesakes = put_logical(&names, item->name);
 
 		item->origin.artifact =
@@ -71,11 +71,11 @@ static void name_artifacts(struct catalog *catalog)
 	table_release(&names);
 }
 
-static bool is_of_wanted_attempt(const struct catalog *catalog, int64_t attempt)
+static bool is_of_wanted_attempt(const struct artifact_list *list, int64_t attempt)
 {
-	int64_t last = catalog->run.attempt;
+	int64_t last = list->run.attempt;
 
-	return !last || (catalog->selection->only_attempt ? attempt == last : attempt <= last);
+	return !last || (list->selection->only_attempt ? attempt == last : attempt <= last);
 }
 
 /* Ids do not follow time, so they only break ties. */
@@ -94,28 +94,28 @@ static int compare_items(const void *a, const void *b)
 static const char *twin_key(struct buf *key, const struct item *item, int64_t attempt)
 {
 	buf_clear(key);
-	buf_printf(key, "%" PRId64 " %" PRId64 " ", attempt, names_job_id(item->name));
-	names_add_logical(key, item->origin.artifact);
+	buf_printf(key, "%" PRId64 " %" PRId64 " ", attempt, artifact_name_job_id(item->name));
+	artifact_name_add_logical(key, item->origin.artifact);
 	return key->data;
 }
 
 /* An object whose key names no attempt is the twin of GitHub's newest, or else of this attempt. */
-static void join_twins(struct catalog *catalog)
+static void join_twins(struct artifact_list *list)
 {
 	struct table on_github = TABLE_INIT(struct item *);
-	struct item *items = catalog->items.items;
+	struct item *items = list->items.items;
 	struct buf key = BUF_INIT;
 
-	VECTOR_SORT(catalog->items, compare_items);
-	for (size_t i = catalog->items.count; i--;) {
+	VECTOR_SORT(list->items, compare_items);
+	for (size_t i = list->items.count; i--;) {
 		if (items[i].store != STORE_GITHUB ||
-		    (catalog->run.attempt && items[i].origin.attempt > catalog->run.attempt))
+		    (list->run.attempt && items[i].origin.attempt > list->run.attempt))
 			continue;
 		*(struct item **)table_put(&on_github, twin_key(&key, &items[i], 0)) = &items[i];
 		twin_key(&key, &items[i], items[i].origin.attempt);
 		*(struct item **)table_put(&on_github, key.data) = &items[i];
 	}
-	for (size_t i = 0; i < catalog->items.count; i++) {
+	for (size_t i = 0; i < list->items.count; i++) {
 		struct item *object = &items[i];
 		struct item **artifact;
 
@@ -123,43 +123,43 @@ static void join_twins(struct catalog *catalog)
 			continue;
 		artifact = table_get(&on_github, twin_key(&key, object, object->origin.attempt));
 		if (artifact && !(*artifact)->twin) {
-			struct item *copy = arena_alloc(&catalog->memory, sizeof(*copy));
+			struct item *copy = arena_alloc(&list->memory, sizeof(*copy));
 
 			*copy = *object;
 			(*artifact)->twin = copy;
 			object->twin = copy;
 		} else if (!object->origin.attempt) {
-			object->origin.attempt = catalog->run.attempt;
+			object->origin.attempt = list->run.attempt;
 		}
 	}
 	buf_release(&key);
 	table_release(&on_github);
 }
 
-static void drop_unwanted(struct catalog *catalog)
+static void drop_unwanted(struct artifact_list *list)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < catalog->items.count; i++) {
-		const struct item *item = &catalog->items.items[i];
+	for (size_t i = 0; i < list->items.count; i++) {
+		const struct item *item = &list->items.items[i];
 
 		if (item->store == STORE_S3 && item->twin)
 			continue;
-		if (is_of_wanted_attempt(catalog, item->origin.attempt))
-			catalog->items.items[kept++] = *item;
+		if (is_of_wanted_attempt(list, item->origin.attempt))
+			list->items.items[kept++] = *item;
 		else
-			catalog->other_attempts++;
+			list->other_attempts++;
 	}
-	catalog->items.count = kept;
+	list->items.count = kept;
 }
 
 /* Equal names within one attempt come from parallel jobs, and all count. */
-static void mark_superseded(struct catalog *catalog)
+static void mark_superseded(struct artifact_list *list)
 {
 	struct table newest = TABLE_INIT(int64_t);
 
-	for (size_t i = 0; i < catalog->items.count; i++) {
-		struct origin *origin = &catalog->items.items[i].origin;
+	for (size_t i = 0; i < list->items.count; i++) {
+		struct origin *origin = &list->items.items[i].origin;
 		int64_t *attempt = put_logical(&newest, origin->artifact);
 
 		*attempt = MAX(*attempt, origin->attempt);
@@ -168,24 +168,24 @@ static void mark_superseded(struct catalog *catalog)
 	table_release(&newest);
 }
 
-void catalog_settle(struct catalog *catalog)
+void artifact_list_settle(struct artifact_list *list)
 {
-	name_artifacts(catalog);
-	join_twins(catalog);
-	drop_unwanted(catalog);
-	VECTOR_SORT(catalog->items, compare_items);
-	mark_superseded(catalog);
+	name_artifacts(list);
+	join_twins(list);
+	drop_unwanted(list);
+	VECTOR_SORT(list->items, compare_items);
+	mark_superseded(list);
 }
 
-size_t catalog_drop_expired(struct catalog *catalog)
+size_t artifact_list_drop_expired(struct artifact_list *list)
 {
-	size_t before = catalog->items.count;
+	size_t before = list->items.count;
 
-	catalog->items.count = 0;
+	list->items.count = 0;
 	for (size_t i = 0; i < before; i++)
-		if (!item_is_lost(&catalog->items.items[i]))
-			catalog->items.items[catalog->items.count++] = catalog->items.items[i];
-	return before - catalog->items.count;
+		if (!item_is_lost(&list->items.items[i]))
+			list->items.items[list->items.count++] = list->items.items[i];
+	return before - list->items.count;
 }
 
 static void add_other_names(struct buf *out, const struct table *names)
@@ -197,23 +197,23 @@ static void add_other_names(struct buf *out, const struct table *names)
 		buf_puts(out, " and more (see --list)");
 }
 
-void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out)
+void artifact_list_explain_emptiness(const struct artifact_list *list, struct buf *out)
 {
-	struct texts names = catalog->selection->names;
+	struct texts names = list->selection->names;
 
 	buf_puts(out, "no artifact");
 	for (size_t i = 0; i < names.count; i++)
 		buf_printf(out, " %s '%s'", i ? "or" : "matches", names.items[i]);
 	if (!names.count)
 		buf_puts(out, " was found");
-	if (catalog->other_attempts)
+	if (list->other_attempts)
 		buf_printf(out,
 			   " %s attempt %" PRId64 ", though other attempts have %" PRId64
 			   "; check --attempt and --only-attempt",
-			   catalog->selection->only_attempt ? "in" : "as of", catalog->run.attempt,
-			   catalog->other_attempts);
-	else if (catalog->other_names.count)
-		add_other_names(out, &catalog->other_names);
+			   list->selection->only_attempt ? "in" : "as of", list->run.attempt,
+			   list->other_attempts);
+	else if (list->other_names.count)
+		add_other_names(out, &list->other_names);
 	else
 		buf_puts(out, "; check that the tests' jobs upload their reports with "
 			      "'if: always()', and that this job 'needs' them");

@@ -36,7 +36,7 @@ struct selection {
 };
 
 /* All zeros but for run and selection is empty. */
-struct catalog {
+struct artifact_list {
 	struct origin run; /* Its attempt is the last that is wanted; 0 for all. */
 	const struct selection *selection;
 	VECTOR(struct item) items;
@@ -46,21 +46,21 @@ struct catalog {
 	struct arena memory;	  /* For the items' strings. */
 };
 
-void catalog_release(struct catalog *catalog);
+void artifact_list_release(struct artifact_list *list);
 
 /* Is an artifact of this name wanted? Those that are not are noted. */
-bool catalog_wants(struct catalog *catalog, const char *name);
+bool artifact_list_wants(struct artifact_list *list, const char *name);
 
 /*
  * Drops what is of unwanted attempts, joins twins, marks what is superseded and sorts the rest,
  * newest attempt first. Nothing may be added afterwards.
  */
-void catalog_settle(struct catalog *catalog);
+void artifact_list_settle(struct artifact_list *list);
 
 /* Drops the items that can no longer be had from any store, and gives their number. */
-size_t catalog_drop_expired(struct catalog *catalog);
+size_t artifact_list_drop_expired(struct artifact_list *list);
 
-/* Adds why a settled catalog is empty, and the remedy. */
-void catalog_explain_emptiness(const struct catalog *catalog, struct buf *out);
+/* Adds why a settled list is empty, and the remedy. */
+void artifact_list_explain_emptiness(const struct artifact_list *list, struct buf *out);
 
 #endif

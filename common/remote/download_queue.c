@@ -13,7 +13,7 @@
 #define WINDOW_TASKS 4096
 
 struct delivery {
-	const struct delivery_options *options;
+	const struct download_queue_options *options;
 	struct stage *stage;
 	struct downloader downloader;
 	size_t total;
@@ -110,17 +110,17 @@ static void commit_task(void *data, void *context)
 	free(task);
 }
 
-static void run_tasks(struct delivery *delivery, const struct catalog *catalogs, size_t count)
+static void run_tasks(struct delivery *delivery, const struct artifact_list *lists, size_t count)
 {
 	size_t threads = delivery->options->list_only ? 1 : (size_t)delivery->options->jobs;
 	struct pool *pool = pool_new(threads, WINDOW_TASKS,
 				     (struct pool_work){ run_task, commit_task, delivery });
 
-	for (const struct catalog *catalog = catalogs; catalog < catalogs + count; catalog++) {
-		for (size_t i = 0; i < catalog->items.count; i++) {
+	for (const struct artifact_list *list = lists; list < lists + count; list++) {
+		for (size_t i = 0; i < list->items.count; i++) {
 			struct task *task = xcalloc(1, sizeof(*task));
 
-			task->item = &catalog->items.items[i];
+			task->item = &list->items.items[i];
 			pool_submit(pool, task);
 		}
 	}
@@ -128,15 +128,16 @@ static void run_tasks(struct delivery *delivery, const struct catalog *catalogs,
 	diag_progress(NULL);
 }
 
-void deliver_catalogs(struct github *github, struct s3 *s3, const struct catalog *catalogs,
-		      size_t count, const struct delivery_options *options, struct stage *stage)
+void download_queue_run(struct github *github, struct s3 *s3, const struct artifact_list *lists,
+			size_t count, const struct download_queue_options *options,
+			struct stage *stage)
 {
 	struct delivery delivery = { .options = options, .stage = stage };
 	struct error err;
 	char *dir = NULL;
 
 	for (size_t i = 0; i < count; i++)
-		delivery.total += catalogs[i].items.count;
+		delivery.total += lists[i].items.count;
 	if (!delivery.total)
 		return;
 	if (!options->list_only && !(dir = env_make_work_dir(options->dir, &err))) {
@@ -146,6 +147,6 @@ void deliver_catalogs(struct github *github, struct s3 *s3, const struct catalog
 	}
 	delivery.downloader = (struct downloader){ github, s3, dir, show_progress, &delivery };
 	stage_flush(stage);
-	run_tasks(&delivery, catalogs, count);
+	run_tasks(&delivery, lists, count);
 	free(dir);
 }

@@ -6,7 +6,7 @@
 #include "stream/records_files.h"
 #include "stream/stage.h"
 
-struct delivery_options {
+struct download_queue_options {
 	const char *dir; /* As env_make_work_dir() takes it. */
 	bool list_only;
 	int64_t jobs;
@@ -15,8 +15,9 @@ struct delivery_options {
 	void *context;
 };
 
-/* Writes a record or raises a problem for each item of the settled catalogs, in order. */
-void deliver_catalogs(struct github *github, struct s3 *s3, const struct catalog *catalogs,
-		      size_t count, const struct delivery_options *options, struct stage *stage);
+/* Writes a record or raises a problem for each item of the settled lists, in order. */
+void download_queue_run(struct github *github, struct s3 *s3, const struct artifact_list *lists,
+			size_t count, const struct download_queue_options *options,
+			struct stage *stage);
 
 #endif

@@ -6,7 +6,7 @@
 #include "remote/github_jobs.h"
 #include "remote/github_past.h"
 #include "remote/placeholders.h"
-#include "remote/s3_catalog.h"
+#include "remote/s3_list.h"
 
 struct fetcher {
 	const struct fetch_options *options;
@@ -17,28 +17,28 @@ struct fetcher {
 	struct arena memory;
 };
 
-static bool add_from_s3(struct fetcher *fetcher, struct catalog *catalog)
+static bool add_from_s3(struct fetcher *fetcher, struct artifact_list *list)
 {
-	struct problem_record problem = { .kind = "request-failed", .origin = catalog->run };
+	struct problem_record problem = { .kind = "request-failed", .origin = list->run };
 	struct error err;
 
-	if (s3_catalog(fetcher->s3, s3_url_key(fetcher->options->s3_url), catalog, &err) == 0)
+	if (s3_list_artifacts(fetcher->s3, s3_url_key(fetcher->options->s3_url), list, &err) == 0)
 		return true;
 	stage_problemf(fetcher->stage, &problem, "%s", err.message);
 	return false;
 }
 
-static void complain_of_emptiness(struct fetcher *fetcher, const struct catalog *catalog)
+static void complain_of_emptiness(struct fetcher *fetcher, const struct artifact_list *list)
 {
-	struct problem_record problem = { .kind = "no-artifacts", .origin = catalog->run };
+	struct problem_record problem = { .kind = "no-artifacts", .origin = list->run };
 	struct buf message = BUF_INIT;
 
 	if (fetcher->github)
-		github_add_run_name(&message, &catalog->run);
+		github_add_run_name(&message, &list->run);
 	if (fetcher->s3)
 		buf_printf(&message, "%s%s", message.len ? " and " : "", fetcher->options->s3_url);
 	buf_puts(&message, ": ");
-	catalog_explain_emptiness(catalog, &message);
+	artifact_list_explain_emptiness(list, &message);
 	if (fetcher->options->last)
 		buf_puts(&message, "; for the earlier runs alone, pass --only-past");
 	problem.message = message.data;
@@ -51,24 +51,24 @@ static void fetch_judged(struct fetcher *fetcher, bool on_github)
 	const struct fetch_options *options = fetcher->options;
 	struct jobs_options jobs = { options->ignored_jobs, options->selection.only_attempt,
 				     options->inside };
-	struct catalog catalog = { .run = fetcher->judged.origin,
-				   .selection = &options->selection };
+	struct artifact_list list = { .run = fetcher->judged.origin,
+				      .selection = &options->selection };
 	bool listed = !fetcher->github;
 
 	/* Jobs first: whatever one that has finished by now uploaded is then in the listing. */
 	if (on_github) {
 		github_report_jobs(fetcher->github, &fetcher->judged, &jobs, fetcher->stage);
-		listed = github_run_catalog(fetcher->github, &fetcher->judged, &catalog,
-					    fetcher->stage);
+		listed = github_run_list_artifacts(fetcher->github, &fetcher->judged, &list,
+						   fetcher->stage);
 	}
 	if (fetcher->s3)
-		listed &= add_from_s3(fetcher, &catalog);
-	catalog_settle(&catalog);
-	if (listed && !catalog.items.count)
-		complain_of_emptiness(fetcher, &catalog);
-	deliver_catalogs(fetcher->github, fetcher->s3, &catalog, 1, &options->delivery,
-			 fetcher->stage);
-	catalog_release(&catalog);
+		listed &= add_from_s3(fetcher, &list);
+	artifact_list_settle(&list);
+	if (listed && !list.items.count)
+		complain_of_emptiness(fetcher, &list);
+	download_queue_run(fetcher->github, fetcher->s3, &list, 1, &options->delivery,
+			   fetcher->stage);
+	artifact_list_release(&list);
 }
 
 /* Trouble with the past is a warning, unless the past is all that was asked for. */
@@ -107,62 +107,62 @@ static bool find_past(struct fetcher *fetcher, struct past_runs *past)
 }
 
 /* Old runs lose their artifacts in the ordinary course of things, so one warning a run will do. */
-static void drop_expired(struct fetcher *fetcher, struct catalog *catalog)
+static void drop_expired(struct fetcher *fetcher, struct artifact_list *list)
 {
-	struct problem_record problem = { .kind = "expired-artifact", .origin = catalog->run };
-	size_t count = catalog_drop_expired(catalog);
+	struct problem_record problem = { .kind = "expired-artifact", .origin = list->run };
+	size_t count = artifact_list_drop_expired(list);
 
 	if (count)
 		stage_problemf(fetcher->stage, &problem,
 			       "%zu artifact%s of the earlier run %" PRId64
 			       " expired; raise retention-days, or lower --last",
-			       count, text_plural((long long)count), catalog->run.run_id);
+			       count, text_plural((long long)count), list->run.run_id);
 }
 
-static void catalog_past_run(struct fetcher *fetcher, const struct github_run *run,
-			     struct catalog *catalog)
+static void list_past_run(struct fetcher *fetcher, const struct github_run *run,
+			  struct artifact_list *list)
 {
 	char *progress = xasprintf("listing run %" PRId64, run->origin.run_id);
 
 	diag_progress(progress);
 	free(progress);
-	github_run_catalog(fetcher->github, run, catalog, fetcher->stage);
+	github_run_list_artifacts(fetcher->github, run, list, fetcher->stage);
 	if (text_contains(fetcher->options->s3_url, PLACEHOLDER_RUN_ID))
-		add_from_s3(fetcher, catalog);
-	catalog_settle(catalog);
-	drop_expired(fetcher, catalog);
+		add_from_s3(fetcher, list);
+	artifact_list_settle(list);
+	drop_expired(fetcher, list);
 }
 
 /* Counted whether or not the file is on disk, so that the runs chosen do not depend on that. */
-static int64_t count_downloads(const struct fetcher *fetcher, const struct catalog *catalog)
+static int64_t count_downloads(const struct fetcher *fetcher, const struct artifact_list *list)
 {
 	int64_t count = 0;
 
-	for (size_t i = 0; i < catalog->items.count; i++)
-		count += catalog->items.items[i].store == STORE_GITHUB &&
-			 !catalog->items.items[i].expired;
+	for (size_t i = 0; i < list->items.count; i++)
+		count +=
+			list->items.items[i].store == STORE_GITHUB && !list->items.items[i].expired;
 	return fetcher->options->delivery.list_only ? 0 : count;
 }
 
-/* Fills a catalog for each run that fits whole before the request counter reaches limit. */
-static size_t catalog_past(struct fetcher *fetcher, const struct past_runs *past,
-			   const struct selection *selection, int64_t limit,
-			   struct catalog *catalogs)
+/* Fills a list for each run that fits whole before the request counter reaches limit. */
+static size_t list_past(struct fetcher *fetcher, const struct past_runs *past,
+			const struct selection *selection, int64_t limit,
+			struct artifact_list *lists)
 {
 	size_t count = 0;
 
 	for (; count < past->runs.count; count++) {
 		const struct github_run *run = &past->runs.items[count];
-		struct catalog *catalog = &catalogs[count];
+		struct artifact_list *list = &lists[count];
 
 		/* A page of artifacts, and the start of each attempt but the first and the last. */
 		if (github_requests(fetcher->github) + MAX(run->latest_attempt - 1, 1) > limit)
 			break;
-		*catalog = (struct catalog){ .run = run->origin, .selection = selection };
-		catalog_past_run(fetcher, run, catalog);
-		limit -= count_downloads(fetcher, catalog);
+		*list = (struct artifact_list){ .run = run->origin, .selection = selection };
+		list_past_run(fetcher, run, list);
+		limit -= count_downloads(fetcher, list);
 		if (github_requests(fetcher->github) > limit) {
-			catalog_release(catalog);
+			artifact_list_release(list);
 			break;
 		}
 	}
@@ -176,16 +176,16 @@ static void fetch_past(struct fetcher *fetcher)
 	struct selection selection = { .names = options->selection.names };
 	struct past_runs past = { 0 };
 	bool listed = find_past(fetcher, &past);
-	struct catalog *catalogs = xcalloc(past.runs.count + 1, sizeof(*catalogs));
-	size_t count = catalog_past(fetcher, &past, &selection, limit, catalogs);
+	struct artifact_list *lists = xcalloc(past.runs.count + 1, sizeof(*lists));
+	size_t count = list_past(fetcher, &past, &selection, limit, lists);
 	size_t artifacts = 0;
 	struct problem_record problem = past_problem(fetcher, "no-past");
 
-	deliver_catalogs(fetcher->github, fetcher->s3, catalogs, count, &options->delivery,
-			 fetcher->stage);
+	download_queue_run(fetcher->github, fetcher->s3, lists, count, &options->delivery,
+			   fetcher->stage);
 	for (size_t i = 0; i < count; i++) {
-		artifacts += catalogs[i].items.count;
-		catalog_release(&catalogs[i]);
+		artifacts += lists[i].items.count;
+		artifact_list_release(&lists[i]);
 	}
 	if (count < past.runs.count) {
 		problem.kind = "request-budget";
@@ -201,7 +201,7 @@ static void fetch_past(struct fetcher *fetcher)
 			"--branch and --name",
 			count, text_plural((long long)count));
 	}
-	free(catalogs);
+	free(lists);
 	free(past.runs.items);
 }
 

@@ -138,22 +138,22 @@ enum listed github_run_list(struct github *github, const struct github_run *run,
 
 static void take_artifact(const json_t *json, void *context)
 {
-	struct catalog *catalog = context;
+	struct artifact_list *list = context;
 	const char *name = text_or(json_get_text(json, "name"), "artifact");
 	const char *sha256 = text_after(json_get_text(json, "digest"), "sha256:");
 	const json_t *size = json_object_get(json, "size_in_bytes");
 	int64_t created = get_time(json, "created_at");
 
-	if (!catalog_wants(catalog, name))
+	if (!artifact_list_wants(list, name))
 		return;
-	*VECTOR_PUSH(catalog->items) = (struct item){
+	*VECTOR_PUSH(list->items) = (struct item){
 		.store = STORE_GITHUB,
-		.name = arena_strdup(&catalog->memory, name),
-		.origin = catalog->run,
+		.name = arena_strdup(&list->memory, name),
+		.origin = list->run,
 		.bytes = { json_is_integer(size), MAX(json_integer_value(size), 0) },
 		.id = json_get_int(json, "id"),
 		.created = created ? created : get_time(json, "updated_at"),
-		.sha256 = arena_strdup(&catalog->memory, text_or(sha256, NULL)),
+		.sha256 = arena_strdup(&list->memory, text_or(sha256, NULL)),
 		.expired = json_get_flag(json, "expired"),
 	};
 }
@@ -187,7 +187,7 @@ static bool assign_attempts(struct github *github, const struct github_run *run,
 	int64_t start = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		int64_t named = names_attempt(items[i].name);
+		int64_t named = artifact_name_attempt(items[i].name);
 
 		items[i].origin.attempt = named <= run->latest_attempt ? named : 0;
 		left -= items[i].origin.attempt != 0;
@@ -208,18 +208,17 @@ static bool assign_attempts(struct github *github, const struct github_run *run,
 	return start >= 0;
 }
 
-bool github_run_catalog(struct github *github, const struct github_run *run,
-			struct catalog *catalog, struct stage *stage)
+bool github_run_list_artifacts(struct github *github, const struct github_run *run,
+			       struct artifact_list *list, struct stage *stage)
 {
-	struct github_listing listing = { "artifacts", take_artifact, NULL, catalog };
-	size_t first = catalog->items.count;
+	struct github_listing listing = { "artifacts", take_artifact, NULL, list };
+	size_t first = list->items.count;
 	enum listed listed = github_run_list(github, run, "", &listing, stage);
 
 	if (listed == LISTED_RUNAWAY)
-		catalog->items.count = first;
-	if (catalog->items.count > first &&
-	    !assign_attempts(github, run, catalog->items.items + first,
-			     catalog->items.count - first, stage))
+		list->items.count = first;
+	if (list->items.count > first && !assign_attempts(github, run, list->items.items + first,
+							  list->items.count - first, stage))
 		return false;
 	return listed == LISTED_WHOLE;
 }

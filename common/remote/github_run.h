@@ -36,9 +36,9 @@ void github_run_from_json(struct github_run *run, const json_t *json, const char
 bool github_run_read(struct github *github, struct github_run *run, struct arena *memory,
 		     struct stage *stage);
 
-/* Adds the run's wanted artifacts to catalog, each with its attempt. */
-bool github_run_catalog(struct github *github, const struct github_run *run,
-			struct catalog *catalog, struct stage *stage);
+/* Adds the run's wanted artifacts to list, each with its attempt. */
+bool github_run_list_artifacts(struct github *github, const struct github_run *run,
+			       struct artifact_list *list, struct stage *stage);
 
 enum listed { LISTED_WHOLE, LISTED_PART, LISTED_RUNAWAY };
 

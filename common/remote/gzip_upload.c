@@ -13,7 +13,7 @@
 #define LEVEL 3
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
-struct bundle {
+struct gzip_upload {
 	struct http_upload file;
 	z_stream zlib;
 	struct buf pending;
@@ -22,65 +22,65 @@ struct bundle {
 	unsigned char block[BLOCK_BYTES];
 };
 
-struct bundle *bundle_new(void)
+struct gzip_upload *gzip_upload_new(void)
 {
-	struct bundle *bundle = xcalloc(1, sizeof(*bundle));
+	struct gzip_upload *upload = xcalloc(1, sizeof(*upload));
 
-	if (deflateInit2(&bundle->zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
+	if (deflateInit2(&upload->zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		out_of_memory();
-	bundle->file.fd = fs_open_scratch(&bundle->err);
-	bundle->failed = bundle->file.fd < 0;
-	return bundle;
+	upload->file.fd = fs_open_scratch(&upload->err);
+	upload->failed = upload->file.fd < 0;
+	return upload;
 }
 
-void bundle_free(struct bundle *bundle)
+void gzip_upload_free(struct gzip_upload *upload)
 {
-	if (!bundle)
+	if (!upload)
 		return;
-	if (bundle->file.fd >= 0)
-		close(bundle->file.fd);
-	deflateEnd(&bundle->zlib);
-	buf_release(&bundle->pending);
-	free(bundle);
+	if (upload->file.fd >= 0)
+		close(upload->file.fd);
+	deflateEnd(&upload->zlib);
+	buf_release(&upload->pending);
+	free(upload);
 }
 
-static void compress_pending(struct bundle *bundle, int flush)
+static void compress_pending(struct gzip_upload *upload, int flush)
 {
-	z_stream *zlib = &bundle->zlib;
+	z_stream *zlib = &upload->zlib;
 
-	zlib->next_in = (const Bytef *)bundle->pending.data;
-	zlib->avail_in = (uInt)bundle->pending.len;
-	for (zlib->avail_out = 0; !bundle->failed && !zlib->avail_out;) {
+	zlib->next_in = (const Bytef *)upload->pending.data;
+	zlib->avail_in = (uInt)upload->pending.len;
+	for (zlib->avail_out = 0; !upload->failed && !zlib->avail_out;) {
 		size_t len;
 
-		zlib->next_out = bundle->block;
+		zlib->next_out = upload->block;
 		zlib->avail_out = BLOCK_BYTES;
 		deflate(zlib, flush);
 		len = BLOCK_BYTES - zlib->avail_out;
-		bundle->file.bytes += (int64_t)len;
-		bundle->failed = fs_write_all(bundle->file.fd, bundle->block, len) < 0;
-		if (bundle->failed)
-			error_format_errno(&bundle->err, "cannot write a scratch file in TMPDIR");
+		upload->file.bytes += (int64_t)len;
+		upload->failed = fs_write_all(upload->file.fd, upload->block, len) < 0;
+		if (upload->failed)
+			error_format_errno(&upload->err, "cannot write a scratch file in TMPDIR");
 	}
-	buf_clear(&bundle->pending);
+	buf_clear(&upload->pending);
 }
 
-void bundle_add_line(struct bundle *bundle, const char *text, size_t len)
+void gzip_upload_add_line(struct gzip_upload *upload, const char *text, size_t len)
 {
-	buf_add(&bundle->pending, text, len);
-	buf_putc(&bundle->pending, '\n');
-	if (bundle->pending.len >= BLOCK_BYTES)
-		compress_pending(bundle, Z_NO_FLUSH);
+	buf_add(&upload->pending, text, len);
+	buf_putc(&upload->pending, '\n');
+	if (upload->pending.len >= BLOCK_BYTES)
+		compress_pending(upload, Z_NO_FLUSH);
 }
 
-int64_t bundle_close(struct bundle *bundle, struct error *err)
+int64_t gzip_upload_close(struct gzip_upload *upload, struct error *err)
 {
-	compress_pending(bundle, Z_FINISH);
-	return bundle->failed ? error_set(err, "%s", bundle->err.message) : bundle->file.bytes;
+	compress_pending(upload, Z_FINISH);
+	return upload->failed ? error_set(err, "%s", upload->err.message) : upload->file.bytes;
 }
 
-static int store_on_disk(const struct bundle *bundle, const char *path, struct error *err)
+static int store_on_disk(const struct gzip_upload *upload, const char *path, struct error *err)
 {
 	struct outfile *file = outfile_new(path, err);
 	char *block;
@@ -90,7 +90,7 @@ static int store_on_disk(const struct bundle *bundle, const char *path, struct e
 	if (!file)
 		return -1;
 	block = xmalloc(BLOCK_BYTES);
-	for (off_t at = 0; (got = pread(bundle->file.fd, block, BLOCK_BYTES, at)) > 0; at += got)
+	for (off_t at = 0; (got = pread(upload->file.fd, block, BLOCK_BYTES, at)) > 0; at += got)
 		outfile_write(file, block, (size_t)got);
 	rc = got < 0 ? error_errno(err, "cannot write %s", path) : outfile_commit(file, err);
 	free(block);
@@ -98,23 +98,23 @@ static int store_on_disk(const struct bundle *bundle, const char *path, struct e
 	return rc;
 }
 
-static int store_in_s3(const struct bundle *bundle, const char *url,
+static int store_in_s3(const struct gzip_upload *upload, const char *url,
 		       const struct retry_options *retry, struct error *err)
 {
 	/* What PyTorch's uploader sends, and so what the loaders behind it expect. */
 	static const char *const headers[] = { "Content-Type: application/json",
 					       "Content-Encoding: gzip" };
 	struct s3 *s3 = s3_new(url, retry);
-	int rc = s3_put(s3, s3_url_key(url), &bundle->file,
+	int rc = s3_put(s3, s3_url_key(url), &upload->file,
 			(struct texts){ headers, ARRAY_LEN(headers) }, err);
 
 	s3_free(s3);
 	return rc < 0 ? error_set(err, "cannot upload to %s: %s", url, err->message) : 0;
 }
 
-int bundle_store(const struct bundle *bundle, const char *url, const struct retry_options *retry,
-		 struct error *err)
+int gzip_upload_store(const struct gzip_upload *upload, const char *url,
+		      const struct retry_options *retry, struct error *err)
 {
-	return s3_url_key(url) ? store_in_s3(bundle, url, retry, err)
-			       : store_on_disk(bundle, url, err);
+	return s3_url_key(url) ? store_in_s3(upload, url, retry, err)
+			       : store_on_disk(upload, url, err);
 }

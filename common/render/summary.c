@@ -12,131 +12,141 @@
 
 #define MAX_SECTION_ROWS 1000
 
-static void add_headline(struct sheet *sheet)
+static void add_headline(struct summary *summary)
 {
 	static const char *const marks[] = {
 		[MOOD_GOOD] = "✅", [MOOD_DOUBTFUL] = "⚠️", [MOOD_BAD] = "❌"
 	};
 
-	buf_printf(sheet->out, "## %s ", marks[wording_mood(sheet->findings)]);
-	if (sheet->findings->title) {
-		markdown_add_prose(sheet->out, sheet->findings->title);
-		buf_puts(sheet->out, ": ");
+	buf_printf(summary->out, "## %s ", marks[wording_mood(summary->findings)]);
+	if (summary->findings->title) {
+		markdown_add_prose(summary->out, summary->findings->title);
+		buf_puts(summary->out, ": ");
 	}
-	wording_add_headline(sheet->out, sheet->findings);
-	buf_puts(sheet->out, "\n\n");
+	wording_add_headline(summary->out, summary->findings);
+	buf_puts(summary->out, "\n\n");
 }
 
-static void add_advice(struct sheet *sheet)
+static void add_advice(struct summary *summary)
 {
 	struct buf steps = BUF_INIT;
 	bool several;
 
-	wording_add_advice(&steps, sheet->findings);
+	wording_add_advice(&steps, summary->findings);
 	several = steps.len && strchr(steps.data, '\n')[1];
 	for (const char *at = buf_text(&steps); *at;) {
 		size_t len = strcspn(at, "\n") + 1;
 
-		buf_puts(sheet->out, several ? "- " : "");
-		buf_add(sheet->out, at, len);
+		buf_puts(summary->out, several ? "- " : "");
+		buf_add(summary->out, at, len);
 		at += len;
 	}
-	buf_puts(sheet->out, steps.len ? "\n" : "");
+	buf_puts(summary->out, steps.len ? "\n" : "");
 	buf_release(&steps);
 }
 
-static void add_counts(struct sheet *sheet)
+static void add_counts(struct summary *summary)
 {
-	const struct origin *run = &sheet->findings->origin;
-	struct buf *out = sheet->out;
+	const struct origin *run = &summary->findings->origin;
+	struct buf *out = summary->out;
 	size_t start = out->len;
 
-	wording_add_counts(out, sheet->findings);
+	wording_add_counts(out, summary->findings);
 	if (run->sha) {
 		buf_puts(out, out->len > start ? " · commit " : "Commit ");
-		sheet_add_commit(sheet, run->sha);
+		summary_add_commit(summary, run->sha);
 	}
-	link_to_run(&sheet->url, run);
-	if (sheet->url.len) {
+	link_to_run(&summary->url, run);
+	if (summary->url.len) {
 		buf_puts(out, out->len > start ? " · [run" : "[Run");
 		if (run->attempt > 1)
 			buf_printf(out, ", attempt %" PRId64, run->attempt);
-		buf_printf(out, "](%s)", sheet->url.data);
+		buf_printf(out, "](%s)", summary->url.data);
 	}
 	if (out->len > start)
 		buf_puts(out, "\n\n");
 }
 
-static void add_labelled(struct sheet *sheet, const char *label, const char *message)
+static void add_labelled(struct summary *summary, const char *label, const char *message)
 {
-	buf_puts(sheet->out, "**");
-	markdown_add_prose(sheet->out, label);
-	buf_puts(sheet->out, ":** ");
-	markdown_add_prose(sheet->out, message);
+	buf_puts(summary->out, "**");
+	markdown_add_prose(summary->out, label);
+	buf_puts(summary->out, ":** ");
+	markdown_add_prose(summary->out, message);
 }
 
-static void add_problem(struct sheet *sheet, const void *items, size_t index)
+static void add_problem(struct summary *summary, const void *items, size_t index)
 {
 	const struct problem_record *problem = ((const struct problem_list *)items)->items[index];
 
-	add_labelled(sheet, text_or(problem->kind, "problem"), problem->message);
-	sheet_add_reference(sheet, "see more", problem->url);
+	add_labelled(summary, text_or(problem->kind, "problem"), problem->message);
+	summary_add_reference(summary, "see more", problem->url);
 }
 
-static void add_missing_evidence(struct sheet *sheet)
+static void add_missing_evidence(struct summary *summary)
 {
-	const struct problem_list *errors = &sheet->findings->errors;
+	const struct problem_list *errors = &summary->findings->errors;
 
 	if (!errors->count)
 		return;
-	sheet_add_heading(sheet, "Missing evidence", errors->count);
-	sheet_add_list(sheet, &(struct sheet_rows){ "problem", errors->count, SHEET_OPEN_ROWS,
-						    add_problem, errors });
+	summary_add_heading(summary, "Missing evidence", errors->count);
+	summary_add_list(summary, &(struct summary_rows){ "problem", errors->count,
+							  SUMMARY_OPEN_ROWS, add_problem, errors });
 }
 
-static void add_gate(struct sheet *sheet, const void *items, size_t index)
+static void add_gate(struct summary *summary, const void *items, size_t index)
 {
 	const struct gate_record *gate = ((const struct gate_record *const *)items)[index];
 
-	add_labelled(sheet, text_or(gate->name, "gate"), gate->message);
+	add_labelled(summary, text_or(gate->name, "gate"), gate->message);
 }
 
-static void add_gates(struct sheet *sheet)
+static void add_gates(struct summary *summary)
 {
-	size_t count = sheet->findings->gates.count;
+	size_t count = summary->findings->gates.count;
 
 	if (!count)
 		return;
-	sheet_add_heading(sheet, "Gates that tripped", count);
-	sheet_add_list(sheet, &(struct sheet_rows){ "gate", count, SHEET_OPEN_ROWS, add_gate,
-						    sheet->findings->gates.items });
+	summary_add_heading(summary, "Gates that tripped", count);
+	summary_add_list(summary,
+			 &(struct summary_rows){ "gate", count, SUMMARY_OPEN_ROWS, add_gate,
+						 summary->findings->gates.items });
 }
 
-static void add_warnings(struct sheet *sheet)
+static void add_warnings(struct summary *summary)
 {
-	const struct problem_list *warnings = &sheet->findings->warnings;
+	const struct problem_list *warnings = &summary->findings->warnings;
 
 	if (!warnings->count)
 		return;
-	sheet_open_counted_fold(sheet, warnings->count, "warning", "");
-	sheet_add_list(sheet, &(struct sheet_rows){ "warning", warnings->count, SHEET_NEVER_FOLDED,
-						    add_problem, warnings });
-	sheet_close_fold(sheet);
+	summary_open_counted_fold(summary, warnings->count, "warning", "");
+	summary_add_list(summary,
+			 &(struct summary_rows){ "warning", warnings->count, SUMMARY_NEVER_FOLDED,
+						 add_problem, warnings });
+	summary_close_fold(summary);
 }
 
-static void draft(struct sheet *sheet)
+static void draft(struct summary *summary)
 {
-	static void (*const sections[])(struct sheet *) = {
-		add_headline,	       add_advice,	    add_counts,
-		add_missing_evidence,  add_gates,	    sheet_add_failures,
-		sheet_add_other_tests, sheet_add_reenabled, sheet_add_slower,
-		sheet_add_coverage,    sheet_add_totals,    sheet_add_removed,
+	static void (*const sections[])(struct summary *) = {
+		add_headline,
+		add_advice,
+		add_counts,
+		add_missing_evidence,
+		add_gates,
+		summary_add_failures,
+		summary_add_other_tests,
+		summary_add_reenabled,
+		summary_add_slower,
+		summary_add_coverage,
+		summary_add_totals,
+		summary_add_removed,
 		add_warnings,
 	};
 
-	buf_clear(sheet->out);
+	buf_clear(summary->out);
 	for (size_t i = 0; i < ARRAY_LEN(sections); i++)
-		sections[i](sheet);
+		sections[i](summary);
 }
 
 /*
@@ -145,18 +155,18 @@ static void draft(struct sheet *sheet)
  */
 void summary_render(const struct findings *findings, size_t max_bytes, struct buf *out)
 {
-	struct sheet sheet = { .findings = findings, .out = out, .rows = MAX_SECTION_ROWS };
+	struct summary summary = { .findings = findings, .out = out, .rows = MAX_SECTION_ROWS };
 
-	for (draft(&sheet); out->len > max_bytes && sheet.rows; draft(&sheet))
-		sheet.rows = sheet.rows * 3 / 4;
+	for (draft(&summary); out->len > max_bytes && summary.rows; draft(&summary))
+		summary.rows = summary.rows * 3 / 4;
 	if (out->len > max_bytes) {
 		buf_clear(out);
-		add_headline(&sheet);
+		add_headline(&summary);
 		buf_puts(out, "_The rest is left out for lack of space._\n");
 	}
 	if (out->len > max_bytes)
 		buf_clear(out);
-	buf_release(&sheet.url);
+	buf_release(&summary.url);
 }
 
 int summary_append(const struct findings *findings, const char *path, struct error *err)

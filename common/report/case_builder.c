@@ -10,110 +10,114 @@ static const size_t max_bytes[DRAFT_TEXTS] = {
 	[DRAFT_ERR] = REPORT_MAX_OUTPUT_BYTES,
 };
 
-void draft_release(struct draft *draft)
+void case_builder_release(struct case_builder *builder)
 {
 	for (size_t i = 0; i < DRAFT_TEXTS; i++)
-		buf_release(&draft->texts[i]);
+		buf_release(&builder->texts[i]);
 	for (size_t i = 0; i < DRAFT_LISTS; i++)
-		free(draft->lists[i].items);
-	free(draft->properties.items);
-	arena_release(&draft->memory);
-	memset(draft, 0, sizeof(*draft));
+		free(builder->lists[i].items);
+	free(builder->properties.items);
+	arena_release(&builder->memory);
+	memset(builder, 0, sizeof(*builder));
 }
 
-void draft_reset(struct draft *draft)
+void case_builder_reset(struct case_builder *builder)
 {
-	draft->execution = (struct execution){ 0 };
+	builder->execution = (struct execution){ 0 };
 	for (size_t i = 0; i < DRAFT_TEXTS; i++)
-		buf_clear(&draft->texts[i]);
-	draft->capturing = DRAFT_NO_TEXT;
+		buf_clear(&builder->texts[i]);
+	builder->capturing = DRAFT_NO_TEXT;
 	for (size_t i = 0; i < DRAFT_LISTS; i++)
-		draft->lists[i].count = 0;
-	draft->properties.count = 0;
-	arena_reset(&draft->memory);
+		builder->lists[i].count = 0;
+	builder->properties.count = 0;
+	arena_reset(&builder->memory);
 }
 
-const char *draft_keep(struct draft *draft, const char *text)
+const char *case_builder_keep(struct case_builder *builder, const char *text)
 {
-	return arena_strdup(&draft->memory, text_or(text, NULL));
+	return arena_strdup(&builder->memory, text_or(text, NULL));
 }
 
-static void start_line(struct draft *draft, enum draft_text which)
+static void start_line(struct case_builder *builder, enum case_builder_text which)
 {
-	struct buf *text = &draft->texts[which];
+	struct buf *text = &builder->texts[which];
 
 	if (text->len && text->data[text->len - 1] != '\n')
 		text_add_bounded(text, "\n", 1, max_bytes[which]);
 }
 
-void draft_capture_into(struct draft *draft, enum draft_text which)
+void case_builder_capture_into(struct case_builder *builder, enum case_builder_text which)
 {
-	draft->capturing = which;
-	start_line(draft, which);
+	builder->capturing = which;
+	start_line(builder, which);
 }
 
-void draft_capture(struct draft *draft, const char *data, size_t len)
+void case_builder_capture(struct case_builder *builder, const char *data, size_t len)
 {
-	if (draft->capturing)
-		text_add_bounded(&draft->texts[draft->capturing], data, len,
-				 max_bytes[draft->capturing]);
+	if (builder->capturing)
+		text_add_bounded(&builder->texts[builder->capturing], data, len,
+				 max_bytes[builder->capturing]);
 }
 
-void draft_add_text(struct draft *draft, enum draft_text which, const char *text)
+void case_builder_add_text(struct case_builder *builder, enum case_builder_text which,
+			   const char *text)
 {
 	if (!text || !*text)
 		return;
-	start_line(draft, which);
-	text_add_bounded(&draft->texts[which], text, strlen(text), max_bytes[which]);
+	start_line(builder, which);
+	text_add_bounded(&builder->texts[which], text, strlen(text), max_bytes[which]);
 }
 
-static struct texts list_of(const struct draft *draft, enum draft_list which)
+static struct texts list_of(const struct case_builder *builder, enum case_builder_list which)
 {
-	return (struct texts){ draft->lists[which].items, draft->lists[which].count };
+	return (struct texts){ builder->lists[which].items, builder->lists[which].count };
 }
 
-static const char *keep_short(struct draft *draft, const char *text)
+static const char *keep_short(struct case_builder *builder, const char *text)
 {
 	size_t len = text ? strnlen(text, CASE_MAX_NAME_BYTES) : 0;
 
-	return len ? arena_strndup(&draft->memory, text, utf8_floor(text, len)) : NULL;
+	return len ? arena_strndup(&builder->memory, text, utf8_floor(text, len)) : NULL;
 }
 
-void draft_add_item(struct draft *draft, enum draft_list which, const char *item)
+void case_builder_add_item(struct case_builder *builder, enum case_builder_list which,
+			   const char *item)
 {
-	if (item && *item && draft->lists[which].count < REPORT_MAX_LIST_ITEMS &&
-	    !texts_contain(list_of(draft, which), item))
-		*VECTOR_PUSH(draft->lists[which]) = keep_short(draft, item);
+	if (item && *item && builder->lists[which].count < REPORT_MAX_LIST_ITEMS &&
+	    !texts_contain(list_of(builder, which), item))
+		*VECTOR_PUSH(builder->lists[which]) = keep_short(builder, item);
 }
 
-void draft_add_property(struct draft *draft, const char *name, const char *value)
+void case_builder_add_property(struct case_builder *builder, const char *name, const char *value)
 {
-	if (name && *name && draft->properties.count < REPORT_MAX_LIST_ITEMS)
-		*VECTOR_PUSH(draft->properties) =
-			(struct property_row){ keep_short(draft, name), keep_short(draft, value) };
+	if (name && *name && builder->properties.count < REPORT_MAX_LIST_ITEMS)
+		*VECTOR_PUSH(builder->properties) =
+			(struct property_row){ keep_short(builder, name),
+					       keep_short(builder, value) };
 }
 
-static const char *text_of(struct draft *draft, enum draft_text which, const char *otherwise)
+static const char *text_of(struct case_builder *builder, enum case_builder_text which,
+			   const char *otherwise)
 {
-	if (!draft->texts[which].len)
+	if (!builder->texts[which].len)
 		return otherwise;
-	text_shorten(&draft->texts[which], max_bytes[which]);
-	return draft->texts[which].data;
+	text_shorten(&builder->texts[which], max_bytes[which]);
+	return builder->texts[which].data;
 }
 
-struct execution *draft_complete(struct draft *draft)
+struct execution *case_builder_complete(struct case_builder *builder)
 {
-	struct execution *execution = &draft->execution;
+	struct execution *execution = &builder->execution;
 	struct case_record *record = &execution->record;
 
-	record->message = text_of(draft, DRAFT_MESSAGE, record->message);
-	record->details = text_of(draft, DRAFT_DETAILS, record->details);
-	execution->out = text_of(draft, DRAFT_OUT, execution->out);
-	execution->err = text_of(draft, DRAFT_ERR, execution->err);
-	record->markers = list_of(draft, DRAFT_MARKERS);
-	record->labels = list_of(draft, DRAFT_LABELS);
-	record->attachments = list_of(draft, DRAFT_ATTACHMENTS);
+	record->message = text_of(builder, DRAFT_MESSAGE, record->message);
+	record->details = text_of(builder, DRAFT_DETAILS, record->details);
+	execution->out = text_of(builder, DRAFT_OUT, execution->out);
+	execution->err = text_of(builder, DRAFT_ERR, execution->err);
+	record->markers = list_of(builder, DRAFT_MARKERS);
+	record->labels = list_of(builder, DRAFT_LABELS);
+	record->attachments = list_of(builder, DRAFT_ATTACHMENTS);
 	record->properties =
-		(struct property_rows){ draft->properties.items, draft->properties.count };
+		(struct property_rows){ builder->properties.items, builder->properties.count };
 	return execution;
 }

@@ -5,41 +5,52 @@
 #include "base/arena.h"
 #include "report/report.h"
 
-enum draft_text { DRAFT_NO_TEXT, DRAFT_MESSAGE, DRAFT_DETAILS, DRAFT_OUT, DRAFT_ERR, DRAFT_TEXTS };
-enum draft_list { DRAFT_MARKERS, DRAFT_LABELS, DRAFT_ATTACHMENTS, DRAFT_LISTS };
+enum case_builder_text {
+	DRAFT_NO_TEXT,
+	DRAFT_MESSAGE,
+	DRAFT_DETAILS,
+	DRAFT_OUT,
+	DRAFT_ERR,
+	DRAFT_TEXTS
+};
+enum case_builder_list { DRAFT_MARKERS, DRAFT_LABELS, DRAFT_ATTACHMENTS, DRAFT_LISTS };
 
 /* All zeros is empty. */
-struct draft {
-	/* The reader sets the rest of this itself, with strings from draft_keep() or its own. */
+struct case_builder {
+	/* The reader sets the rest of this itself, with strings from case_builder_keep() or its
+	 * own. */
 	struct execution execution;
 
 	struct buf texts[DRAFT_TEXTS];
-	enum draft_text capturing;
+	enum case_builder_text capturing;
 	VECTOR(const char *) lists[DRAFT_LISTS];
 	VECTOR(struct property_row) properties;
 	struct arena memory;
 };
 
-void draft_release(struct draft *draft);
-void draft_reset(struct draft *draft);
+void case_builder_release(struct case_builder *builder);
+void case_builder_reset(struct case_builder *builder);
 
 /* A copy that lives until the reset; NULL for NULL and "". */
-const char *draft_keep(struct draft *draft, const char *text);
+const char *case_builder_keep(struct case_builder *builder, const char *text);
 
-/* Sends what draft_capture() is given to a new line of one text, or with DRAFT_NO_TEXT nowhere. */
-void draft_capture_into(struct draft *draft, enum draft_text which);
+/* Sends what case_builder_capture() is given to a new line of one text, or with DRAFT_NO_TEXT
+ * nowhere. */
+void case_builder_capture_into(struct case_builder *builder, enum case_builder_text which);
 
 /* However much arrives, memory is bounded: a text keeps its head and its tail. */
-void draft_capture(struct draft *draft, const char *data, size_t len);
+void case_builder_capture(struct case_builder *builder, const char *data, size_t len);
 
 /* Adds text, which may be NULL, on a new line. */
-void draft_add_text(struct draft *draft, enum draft_text which, const char *text);
+void case_builder_add_text(struct case_builder *builder, enum case_builder_text which,
+			   const char *text);
 
 /* Both copy, and pass over a NULL or empty item or name; the first also a repeated one. */
-void draft_add_item(struct draft *draft, enum draft_list which, const char *item);
-void draft_add_property(struct draft *draft, const char *name, const char *value);
+void case_builder_add_item(struct case_builder *builder, enum case_builder_list which,
+			   const char *item);
+void case_builder_add_property(struct case_builder *builder, const char *name, const char *value);
 
-/* The execution with its texts and lists in place, valid until the draft changes. */
-struct execution *draft_complete(struct draft *draft);
+/* The execution with its texts and lists in place, valid until the builder changes. */
+struct execution *case_builder_complete(struct case_builder *builder);
 
 #endif

@@ -13,7 +13,7 @@ static const char *const escapes[] = { "\033[", "\xE2\x90\x9B[", "#x1B[" };
 
 SCAN_DEFINE(find_unusual, (c == '\033') | (c == (signed char)0xE2) | (c == '#') | (c == '\r'))
 
-void tidy_release(struct tidy *tidy)
+void case_cleanup_release(struct case_cleanup *tidy)
 {
 	struct buf *all[] = { &tidy->name,    &tidy->classname, &tidy->suite,	  &tidy->message,
 			      &tidy->details, &tidy->file,	&tidy->given_file };
@@ -36,7 +36,7 @@ static size_t noise_len(const char *text)
 	return text[0] == '\r' && text[1] == '\n';
 }
 
-void tidy_add_plain(struct buf *out, const char *text)
+void case_cleanup_add_plain(struct buf *out, const char *text)
 {
 	for (const char *end = text + strlen(text); text < end;) {
 		const char *stop = find_unusual(text, end);
@@ -51,11 +51,11 @@ void tidy_add_plain(struct buf *out, const char *text)
 static const char *tidy_text(struct buf *out, const char *text, const char *more, size_t max_bytes)
 {
 	buf_clear(out);
-	tidy_add_plain(out, text_or(text, ""));
+	case_cleanup_add_plain(out, text_or(text, ""));
 	if (more) {
 		text_trim(out);
 		buf_putc(out, '\n');
-		tidy_add_plain(out, more);
+		case_cleanup_add_plain(out, more);
 	}
 	text_trim(out);
 	text_shorten(out, max_bytes);
@@ -73,7 +73,7 @@ static const char *tidy_name(struct buf *out, const char *name)
 	return out->data;
 }
 
-static const char *tidy_file(struct tidy *tidy, const char *file)
+static const char *tidy_file(struct case_cleanup *tidy, const char *file)
 {
 	if (file && !text_equals(file, tidy->given_file.data)) {
 		buf_set(&tidy->given_file, file);
@@ -97,7 +97,7 @@ static const char *telling_line(struct buf *out, const char *details)
 	return buf_text_or_null(out);
 }
 
-void tidy_execution(struct tidy *tidy, struct execution *execution)
+void case_cleanup_execution(struct case_cleanup *tidy, struct execution *execution)
 {
 	struct case_record *record = &execution->record;
 

@@ -5,18 +5,18 @@
 #include "report/report.h"
 
 /* Set root, the normalized checkout or NULL, and zero the rest. */
-struct tidy {
+struct case_cleanup {
 	const char *root;
 	struct buf name, classname, suite, message, details;
 	struct buf file, given_file;
 };
 
-void tidy_release(struct tidy *tidy);
+void case_cleanup_release(struct case_cleanup *tidy);
 
 /* Adds text less its colours, cursor movements and the CR of each CRLF. */
-void tidy_add_plain(struct buf *out, const char *text);
+void case_cleanup_add_plain(struct buf *out, const char *text);
 
 /* Changes execution, whose new strings are valid until the next call. */
-void tidy_execution(struct tidy *tidy, struct execution *execution);
+void case_cleanup_execution(struct case_cleanup *tidy, struct execution *execution);
 
 #endif

@@ -49,7 +49,7 @@ static struct rows list_at(const struct execution *execution, size_t which)
 	return field_rows((const char *)execution + lists[which].offset);
 }
 
-void packed_add(struct buf *out, const struct execution *execution)
+void case_pack_add(struct buf *out, const struct execution *execution)
 {
 	const struct case_record *record = &execution->record;
 	struct plain plain = {
@@ -85,7 +85,7 @@ void packed_add(struct buf *out, const struct execution *execution)
 	memcpy(out->data + start, &plain, sizeof(plain));
 }
 
-void packed_take(char **at, struct execution *execution)
+void case_pack_take(char **at, struct execution *execution)
 {
 	const struct plain *plain = (const void *)*at;
 	const char **slot = (void *)(*at + sizeof(*plain));

@@ -5,9 +5,9 @@
 #include "report/report.h"
 
 /* Adds execution to out, which holds nothing but packed executions. */
-void packed_add(struct buf *out, const struct execution *execution);
+void case_pack_add(struct buf *out, const struct execution *execution);
 
 /* Unpacks the execution at *at, whose strings and lists stay where they lie, and moves past it. */
-void packed_take(char **at, struct execution *execution);
+void case_pack_take(char **at, struct execution *execution);
 
 #endif

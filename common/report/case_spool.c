@@ -7,7 +7,7 @@
 
 #define BLOCK_BYTES ((size_t)1024 * 1024)
 
-static void empty(struct held *held)
+static void empty(struct case_spool *held)
 {
 	if (held->spilled_blocks)
 		close(held->fd);
@@ -16,14 +16,14 @@ static void empty(struct held *held)
 	buf_clear(&held->packed);
 }
 
-void held_release(struct held *held)
+void case_spool_release(struct case_spool *held)
 {
 	empty(held);
 	buf_release(&held->packed);
 }
 
 /* In the file, each block stands behind its length. */
-static int spill(struct held *held)
+static int spill(struct case_spool *held)
 {
 	const struct buf *block = &held->packed;
 
@@ -40,13 +40,13 @@ static int spill(struct held *held)
 	return 0;
 }
 
-void held_add(struct held *held, const struct execution *execution)
+void case_spool_add(struct case_spool *held, const struct execution *execution)
 {
 	if (held->failed)
 		return;
 	if (!held->packed.data)
 		buf_reserve(&held->packed, BLOCK_BYTES / 4);
-	packed_add(&held->packed, execution);
+	case_pack_add(&held->packed, execution);
 	held->failed = held->packed.len >= BLOCK_BYTES && spill(held) < 0;
 }
 
@@ -63,17 +63,18 @@ static int read_block(int fd, off_t *offset, struct buf *block, struct error *er
 	return 0;
 }
 
-static void replay_block(struct buf *block, held_taker *take, void *context)
+static void replay_block(struct buf *block, case_spool_taker *take, void *context)
 {
 	struct execution execution;
 
 	for (char *at = block->data; block->len && at < block->data + block->len;) {
-		packed_take(&at, &execution);
+		case_pack_take(&at, &execution);
 		take(&execution, context);
 	}
 }
 
-int held_visit(struct held *held, held_taker *take, void *context, struct error *err)
+int case_spool_visit(struct case_spool *held, case_spool_taker *take, void *context,
+		     struct error *err)
 {
 	/* The block that could not be written is still in memory. */
 	size_t blocks = held->spilled_blocks - (held->failed && held->spilled_blocks);
@@ -92,9 +93,10 @@ int held_visit(struct held *held, held_taker *take, void *context, struct error 
 	return rc;
 }
 
-int held_replay(struct held *held, held_taker *take, void *context, struct error *err)
+int case_spool_replay(struct case_spool *held, case_spool_taker *take, void *context,
+		      struct error *err)
 {
-	int rc = held_visit(held, take, context, err);
+	int rc = case_spool_visit(held, take, context, err);
 
 	empty(held);
 	return rc;

@@ -6,7 +6,7 @@
 #include "report/report.h"
 
 /* All zeros is empty. */
-struct held {
+struct case_spool {
 	struct buf packed;
 	size_t spilled_blocks;
 	int fd; /* Open once a block is spilled. */
@@ -14,18 +14,20 @@ struct held {
 	struct error failure;
 };
 
-void held_release(struct held *held);
+void case_spool_release(struct case_spool *held);
 
 /* Copies execution. */
-void held_add(struct held *held, const struct execution *execution);
+void case_spool_add(struct case_spool *held, const struct execution *execution);
 
 /* May change the execution, which is valid until it returns. */
-typedef void held_taker(struct execution *execution, void *context);
+typedef void case_spool_taker(struct execution *execution, void *context);
 
 /* Hands each execution to take. Fails if the later ones were lost. */
-int held_visit(struct held *held, held_taker *take, void *context, struct error *err);
+int case_spool_visit(struct case_spool *held, case_spool_taker *take, void *context,
+		     struct error *err);
 
 /* The same, and empties held. */
-int held_replay(struct held *held, held_taker *take, void *context, struct error *err);
+int case_spool_replay(struct case_spool *held, case_spool_taker *take, void *context,
+		      struct error *err);
 
 #endif

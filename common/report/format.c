@@ -6,7 +6,7 @@ static const struct report_format *const formats[] = {
 	&ctest_format, &gojson_format, &dart_format,   &ctrf_format,  &mocha_format, &tap_format,
 };
 
-const struct report_format *report_format_detect(const struct report_head *head)
+const struct report_format *report_format_detect(const struct file_head *head)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
 		if (formats[i]->detect(head))

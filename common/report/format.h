@@ -7,7 +7,7 @@
 
 struct report_format {
 	const char *name;
-	bool (*detect)(const struct report_head *head);
+	bool (*detect)(const struct file_head *head);
 	/*
 	 * Returns 0, or -1 with the cause in err if the file is damaged or cut off; what was added
 	 * before stays. Runs on any thread, beside others.
@@ -29,7 +29,7 @@ extern const struct report_format mocha_format;
 extern const struct report_format tap_format;
 
 /* The format of a file that starts so, or NULL. */
-const struct report_format *report_format_detect(const struct report_head *head);
+const struct report_format *report_format_detect(const struct file_head *head);
 
 /* Adds the formats' names, for --help. */
 void report_format_add_names(struct buf *out);

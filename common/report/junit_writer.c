@@ -145,7 +145,7 @@ static void add_tries(struct buf *out, struct buf *tries, bool passed)
 	for (char *at = tries->data; at < tries->data + tries->len;) {
 		const char *suffix;
 
-		packed_take(&at, &failed);
+		case_pack_take(&at, &failed);
 		suffix = failed.record.status == CASE_FAILED ? "Failure" : "Error";
 		buf_printf(out, "<%s%s", prefix, suffix);
 		add_outcome_attributes(out, &failed);
@@ -242,7 +242,7 @@ static void write_lone_tries(struct junit_writer *writer)
 		struct buf *tries = table_value(&writer->tries, i);
 
 		for (char *at = tries->data; tries->len && at < tries->data + tries->len;) {
-			packed_take(&at, &failed);
+			case_pack_take(&at, &failed);
 			write_case(writer, &failed, NULL);
 		}
 		buf_release(tries);
@@ -268,7 +268,7 @@ void junit_writer_add(struct junit_writer *writer, const struct execution *execu
 
 	writer->tries_bytes -= tries ? tries->len : 0;
 	if (retried) {
-		packed_add(tries, execution);
+		case_pack_add(tries, execution);
 		writer->tries_bytes += tries->len;
 	} else {
 		write_case(writer, execution, tries);

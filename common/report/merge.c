@@ -20,9 +20,9 @@ struct merge {
 	struct reading_settings settings;
 	struct buf root;
 	struct pool *pool;
-	struct roll *roll;
+	struct expected_reports *expected;
 	struct junit_file *xml;
-	struct leftovers leftovers;
+	struct unclaimed_folders unclaimed;
 	/* For the cases of an earlier merge-junit. */
 	struct junit_writer relayed;
 	struct buf relayed_batch;
@@ -72,7 +72,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 
 static void note_report(struct merge *merge, const struct report_record *report)
 {
-	roll_add(merge->roll, report);
+	expected_reports_add(merge->expected, report);
 	if (merge->options->show)
 		merge->options->show(report, merge->options->show_context);
 }
@@ -101,8 +101,8 @@ static void commit_task(void *item, void *context)
 	struct merge *merge = context;
 
 	commit_output(task->output, merge);
-	leftovers_note_reading(&merge->leftovers, task->path, task->request.known,
-			       task->output->reports.items[0]->config);
+	unclaimed_folders_note_reading(&merge->unclaimed, task->path, task->request.known,
+				       task->output->reports.items[0]->config);
 	stage_flush(merge->stage);
 	free_task(task);
 }
@@ -126,13 +126,13 @@ struct merge *merge_new(struct stage *stage, const struct merge_options *options
 	path_normalize(&merge->root, options->root);
 	merge->settings = (struct reading_settings){
 		.root = buf_text(&merge->root),
-		.places = places_new(buf_text(&merge->root)),
+		.locator = failure_locator_new(buf_text(&merge->root)),
 		.wants_records = !stage_is_text(stage),
 		.wants_xml = options->xml != NULL,
 	};
 	merge->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 			       (struct pool_work){ read_task, commit_task, merge });
-	merge->roll = roll_new();
+	merge->expected = expected_reports_new();
 	merge->xml = options->xml ? junit_file_new(options->xml) : NULL;
 	stage_watch(stage, watch_problem, merge);
 	return merge;
@@ -185,8 +185,8 @@ static void describe(struct task *task, const struct file_record *file)
 	struct buf name = BUF_INIT;
 	char token[sizeof("0123456789ab")];
 
-	names_add_display(&name, file);
-	names_place(&placement, file);
+	artifact_name_add_display(&name, file);
+	artifact_name_place(&placement, file);
 	task->request.config_is_fixed =
 		override_config(task->merge->options, name.data, &placement.config);
 	known.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
@@ -240,7 +240,7 @@ static struct task *new_task(struct merge *merge, const struct file_record *give
 
 static bool take_test_sign(struct merge *merge, const struct file_record *file)
 {
-	static const struct report_format folders = { .name = EVIDENCE_FORMAT };
+	static const struct report_format folders = { .name = TEST_FOLDERS_FORMAT };
 	struct arena memory = { 0 };
 	struct file_record beside = test_folder_neighbour(file, &memory);
 	struct task *task = new_task(merge, &beside, &(struct sniffed){ .format = &folders });
@@ -253,10 +253,10 @@ static bool take_test_sign(struct merge *merge, const struct file_record *file)
 	tree.shards = 0;
 	merge_settle(merge);
 	if (!merge->settings.evidence)
-		merge->settings.evidence = evidence_new();
-	taken = evidence_add(merge->settings.evidence, file->path, &tree);
+		merge->settings.evidence = folder_index_new();
+	taken = folder_index_add(merge->settings.evidence, file->path, &tree);
 	if (taken)
-		leftovers_note_folder(&merge->leftovers);
+		unclaimed_folders_note_folder(&merge->unclaimed);
 	free_task(task);
 	arena_release(&memory);
 	return taken;
@@ -265,9 +265,9 @@ static bool take_test_sign(struct merge *merge, const struct file_record *file)
 /* What a test saved is its attachment, even if that is a report or a broken XML file. */
 static bool take_evidence(struct merge *merge, const struct file_record *file)
 {
-	if (names_is_test_sign(file->path) && take_test_sign(merge, file))
+	if (artifact_name_is_test_sign(file->path) && take_test_sign(merge, file))
 		return true;
-	return merge->settings.evidence && evidence_holds(merge->settings.evidence, file->path);
+	return merge->settings.evidence && folder_index_holds(merge->settings.evidence, file->path);
 }
 
 enum stage_use merge_take_file(const struct file_record *file, void *context)
@@ -354,18 +354,18 @@ static void write_xml(struct merge *merge)
 void merge_finish(struct merge *merge)
 {
 	pool_free(merge->pool);
-	leftovers_write(&merge->leftovers, &merge->settings, commit_output, merge);
-	roll_check(merge->roll, &merge->options->demands, merge->stage);
+	unclaimed_folders_write(&merge->unclaimed, &merge->settings, commit_output, merge);
+	expected_reports_check(merge->expected, &merge->options->demands, merge->stage);
 	if (merge->xml)
 		write_xml(merge);
 	stage_watch(merge->stage, NULL, NULL);
 	junit_file_free(merge->xml);
 	junit_writer_release(&merge->relayed);
 	buf_release(&merge->relayed_batch);
-	roll_free(merge->roll);
-	leftovers_release(&merge->leftovers);
-	evidence_free(merge->settings.evidence);
-	places_free(merge->settings.places);
+	expected_reports_free(merge->expected);
+	unclaimed_folders_release(&merge->unclaimed);
+	folder_index_free(merge->settings.evidence);
+	failure_locator_free(merge->settings.locator);
 	buf_release(&merge->root);
 	free(merge);
 }

@@ -13,7 +13,7 @@ struct merge_options {
 	const char *config;
 	const regex_t *config_from;
 	struct origin origin; /* For files that do not know theirs. */
-	struct roll_demands demands;
+	struct report_demands demands;
 	int64_t jobs;
 	/* Is shown each report, one at a time; may be NULL. */
 	void (*show)(const struct report_record *report, void *context);

@@ -10,10 +10,10 @@ struct replay {
 int reader_finish(struct reader *reader, int rc, struct error *err)
 {
 	for (size_t i = 0; i < reader->levels.count; i++)
-		draft_release(&reader->levels.items[i].draft);
+		case_builder_release(&reader->levels.items[i].builder);
 	free(reader->levels.items);
 	table_release(&reader->batch_keys);
-	held_release(&reader->held);
+	case_spool_release(&reader->held);
 	return reader->lost_held ? error_set(err, "%s", reader->loss.message) : rc;
 }
 
@@ -26,14 +26,14 @@ struct case_record *reader_open(struct reader *reader)
 	level = &reader->levels.items[reader->depth++];
 	level->cases_before = reader->cases;
 	level->bad_before = reader->bad;
-	reader->draft = &level->draft;
-	return &reader->draft->execution.record;
+	reader->builder = &level->builder;
+	return &reader->builder->execution.record;
 }
 
 void reader_drop(struct reader *reader)
 {
-	draft_reset(reader->draft);
-	reader->draft = --reader->depth ? &reader->levels.items[reader->depth - 1].draft : NULL;
+	case_builder_reset(reader->builder);
+	reader->builder = --reader->depth ? &reader->levels.items[reader->depth - 1].builder : NULL;
 }
 
 static void count(struct reader *reader, const struct case_record *record)
@@ -50,17 +50,17 @@ void reader_add(struct reader *reader, const struct execution *execution)
 
 static void inherit_labels(struct reader *reader)
 {
-	const size_t *have = &reader->draft->lists[DRAFT_LABELS].count;
+	const size_t *have = &reader->builder->lists[DRAFT_LABELS].count;
 	size_t offered = 0;
 
 	for (size_t i = 0; i + 1 < reader->depth; i++) {
-		const struct draft *outer = &reader->levels.items[i].draft;
+		const struct case_builder *outer = &reader->levels.items[i].builder;
 
 		for (size_t j = 0; j < outer->lists[DRAFT_LABELS].count; j++) {
 			if (offered++ == REPORT_MAX_LIST_ITEMS || *have == REPORT_MAX_LIST_ITEMS)
 				return;
-			draft_add_item(reader->draft, DRAFT_LABELS,
-				       outer->lists[DRAFT_LABELS].items[j]);
+			case_builder_add_item(reader->builder, DRAFT_LABELS,
+					      outer->lists[DRAFT_LABELS].items[j]);
 		}
 	}
 }
@@ -68,7 +68,7 @@ static void inherit_labels(struct reader *reader)
 void reader_submit(struct reader *reader)
 {
 	inherit_labels(reader);
-	reader_add(reader, draft_complete(reader->draft));
+	reader_add(reader, case_builder_complete(reader->builder));
 	reader_drop(reader);
 }
 
@@ -106,13 +106,13 @@ void reader_hold(struct reader *reader, const struct execution *execution, uint6
 	tagged.record.node_id = text;
 	if (!case_status_is_bad(tagged.record.status) && !report_wants_output(reader->report))
 		tagged.out = tagged.err = NULL;
-	held_add(&reader->held, &tagged);
+	case_spool_add(&reader->held, &tagged);
 }
 
 void reader_defer(struct reader *reader, uint64_t tag)
 {
-	count(reader, &reader->draft->execution.record);
-	reader_hold(reader, draft_complete(reader->draft), tag);
+	count(reader, &reader->builder->execution.record);
+	reader_hold(reader, case_builder_complete(reader->builder), tag);
 	reader_drop(reader);
 }
 
@@ -129,7 +129,8 @@ void reader_replay(struct reader *reader, reader_taker *take)
 {
 	struct replay replay = { reader, take };
 
-	reader->lost_held |= held_replay(&reader->held, take_tagged, &replay, &reader->loss) < 0;
+	reader->lost_held |=
+		case_spool_replay(&reader->held, take_tagged, &replay, &reader->loss) < 0;
 }
 
 void reader_begin_batch(struct reader *reader)

@@ -1,6 +1,6 @@
 /*
- * What the readers share: a stack of drafts, since suites and parent tests may fail as well as the
- * tests inside them, and the counts that tell whether a failure has been accounted for.
+ * What the readers share: a stack of builders, since suites and parent tests may fail as well as
+ * the tests inside them, and the counts that tell whether a failure has been accounted for.
  */
 #ifndef REPORT_READER_H
 #define REPORT_READER_H
@@ -16,22 +16,22 @@
 #define READER_OUTSIDE_TESTS "(outside any test)"
 
 struct reader_level {
-	struct draft draft;
+	struct case_builder builder;
 	int64_t cases_before, bad_before;
 };
 
 /* Start with report set and the rest zeroed. */
 struct reader {
 	struct report *report;
-	struct draft *draft;  /* The innermost open one, or NULL. */
-	bool claims_failures; /* A header says that something failed. */
+	struct case_builder *builder; /* The innermost open one, or NULL. */
+	bool claims_failures;	      /* A header says that something failed. */
 
 	VECTOR(struct reader_level) levels;
 	size_t depth;
 	int64_t cases, bad, bad_at_last_check;
 	int64_t first_batch;
 	struct table batch_keys;
-	struct held held;
+	struct case_spool held;
 	bool lost_held;
 	struct error loss;
 };
@@ -39,19 +39,19 @@ struct reader {
 /* Releases the reader. Returns rc, or fails if executions that were held have been lost. */
 int reader_finish(struct reader *reader, int rc, struct error *err);
 
-/* Opens a draft inside the current one, and gives its record. */
+/* Opens a builder inside the current one, and gives its record. */
 struct case_record *reader_open(struct reader *reader);
 
-/* These three close the current draft. Submitted, it has the labels of those around it too. */
+/* These three close the current builder. Submitted, it has the labels of those around it too. */
 void reader_submit(struct reader *reader);
 void reader_drop(struct reader *reader);
 void reader_defer(struct reader *reader, uint64_t tag);
 
-/* What has been submitted or deferred since the current draft was opened. */
+/* What has been submitted or deferred since the current builder was opened. */
 int64_t reader_cases_inside(const struct reader *reader);
 int64_t reader_bad_inside(const struct reader *reader);
 
-/* Adds an execution that needs no draft. */
+/* Adds an execution that needs no builder. */
 void reader_add(struct reader *reader, const struct execution *execution);
 
 /* Adds failed tries of a test, of which nothing is known but their number. */

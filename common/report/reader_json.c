@@ -20,7 +20,7 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 
 		text = text_skip_space(text);
 		/* A "{" alone is something that a test printed, unless the file ends there. */
-		if (!head_opens_object(text) || (!text[1] && line.ended)) {
+		if (!file_head_opens_object(text) || (!text[1] && line.ended)) {
 			if (handlers->other)
 				handlers->other(text, context);
 			continue;
@@ -51,7 +51,7 @@ static int find_document(struct json_pull *in)
 		at = text_or(text_after(text, UTF8_BOM), text);
 		if (may_indent)
 			at = text_skip_space(at);
-		if (head_opens_object(at)) {
+		if (file_head_opens_object(at)) {
 			source_skip(in->source,
 				    text_starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 			return 1;
@@ -92,12 +92,12 @@ int64_t json_get_whole(const json_t *object, const char *key)
 	return value > 0 && value < (double)INT64_MAX ? (int64_t)value : 0;
 }
 
-void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,
-		    const char *key)
+void json_add_lines(struct case_builder *builder, enum case_builder_text which,
+		    const json_t *object, const char *key)
 {
 	const json_t *lines = json_object_get(object, key);
 
-	draft_add_text(draft, which, json_string_value(lines));
+	case_builder_add_text(builder, which, json_string_value(lines));
 	for (size_t i = 0; i < json_array_size(lines); i++)
-		draft_add_text(draft, which, json_string_value(json_array_get(lines, i)));
+		case_builder_add_text(builder, which, json_string_value(json_array_get(lines, i)));
 }

@@ -23,8 +23,8 @@ int json_read_documents(struct json_pull *in, json_pull_fn *member,
 struct maybe_real json_get_real(const json_t *object, const char *key);
 int64_t json_get_whole(const json_t *object, const char *key);
 
-/* Adds a member that is a string, or a list of them, to one of a draft's texts. */
-void json_add_lines(struct draft *draft, enum draft_text which, const json_t *object,
-		    const char *key);
+/* Adds a member that is a string, or a list of them, to one of a builder's texts. */
+void json_add_lines(struct case_builder *builder, enum case_builder_text which,
+		    const json_t *object, const char *key);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "base/utf8.h"
 
-void xml_reader_capture_into(struct xml_reader *reader, enum draft_text which)
+void xml_reader_capture_into(struct xml_reader *reader, enum case_builder_text which)
 {
-	if (reader->base.draft)
-		draft_capture_into(reader->base.draft, which);
+	if (reader->base.builder)
+		case_builder_capture_into(reader->base.builder, which);
 }
 
 void xml_reader_capture_value(struct xml_reader *reader)
@@ -47,8 +47,8 @@ static void on_close(const char *name, size_t depth, void *context)
 	struct xml_reader *reader = context;
 
 	reader->in_value = false;
-	if (reader->base.draft)
-		reader->base.draft->capturing = DRAFT_NO_TEXT;
+	if (reader->base.builder)
+		reader->base.builder->capturing = DRAFT_NO_TEXT;
 	reader->dialect->close(name, reader);
 	if (!depth)
 		reader_check_claims(&reader->base);
@@ -60,8 +60,8 @@ static void on_text(const char *data, size_t len, void *context)
 
 	if (reader->in_value && reader->value.len <= XML_READER_MAX_VALUE_BYTES)
 		buf_add(&reader->value, data, len);
-	else if (!reader->in_value && reader->base.draft)
-		draft_capture(reader->base.draft, data, len);
+	else if (!reader->in_value && reader->base.builder)
+		case_builder_capture(reader->base.builder, data, len);
 }
 
 int xml_reader_read(struct xml_reader *reader, const struct xml_dialect *dialect,

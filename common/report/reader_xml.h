@@ -27,7 +27,7 @@ int xml_reader_read(struct xml_reader *reader, const struct xml_dialect *dialect
 		    struct source *source, struct error *err);
 
 /* Text goes nowhere until one of these is called, and again after the next end tag. */
-void xml_reader_capture_into(struct xml_reader *reader, enum draft_text which);
+void xml_reader_capture_into(struct xml_reader *reader, enum case_builder_text which);
 void xml_reader_capture_value(struct xml_reader *reader);
 
 /* The trimmed text that the second collected; a longer one loses its end. */

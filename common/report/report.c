@@ -14,9 +14,9 @@ struct report {
 	const struct reading_request *request;
 	struct reading_output output;
 	struct arena memory;
-	struct tidy tidy;
+	struct case_cleanup tidy;
 	struct buf place;
-	struct evidence_use evidence;
+	struct folder_use evidence;
 	size_t unfinished;
 
 	/* A file is one report, unless the marks of its suites make it several. */
@@ -47,9 +47,9 @@ struct report *report_new(const struct reading_request *request)
 	report->request = request;
 	report->output.xml.config_is_open = request->settings->config_is_open;
 	report->tidy.root = request->settings->root;
-	report->evidence = (struct evidence_use){ .evidence = request->settings->evidence,
-						  .report = request->known,
-						  .is_late = request->is_second };
+	report->evidence = (struct folder_use){ .evidence = request->settings->evidence,
+						.report = request->known,
+						.is_late = request->is_second };
 	report->part = *request->known;
 	report->part.complete = true;
 	set_batch(report, 0);
@@ -67,9 +67,9 @@ void report_free(struct report *report)
 	free(report->output.problems.items);
 	arena_release(&report->memory);
 	arena_release(&report->properties_memory);
-	tidy_release(&report->tidy);
+	case_cleanup_release(&report->tidy);
 	buf_release(&report->place);
-	evidence_use_release(&report->evidence);
+	folder_use_release(&report->evidence);
 	buf_release(&report->batch);
 	free(report);
 }
@@ -142,10 +142,10 @@ void report_add(struct report *report, const struct execution *given)
 	if (record->synthetic && report->part.origin.superseded)
 		return;
 	if (settings->evidence)
-		evidence_apply(&report->evidence, &execution);
+		folder_index_apply(&report->evidence, &execution);
 	if (report->request->is_second)
 		return;
-	tidy_execution(&report->tidy, &execution);
+	case_cleanup_execution(&report->tidy, &execution);
 	stamp(report, record);
 	count(report, record);
 	if (settings->wants_xml)
@@ -153,7 +153,7 @@ void report_add(struct report *report, const struct execution *given)
 	if (!case_status_is_bad(record->status))
 		record->details = NULL;
 	else if (settings->wants_records)
-		places_find(settings->places, record, &report->place);
+		failure_locator_find(settings->locator, record, &report->place);
 	if (settings->wants_records)
 		record_encode(&report->output.records, &case_type, record);
 	keep_output_small(report);
@@ -242,7 +242,7 @@ static void end_part(struct report *report)
 
 /* token has room for the part's, which is that of a batch's mark less its number. */
 static struct report_record describe_part(const struct reading_request *request,
-					  const struct scope *scope, struct buf *token)
+					  const struct suite_marks *scope, struct buf *token)
 {
 	struct report_record part = *request->known;
 	struct origin *origin = &part.origin;
@@ -290,7 +290,7 @@ static void keep_properties(struct report *report, struct property_rows properti
 	report->properties = copy->properties;
 }
 
-void report_enter(struct report *report, const struct scope *scope)
+void report_enter(struct report *report, const struct suite_marks *scope)
 {
 	struct buf token = BUF_INIT;
 	struct report_record part = describe_part(report->request, scope, &token);

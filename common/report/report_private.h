@@ -14,8 +14,8 @@
 /* What all readings share. */
 struct reading_settings {
 	const char *root; /* The checkout, normalized. */
-	struct places *places;
-	struct evidence *evidence; /* NULL until there is some. */
+	struct failure_locator *locator;
+	struct folder_index *evidence; /* NULL until there is some. */
 	bool wants_records, wants_xml;
 	bool config_is_open; /* See struct junit_writer. */
 };

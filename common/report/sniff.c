@@ -22,7 +22,7 @@ static bool has_tap_name(const char *name)
 	return text_ends_with_nocase(name, ".tap") && !is_metadata(name);
 }
 
-static bool must_be_report(const struct report_head *head)
+static bool must_be_report(const struct file_head *head)
 {
 	return head->named || has_xml_name(head->name) || has_tap_name(head->name);
 }
@@ -37,7 +37,7 @@ static bool may_open_with(const char *text, const char *opening)
 }
 
 /* A JSON report that ends inside its first object may be too short for its reader to know. */
-static bool is_json_stub(const struct report_head *head)
+static bool is_json_stub(const struct file_head *head)
 {
 	static const char *const openings[] = {
 		"{\"reportFormat\":\"CTRF\"",
@@ -65,7 +65,7 @@ static bool is_json_stub(const struct report_head *head)
 }
 
 /* In a file that must be a report, the log lines and comments before it may be of any length. */
-static int detect(struct sniffed *sniffed, struct source *source, struct report_head *head)
+static int detect(struct sniffed *sniffed, struct source *source, struct file_head *head)
 {
 	size_t wanted = SOURCE_HEAD_BYTES / 2;
 
@@ -85,7 +85,7 @@ static int detect(struct sniffed *sniffed, struct source *source, struct report_
 	return -1;
 }
 
-static void explain(struct sniffed *sniffed, const struct report_head *head)
+static void explain(struct sniffed *sniffed, const struct file_head *head)
 {
 	if (!*text_skip_space(head->text) && must_be_report(head)) {
 		sniffed->trouble = "empty-report";
@@ -112,8 +112,7 @@ static void explain(struct sniffed *sniffed, const struct report_head *head)
 
 void sniff_report(const struct file_record *file, struct sniffed *sniffed)
 {
-	struct report_head head = { .name = text_or(file->member, file->path),
-				    .named = file->named };
+	struct file_head head = { .name = text_or(file->member, file->path), .named = file->named };
 	struct source *source = source_open(file->path, &sniffed->cause);
 
 	sniffed->format = NULL;

@@ -3,7 +3,7 @@
 #include "report/junit_marks.h"
 #include "shards/artifact_names.h"
 
-static void take_batch(struct scope *scope, const char *value)
+static void take_batch(struct suite_marks *scope, const char *value)
 {
 	const char *dot = strrchr(value, '.');
 
@@ -11,12 +11,12 @@ static void take_batch(struct scope *scope, const char *value)
 		scope->token = value;
 }
 
-bool scope_take_mark(struct scope *scope, const char *name, const char *value)
+bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const char *value)
 {
 	if (text_equals(name, MARK_CONFIG))
 		scope->config = value;
 	else if (text_equals(name, MARK_SHARD))
-		names_parse_shard(value, &scope->shard, &scope->shards);
+		artifact_name_parse_shard(value, &scope->shard, &scope->shards);
 	else if (text_equals(name, MARK_PLAN))
 		scope->plan = value;
 	else if (text_equals(name, MARK_BATCH))

@@ -8,7 +8,7 @@
 #include "report/report.h"
 
 /* What is unknown here is taken from the file's name and origin. */
-struct scope {
+struct suite_marks {
 	bool marked; /* Some mark is set. */
 	const char *config, *plan, *token;
 	int64_t shard, shards;
@@ -19,10 +19,10 @@ struct scope {
 };
 
 /* Takes note of a property if it is a mark of a suite's scope. value must outlive scope. */
-bool scope_take_mark(struct scope *scope, const char *name, const char *value);
+bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const char *value);
 
 /* The executions that follow lie in scope. The report copies what it keeps. */
-void report_enter(struct report *report, const struct scope *scope);
+void report_enter(struct report *report, const struct suite_marks *scope);
 
 /* Output that a suite captured outside its cases; for --xml alone. */
 void report_add_suite_output(struct report *report, const char *suite, const char *out,

@@ -16,8 +16,8 @@ void job_release(struct job *job)
 	command_release(&job->command);
 	checks_release(&job->checks);
 	plan_release(&job->plan);
-	sessions_release(&job->sessions);
-	python_release(&job->python);
+	pytest_sessions_release(&job->sessions);
+	pytest_inject_release(&job->python);
 	buf_release(&job->output);
 	buf_release(&job->warning);
 	buf_release(&job->how);
@@ -59,7 +59,7 @@ static void find_warning(struct job *job)
 	bool ran_its_course = !job->ending.stop && !job->ending.child.start_error;
 
 	if (job->with_coverage && ran_its_course)
-		python_add_coverage_trouble(&job->warning, &job->python);
+		pytest_inject_add_coverage_trouble(&job->warning, &job->python);
 	if (job->sessions.paths.count || !ran_its_course || job->command.asks_version)
 		return;
 	if (job->command.names_pytest)
@@ -87,8 +87,8 @@ void job_run(struct job *job)
 	};
 	struct error err;
 
-	if (python_prepare(&job->python, buf_text_or_null(&job->plan.json), job->with_coverage,
-			   &err) < 0)
+	if (pytest_inject_prepare(&job->python, buf_text_or_null(&job->plan.json),
+				  job->with_coverage, &err) < 0)
 		buf_printf(&job->warning, "%s; Python runs without the plugin", err.message);
 	checks_begin(&job->checks);
 	supervise(&supervision, &job->ending);
@@ -96,7 +96,7 @@ void job_run(struct job *job)
 		if (!job->output.data[i])
 			job->output.data[i] = ' ';
 	text_shorten(&job->output, JOB_MAX_OUTPUT_BYTES);
-	sessions_survey(&job->sessions, python_journals(&job->python));
+	pytest_sessions_survey(&job->sessions, pytest_inject_journals(&job->python));
 	job->wrote_report = fs_is_file(job->command.junit);
 	describe_ending(job);
 	if (!job->warning.len)
@@ -107,7 +107,7 @@ void job_run(struct job *job)
 bool job_has_journals(const struct job *job)
 {
 	return job->sessions.paths.count &&
-	       (!job->wrote_report || sessions_wrote(&job->sessions, job->command.junit));
+	       (!job->wrote_report || pytest_sessions_wrote(&job->sessions, job->command.junit));
 }
 
 /* faulthandler's trace where there is one, else the end of the output. */
@@ -133,11 +133,11 @@ void job_replay_journals(const struct job *job, const struct results *results)
 		.ended_ms = job->ending.ended_ms,
 	};
 
-	sessions_replay(&job->sessions, &interruption, results);
+	pytest_sessions_replay(&job->sessions, &interruption, results);
 	free(message);
 }
 
-struct evidence job_evidence(struct job *job, bool report_is_pytest)
+struct job_facts job_evidence(struct job *job, bool report_is_pytest)
 {
 	bool has_journals = job_has_journals(job);
 	bool is_pytest = has_journals || report_is_pytest || job->command.names_pytest;
@@ -149,7 +149,7 @@ struct evidence job_evidence(struct job *job, bool report_is_pytest)
 	enum checks_answer answer =
 		job->ending.stop ? CHECKS_SILENT : checks_finish(&job->checks, &job->checks_why);
 
-	return (struct evidence){
+	return (struct job_facts){
 		.ending = &job->ending,
 		.how = buf_text(&job->how),
 		.status_is_ok = job->ok_statuses[status % JOB_STATUSES] || found_nothing,
@@ -163,7 +163,7 @@ struct evidence job_evidence(struct job *job, bool report_is_pytest)
 	};
 }
 
-void job_conclude(const struct job *job, const struct outcome *outcome,
+void job_conclude(const struct job *job, const struct job_result *outcome,
 		  const struct results *results)
 {
 	const struct case_record record = {
@@ -187,7 +187,7 @@ void job_conclude(const struct job *job, const struct outcome *outcome,
 
 void job_clean_up(struct job *job)
 {
-	python_remove_folder(&job->python);
+	pytest_inject_remove_folder(&job->python);
 }
 
 int job_run_cancel_hook(const struct job *job, const char *line, struct buf *out, struct error *err)

@@ -23,8 +23,8 @@ struct job {
 
 	struct ending ending;
 	struct buf output; /* Its head and tail, with no NUL. */
-	struct python python;
-	struct sessions sessions;
+	struct pytest_inject python;
+	struct pytest_sessions sessions;
 	bool wrote_report;
 	struct buf how, checks_why;
 	struct buf warning; /* Trouble with a need, the plugin or coverage. */
@@ -41,10 +41,10 @@ bool job_has_journals(const struct job *job);
 void job_replay_journals(const struct job *job, const struct results *results);
 
 /* All that the job knows. The caller adds what the results say. */
-struct evidence job_evidence(struct job *job, bool report_is_pytest);
+struct job_facts job_evidence(struct job *job, bool report_is_pytest);
 
 /* Hands over the outcome's case and its reason, where it has them. */
-void job_conclude(const struct job *job, const struct outcome *outcome,
+void job_conclude(const struct job *job, const struct job_result *outcome,
 		  const struct results *results);
 
 /* Removes the temporary folder, and the journals with it. */

@@ -12,7 +12,7 @@
 
 #define MAX_REASONS 20
 
-struct rewrite {
+struct job_report {
 	struct reading_settings settings;
 	struct report_record known;
 	struct reading_request request;
@@ -29,65 +29,66 @@ struct rewrite {
 
 static void take_xml(struct reading_output *output, void *context)
 {
-	struct rewrite *rewrite = context;
+	struct job_report *job_report = context;
 
-	junit_file_take(rewrite->file, &output->xml);
+	junit_file_take(job_report->file, &output->xml);
 }
 
-struct rewrite *rewrite_new(const char *path, const struct rewrite_marks *marks)
+struct job_report *job_report_new(const char *path, const struct job_report_marks *marks)
 {
-	struct rewrite *rewrite = xcalloc(1, sizeof(*rewrite));
+	struct job_report *job_report = xcalloc(1, sizeof(*job_report));
 	int64_t unique[] = { getpid(), clock_monotonic_ms() };
 
 	/* No other run may have it, or their executions would be taken for one batch. */
-	snprintf(rewrite->token, sizeof(rewrite->token), "%012" PRIx64,
+	snprintf(job_report->token, sizeof(job_report->token), "%012" PRIx64,
 		 hash_secret(unique, sizeof(unique)) >> 16);
-	rewrite->settings = (struct reading_settings){ .wants_xml = true, .config_is_open = true };
-	rewrite->known = (struct report_record){ .path = path,
-						 .config = marks->config,
-						 .plan = marks->plan,
-						 .shard = marks->shard,
-						 .shards = marks->shards,
-						 .token = rewrite->token };
-	rewrite->request = (struct reading_request){ .settings = &rewrite->settings,
-						     .name = path,
-						     .known = &rewrite->known,
-						     .config_is_fixed = marks->config != NULL,
-						     .make_room = take_xml,
-						     .context = rewrite };
-	rewrite->file = junit_file_new(path);
-	return rewrite;
+	job_report->settings =
+		(struct reading_settings){ .wants_xml = true, .config_is_open = true };
+	job_report->known = (struct report_record){ .path = path,
+						    .config = marks->config,
+						    .plan = marks->plan,
+						    .shard = marks->shard,
+						    .shards = marks->shards,
+						    .token = job_report->token };
+	job_report->request = (struct reading_request){ .settings = &job_report->settings,
+							.name = path,
+							.known = &job_report->known,
+							.config_is_fixed = marks->config != NULL,
+							.make_room = take_xml,
+							.context = job_report };
+	job_report->file = junit_file_new(path);
+	return job_report;
 }
 
-void rewrite_free(struct rewrite *rewrite)
+void job_report_free(struct job_report *job_report)
 {
-	if (!rewrite)
+	if (!job_report)
 		return;
-	report_free(rewrite->report);
-	junit_file_free(rewrite->file);
-	free(rewrite->reasons.items);
-	arena_release(&rewrite->memory);
-	free(rewrite);
+	report_free(job_report->report);
+	junit_file_free(job_report->file);
+	free(job_report->reasons.items);
+	arena_release(&job_report->memory);
+	free(job_report);
 }
 
-static void finish_report(struct rewrite *rewrite, struct report *report, const char *damage)
+static void finish_report(struct job_report *job_report, struct report *report, const char *damage)
 {
 	struct reading_output *output = report_finish(report, damage);
 
-	take_xml(output, rewrite);
-	rewrite->any_failed |= output->any_failed;
+	take_xml(output, job_report);
+	job_report->any_failed |= output->any_failed;
 	for (size_t i = 0; i < output->problems.count; i++) {
 		const char *message = output->problems.items[i]->message;
-		const char *why =
-			text_after(text_after(message, rewrite->request.name), READING_UNFINISHED);
+		const char *why = text_after(text_after(message, job_report->request.name),
+					     READING_UNFINISHED);
 
-		rewrite_unfinished(rewrite, text_or(why, message));
+		job_report_unfinished(job_report, text_or(why, message));
 	}
 }
 
-void rewrite_read(struct rewrite *rewrite)
+void job_report_read(struct job_report *job_report)
 {
-	struct file_record file = { .path = rewrite->known.path, .named = true };
+	struct file_record file = { .path = job_report->known.path, .named = true };
 	struct sniffed sniffed;
 	struct report *report;
 	struct error err;
@@ -100,82 +101,84 @@ void rewrite_read(struct rewrite *rewrite)
 			     text_equals(sniffed.trouble, "not-a-report")
 				     ? "the command wrote something that is not a test report"
 				     : sniffed.cause.message);
-		rewrite_unfinished(rewrite, err.message);
+		job_report_unfinished(job_report, err.message);
 		return;
 	}
-	rewrite->read_junit = sniffed.format == &junit_format;
-	rewrite->read_pytest = text_contains(source_peek(sniffed.source, 1, &len, &err),
-					     "<testsuite name=\"pytest\"");
-	report = report_new(&rewrite->request);
+	job_report->read_junit = sniffed.format == &junit_format;
+	job_report->read_pytest = text_contains(source_peek(sniffed.source, 1, &len, &err),
+						"<testsuite name=\"pytest\"");
+	report = report_new(&job_report->request);
 	rc = sniffed.format->read(sniffed.source, report, &err);
 	source_free(sniffed.source);
-	finish_report(rewrite, report, rc < 0 ? err.message : NULL);
+	finish_report(job_report, report, rc < 0 ? err.message : NULL);
 	report_free(report);
 }
 
-void rewrite_begin(void *context, struct property_rows properties)
+void job_report_begin(void *context, struct property_rows properties)
 {
-	struct rewrite *rewrite = context;
+	struct job_report *job_report = context;
 
-	if (!rewrite->report)
-		rewrite->report = report_new(&rewrite->request);
-	report_enter(rewrite->report,
-		     &(struct scope){ .batch = rewrite->batches++, .properties = properties });
+	if (!job_report->report)
+		job_report->report = report_new(&job_report->request);
+	report_enter(job_report->report, &(struct suite_marks){ .batch = job_report->batches++,
+								.properties = properties });
 }
 
-void rewrite_add(void *context, const struct case_record *record, const char *out, const char *err)
+void job_report_add(void *context, const struct case_record *record, const char *out,
+		    const char *err)
 {
-	struct rewrite *rewrite = context;
+	struct job_report *job_report = context;
 	struct execution execution = { .record = *record, .out = out, .err = err };
 
 	execution.type = record->xfail ? "pytest.xfail" : NULL;
-	rewrite->any_failed |= case_status_is_bad(record->status) && !record->retried;
-	report_add(rewrite->report, &execution);
+	job_report->any_failed |= case_status_is_bad(record->status) && !record->retried;
+	report_add(job_report->report, &execution);
 }
 
-void rewrite_unfinished(void *context, const char *why)
+void job_report_unfinished(void *context, const char *why)
 {
-	struct rewrite *rewrite = context;
+	struct job_report *job_report = context;
 
-	if (rewrite->reasons.count == MAX_REASONS || texts_contain(rewrite_reasons(rewrite), why))
+	if (job_report->reasons.count == MAX_REASONS ||
+	    texts_contain(job_report_reasons(job_report), why))
 		return;
-	*VECTOR_PUSH(rewrite->reasons) = arena_strdup(&rewrite->memory, why);
-	junit_file_mark_incomplete(rewrite->file, why);
+	*VECTOR_PUSH(job_report->reasons) = arena_strdup(&job_report->memory, why);
+	junit_file_mark_incomplete(job_report->file, why);
 }
 
-void rewrite_not_run(void *context, const char *node_id)
+void job_report_not_run(void *context, const char *node_id)
 {
-	struct rewrite *rewrite = context;
+	struct job_report *job_report = context;
 
-	junit_file_mark_not_run(rewrite->file, node_id);
+	junit_file_mark_not_run(job_report->file, node_id);
 }
 
-bool rewrite_any_failed(const struct rewrite *rewrite)
+bool job_report_any_failed(const struct job_report *job_report)
 {
-	return rewrite->any_failed;
+	return job_report->any_failed;
 }
 
-bool rewrite_read_pytest(const struct rewrite *rewrite)
+bool job_report_read_pytest(const struct job_report *job_report)
 {
-	return rewrite->read_pytest;
+	return job_report->read_pytest;
 }
 
-struct texts rewrite_reasons(const struct rewrite *rewrite)
+struct texts job_report_reasons(const struct job_report *job_report)
 {
-	return (struct texts){ rewrite->reasons.items, rewrite->reasons.count };
+	return (struct texts){ job_report->reasons.items, job_report->reasons.count };
 }
 
-int rewrite_commit(struct rewrite *rewrite, struct error *err)
+int job_report_commit(struct job_report *job_report, struct error *err)
 {
-	const struct report_record *known = &rewrite->known;
+	const struct report_record *known = &job_report->known;
 
-	if (rewrite->read_junit && !rewrite->report && !rewrite->reasons.count && !known->config &&
-	    !known->shards)
+	if (job_report->read_junit && !job_report->report && !job_report->reasons.count &&
+	    !known->config && !known->shards)
 		return 0;
 	/* Even with no cases, a suite must say which shard has reported. */
-	if (!rewrite->report && !rewrite->read_junit)
-		rewrite_begin(rewrite, (struct property_rows){ 0 });
-	if (rewrite->report)
-		finish_report(rewrite, rewrite->report, NULL);
-	return junit_file_commit(rewrite->file, err);
+	if (!job_report->report && !job_report->read_junit)
+		job_report_begin(job_report, (struct property_rows){ 0 });
+	if (job_report->report)
+		finish_report(job_report, job_report->report, NULL);
+	return junit_file_commit(job_report->file, err);
 }

@@ -5,36 +5,37 @@
 #include "report/report.h"
 
 /* All zeros marks nothing. */
-struct rewrite_marks {
+struct job_report_marks {
 	const char *config, *plan;
 	int64_t shard, shards;
 };
 
-struct rewrite;
+struct job_report;
 
 /* Borrows path and the marks' texts. */
-struct rewrite *rewrite_new(const char *path, const struct rewrite_marks *marks);
-void rewrite_free(struct rewrite *rewrite);
+struct job_report *job_report_new(const char *path, const struct job_report_marks *marks);
+void job_report_free(struct job_report *job_report);
 
 /* Takes in the report that is at the path, in any format. Trouble with it makes it unfinished. */
-void rewrite_read(struct rewrite *rewrite);
+void job_report_read(struct job_report *job_report);
 
-/* These four take a struct rewrite, and fill the struct results of runner/results.h. */
-void rewrite_begin(void *context, struct property_rows properties);
-void rewrite_add(void *context, const struct case_record *record, const char *out, const char *err);
-void rewrite_unfinished(void *context, const char *why);
-void rewrite_not_run(void *context, const char *node_id);
+/* These four take a struct job_report, and fill the struct results of runner/results.h. */
+void job_report_begin(void *context, struct property_rows properties);
+void job_report_add(void *context, const struct case_record *record, const char *out,
+		    const char *err);
+void job_report_unfinished(void *context, const char *why);
+void job_report_not_run(void *context, const char *node_id);
 
 /* Is some execution bad and not retried? */
-bool rewrite_any_failed(const struct rewrite *rewrite);
+bool job_report_any_failed(const struct job_report *job_report);
 
 /* Was the report that was read pytest's? */
-bool rewrite_read_pytest(const struct rewrite *rewrite);
+bool job_report_read_pytest(const struct job_report *job_report);
 
 /* Why the run is unfinished, if it is. Valid until the next change. */
-struct texts rewrite_reasons(const struct rewrite *rewrite);
+struct texts job_report_reasons(const struct job_report *job_report);
 
 /* Writes the file. A JUnit report to which there is nothing to add stays as it is. */
-int rewrite_commit(struct rewrite *rewrite, struct error *err);
+int job_report_commit(struct job_report *job_report, struct error *err);
 
 #endif

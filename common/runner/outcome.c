@@ -5,7 +5,7 @@
 #include "runner/pytest_journal.h"
 
 /* Where tests have results of their own, or should have had, the command is not a test. */
-static void add_case(struct outcome *outcome, const struct evidence *evidence,
+static void add_case(struct job_result *outcome, const struct job_facts *evidence,
 		     enum case_status status, const char *message)
 {
 	outcome->case_status = status;
@@ -15,10 +15,10 @@ static void add_case(struct outcome *outcome, const struct evidence *evidence,
 }
 
 /* No pattern excuses these endings. */
-static struct outcome after_violent_end(const struct evidence *evidence)
+static struct job_result after_violent_end(const struct job_facts *evidence)
 {
 	const struct ending *ending = evidence->ending;
-	struct outcome outcome = { .status = ending->child.status, .unfinished = evidence->how };
+	struct job_result outcome = { .status = ending->child.status, .unfinished = evidence->how };
 	enum case_status status = ending->child.start_error ? CASE_ERRORED : CASE_CRASHED;
 
 	if (ending->stop == STOP_CANCEL) {
@@ -32,7 +32,7 @@ static struct outcome after_violent_end(const struct evidence *evidence)
 	return outcome;
 }
 
-static bool status_means_unfinished(const struct evidence *evidence)
+static bool status_means_unfinished(const struct job_facts *evidence)
 {
 	int status = evidence->ending->child.status;
 
@@ -44,19 +44,19 @@ static bool status_means_unfinished(const struct evidence *evidence)
 	       evidence->checks != CHECKS_PASS && evidence->checks != CHECKS_SKIP;
 }
 
-static const char *why_unfinished(const struct evidence *evidence)
+static const char *why_unfinished(const struct job_facts *evidence)
 {
 	if (status_means_unfinished(evidence))
 		return evidence->how;
 	if (evidence->cut_short)
-		return JOURNAL_CUT_SHORT;
+		return PYTEST_JOURNAL_CUT_SHORT;
 	if (evidence->promised && !evidence->wrote_report && evidence->checks != CHECKS_SKIP)
 		return "the command did not write the report that it was asked for";
 	return NULL;
 }
 
 /* The command's status, unless something excuses it. A pattern does not excuse a failed test. */
-static int failing_status(const struct evidence *evidence)
+static int failing_status(const struct job_facts *evidence)
 {
 	bool by_pattern = evidence->checks == CHECKS_PASS || evidence->checks == CHECKS_SKIP;
 
@@ -66,10 +66,10 @@ static int failing_status(const struct evidence *evidence)
 	return evidence->ending->child.status;
 }
 
-static struct outcome after_exit(const struct evidence *evidence)
+static struct job_result after_exit(const struct job_facts *evidence)
 {
-	struct outcome outcome = { .status = failing_status(evidence),
-				   .unfinished = why_unfinished(evidence) };
+	struct job_result outcome = { .status = failing_status(evidence),
+				      .unfinished = why_unfinished(evidence) };
 	bool interrupted =
 		status_means_unfinished(evidence) && outcome.status != PYTEST_USAGE_ERROR;
 
@@ -92,7 +92,7 @@ static struct outcome after_exit(const struct evidence *evidence)
 	return outcome;
 }
 
-struct outcome outcome_of(const struct evidence *evidence)
+struct job_result outcome_of(const struct job_facts *evidence)
 {
 	const struct ending *ending = evidence->ending;
 	/* --ok-exit may take a shell's 141 for a plain status. */
@@ -104,13 +104,13 @@ struct outcome outcome_of(const struct evidence *evidence)
 	return after_exit(evidence);
 }
 
-struct outcome outcome_without_running(const char *why, bool is_error)
+struct job_result outcome_without_running(const char *why, bool is_error)
 {
 	if (!is_error)
-		return (struct outcome){ .case_status = CASE_SKIPPED, .message = why };
-	return (struct outcome){ .status = STATUS_INCOMPLETE,
-				 .unfinished = why,
-				 .case_status = CASE_ERRORED,
-				 .message = why,
-				 .synthetic = true };
+		return (struct job_result){ .case_status = CASE_SKIPPED, .message = why };
+	return (struct job_result){ .status = STATUS_INCOMPLETE,
+				    .unfinished = why,
+				    .case_status = CASE_ERRORED,
+				    .message = why,
+				    .synthetic = true };
 }

@@ -8,7 +8,7 @@
 
 #define OUTCOME_TIMEOUT_STATUS 124
 
-struct evidence {
+struct job_facts {
 	const struct ending *ending;
 	const char *how;   /* The ending in words. */
 	bool status_is_ok; /* By --ok-exit, or as pytest's "no tests". */
@@ -25,7 +25,7 @@ struct evidence {
 };
 
 /* Its texts are the evidence's, or constants. */
-struct outcome {
+struct job_result {
 	int status;
 	const char *unfinished; /* Why, beyond what the results say themselves; or NULL. */
 	/* The case that stands for the command itself; none if its status is 0. */
@@ -34,9 +34,9 @@ struct outcome {
 	bool synthetic;
 };
 
-struct outcome outcome_of(const struct evidence *evidence);
+struct job_result outcome_of(const struct job_facts *evidence);
 
 /* For a command that was not run: for want of a capability, or because of an error. */
-struct outcome outcome_without_running(const char *why, bool is_error);
+struct job_result outcome_without_running(const char *why, bool is_error);
 
 #endif

@@ -76,7 +76,8 @@ static void name_probe_runner(void)
 	free(self);
 }
 
-int python_prepare(struct python *python, const char *plan, bool with_coverage, struct error *err)
+int pytest_inject_prepare(struct pytest_inject *python, const char *plan, bool with_coverage,
+			  struct error *err)
 {
 	char *parent = realpath(fs_temporary_dir(), NULL);
 	char *folder =
@@ -101,13 +102,13 @@ int python_prepare(struct python *python, const char *plan, bool with_coverage, 
 	return 0;
 }
 
-void python_remove_folder(struct python *python)
+void pytest_inject_remove_folder(struct pytest_inject *python)
 {
 	if (python->folder)
 		fs_remove_tree(python->folder);
 }
 
-void python_release(struct python *python)
+void pytest_inject_release(struct pytest_inject *python)
 {
 	for (size_t i = 0; i < python->journals.count; i++)
 		free((char *)python->journals.items[i]);
@@ -115,7 +116,7 @@ void python_release(struct python *python)
 	free(python->folder);
 }
 
-struct texts python_journals(struct python *python)
+struct texts pytest_inject_journals(struct pytest_inject *python)
 {
 	DIR *dir = python->folder ? opendir(python->folder) : NULL;
 	const struct dirent *entry;
@@ -131,7 +132,7 @@ struct texts python_journals(struct python *python)
 	return (struct texts){ python->journals.items, python->journals.count };
 }
 
-void python_add_coverage_trouble(struct buf *out, const struct python *python)
+void pytest_inject_add_coverage_trouble(struct buf *out, const struct pytest_inject *python)
 {
 	char *trouble = xasprintf("%s/" COVERAGE_TROUBLE_FILE, python->folder);
 	char *started = xasprintf("%s/" COVERAGE_STARTED_FILE, python->folder);

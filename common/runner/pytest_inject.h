@@ -10,21 +10,23 @@
 #include "base/text.h"
 
 /* All zeros is no folder, and has no journals. */
-struct python {
+struct pytest_inject {
 	char *folder;
 	VECTOR(const char *) journals;
 };
 
 /* Makes the folder and changes the environment. plan is that of split/plan_read.h, or NULL. */
-int python_prepare(struct python *python, const char *plan, bool with_coverage, struct error *err);
+int pytest_inject_prepare(struct pytest_inject *python, const char *plan, bool with_coverage,
+			  struct error *err);
 
-void python_remove_folder(struct python *python);
-void python_release(struct python *python);
+void pytest_inject_remove_folder(struct pytest_inject *python);
+void pytest_inject_release(struct pytest_inject *python);
 
 /* Call it once, after the command. Gives their paths, oldest first. */
-struct texts python_journals(struct python *python);
+struct texts pytest_inject_journals(struct pytest_inject *python);
 
-/* Adds what went wrong with coverage, if anything did. python_prepare() must have succeeded. */
-void python_add_coverage_trouble(struct buf *out, const struct python *python);
+/* Adds what went wrong with coverage, if anything did. pytest_inject_prepare() must have succeeded.
+ */
+void pytest_inject_add_coverage_trouble(struct buf *out, const struct pytest_inject *python);
 
 #endif

@@ -30,7 +30,7 @@ struct test {
 };
 
 struct replay {
-	const struct journal *journal;
+	const struct pytest_journal *journal;
 	const struct results *results;
 	struct table tests;
 	struct buf out, err;
@@ -46,7 +46,7 @@ static int decode_note(const struct record_line *line, struct journal_note_row *
 static int survey_line(const struct record_line *line, struct arena *memory, void *context,
 		       struct error *err)
 {
-	struct journal *journal = context;
+	struct pytest_journal *journal = context;
 	bool is_finish = text_equals(line->type, "finish");
 	struct journal_note_row note;
 
@@ -65,15 +65,15 @@ static int survey_line(const struct record_line *line, struct arena *memory, voi
 	return 0;
 }
 
-void journal_survey(struct journal *journal, struct source *source)
+void pytest_journal_survey(struct pytest_journal *journal, struct source *source)
 {
 	struct error cut;
 
-	if (lines_read(source, survey_line, journal, &cut) < 0)
+	if (record_file_read(source, survey_line, journal, &cut) < 0)
 		journal->finished = false;
 }
 
-void journal_release(struct journal *journal)
+void pytest_journal_release(struct pytest_journal *journal)
 {
 	arena_release(&journal->memory);
 }
@@ -200,7 +200,7 @@ static void account_for_the_rest(struct replay *replay, const struct interruptio
 			/* pytest.exit() may end it with any status, even in its last test. */
 			if (replay->journal->finished &&
 			    replay->journal->exit != PYTEST_INTERRUPTED)
-				results->unfinished(results->context, JOURNAL_CUT_SHORT);
+				results->unfinished(results->context, PYTEST_JOURNAL_CUT_SHORT);
 		} else if (!test->has_result) {
 			results->not_run(results->context, table_key(&replay->tests, i));
 			if (count++ < NOT_RUN_NAMED)
@@ -221,8 +221,8 @@ static void account_for_the_rest(struct replay *replay, const struct interruptio
 	buf_release(&named);
 }
 
-void journal_replay(const struct journal *journal, struct source *source,
-		    const struct interruption *interruption, const struct results *results)
+void pytest_journal_replay(const struct pytest_journal *journal, struct source *source,
+			   const struct interruption *interruption, const struct results *results)
 {
 	struct replay replay = { .journal = journal,
 				 .results = results,
@@ -231,7 +231,7 @@ void journal_replay(const struct journal *journal, struct source *source,
 
 	results->begin(results->context, journal->properties);
 	/* The first pass does not decode cases, so it may have found an end beyond a bad one. */
-	if (lines_read(source, replay_line, &replay, &cut) < 0 && journal->finished) {
+	if (record_file_read(source, replay_line, &replay, &cut) < 0 && journal->finished) {
 		error_format(&cut, "pytest's journal is damaged: %s", cut.message);
 		results->unfinished(results->context, cut.message);
 	}

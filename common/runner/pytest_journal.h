@@ -18,7 +18,7 @@
 #include "parse/source.h"
 #include "runner/results.h"
 
-#define JOURNAL_CUT_SHORT "pytest ended before its session did"
+#define PYTEST_JOURNAL_CUT_SHORT "pytest ended before its session did"
 
 enum pytest_exit {
 	PYTEST_INTERRUPTED = 2,
@@ -28,7 +28,7 @@ enum pytest_exit {
 };
 
 /* What a first pass finds. All zeros is empty. */
-struct journal {
+struct pytest_journal {
 	const char *suite;
 	const char *junit; /* Where pytest was told to write its own report. */
 	struct property_rows properties;
@@ -39,8 +39,8 @@ struct journal {
 };
 
 /* A journal may end in half a line, so both passes stop quietly at the first that is bad. */
-void journal_survey(struct journal *journal, struct source *source);
-void journal_release(struct journal *journal);
+void pytest_journal_survey(struct pytest_journal *journal, struct source *source);
+void pytest_journal_release(struct pytest_journal *journal);
 
 /* What to say of a test that started and never ended. */
 struct interruption {
@@ -51,7 +51,7 @@ struct interruption {
 };
 
 /* Hands over the session's cases, and the tests that it collected and never started. */
-void journal_replay(const struct journal *journal, struct source *source,
-		    const struct interruption *interruption, const struct results *results);
+void pytest_journal_replay(const struct pytest_journal *journal, struct source *source,
+			   const struct interruption *interruption, const struct results *results);
 
 #endif

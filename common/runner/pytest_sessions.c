@@ -2,17 +2,17 @@
 
 #include "base/fs.h"
 
-void sessions_survey(struct sessions *sessions, struct texts paths)
+void pytest_sessions_survey(struct pytest_sessions *sessions, struct texts paths)
 {
-	*sessions = (struct sessions){ .paths = paths };
+	*sessions = (struct pytest_sessions){ .paths = paths };
 	sessions->journals = xcalloc(paths.count, sizeof(*sessions->journals));
 	for (size_t i = 0; i < paths.count; i++) {
-		struct journal *journal = &sessions->journals[i];
+		struct pytest_journal *journal = &sessions->journals[i];
 		struct error unreadable;
 		struct source *source = source_open(paths.items[i], &unreadable);
 
 		if (source)
-			journal_survey(journal, source);
+			pytest_journal_survey(journal, source);
 		source_free(source);
 		sessions->any_cut_short |=
 			!journal->finished || (journal->exit >= PYTEST_INTERRUPTED &&
@@ -21,14 +21,14 @@ void sessions_survey(struct sessions *sessions, struct texts paths)
 	}
 }
 
-void sessions_release(struct sessions *sessions)
+void pytest_sessions_release(struct pytest_sessions *sessions)
 {
 	for (size_t i = 0; i < sessions->paths.count; i++)
-		journal_release(&sessions->journals[i]);
+		pytest_journal_release(&sessions->journals[i]);
 	free(sessions->journals);
 }
 
-bool sessions_wrote(const struct sessions *sessions, const char *path)
+bool pytest_sessions_wrote(const struct pytest_sessions *sessions, const char *path)
 {
 	for (size_t i = 0; i < sessions->paths.count; i++)
 		if (sessions->journals[i].junit && fs_is_same(sessions->journals[i].junit, path))
@@ -36,8 +36,8 @@ bool sessions_wrote(const struct sessions *sessions, const char *path)
 	return false;
 }
 
-void sessions_replay(const struct sessions *sessions, const struct interruption *interruption,
-		     const struct results *results)
+void pytest_sessions_replay(const struct pytest_sessions *sessions,
+			    const struct interruption *interruption, const struct results *results)
 {
 	bool only_listings = true;
 
@@ -52,7 +52,8 @@ void sessions_replay(const struct sessions *sessions, const struct interruption 
 			continue;
 		source = source_open(sessions->paths.items[i], &unreadable);
 		if (source)
-			journal_replay(&sessions->journals[i], source, interruption, results);
+			pytest_journal_replay(&sessions->journals[i], source, interruption,
+					      results);
 		source_free(source);
 	}
 }

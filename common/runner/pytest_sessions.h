@@ -5,21 +5,21 @@
 #include "runner/pytest_journal.h"
 
 /* All zeros is none. */
-struct sessions {
+struct pytest_sessions {
 	struct texts paths;
-	struct journal *journals;
+	struct pytest_journal *journals;
 	bool any_cut_short;
 	bool any_found_nothing; /* It exited with PYTEST_NO_TESTS. */
 };
 
 /* Borrows the paths of their journals. */
-void sessions_survey(struct sessions *sessions, struct texts paths);
-void sessions_release(struct sessions *sessions);
+void pytest_sessions_survey(struct pytest_sessions *sessions, struct texts paths);
+void pytest_sessions_release(struct pytest_sessions *sessions);
 
 /* Is this file the report that pytest itself wrote for one of them? */
-bool sessions_wrote(const struct sessions *sessions, const char *path);
+bool pytest_sessions_wrote(const struct pytest_sessions *sessions, const char *path);
 
-void sessions_replay(const struct sessions *sessions, const struct interruption *interruption,
-		     const struct results *results);
+void pytest_sessions_replay(const struct pytest_sessions *sessions,
+			    const struct interruption *interruption, const struct results *results);
 
 #endif

@@ -31,7 +31,7 @@ static struct marker marker_between(const char *name, const char *start, const c
 
 static bool is_shard(int64_t shard, int64_t shards)
 {
-	return shard >= 1 && shard <= shards && shards <= NAMES_MAX_SHARDS;
+	return shard >= 1 && shard <= shards && shards <= ARTIFACT_NAME_MAX_SHARDS;
 }
 
 /* Each finder gives the last marker of its kind, or one of no length. */
@@ -190,7 +190,7 @@ static size_t archive_extension_len(const char *name)
 	return 0;
 }
 
-bool names_is_archive(const char *name)
+bool artifact_name_is_archive(const char *name)
 {
 	return archive_extension_len(name) != 0;
 }
@@ -258,19 +258,20 @@ static struct marker cut_markers(struct buf *name, int64_t run_id, int64_t own_s
 	return shard;
 }
 
-bool names_is_test_sign(const char *path)
+bool artifact_name_is_test_sign(const char *path)
 {
 	const char *name = path_base(path);
 
-	return text_equals(name, NAMES_TEST_NAME) || text_equals(name, NAMES_CRASH_MARKER);
+	return text_equals(name, ARTIFACT_NAME_OF_TEST) ||
+	       text_equals(name, ARTIFACT_NAME_CRASH_MARKER);
 }
 
-int64_t names_attempt(const char *name)
+int64_t artifact_name_attempt(const char *name)
 {
 	return find_attempt(name).number;
 }
 
-int64_t names_job_id(const char *name)
+int64_t artifact_name_job_id(const char *name)
 {
 	struct buf stem = BUF_INIT;
 	int64_t id;
@@ -282,7 +283,7 @@ int64_t names_job_id(const char *name)
 	return id;
 }
 
-void names_add_logical(struct buf *out, const char *name)
+void artifact_name_add_logical(struct buf *out, const char *name)
 {
 	struct buf component = BUF_INIT;
 	size_t start = out->len;
@@ -303,7 +304,7 @@ void names_add_logical(struct buf *out, const char *name)
 	buf_release(&component);
 }
 
-bool names_has_marker(const char *name, size_t len)
+bool artifact_name_has_marker(const char *name, size_t len)
 {
 	struct buf copy = BUF_INIT;
 	bool found;
@@ -325,7 +326,7 @@ static void add_config(struct buf *out, const char *folder, int64_t run_id, int6
 	buf_release(&name);
 }
 
-bool names_is_all_markers(const char *folder, size_t len)
+bool artifact_name_is_all_markers(const char *folder, size_t len)
 {
 	char *copy = xstrndup(folder, len);
 	struct buf left = BUF_INIT;
@@ -338,7 +339,7 @@ bool names_is_all_markers(const char *folder, size_t len)
 	return empty;
 }
 
-bool names_parse_shard(const char *text, int64_t *shard, int64_t *shards)
+bool artifact_name_parse_shard(const char *text, int64_t *shard, int64_t *shards)
 {
 	struct marker pair = read_pair(text, text, "/");
 
@@ -374,7 +375,7 @@ static void find_innermost_shard(struct placement *placement, const char *path, 
 	buf_release(&name);
 }
 
-void names_place(struct placement *placement, const struct file_record *file)
+void artifact_name_place(struct placement *placement, const struct file_record *file)
 {
 	struct buf home = BUF_INIT, path = BUF_INIT, set = BUF_INIT;
 	int64_t run_id = file->origin.run_id;
@@ -407,7 +408,7 @@ void names_place(struct placement *placement, const struct file_record *file)
 	buf_release(&set);
 }
 
-void names_add_display(struct buf *out, const struct file_record *file)
+void artifact_name_add_display(struct buf *out, const struct file_record *file)
 {
 	if (file->member && file->origin.artifact &&
 	    !text_equals(file->member, file->origin.artifact))

@@ -6,35 +6,35 @@
 #include "stream/records_files.h"
 
 /* A greater N in "GofN" is taken for something else. */
-#define NAMES_MAX_SHARDS 100000
+#define ARTIFACT_NAME_MAX_SHARDS 100000
 
 /* The files that show a folder to be one test's. */
-#define NAMES_TEST_NAME "NAME"
-#define NAMES_CRASH_MARKER "CRASH_MARKER"
+#define ARTIFACT_NAME_OF_TEST "NAME"
+#define ARTIFACT_NAME_CRASH_MARKER "CRASH_MARKER"
 
 /* Is the file at path one of those two? */
-bool names_is_test_sign(const char *path);
+bool artifact_name_is_test_sign(const char *path);
 
 /* The N of the last "runattemptN" or "attempt-N" in a name or a path, or 0. */
-int64_t names_attempt(const char *name);
+int64_t artifact_name_attempt(const char *name);
 
 /* The job id that ends an artifact's name, or 0. */
-int64_t names_job_id(const char *name);
+int64_t artifact_name_job_id(const char *name);
 
 /* Adds name less its attempt, job id and ".zip": what is equal in the attempts of one thing. */
-void names_add_logical(struct buf *out, const char *name);
+void artifact_name_add_logical(struct buf *out, const char *name);
 
 /* Does it end in .zip, .tar, .tar.gz or .tgz? */
-bool names_is_archive(const char *name);
+bool artifact_name_is_archive(const char *name);
 
 /* Does one component of a path hold a shard or an attempt? */
-bool names_has_marker(const char *name, size_t len);
+bool artifact_name_has_marker(const char *name, size_t len);
 
 /* Is nothing left of a folder's path once its markers are gone? */
-bool names_is_all_markers(const char *folder, size_t len);
+bool artifact_name_is_all_markers(const char *folder, size_t len);
 
-/* Reads the whole of text as "G/N". False unless 1 <= G <= N <= NAMES_MAX_SHARDS. */
-bool names_parse_shard(const char *text, int64_t *shard, int64_t *shards);
+/* Reads the whole of text as "G/N". False unless 1 <= G <= N <= ARTIFACT_NAME_MAX_SHARDS. */
+bool artifact_name_parse_shard(const char *text, int64_t *shard, int64_t *shards);
 
 struct placement {
 	struct buf config; /* Empty for a file in the working directory. The caller releases it. */
@@ -42,9 +42,9 @@ struct placement {
 };
 
 /* Works out a file's configuration and shard. placement is zeroed, or used before. */
-void names_place(struct placement *placement, const struct file_record *file);
+void artifact_name_place(struct placement *placement, const struct file_record *file);
 
 /* Adds what to call a file in a message: "ARTIFACT/MEMBER", or its path. */
-void names_add_display(struct buf *out, const struct file_record *file);
+void artifact_name_add_display(struct buf *out, const struct file_record *file);
 
 #endif

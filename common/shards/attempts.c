@@ -20,15 +20,15 @@ void attempts_rank(struct ranked_name *names, size_t count)
 	struct buf logical = BUF_INIT;
 
 	for (size_t i = 0; i < count; i++) {
-		names[i].attempt = names_attempt(names[i].name);
-		names[i].is_test_sign = names_is_test_sign(names[i].name);
+		names[i].attempt = artifact_name_attempt(names[i].name);
+		names[i].is_test_sign = artifact_name_is_test_sign(names[i].name);
 	}
 	sort_array(names, count, sizeof(*names), newest_first);
 	for (size_t i = 0; i < count && names[i].attempt; i++) {
 		int64_t *attempt;
 
 		buf_clear(&logical);
-		names_add_logical(&logical, names[i].name);
+		artifact_name_add_logical(&logical, names[i].name);
 		attempt = table_put(&newest, buf_text(&logical));
 		*attempt = MAX(*attempt, names[i].attempt);
 		names[i].superseded = names[i].attempt < *attempt;

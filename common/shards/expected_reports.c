@@ -14,7 +14,7 @@ struct attendance {
 	int64_t unsharded_reports;
 };
 
-struct roll {
+struct expected_reports {
 	struct shard_sets *sets;
 	struct table configs;
 	struct table shards; /* "G CONFIG" */
@@ -22,44 +22,44 @@ struct roll {
 	bool any;
 };
 
-struct roll *roll_new(void)
+struct expected_reports *expected_reports_new(void)
 {
-	struct roll *roll = xcalloc(1, sizeof(*roll));
+	struct expected_reports *expected = xcalloc(1, sizeof(*expected));
 
-	roll->sets = shard_sets_new();
-	roll->configs = (struct table)TABLE_INIT(struct attendance);
-	return roll;
+	expected->sets = shard_sets_new();
+	expected->configs = (struct table)TABLE_INIT(struct attendance);
+	return expected;
 }
 
-void roll_free(struct roll *roll)
+void expected_reports_free(struct expected_reports *expected)
 {
-	if (!roll)
+	if (!expected)
 		return;
-	shard_sets_free(roll->sets);
-	table_release(&roll->configs);
-	table_release(&roll->shards);
-	free(roll);
+	shard_sets_free(expected->sets);
+	table_release(&expected->configs);
+	table_release(&expected->shards);
+	free(expected);
 }
 
-void roll_add(struct roll *roll, const struct report_record *report)
+void expected_reports_add(struct expected_reports *expected, const struct report_record *report)
 {
 	const char *config = text_or(report->config, "");
 	struct attendance *attendance;
 	char *shard;
 
-	roll->any = true;
+	expected->any = true;
 	/* Crash evidence does not stand in for the report that its job should have left. */
-	if (text_equals(report->format, EVIDENCE_FORMAT))
+	if (text_equals(report->format, TEST_FOLDERS_FORMAT))
 		return;
-	shard_sets_add(roll->sets, config, report->shard, report->shards, report->plan,
+	shard_sets_add(expected->sets, config, report->shard, report->shards, report->plan,
 		       &report->origin);
 	if (report->origin.superseded || report->origin.past)
 		return;
-	roll->reports++;
-	attendance = table_put(&roll->configs, config);
+	expected->reports++;
+	attendance = table_put(&expected->configs, config);
 	shard = xasprintf("%" PRId64 " %s", report->shard, config);
 	if (report->shard)
-		attendance->shards += table_insert(&roll->shards, shard);
+		attendance->shards += table_insert(&expected->shards, shard);
 	else
 		attendance->unsharded_reports++;
 	free(shard);
@@ -74,18 +74,18 @@ static int64_t demanded_count(const char *text)
 	return equals && equals > text && number_parse_int(equals + 1, &count) ? MAX(count, 0) : 0;
 }
 
-bool roll_demand_is_valid(const char *text)
+bool report_demand_is_valid(const char *text)
 {
 	return demanded_count(text) > 0;
 }
 
-static int64_t count_matches(const struct roll *roll, const char *glob)
+static int64_t count_matches(const struct expected_reports *expected, const char *glob)
 {
 	int64_t count = 0;
 
-	for (size_t i = 0; i < roll->configs.count; i++) {
-		const struct attendance *attendance = table_value(&roll->configs, i);
-		const char *config = table_key(&roll->configs, i);
+	for (size_t i = 0; i < expected->configs.count; i++) {
+		const struct attendance *attendance = table_value(&expected->configs, i);
+		const char *config = table_key(&expected->configs, i);
 
 		if (!glob_match(glob, config))
 			continue;
@@ -110,14 +110,15 @@ static void add_config_names(struct buf *out, const struct table *configs)
 	free(order);
 }
 
-static void check_demand(const struct roll *roll, const char *demand, struct stage *stage)
+static void check_demand(const struct expected_reports *expected, const char *demand,
+			 struct stage *stage)
 {
 	char *glob = xstrndup(demand, (size_t)(strrchr(demand, '=') - demand));
-	int64_t found = count_matches(roll, glob);
+	int64_t found = count_matches(expected, glob);
 	struct buf names = BUF_INIT;
 
 	if (found < demanded_count(demand)) {
-		add_config_names(&names, &roll->configs);
+		add_config_names(&names, &expected->configs);
 		stage_problemf(stage,
 			       &(struct problem_record){ .kind = "missing-config", .config = glob },
 			       "%s: %" PRId64 " of %" PRId64
@@ -128,18 +129,19 @@ static void check_demand(const struct roll *roll, const char *demand, struct sta
 	free(glob);
 }
 
-void roll_check(const struct roll *roll, const struct roll_demands *demands, struct stage *stage)
+void expected_reports_check(const struct expected_reports *expected,
+			    const struct report_demands *demands, struct stage *stage)
 {
 	if (!demands->partial)
-		shard_sets_check(roll->sets, stage, "test report");
+		shard_sets_check(expected->sets, stage, "test report");
 	for (size_t i = 0; i < demands->configs.count; i++)
-		check_demand(roll, demands->configs.items[i], stage);
-	if (roll->reports < demands->reports)
+		check_demand(expected, demands->configs.items[i], stage);
+	if (expected->reports < demands->reports)
 		stage_error(stage, "missing-reports", NULL,
 			    "%" PRId64 " of %" PRId64
 			    " expected reports arrived; see which job left none",
-			    roll->reports, demands->reports);
-	if (!roll->any && !stage_errors(stage))
+			    expected->reports, demands->reports);
+	if (!expected->any && !stage_errors(stage))
 		stage_warn(stage, "no-reports", NULL,
 			   "no test report was found; artifacts, and archives inside folders, must "
 			   "pass through unzip-reports first");

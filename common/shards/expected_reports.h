@@ -1,27 +1,28 @@
-/* The roll of the reports that arrived, checked against those that should have. */
+/* The reports that arrived, checked against those that should have. */
 #ifndef SHARDS_EXPECTED_REPORTS_H
 #define SHARDS_EXPECTED_REPORTS_H
 
 #include "stream/records_reports.h"
 #include "stream/stage.h"
 
-struct roll_demands {
+struct report_demands {
 	bool partial;	      /* Shards may be missing. */
 	struct texts configs; /* Each is "GLOB=N". */
 	int64_t reports;
 };
 
 /* Is text of the form "GLOB=N"? */
-bool roll_demand_is_valid(const char *text);
+bool report_demand_is_valid(const char *text);
 
-struct roll;
+struct expected_reports;
 
-struct roll *roll_new(void);
-void roll_free(struct roll *roll);
+struct expected_reports *expected_reports_new(void);
+void expected_reports_free(struct expected_reports *expected);
 
-void roll_add(struct roll *roll, const struct report_record *report);
+void expected_reports_add(struct expected_reports *expected, const struct report_record *report);
 
 /* Raises a problem for whatever is missing. */
-void roll_check(const struct roll *roll, const struct roll_demands *demands, struct stage *stage);
+void expected_reports_check(const struct expected_reports *expected,
+			    const struct report_demands *demands, struct stage *stage);
 
 #endif

@@ -71,7 +71,7 @@ void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, 
 	struct shard_key key = { (int64_t)find_set(sets, config, origin), shard };
 	struct shard_set *set = table_value(&sets->sets, (size_t)key.set);
 
-	shards = MIN(shards, NAMES_MAX_SHARDS);
+	shards = MIN(shards, ARTIFACT_NAME_MAX_SHARDS);
 	if (origin->superseded) {
 		set->superseded_most = MAX(set->superseded_most, shards);
 		return;

@@ -96,7 +96,8 @@ int plan_read(struct plan *plan, struct source *source, int64_t shard, int64_t s
 	for (int64_t i = 0; i < shards; i++)
 		if (json_array_append_new(reading.lists, json_null()))
 			out_of_memory();
-	rc = lines_read(source, take_line, &reading, err) < 0 ? -1 : finish(&reading, shard, err);
+	rc = record_file_read(source, take_line, &reading, err) < 0 ? -1
+								    : finish(&reading, shard, err);
 	if (rc < 0)
 		buf_clear(&plan->hash);
 	json_decref(reading.lists);

@@ -11,7 +11,7 @@
 
 FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
 
-struct decoder {
+struct encoding {
 	struct json_scan scan;
 	struct arena *memory;
 	const char *type_name;
@@ -24,19 +24,19 @@ static struct json_scan scan_line(const struct record_line *line, struct arena *
 				   arena_bytes(memory, line->len + 1), err };
 }
 
-static int refuse(struct decoder *decoder, const struct field *field, const char *expected)
+static int refuse(struct encoding *decoder, const struct field *field, const char *expected)
 {
 	return error_set(decoder->scan.err, "\"%s\" must be %s", field->name, expected);
 }
 
-static inline int take_text(struct decoder *decoder, const struct field *field, const char **text)
+static inline int take_text(struct encoding *decoder, const struct field *field, const char **text)
 {
 	if (json_peek(&decoder->scan) != '"')
 		return refuse(decoder, field, field->kind == FIELD_TEXTS ? "strings" : "a string");
 	return json_take_string(&decoder->scan, text);
 }
 
-static int take_real(struct decoder *decoder, const struct field *field, double *value)
+static int take_real(struct encoding *decoder, const struct field *field, double *value)
 {
 	const char *digits;
 	size_t len;
@@ -78,7 +78,7 @@ static bool take_plain_int(struct json_scan *scan, int64_t *value)
 	return true;
 }
 
-static int take_int(struct decoder *decoder, const struct field *field, int64_t *value)
+static int take_int(struct encoding *decoder, const struct field *field, int64_t *value)
 {
 	const char *digits;
 	size_t len;
@@ -91,7 +91,7 @@ static int take_int(struct decoder *decoder, const struct field *field, int64_t 
 	return 0;
 }
 
-static int take_bool(struct decoder *decoder, const struct field *field, bool *value)
+static int take_bool(struct encoding *decoder, const struct field *field, bool *value)
 {
 	*value = json_take_word(&decoder->scan, "true");
 	if (*value || json_take_word(&decoder->scan, "false"))
@@ -99,7 +99,7 @@ static int take_bool(struct decoder *decoder, const struct field *field, bool *v
 	return refuse(decoder, field, "true or false");
 }
 
-static int take_word(struct decoder *decoder, const struct field *field, unsigned *value)
+static int take_word(struct encoding *decoder, const struct field *field, unsigned *value)
 {
 	const char *word;
 
@@ -115,9 +115,9 @@ static int take_word(struct decoder *decoder, const struct field *field, unsigne
 	return error_set(decoder->scan.err, "\"%s\" cannot be \"%.80s\"", field->name, word);
 }
 
-static int take_object(struct decoder *decoder, const struct record_type *type, char *record);
+static int take_object(struct encoding *decoder, const struct record_type *type, char *record);
 
-static int take_list(struct decoder *decoder, const struct field *field, void *member)
+static int take_list(struct encoding *decoder, const struct field *field, void *member)
 {
 	size_t size = field->inner ? field->inner->size : sizeof(char *);
 	size_t count = 0, room = 0;
@@ -167,7 +167,7 @@ static size_t member_size(enum field_kind kind)
 	return sizes[kind];
 }
 
-static FIELDS_INLINE int take_value(struct decoder *decoder, const struct field *field,
+static FIELDS_INLINE int take_value(struct encoding *decoder, const struct field *field,
 				    void *member)
 {
 	struct maybe_int *maybe = member;
@@ -230,7 +230,7 @@ static const struct field *find_field(const struct record_type *type, const char
 	return NULL;
 }
 
-static int take_member(struct decoder *decoder, const struct record_type *type, char *record)
+static int take_member(struct encoding *decoder, const struct record_type *type, char *record)
 {
 	struct json_scan *scan = &decoder->scan;
 	const struct field *field;
@@ -250,7 +250,7 @@ static int take_member(struct decoder *decoder, const struct record_type *type, 
 	return field ? take_value(decoder, field, record + offset) : json_skip_value(scan, 1);
 }
 
-static FIELDS_INLINE int take_if_next(struct decoder *decoder, const struct field *field,
+static FIELDS_INLINE int take_if_next(struct encoding *decoder, const struct field *field,
 				      char *record)
 {
 	struct json_scan *scan = &decoder->scan;
@@ -264,7 +264,7 @@ static FIELDS_INLINE int take_if_next(struct decoder *decoder, const struct fiel
 }
 
 /* Takes members for as long as they stand as we write them, which needs no search by name. */
-static int take_members_in_order(struct decoder *decoder, const struct record_type *type,
+static int take_members_in_order(struct encoding *decoder, const struct record_type *type,
 				 char *record)
 {
 	if (type == &case_type) {
@@ -280,7 +280,7 @@ static int take_members_in_order(struct decoder *decoder, const struct record_ty
 	return 0;
 }
 
-static FIELDS_INLINE int check_field(struct decoder *decoder, const struct field *field,
+static FIELDS_INLINE int check_field(struct encoding *decoder, const struct field *field,
 				     const char *record)
 {
 	if (field->kind == FIELD_NEEDED && !*(const unsigned *)(record + field->offset))
@@ -288,7 +288,8 @@ static FIELDS_INLINE int check_field(struct decoder *decoder, const struct field
 	return 0;
 }
 
-static int check_needed(struct decoder *decoder, const struct record_type *type, const char *record)
+static int check_needed(struct encoding *decoder, const struct record_type *type,
+			const char *record)
 {
 	if (type == &case_type) {
 		FIELDS_UNROLL
@@ -304,7 +305,7 @@ static int check_needed(struct decoder *decoder, const struct record_type *type,
 }
 
 /* Takes what follows an object's first member. */
-static int take_rest(struct decoder *decoder, const struct record_type *type, char *record)
+static int take_rest(struct encoding *decoder, const struct record_type *type, char *record)
 {
 	struct json_scan *scan = &decoder->scan;
 
@@ -318,7 +319,7 @@ static int take_rest(struct decoder *decoder, const struct record_type *type, ch
 	return check_needed(decoder, type, record);
 }
 
-static int take_object(struct decoder *decoder, const struct record_type *type, char *record)
+static int take_object(struct encoding *decoder, const struct record_type *type, char *record)
 {
 	if (!json_take(&decoder->scan, '{'))
 		return json_unexpected(&decoder->scan, "an object");
@@ -330,7 +331,7 @@ static int take_object(struct decoder *decoder, const struct record_type *type, 
 int record_decode(const struct record_line *line, const struct record_type *type, void *record,
 		  struct arena *memory, struct error *err)
 {
-	struct decoder decoder = { scan_line(line, memory, err), memory, line->type };
+	struct encoding decoder = { scan_line(line, memory, err), memory, line->type };
 
 	if (type)
 		memset(record, 0, type->size);

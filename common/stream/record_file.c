@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-int lines_read(struct source *source, lines_fn *take, void *context, struct error *err)
+int record_file_read(struct source *source, record_file_fn *take, void *context, struct error *err)
 {
 	struct arena memory = { 0 };
 	struct source_line line;

@@ -6,7 +6,7 @@
 #define PYTEST_TEARDOWN_MESSAGE "failed on teardown"
 
 /* The format in the record of a report that was made of folders. */
-#define EVIDENCE_FORMAT "test-folders"
+#define TEST_FOLDERS_FORMAT "test-folders"
 
 #include "stream/origin.h"
 

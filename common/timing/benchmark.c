@@ -18,8 +18,7 @@ static void open_entry(struct buf *out, const struct flavor *flavor, const char 
 	buf_release(&name);
 }
 
-void slow_benchmark_add(struct buf *out, const struct flavors *flavors,
-			const struct slow_rules *rules)
+void benchmark_add(struct buf *out, const struct flavors *flavors, const struct slow_rules *rules)
 {
 	const struct flavor **list = flavors_sorted(flavors);
 	size_t start = out->len;

@@ -5,7 +5,6 @@
 #include "timing/rules.h"
 
 /* Adds the JSON, less flavors that are exempt, incomplete or empty; nothing if all of them are. */
-void slow_benchmark_add(struct buf *out, const struct flavors *flavors,
-			const struct slow_rules *rules);
+void benchmark_add(struct buf *out, const struct flavors *flavors, const struct slow_rules *rules);
 
 #endif

@@ -218,7 +218,7 @@ static void save_benchmark(struct slow_tally *tally, const char *path)
 	struct buf text = BUF_INIT;
 	struct error err;
 
-	slow_benchmark_add(&text, &tally->flavors, &tally->options->rules);
+	benchmark_add(&text, &tally->flavors, &tally->options->rules);
 	if (!text.len)
 		stage_warn(tally->stage, "no-benchmark", path,
 			   "%s is not written: every configuration is exempt, incomplete or empty",

@@ -17,7 +17,7 @@
 struct unpacking {
 	const struct unpack_request *request;
 	struct unpacked *result;
-	struct layout layout;
+	struct member_paths layout;
 	int64_t bytes, members;
 	int64_t left_out; /* Links and devices. */
 	bool stopped;
@@ -107,7 +107,7 @@ static void save_member(struct unpacking *work, struct level *level, const char 
 	struct error err;
 	int64_t bytes = 0;
 
-	if (layout_place(&work->layout, member, &path, &err) == 0)
+	if (member_paths_place(&work->layout, member, &path, &err) == 0)
 		file = outfile_new_replacing(path.data, &err);
 	for (; file && got > 0 && outfile_check(file, &err) == 0;
 	     got = read_piece(work, level, member)) {
@@ -189,7 +189,7 @@ static void take_member(struct unpacking *work, struct level *level, const char 
 	    (check_room(work, declared_bytes) < 0 || (got = read_piece(work, level, name)) < 0))
 		return;
 	/* Other bytes under such a name may be a test's fixture. */
-	if (wanted && !got && names_is_archive(name))
+	if (wanted && !got && artifact_name_is_archive(name))
 		complain(work, LEVEL_ERROR, "damaged-archive", name, "the archive is empty");
 	else if (wanted && packing_of(work->piece, (size_t)got))
 		unpack_inner(work, level, name, got);
@@ -247,7 +247,7 @@ void unpack_archive(const struct unpack_request *request, struct unpacked *resul
 		complain(&work, LEVEL_WARNING, "skipped-member", NULL,
 			 "%" PRId64 " member%s left out, as links and devices are never unpacked",
 			 work.left_out, work.left_out == 1 ? " is" : "s are");
-	layout_release(&work.layout);
+	member_paths_release(&work.layout);
 	free(work.piece);
 }
 

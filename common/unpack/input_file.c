@@ -17,30 +17,30 @@
 
 #define FINGERPRINT_BYTES 4096
 
-struct parcel {
+struct input_file {
 	struct file_record *file;
 	const char *name; /* For messages. */
 	bool plain;	  /* The file itself is handed over. */
 	struct unpacked contents;
 };
 
-struct parcel *parcel_new(const struct file_record *file)
+struct input_file *input_file_new(const struct file_record *file)
 {
-	struct parcel *parcel = xcalloc(1, sizeof(*parcel));
+	struct input_file *input = xcalloc(1, sizeof(*input));
 
-	file = parcel->file = record_copy(&file_type, file, &parcel->contents.memory);
-	parcel->name = text_or(file->origin.artifact, text_or(file->member, file->path));
-	return parcel;
+	file = input->file = record_copy(&file_type, file, &input->contents.memory);
+	input->name = text_or(file->origin.artifact, text_or(file->member, file->path));
+	return input;
 }
 
-static void complain(struct parcel *parcel, const char *kind, const char *cause)
+static void complain(struct input_file *input, const char *kind, const char *cause)
 {
-	char *message = xasprintf("%s: %s", parcel->name, cause);
+	char *message = xasprintf("%s: %s", input->name, cause);
 
-	*VECTOR_PUSH(parcel->contents.problems) = (struct problem_record){
+	*VECTOR_PUSH(input->contents.problems) = (struct problem_record){
 		.level = LEVEL_ERROR,
 		.kind = kind,
-		.message = arena_strdup(&parcel->contents.memory, message),
+		.message = arena_strdup(&input->contents.memory, message),
 	};
 	free(message);
 }
@@ -60,62 +60,63 @@ static uint64_t fingerprint(const struct file_record *file, int fd)
 	return hash;
 }
 
-static void unpack(struct parcel *parcel, int fd, const struct inputs_options *options)
+static void unpack(struct input_file *input, int fd, const struct inputs_options *options)
 {
 	struct unpack_request request = {
-		fd, parcel->name, NULL, options->include, options->exclude, options->limits
+		fd, input->name, NULL, options->include, options->exclude, options->limits
 	};
-	const char *base = path_base(parcel->name);
+	const char *base = path_base(input->name);
 	struct buf into = BUF_INIT;
 	struct error err;
 	char *dir = env_make_work_dir(options->dir, &err);
 
 	if (!dir) {
-		complain(parcel, "write-failed", err.message);
+		complain(input, "write-failed", err.message);
 		return;
 	}
 	buf_printf(&into, "%s/", dir);
 	path_add_safe_name(&into, base, strlen(base));
-	buf_printf(&into, ".%012" PRIx64, fingerprint(parcel->file, fd) >> 16);
+	buf_printf(&into, ".%012" PRIx64, fingerprint(input->file, fd) >> 16);
 	request.into = into.data;
-	unpack_archive(&request, &parcel->contents);
-	parcel->file->named &= parcel->contents.only_gzipped && !options->unpack_all;
+	unpack_archive(&request, &input->contents);
+	input->file->named &= input->contents.only_gzipped && !options->unpack_all;
 	buf_release(&into);
 	free(dir);
 }
 
 /* A record cannot hold a path that is not UTF-8, so the next tool is given a copy. */
-static void copy_under_good_name(struct parcel *parcel, int fd,
+static void copy_under_good_name(struct input_file *input, int fd,
 				 const struct inputs_options *options)
 {
 	struct spool_request request = {
 		{ .fd = fd }, options->limits.max_bytes, options->dir, true
 	};
-	struct file_record *file = parcel->file;
+	struct file_record *file = input->file;
 	struct buf path = BUF_INIT;
 	struct error err;
 
 	if (spool_copy(&request, &path, &err) < 0) {
-		complain(parcel, "write-failed", err.message);
-		parcel->plain = false;
+		complain(input, "write-failed", err.message);
+		input->plain = false;
 	} else {
 		file->member = text_or(file->member, file->label);
-		file->path = arena_strdup(&parcel->contents.memory, path.data);
+		file->path = arena_strdup(&input->contents.memory, path.data);
 	}
 	buf_release(&path);
 }
 
-static void keep_plain(struct parcel *parcel, int fd, const char *head,
+static void keep_plain(struct input_file *input, int fd, const char *head,
 		       const struct inputs_options *options)
 {
-	struct file_record *file = parcel->file;
-	bool claims_archive = names_is_archive(file->path) || names_is_archive(parcel->name);
+	struct file_record *file = input->file;
+	bool claims_archive =
+		artifact_name_is_archive(file->path) || artifact_name_is_archive(input->name);
 	char first = *text_skip_space(text_or(text_after(head, UTF8_BOM), head));
 
 	/* XML or JSON may be a report under an odd name, or a server's error page: its reader
 	 * knows. */
 	if (claims_archive && first != '<' && first != '{') {
-		complain(parcel, "damaged-archive",
+		complain(input, "damaged-archive",
 			 file->bytes.value ? "it is named as an archive but is none"
 					   : "the archive is empty");
 		return;
@@ -127,25 +128,25 @@ static void keep_plain(struct parcel *parcel, int fd, const char *head,
 		if (!glob_selects_path(options->include, options->exclude, file->member))
 			return;
 	}
-	parcel->plain = true;
+	input->plain = true;
 	if (options->unpack_all && !utf8_is_valid(file->path))
-		copy_under_good_name(parcel, fd, options);
+		copy_under_good_name(input, fd, options);
 }
 
-void parcel_open(struct parcel *parcel, const struct inputs_options *options)
+void input_file_open(struct input_file *input, const struct inputs_options *options)
 {
-	struct file_record *file = parcel->file;
+	struct file_record *file = input->file;
 	char head[PACKING_HEAD_BYTES + 1] = "";
 	struct stat status;
 	ssize_t got = -1;
 	int fd;
 
 	if (!file->named && !options->unpack_all) {
-		parcel->plain = true;
+		input->plain = true;
 		return;
 	}
 	if (!file->path) {
-		complain(parcel, "unreadable-input", "the artifact was listed but not downloaded");
+		complain(input, "unreadable-input", "the artifact was listed but not downloaded");
 		return;
 	}
 	fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -154,18 +155,18 @@ void parcel_open(struct parcel *parcel, const struct inputs_options *options)
 		got = pread(fd, head, PACKING_HEAD_BYTES, 0);
 	}
 	if (got < 0)
-		complain(parcel, "unreadable-input", strerror(errno));
+		complain(input, "unreadable-input", strerror(errno));
 	else if (packing_of(head, (size_t)got))
-		unpack(parcel, fd, options);
+		unpack(input, fd, options);
 	else
-		keep_plain(parcel, fd, head, options);
+		keep_plain(input, fd, head, options);
 	if (fd >= 0)
 		close(fd);
 }
 
-static void deliver_members(const struct parcel *parcel, const struct inputs_sink *sink)
+static void deliver_members(const struct input_file *input, const struct inputs_sink *sink)
 {
-	const struct unpacked *contents = &parcel->contents;
+	const struct unpacked *contents = &input->contents;
 	struct ranked_name *order = xcalloc(contents->files.count, sizeof(*order));
 
 	for (size_t i = 0; i < contents->files.count; i++)
@@ -174,7 +175,7 @@ static void deliver_members(const struct parcel *parcel, const struct inputs_sin
 	attempts_rank(order, contents->files.count);
 	for (size_t i = 0; i < contents->files.count; i++) {
 		const struct unpacked_file *member = &contents->files.items[order[i].index];
-		struct file_record file = *parcel->file;
+		struct file_record file = *input->file;
 
 		file.path = member->path;
 		file.member = member->member;
@@ -190,32 +191,33 @@ static void deliver_members(const struct parcel *parcel, const struct inputs_sin
 	free(order);
 }
 
-void parcel_deliver(struct parcel *parcel, struct stage *stage, const struct inputs_sink *sink)
+void input_file_deliver(struct input_file *input, struct stage *stage,
+			const struct inputs_sink *sink)
 {
-	struct file_record *file = parcel->file;
+	struct file_record *file = input->file;
 
 	/* A loose archive stands for an artifact; a gzipped file and a pipe have no name to give.
 	 */
-	if (!parcel->plain && !parcel->contents.only_gzipped && !file->origin.artifact &&
+	if (!input->plain && !input->contents.only_gzipped && !file->origin.artifact &&
 	    !file->member)
 		file->origin.artifact = path_base(file->path);
-	if (text_equals(file->label, file->path) && parcel->plain)
+	if (text_equals(file->label, file->path) && input->plain)
 		file->label = NULL;
-	if (parcel->contents.problems.count && sink->settle)
+	if (input->contents.problems.count && sink->settle)
 		sink->settle(sink->context);
-	for (size_t i = 0; i < parcel->contents.problems.count; i++) {
-		struct problem_record *problem = &parcel->contents.problems.items[i];
+	for (size_t i = 0; i < input->contents.problems.count; i++) {
+		struct problem_record *problem = &input->contents.problems.items[i];
 
 		problem->path = file->path;
 		problem->origin = file->origin;
 		stage_problem(stage, problem);
 	}
-	if (parcel->plain)
+	if (input->plain)
 		sink->take(file, sink->context);
 	else
-		deliver_members(parcel, sink);
+		deliver_members(input, sink);
 	if (!sink->settle && file->origin.artifact)
 		stage_flush(stage);
-	unpacked_release(&parcel->contents);
-	free(parcel);
+	unpacked_release(&input->contents);
+	free(input);
 }

@@ -5,15 +5,16 @@
 #include "unpack/archive.h"
 #include "unpack/inputs.h"
 
-struct parcel;
+struct input_file;
 
 /* Copies file. It is an artifact's if its origin names one. */
-struct parcel *parcel_new(const struct file_record *file);
+struct input_file *input_file_new(const struct file_record *file);
 
 /* Looks at the file and unpacks it. The options' limits are all set. Any thread may call it. */
-void parcel_open(struct parcel *parcel, const struct inputs_options *options);
+void input_file_open(struct input_file *input, const struct inputs_options *options);
 
 /* Raises its problems, gives its files to the sink, and frees it. */
-void parcel_deliver(struct parcel *parcel, struct stage *stage, const struct inputs_sink *sink);
+void input_file_deliver(struct input_file *input, struct stage *stage,
+			const struct inputs_sink *sink);
 
 #endif

@@ -18,22 +18,22 @@ struct inputs {
 	struct inputs_options options;
 	const struct inputs_sink *sink;
 	struct pool *pool;
-	struct loose_files loose;
+	struct walked_files walked;
 };
 
-static void open_parcel(void *parcel, struct pool_turn turn, void *context)
+static void open_input(void *input, struct pool_turn turn, void *context)
 {
 	const struct inputs *inputs = context;
 
 	(void)turn;
-	parcel_open(parcel, &inputs->options);
+	input_file_open(input, &inputs->options);
 }
 
-static void deliver_parcel(void *parcel, void *context)
+static void deliver_input(void *input, void *context)
 {
 	const struct inputs *inputs = context;
 
-	parcel_deliver(parcel, inputs->stage, inputs->sink);
+	input_file_deliver(input, inputs->stage, inputs->sink);
 }
 
 static void settle(void *context)
@@ -66,8 +66,8 @@ static enum stage_use take_artifact(const void *record, void *context)
 		file.origin.artifact =
 			text_or(artifact->name, path_base(text_or(artifact->path, "artifact")));
 	if (!file.origin.attempt)
-		file.origin.attempt = names_attempt(file.origin.artifact);
-	pool_submit(inputs->pool, parcel_new(&file));
+		file.origin.attempt = artifact_name_attempt(file.origin.artifact);
+	pool_submit(inputs->pool, input_file_new(&file));
 	return STAGE_CONSUME;
 }
 
@@ -99,15 +99,15 @@ static void take_bare(const struct stage_bare *input, void *context)
 
 	if (!text_equals(input->path, "-") && !text_equals(input->path, "/dev/stdin") &&
 	    fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
-		loose_add_named(&inputs->loose, input->path, status.st_size);
+		walk_add_named(&inputs->walked, input->path, status.st_size);
 		return;
 	}
 	bytes = spool_copy(&request, &copy, &err);
 	if (bytes < 0)
 		complain(input->path, err.message, context);
 	else
-		loose_add_copy(&inputs->loose, copy.data, path_base(fs_display_name(input->path)),
-			       bytes);
+		walk_add_copy(&inputs->walked, copy.data, path_base(fs_display_name(input->path)),
+			      bytes);
 	buf_release(&copy);
 }
 
@@ -128,7 +128,7 @@ static void read_operands(struct inputs *inputs, struct texts operands)
 
 	for (size_t i = 0; i < operands.count; i++) {
 		if (!text_equals(operands.items[i], "-") && fs_is_dir(operands.items[i]))
-			loose_add_folder(&inputs->loose, operands.items[i]);
+			walk_add_folder(&inputs->walked, operands.items[i]);
 		else
 			stage_read(inputs->stage, operands.items[i], &reader);
 	}
@@ -136,19 +136,19 @@ static void read_operands(struct inputs *inputs, struct texts operands)
 
 static void submit_loose_files(struct inputs *inputs)
 {
-	struct loose_files *loose = &inputs->loose;
-	struct ranked_name *order = xcalloc(loose->files.count, sizeof(*order));
+	struct walked_files *walked = &inputs->walked;
+	struct ranked_name *order = xcalloc(walked->files.count, sizeof(*order));
 
-	loose_label(loose);
-	for (size_t i = 0; i < loose->files.count; i++)
-		order[i] = (struct ranked_name){ .name = loose->files.items[i].label, .index = i };
-	attempts_rank(order, loose->files.count);
-	for (size_t i = 0; i < loose->files.count; i++) {
-		struct file_record *file = &loose->files.items[order[i].index];
+	walk_label(walked);
+	for (size_t i = 0; i < walked->files.count; i++)
+		order[i] = (struct ranked_name){ .name = walked->files.items[i].label, .index = i };
+	attempts_rank(order, walked->files.count);
+	for (size_t i = 0; i < walked->files.count; i++) {
+		struct file_record *file = &walked->files.items[order[i].index];
 
 		file->origin.attempt = order[i].attempt;
 		file->origin.superseded = order[i].superseded;
-		pool_submit(inputs->pool, parcel_new(file));
+		pool_submit(inputs->pool, input_file_new(file));
 	}
 	free(order);
 }
@@ -168,13 +168,13 @@ void inputs_read(struct stage *stage, struct texts operands, const struct inputs
 	limits->max_bytes = or_default(limits->max_bytes, UNPACK_DEFAULT_MAX_BYTES);
 	limits->max_members = or_default(limits->max_members, UNPACK_DEFAULT_MAX_MEMBERS);
 	limits->max_depth = or_default(limits->max_depth, UNPACK_DEFAULT_MAX_DEPTH);
-	inputs.loose = (struct loose_files){ .options = options,
-					     .complain = complain,
-					     .context = &inputs };
+	inputs.walked = (struct walked_files){ .options = options,
+					       .complain = complain,
+					       .context = &inputs };
 	inputs.pool = pool_new(jobs, PARCELS_AHEAD_PER_JOB * jobs,
-			       (struct pool_work){ open_parcel, deliver_parcel, &inputs });
+			       (struct pool_work){ open_input, deliver_input, &inputs });
 	read_operands(&inputs, operands);
 	submit_loose_files(&inputs);
 	pool_free(inputs.pool);
-	loose_release(&inputs.loose);
+	walk_release(&inputs.walked);
 }

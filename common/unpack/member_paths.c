@@ -9,14 +9,14 @@
 #define MAX_FOLDERS_DEEP 32
 #define DISPLACED_FOLDER "same-name"
 
-void layout_release(struct layout *layout)
+void member_paths_release(struct member_paths *layout)
 {
 	table_release(&layout->files);
 	table_release(&layout->folders);
 }
 
 /* Adds member to path, and tells whether that place is free. */
-static bool try_own_place(const struct layout *layout, const char *member, struct buf *path)
+static bool try_own_place(const struct member_paths *layout, const char *member, struct buf *path)
 {
 	size_t start = path->len;
 
@@ -45,7 +45,7 @@ static int make_folder(const char *path, struct error *err)
 	return S_ISDIR(status.st_mode) ? 0 : error_set(err, "%s: not a folder", path);
 }
 
-static int make_folders(struct layout *layout, char *path, struct error *err)
+static int make_folders(struct member_paths *layout, char *path, struct error *err)
 {
 	char *relative = path + strlen(layout->root);
 
@@ -62,7 +62,8 @@ static int make_folders(struct layout *layout, char *path, struct error *err)
 	return 0;
 }
 
-int layout_place(struct layout *layout, const char *member, struct buf *path, struct error *err)
+int member_paths_place(struct member_paths *layout, const char *member, struct buf *path,
+		       struct error *err)
 {
 	const char *base = text_or(path_base(member), "unnamed");
 	char *displaced = NULL;

@@ -7,18 +7,19 @@
 #include "base/table.h"
 
 /* Set root, and zero the rest. */
-struct layout {
+struct member_paths {
 	const char *root;
 	struct table files, folders;
 	size_t displaced;
 };
 
-void layout_release(struct layout *layout);
+void member_paths_release(struct member_paths *layout);
 
 /*
  * Replaces path with the member's, and makes the folders above it. The archive's tree is kept where
  * it can be; a member whose place is taken, or too deep, gets a numbered folder.
  */
-int layout_place(struct layout *layout, const char *member, struct buf *path, struct error *err);
+int member_paths_place(struct member_paths *layout, const char *member, struct buf *path,
+		       struct error *err);
 
 #endif

@@ -24,7 +24,7 @@ struct members {
 	struct buf name;
 
 	/* All but a zip is read through these, as libarchive does not check gzip's checksum. */
-	struct bytes *bytes;
+	struct gunzip *bytes;
 	struct buf block;
 	size_t block_given;
 };
@@ -92,7 +92,7 @@ static ssize_t fill_block(struct members *members, struct error *err)
 		return (ssize_t)(block->len - members->block_given);
 	buf_clear(block);
 	members->block_given = 0;
-	got = bytes_read(members->bytes, buf_reserve(block, BLOCK_BYTES), BLOCK_BYTES, err);
+	got = gunzip_read(members->bytes, buf_reserve(block, BLOCK_BYTES), BLOCK_BYTES, err);
 	buf_advance(block, (size_t)MAX(got, 0));
 	return got;
 }
@@ -114,7 +114,7 @@ static void open_tar_or_gzip(struct members *members, int fd)
 {
 	struct error told_later;
 
-	members->bytes = bytes_from_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	members->bytes = gunzip_from_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0));
 	fill_block(members, &told_later);
 	if (packing_of(members->block.data, members->block.len) != PACKING_TAR)
 		return;
@@ -147,7 +147,7 @@ void members_free(struct members *members)
 		return;
 	archive_read_free(members->archive);
 	uselocale(members->outer_locale);
-	bytes_free(members->bytes);
+	gunzip_free(members->bytes);
 	buf_release(&members->block);
 	buf_release(&members->name);
 	free(members);
@@ -188,10 +188,10 @@ static void describe(struct members *members, struct archive_entry *entry, struc
 {
 	const char *name = text_or(archive_entry_pathname(entry), "unnamed");
 	mode_t type = archive_entry_filetype(entry);
-	struct decoder decoder = { 0 };
+	struct encoding decoder = { 0 };
 
 	buf_clear(&members->name);
-	decoder_add(&decoder, &members->name, name, strlen(name), true);
+	encoding_add(&decoder, &members->name, name, strlen(name), true);
 	member->name = buf_text(&members->name);
 	member->declared_bytes = MAX(archive_entry_size(entry), 0);
 	if (type == AE_IFDIR || text_ends_with(name, "\\"))

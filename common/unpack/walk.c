@@ -12,34 +12,34 @@
 #include "shards/artifact_names.h"
 
 struct walk {
-	struct loose_files *loose;
+	struct walked_files *walked;
 	struct buf path;
 	size_t root_len;
 	struct stat skipped[2];
 };
 
-void loose_release(struct loose_files *loose)
+void walk_release(struct walked_files *walked)
 {
-	free(loose->files.items);
-	table_release(&loose->seen);
-	buf_release(&loose->home);
-	free(loose->working_folder);
-	arena_release(&loose->memory);
+	free(walked->files.items);
+	table_release(&walked->seen);
+	buf_release(&walked->home);
+	free(walked->working_folder);
+	arena_release(&walked->memory);
 }
 
 /* Replaces out with path from the working folder if it lies there, else from the root. */
-static void locate(struct loose_files *loose, const char *path, struct buf *out)
+static void locate(struct walked_files *walked, const char *path, struct buf *out)
 {
 	const char *inside;
 	char *absolute;
 
-	if (!loose->working_folder)
-		loose->working_folder = getcwd(NULL, 0);
-	absolute = xasprintf("%s/%s", *path == '/' ? "" : text_or(loose->working_folder, ""),
+	if (!walked->working_folder)
+		walked->working_folder = getcwd(NULL, 0);
+	absolute = xasprintf("%s/%s", *path == '/' ? "" : text_or(walked->working_folder, ""),
 			     path + (*path == '/'));
 	path_normalize(out, absolute);
-	inside = loose->working_folder ? path_under(buf_text(out), loose->working_folder) : NULL;
-	if (text_equals(buf_text(out), loose->working_folder))
+	inside = walked->working_folder ? path_under(buf_text(out), walked->working_folder) : NULL;
+	if (text_equals(buf_text(out), walked->working_folder))
 		buf_clear(out);
 	else if (inside)
 		buf_remove(out, 0, (size_t)(inside - out->data));
@@ -47,61 +47,61 @@ static void locate(struct loose_files *loose, const char *path, struct buf *out)
 }
 
 /* Narrows home, which ends in a slash, to hold the folder of path. A marker stays out of it. */
-static void note_operand(struct loose_files *loose, const char *path, bool is_folder)
+static void note_operand(struct walked_files *walked, const char *path, bool is_folder)
 {
 	struct buf place = BUF_INIT;
 	size_t shared = 1;
 
-	locate(loose, path, &place);
+	locate(walked, path, &place);
 	if (*buf_text(&place) == '/') {
 		if (is_folder && place.len > 1)
 			buf_putc(&place, '/');
 		for (const char *slash; (slash = strchr(place.data + shared, '/'));) {
 			size_t next = (size_t)(slash + 1 - place.data);
 
-			if (names_has_marker(place.data + shared, next - 1 - shared) ||
-			    (loose->home.len && strncmp(loose->home.data, place.data, next) != 0))
+			if (artifact_name_has_marker(place.data + shared, next - 1 - shared) ||
+			    (walked->home.len && strncmp(walked->home.data, place.data, next) != 0))
 				break;
 			shared = next;
 		}
-		buf_clear(&loose->home);
-		buf_add(&loose->home, place.data, shared);
+		buf_clear(&walked->home);
+		buf_add(&walked->home, place.data, shared);
 	}
 	buf_release(&place);
 }
 
-static void add_file(struct loose_files *loose, const char *path, int64_t bytes, bool named)
+static void add_file(struct walked_files *walked, const char *path, int64_t bytes, bool named)
 {
 	struct buf place = BUF_INIT;
 	size_t entry;
 	bool added;
 
-	locate(loose, path, &place);
-	entry = table_add(&loose->seen, buf_text(&place), place.len, &added);
+	locate(walked, path, &place);
+	entry = table_add(&walked->seen, buf_text(&place), place.len, &added);
 	if (added)
-		*VECTOR_PUSH(loose->files) = (struct file_record){
-			.path = arena_strdup(&loose->memory, path),
-			.label = table_key(&loose->seen, entry),
+		*VECTOR_PUSH(walked->files) = (struct file_record){
+			.path = arena_strdup(&walked->memory, path),
+			.label = table_key(&walked->seen, entry),
 			.bytes = known_int(bytes),
 		};
-	loose->files.items[entry].named |= named;
+	walked->files.items[entry].named |= named;
 	buf_release(&place);
 }
 
-void loose_add_named(struct loose_files *loose, const char *path, int64_t bytes)
+void walk_add_named(struct walked_files *walked, const char *path, int64_t bytes)
 {
-	note_operand(loose, path, false);
-	add_file(loose, path, bytes, true);
+	note_operand(walked, path, false);
+	add_file(walked, path, bytes, true);
 }
 
-void loose_add_copy(struct loose_files *loose, const char *path, const char *name, int64_t bytes)
+void walk_add_copy(struct walked_files *walked, const char *path, const char *name, int64_t bytes)
 {
-	size_t count = loose->files.count;
+	size_t count = walked->files.count;
 
-	add_file(loose, path, bytes, true);
-	if (loose->files.count > count)
-		loose->files.items[count].label = loose->files.items[count].member =
-			arena_strdup(&loose->memory, name);
+	add_file(walked, path, bytes, true);
+	if (walked->files.count > count)
+		walked->files.items[count].label = walked->files.items[count].member =
+			arena_strdup(&walked->memory, name);
 }
 
 static bool is_skipped(const struct walk *walk, const struct stat *status)
@@ -115,7 +115,7 @@ static bool is_skipped(const struct walk *walk, const struct stat *status)
 
 static void complain(const struct walk *walk)
 {
-	walk->loose->complain(walk->path.data, strerror(errno), walk->loose->context);
+	walk->walked->complain(walk->path.data, strerror(errno), walk->walked->context);
 }
 
 static void walk_folder(struct walk *walk);
@@ -125,12 +125,12 @@ static bool is_included(const struct inputs_options *options, const char *inside
 {
 	return glob_selects_path(options->include, options->exclude, inside) ||
 	       (options->unpack_all &&
-		(names_is_archive(inside) || text_ends_with_nocase(inside, ".gz")));
+		(artifact_name_is_archive(inside) || text_ends_with_nocase(inside, ".gz")));
 }
 
 static void visit(struct walk *walk)
 {
-	const struct inputs_options *options = walk->loose->options;
+	const struct inputs_options *options = walk->walked->options;
 	const char *path = buf_text(&walk->path), *inside = path + walk->root_len;
 	struct stat status;
 
@@ -148,7 +148,7 @@ static void visit(struct walk *walk)
 			complain(walk);
 	} else if (S_ISREG(status.st_mode) && !is_skipped(walk, &status) &&
 		   is_included(options, inside)) {
-		add_file(walk->loose, path, status.st_size, false);
+		add_file(walk->walked, path, status.st_size, false);
 	}
 }
 
@@ -188,32 +188,32 @@ static void walk_folder(struct walk *walk)
 	free(entries);
 }
 
-void loose_add_folder(struct loose_files *loose, const char *path)
+void walk_add_folder(struct walked_files *walked, const char *path)
 {
-	const char *skipped[] = { loose->options->skip, loose->options->dir };
-	struct walk walk = { .loose = loose,
+	const char *skipped[] = { walked->options->skip, walked->options->dir };
+	struct walk walk = { .walked = walked,
 			     .root_len = strlen(path) + !text_ends_with(path, "/") };
 
 	for (size_t i = 0; i < ARRAY_LEN(skipped); i++)
 		if (skipped[i] && stat(skipped[i], &walk.skipped[i]) < 0)
 			walk.skipped[i] = (struct stat){ 0 };
-	note_operand(loose, path, true);
+	note_operand(walked, path, true);
 	buf_puts(&walk.path, path);
 	walk_folder(&walk);
 	buf_release(&walk.path);
 }
 
-void loose_label(struct loose_files *loose)
+void walk_label(struct walked_files *walked)
 {
-	for (size_t i = 0; i < loose->files.count; i++) {
-		struct file_record *file = &loose->files.items[i];
-		const char *label = text_after(file->label, buf_text(&loose->home));
+	for (size_t i = 0; i < walked->files.count; i++) {
+		struct file_record *file = &walked->files.items[i];
+		const char *label = text_after(file->label, buf_text(&walked->home));
 
 		if (*file->label != '/' || !label)
 			continue;
 		/* Where that leaves no name, the common folder gives its own. */
 		if (label - file->label > 1 &&
-		    names_is_all_markers(label, (size_t)(path_base(label) - label)))
+		    artifact_name_is_all_markers(label, (size_t)(path_base(label) - label)))
 			for (label--; label[-1] != '/';)
 				label--;
 		file->label = label;

@@ -7,7 +7,7 @@
 #include "unpack/inputs.h"
 
 /* Set the first three, and zero the rest. */
-struct loose_files {
+struct walked_files {
 	const struct inputs_options *options;
 	/* Told of what cannot be read. */
 	void (*complain)(const char *path, const char *cause, void *context);
@@ -20,21 +20,21 @@ struct loose_files {
 	struct arena memory;
 };
 
-void loose_release(struct loose_files *loose);
+void walk_release(struct walked_files *walked);
 
 /* Adds the files under a folder, in the order of their names. Links to folders are not followed. */
-void loose_add_folder(struct loose_files *loose, const char *path);
+void walk_add_folder(struct walked_files *walked, const char *path);
 
 /* Adds a file that is an operand. A file that was added before is not added again. */
-void loose_add_named(struct loose_files *loose, const char *path, int64_t bytes);
+void walk_add_named(struct walked_files *walked, const char *path, int64_t bytes);
 
 /* Adds a copy of what came through a pipe. name is what to call it. */
-void loose_add_copy(struct loose_files *loose, const char *path, const char *name, int64_t bytes);
+void walk_add_copy(struct walked_files *walked, const char *path, const char *name, int64_t bytes);
 
 /*
  * Sets each file's label: its path from the working folder or, so that configurations do not
  * depend on where a machine keeps its files, from the folder that the operands have in common.
  */
-void loose_label(struct loose_files *loose);
+void walk_label(struct walked_files *walked);
 
 #endif

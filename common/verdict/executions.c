@@ -9,7 +9,7 @@ struct step {
 	uint32_t older_sibling;
 };
 
-struct trails {
+struct executions {
 	VECTOR(struct step) steps;
 	struct table texts;
 	struct table batches; /* From struct batch to its lasting copy. */
@@ -18,26 +18,26 @@ struct trails {
 	const struct batch *last;
 };
 
-struct trails *trails_new(void)
+struct executions *executions_new(void)
 {
-	struct trails *trails = xcalloc(1, sizeof(*trails));
+	struct executions *executions = xcalloc(1, sizeof(*executions));
 
-	trails->batches = (struct table)TABLE_INIT(struct batch *);
-	trails->jobs = (struct table)TABLE_INIT(int64_t *);
-	(void)VECTOR_PUSH(trails->steps);
-	return trails;
+	executions->batches = (struct table)TABLE_INIT(struct batch *);
+	executions->jobs = (struct table)TABLE_INIT(int64_t *);
+	(void)VECTOR_PUSH(executions->steps);
+	return executions;
 }
 
-void trails_free(struct trails *trails)
+void executions_free(struct executions *executions)
 {
-	if (!trails)
+	if (!executions)
 		return;
-	free(trails->steps.items);
-	table_release(&trails->texts);
-	table_release(&trails->batches);
-	table_release(&trails->jobs);
-	arena_release(&trails->memory);
-	free(trails);
+	free(executions->steps.items);
+	table_release(&executions->texts);
+	table_release(&executions->batches);
+	table_release(&executions->jobs);
+	arena_release(&executions->memory);
+	free(executions);
 }
 
 static bool is_of_batch(const struct case_record *execution, const struct batch *batch)
@@ -51,44 +51,45 @@ static bool is_of_batch(const struct case_record *execution, const struct batch 
 }
 
 /* The zeroed thing of the given size that table keeps for key. */
-static void *find_or_make(struct trails *trails, struct table *table, const struct batch *key,
-			  size_t size)
+static void *find_or_make(struct executions *executions, struct table *table,
+			  const struct batch *key, size_t size)
 {
 	void **thing = table_value(table, table_add(table, key, sizeof(*key), NULL));
 
 	if (!*thing)
-		*thing = arena_alloc(&trails->memory, size);
+		*thing = arena_alloc(&executions->memory, size);
 	return *thing;
 }
 
-static const struct batch *find_batch(struct trails *trails, const struct case_record *execution)
+static const struct batch *find_batch(struct executions *executions,
+				      const struct case_record *execution)
 {
 	struct batch key, *batch;
 
 	/* The padding is part of the key. */
 	memset(&key, 0, sizeof(key));
-	key.sha = table_intern(&trails->texts, text_or(execution->sha, ""));
-	key.config = table_intern(&trails->texts, text_or(execution->config, ""));
+	key.sha = table_intern(&executions->texts, text_or(execution->sha, ""));
+	key.config = table_intern(&executions->texts, text_or(execution->config, ""));
 	key.run_id = execution->run_id;
 	key.attempt = MAX(execution->attempt, 1);
 	key.shard = execution->shard;
 	key.past = execution->past;
-	key.job_micros = find_or_make(trails, &trails->jobs, &key, sizeof(int64_t));
+	key.job_micros = find_or_make(executions, &executions->jobs, &key, sizeof(int64_t));
 	key.superseded = execution->superseded;
-	key.token = table_intern(&trails->texts, text_or(execution->batch, ""));
-	batch = find_or_make(trails, &trails->batches, &key, sizeof(key));
+	key.token = table_intern(&executions->texts, text_or(execution->batch, ""));
+	batch = find_or_make(executions, &executions->batches, &key, sizeof(key));
 	if (!batch->token) {
 		*batch = key;
-		batch->number = trails->batches.count - 1;
+		batch->number = executions->batches.count - 1;
 	}
 	return batch;
 }
 
-static uint32_t step_after(struct trails *trails, uint32_t trail, struct sighting sighting)
+static uint32_t step_after(struct executions *executions, uint32_t trail, struct sighting sighting)
 {
-	const struct step *steps = trails->steps.items;
+	const struct step *steps = executions->steps.items;
 	uint32_t newest = steps[trail].newest_next;
-	uint32_t added = (uint32_t)trails->steps.count;
+	uint32_t added = (uint32_t)executions->steps.count;
 
 	/* A batch's cases come together, so only the newest steps are worth a look. */
 	for (uint32_t at = newest; at && steps[at].sighting.batch == sighting.batch;
@@ -97,54 +98,55 @@ static uint32_t step_after(struct trails *trails, uint32_t trail, struct sightin
 			return at;
 	if (added == UINT32_MAX)
 		out_of_memory();
-	*VECTOR_PUSH(trails->steps) = (struct step){ sighting, trail, 0, newest };
-	trails->steps.items[trail].newest_next = added;
+	*VECTOR_PUSH(executions->steps) = (struct step){ sighting, trail, 0, newest };
+	executions->steps.items[trail].newest_next = added;
 	return added;
 }
 
-uint32_t trails_extend(struct trails *trails, uint32_t trail, const struct case_record *execution)
+uint32_t executions_extend(struct executions *executions, uint32_t trail,
+			   const struct case_record *execution)
 {
-	const struct sighting *head = &trails->steps.items[trail].sighting;
+	const struct sighting *head = &executions->steps.items[trail].sighting;
 	unsigned seen = SEEN(execution->status);
 
-	if (!trails->last || !is_of_batch(execution, trails->last))
-		trails->last = find_batch(trails, execution);
+	if (!executions->last || !is_of_batch(execution, executions->last))
+		executions->last = find_batch(executions, execution);
 	if (execution->retried && case_status_is_bad(execution->status))
 		seen <<= SEEN_RETRIED_SHIFT;
-	if (head->batch == trails->last) {
+	if (head->batch == executions->last) {
 		if (head->seen & seen)
 			return trail;
 		seen |= head->seen;
 	}
-	return step_after(trails, trail, (struct sighting){ trails->last, seen });
+	return step_after(executions, trail, (struct sighting){ executions->last, seen });
 }
 
-const struct batch *trails_last_batch(const struct trails *trails)
+const struct batch *executions_last_batch(const struct executions *executions)
 {
-	return trails->last;
+	return executions->last;
 }
 
-size_t trails_batch_count(const struct trails *trails)
+size_t executions_batch_count(const struct executions *executions)
 {
-	return trails->batches.count;
+	return executions->batches.count;
 }
 
-const struct batch *trails_batch(const struct trails *trails, size_t number)
+const struct batch *executions_batch(const struct executions *executions, size_t number)
 {
-	return *(void **)table_value(&trails->batches, number);
+	return *(void **)table_value(&executions->batches, number);
 }
 
-struct sighting trails_step_back(const struct trails *trails, uint32_t *trail)
+struct sighting executions_step_back(const struct executions *executions, uint32_t *trail)
 {
-	const struct step *step = &trails->steps.items[*trail];
+	const struct step *step = &executions->steps.items[*trail];
 
 	*trail = step->before;
 	return step->sighting;
 }
 
-size_t trails_count(const struct trails *trails)
+size_t executions_count(const struct executions *executions)
 {
-	return trails->steps.count;
+	return executions->steps.count;
 }
 
 static int compare_sightings(const void *left, const void *right)
@@ -169,13 +171,13 @@ static int compare_sightings(const void *left, const void *right)
 	return COMPARE(a->superseded, b->superseded);
 }
 
-void trails_list(const struct trails *trails, uint32_t trail, struct sightings *out)
+void executions_list(const struct executions *executions, uint32_t trail, struct sightings *out)
 {
 	size_t kept = 0;
 
 	out->count = 0;
 	while (trail)
-		*VECTOR_PUSH(*out) = trails_step_back(trails, &trail);
+		*VECTOR_PUSH(*out) = executions_step_back(executions, &trail);
 	VECTOR_SORT(*out, compare_sightings);
 	for (size_t i = 0; i < out->count; i++) {
 		if (kept && out->items[kept - 1].batch == out->items[i].batch)

@@ -34,30 +34,31 @@ struct sightings {
 };
 
 /* Trails are numbered; 0 is the empty one. */
-struct trails;
+struct executions;
 
-struct trails *trails_new(void);
-void trails_free(struct trails *trails);
+struct executions *executions_new(void);
+void executions_free(struct executions *executions);
 
 /* Gives the trail that is trail and this execution. */
-uint32_t trails_extend(struct trails *trails, uint32_t trail, const struct case_record *execution);
+uint32_t executions_extend(struct executions *executions, uint32_t trail,
+			   const struct case_record *execution);
 
-/* The batch of the execution last given to trails_extend(). It lives as long as trails. */
-const struct batch *trails_last_batch(const struct trails *trails);
+/* The batch of the execution last given to executions_extend(). It lives as long as executions. */
+const struct batch *executions_last_batch(const struct executions *executions);
 
-size_t trails_batch_count(const struct trails *trails);
-const struct batch *trails_batch(const struct trails *trails, size_t number);
+size_t executions_batch_count(const struct executions *executions);
+const struct batch *executions_batch(const struct executions *executions, size_t number);
 
 /* Gives the newest sighting of a trail that is not empty, and makes *trail the rest of it. */
-struct sighting trails_step_back(const struct trails *trails, uint32_t *trail);
+struct sighting executions_step_back(const struct executions *executions, uint32_t *trail);
 
 /* One more than the highest number. */
-size_t trails_count(const struct trails *trails);
+size_t executions_count(const struct executions *executions);
 
 /*
  * Replaces out with one sighting for each batch: those of past runs last, then by commit,
  * configuration and run, newest attempt first, and by token.
  */
-void trails_list(const struct trails *trails, uint32_t trail, struct sightings *out);
+void executions_list(const struct executions *executions, uint32_t trail, struct sightings *out);
 
 #endif

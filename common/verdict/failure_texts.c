@@ -22,7 +22,7 @@ struct failure {
 	VECTOR(const char *) attachments;
 };
 
-struct failures {
+struct failure_texts {
 	struct table by_test;
 	struct table attachments; /* Keyed by the test's number and the path. */
 	struct buf scratch;
@@ -34,16 +34,16 @@ struct failures {
 	struct buf held;
 };
 
-struct failures *failures_new(void)
+struct failure_texts *failure_texts_new(void)
 {
-	struct failures *failures = xcalloc(1, sizeof(*failures));
+	struct failure_texts *failures = xcalloc(1, sizeof(*failures));
 
 	failures->by_test = (struct table)TABLE_INIT(struct failure);
 	failures->spill_fd = -1;
 	return failures;
 }
 
-void failures_free(struct failures *failures)
+void failure_texts_free(struct failure_texts *failures)
 {
 	if (!failures)
 		return;
@@ -59,7 +59,7 @@ void failures_free(struct failures *failures)
 }
 
 /* With no room on the disk, the texts simply stay in memory. */
-static void spill(struct failures *failures)
+static void spill(struct failure_texts *failures)
 {
 	struct error ignored;
 
@@ -92,7 +92,7 @@ static bool outranks(struct rank a, struct rank b)
 	return a.attempt != b.attempt ? a.attempt > b.attempt : a.tie_breaker > b.tie_breaker;
 }
 
-static void add_attachments(struct failures *failures, struct failure *failure, size_t test,
+static void add_attachments(struct failure_texts *failures, struct failure *failure, size_t test,
 			    struct texts paths)
 {
 	struct buf *key = &failures->scratch;
@@ -111,7 +111,8 @@ static void add_attachments(struct failures *failures, struct failure *failure, 
 	}
 }
 
-void failures_add(struct failures *failures, size_t test, const struct case_record *execution)
+void failure_texts_add(struct failure_texts *failures, size_t test,
+		       const struct case_record *execution)
 {
 	const char *parts[] = { execution->message, execution->details, execution->file };
 	struct failure *failure = table_value(
@@ -139,7 +140,7 @@ void failures_add(struct failures *failures, size_t test, const struct case_reco
 		spill(failures);
 }
 
-void failures_attach(struct failures *failures, size_t test, const char *path)
+void failure_texts_attach(struct failure_texts *failures, size_t test, const char *path)
 {
 	struct failure *failure = table_value(&failures->by_test,
 					      table_find(&failures->by_test, &test, sizeof(test)));
@@ -148,7 +149,7 @@ void failures_attach(struct failures *failures, size_t test, const char *path)
 }
 
 /* NULL on failure, with errno set. */
-static const char *fetch_texts(struct failures *failures, const struct failure *failure)
+static const char *fetch_texts(struct failure_texts *failures, const struct failure *failure)
 {
 	char *texts;
 
@@ -162,8 +163,8 @@ static const char *fetch_texts(struct failures *failures, const struct failure *
 	return texts;
 }
 
-int failures_describe(struct failures *failures, size_t test, struct test_record *record,
-		      struct error *err)
+int failure_texts_describe(struct failure_texts *failures, size_t test, struct test_record *record,
+			   struct error *err)
 {
 	struct failure *failure = table_value(&failures->by_test,
 					      table_find(&failures->by_test, &test, sizeof(test)));

@@ -9,21 +9,22 @@
 #include "stream/records_reports.h"
 #include "stream/records_verdicts.h"
 
-struct failures;
+struct failure_texts;
 
-struct failures *failures_new(void);
-void failures_free(struct failures *failures);
+struct failure_texts *failure_texts_new(void);
+void failure_texts_free(struct failure_texts *failures);
 
-void failures_add(struct failures *failures, size_t test, const struct case_record *execution);
+void failure_texts_add(struct failure_texts *failures, size_t test,
+		       const struct case_record *execution);
 
 /* Adds a file to the attachments of a test that was added. */
-void failures_attach(struct failures *failures, size_t test, const char *path);
+void failure_texts_attach(struct failure_texts *failures, size_t test, const char *path);
 
 /*
  * Gives record the message, details and attachments of a test that was added, and its place if the
  * execution has one. They are valid until the next call.
  */
-int failures_describe(struct failures *failures, size_t test, struct test_record *record,
-		      struct error *err);
+int failure_texts_describe(struct failure_texts *failures, size_t test, struct test_record *record,
+			   struct error *err);
 
 #endif

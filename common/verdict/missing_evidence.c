@@ -5,13 +5,13 @@
 #include "testid/id_list.h"
 #include "testid/identity.h"
 
-bool gaps_is_missing_evidence(const struct problem_record *problem)
+bool missing_evidence_is_kind(const struct problem_record *problem)
 {
 	return (problem->level == LEVEL_ERROR || problem->lowered) && !problem->origin.past &&
 	       !problem->origin.superseded;
 }
 
-void gaps_raise_no_tests(struct stage *stage)
+void missing_evidence_raise_no_tests(struct stage *stage)
 {
 	stage_error(stage, "no-tests", NULL,
 		    "the input holds no test; check the paths and artifact names, or pass "
@@ -57,9 +57,10 @@ static void warn_of_overlap(struct stage *stage, const char *id, struct overlap 
 		       id, overlap.low, overlap.high, text_or(problem.config, "the run"));
 }
 
-void gaps_check_overlap(const struct tally *tally, const uint32_t *order, struct stage *stage)
+void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *order,
+				    struct stage *stage)
 {
-	bool *sound = xcalloc(trails_count(tally->trails), sizeof(*sound));
+	bool *sound = xcalloc(executions_count(tally->executions), sizeof(*sound));
 	struct sightings sightings = { 0 };
 	struct buf id = BUF_INIT;
 	size_t overlaps = 0;
@@ -71,15 +72,15 @@ void gaps_check_overlap(const struct tally *tally, const uint32_t *order, struct
 		/* Every shard repeats a module that would not load. */
 		if (test->synthetic || sound[test->trail])
 			continue;
-		trails_list(tally->trails, test->trail, &sightings);
+		executions_list(tally->executions, test->trail, &sightings);
 		overlap = find_overlap(&sightings);
 		sound[test->trail] = overlap.low == overlap.high;
-		if (!sound[test->trail] && ++overlaps <= GAPS_MAX_NAMED)
-			warn_of_overlap(stage, roster_id(tally->roster, order[i], &id), overlap);
+		if (!sound[test->trail] && ++overlaps <= MISSING_EVIDENCE_MAX_NAMED)
+			warn_of_overlap(stage, test_index_id(tally->index, order[i], &id), overlap);
 	}
-	if (overlaps > GAPS_MAX_NAMED)
+	if (overlaps > MISSING_EVIDENCE_MAX_NAMED)
 		stage_warn(stage, "shard-overlap", NULL, "%zu more ran in several shards",
-			   overlaps - GAPS_MAX_NAMED);
+			   overlaps - MISSING_EVIDENCE_MAX_NAMED);
 	buf_release(&id);
 	free(sightings.items);
 	free(sound);
@@ -125,14 +126,14 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 		if (*id == '#')
 			continue;
 		listed++;
-		if (!has_id(&ran, id, &scratch) && ++missing <= GAPS_MAX_NAMED)
+		if (!has_id(&ran, id, &scratch) && ++missing <= MISSING_EVIDENCE_MAX_NAMED)
 			stage_error(stage, "missing-test", path,
 				    "%s is listed in %s but ran in no shard", id, path);
 	}
-	if (missing > GAPS_MAX_NAMED)
+	if (missing > MISSING_EVIDENCE_MAX_NAMED)
 		stage_error(stage, "missing-test", path,
 			    "%zu more of the %zu tests in %s ran in no shard",
-			    missing - GAPS_MAX_NAMED, listed, path);
+			    missing - MISSING_EVIDENCE_MAX_NAMED, listed, path);
 	if (!listed && ran.count)
 		stage_error(stage, "no-input", path,
 			    "%s lists no test; whatever was to collect them failed", path);
@@ -140,7 +141,8 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 	table_release(&ran);
 }
 
-void gaps_check_expected(const struct tally *tally, const char *path, struct stage *stage)
+void missing_evidence_check_expected(const struct tally *tally, const char *path,
+				     struct stage *stage)
 {
 	struct id_list list = { 0 };
 	struct error err = ERROR_INIT;

@@ -6,19 +6,21 @@
 #include "verdict/tally.h"
 
 /* Problems of one kind beyond this many are only counted. */
-#define GAPS_MAX_NAMED 100
+#define MISSING_EVIDENCE_MAX_NAMED 100
 
 /* Does the problem leave the run being judged incomplete, or would it but for --best-effort? */
-bool gaps_is_missing_evidence(const struct problem_record *problem);
+bool missing_evidence_is_kind(const struct problem_record *problem);
 
 /* Raises no-tests. */
-void gaps_raise_no_tests(struct stage *stage);
+void missing_evidence_raise_no_tests(struct stage *stage);
 
-/* Warns shard-overlap of each test that ran in several shards. order is roster_sorted(). */
-void gaps_check_overlap(const struct tally *tally, const uint32_t *order, struct stage *stage);
+/* Warns shard-overlap of each test that ran in several shards. order is test_index_sorted(). */
+void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *order,
+				    struct stage *stage);
 
 /* Raises missing-test for each id in the file at path that the run does not have. */
-void gaps_check_expected(const struct tally *tally, const char *path, struct stage *stage);
+void missing_evidence_check_expected(const struct tally *tally, const char *path,
+				     struct stage *stage);
 
 /* Upstream's job-failed warnings about the run being judged. All zeros is none. */
 struct failed_jobs {

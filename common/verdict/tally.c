@@ -10,9 +10,9 @@ struct loss_key {
 void tally_init(struct tally *tally)
 {
 	*tally = (struct tally){
-		.roster = roster_new(),
-		.trails = trails_new(),
-		.failures = failures_new(),
+		.index = test_index_new(),
+		.executions = executions_new(),
+		.failures = failure_texts_new(),
 		.losses = TABLE_INIT(int64_t),
 		.node_ids = TABLE_INIT(const char *),
 	};
@@ -20,10 +20,10 @@ void tally_init(struct tally *tally)
 
 void tally_release(struct tally *tally)
 {
-	roster_free(tally->roster);
+	test_index_free(tally->index);
 	free(tally->tests.items);
-	trails_free(tally->trails);
-	failures_free(tally->failures);
+	executions_free(tally->executions);
+	failure_texts_free(tally->failures);
 	table_release(&tally->files);
 	table_release(&tally->losses);
 	table_release(&tally->node_ids);
@@ -54,7 +54,7 @@ static void note_node_id(struct tally *tally, size_t test, const char *node_id)
 
 	buf_clear(&tally->mapped_id);
 	identity_add_from_node_id(&tally->mapped_id, node_id);
-	if (!strcmp(roster_id(tally->roster, test, &tally->id), buf_text(&tally->mapped_id)))
+	if (!strcmp(test_index_id(tally->index, test, &tally->id), buf_text(&tally->mapped_id)))
 		return;
 	kept = table_value(&tally->node_ids,
 			   table_add(&tally->node_ids, &test, sizeof(test), NULL));
@@ -64,7 +64,7 @@ static void note_node_id(struct tally *tally, size_t test, const char *node_id)
 
 static void note_time(struct tally *tally, size_t test, enum case_status status, int64_t micros)
 {
-	struct loss_key key = { test, trails_last_batch(tally->trails) };
+	struct loss_key key = { test, executions_last_batch(tally->executions) };
 	int64_t *lost;
 
 	*key.batch->job_micros = number_sum(*key.batch->job_micros, micros);
@@ -83,10 +83,10 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 
 	if (execution->synthetic && execution->superseded)
 		return;
-	number = roster_add_case(tally->roster, execution);
+	number = test_index_add_case(tally->index, execution);
 	test = number < tally->tests.count ? &tally->tests.items[number]
 					   : VECTOR_PUSH(tally->tests);
-	test->trail = trails_extend(tally->trails, test->trail, execution);
+	test->trail = executions_extend(tally->executions, test->trail, execution);
 	note_time(tally, number, execution->status, micros);
 	test->synthetic |= execution->synthetic;
 	tally->has_past |= execution->past;
@@ -104,7 +104,7 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 	if (execution->node_id)
 		note_node_id(tally, number, execution->node_id);
 	if (case_status_is_bad(execution->status))
-		failures_add(tally->failures, number, execution);
+		failure_texts_add(tally->failures, number, execution);
 }
 
 int64_t tally_executions(const struct tally *tally, size_t test)
@@ -126,9 +126,9 @@ int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct b
 
 void tally_aliases(const struct tally *tally, size_t test, struct aliases *aliases)
 {
-	struct test_name name = roster_name(tally->roster, test);
+	struct test_name name = test_index_name(tally->index, test);
 	size_t entry = table_find(&tally->node_ids, &test, sizeof(test));
-	const char *id = roster_id(tally->roster, test, &aliases->text);
+	const char *id = test_index_id(tally->index, test, &aliases->text);
 	size_t file_len =
 		name.classname ? strlen(name.scope) - strlen(name.classname) - strlen("::") : 0;
 

@@ -18,13 +18,14 @@ struct tally_test {
 	bool current; /* It has an execution that is not superseded. */
 };
 
-/* Others may read the members down to failures, and add names to the roster after the last case. */
+/* Others may read the members down to failures, and add names to the test index after the last
+ * case. */
 struct tally {
-	struct roster *roster;
-	VECTOR(struct tally_test) tests; /* By their numbers in the roster. */
+	struct test_index *index;
+	VECTOR(struct tally_test) tests; /* By their numbers in the test index. */
 	bool has_past;
-	struct trails *trails;
-	struct failures *failures;
+	struct executions *executions;
+	struct failure_texts *failures;
 
 	struct table files;
 	const char *last_file;

@@ -3,12 +3,12 @@
 #include "base/table.h"
 #include "testid/identity.h"
 
-struct scope {
+struct suite_marks {
 	const char *classname;
 	size_t tests;
 };
 
-struct roster {
+struct test_index {
 	struct table scopes;
 	struct table tests; /* Keyed by the scope's number, as a uint32_t, and the name. */
 	struct arena memory;
@@ -16,96 +16,95 @@ struct roster {
 	size_t last_scope, last_test;
 };
 
-struct roster *roster_new(void)
+struct test_index *test_index_new(void)
 {
-	struct roster *roster = xcalloc(1, sizeof(*roster));
+	struct test_index *index = xcalloc(1, sizeof(*index));
 
-	roster->scopes = (struct table)TABLE_INIT(struct scope);
-	return roster;
+	index->scopes = (struct table)TABLE_INIT(struct suite_marks);
+	return index;
 }
 
-void roster_free(struct roster *roster)
+void test_index_free(struct test_index *index)
 {
-	if (!roster)
+	if (!index)
 		return;
-	table_release(&roster->scopes);
-	table_release(&roster->tests);
-	arena_release(&roster->memory);
-	buf_release(&roster->scratch);
-	free(roster);
+	table_release(&index->scopes);
+	table_release(&index->tests);
+	arena_release(&index->memory);
+	buf_release(&index->scratch);
+	free(index);
 }
 
-static uint32_t scope_of(const struct roster *roster, size_t test)
+static uint32_t scope_of(const struct test_index *index, size_t test)
 {
 	uint32_t scope;
 
-	memcpy(&scope, table_key(&roster->tests, test), sizeof(scope));
+	memcpy(&scope, table_key(&index->tests, test), sizeof(scope));
 	return scope;
 }
 
-static const char *name_of(const struct roster *roster, size_t test)
+static const char *name_of(const struct test_index *index, size_t test)
 {
-	return table_key(&roster->tests, test) + sizeof(uint32_t);
+	return table_key(&index->tests, test) + sizeof(uint32_t);
 }
 
-size_t roster_add_scope(struct roster *roster, const char *text)
+size_t test_index_add_scope(struct test_index *index, const char *text)
 {
-	if (!roster->scopes.count ||
-	    strcmp(table_key(&roster->scopes, roster->last_scope), text) != 0)
-		roster->last_scope = table_add(&roster->scopes, text, strlen(text), NULL);
-	return roster->last_scope;
+	if (!index->scopes.count || strcmp(table_key(&index->scopes, index->last_scope), text) != 0)
+		index->last_scope = table_add(&index->scopes, text, strlen(text), NULL);
+	return index->last_scope;
 }
 
-size_t roster_add(struct roster *roster, size_t scope, const char *name)
+size_t test_index_add(struct test_index *index, size_t scope, const char *name)
 {
-	size_t next = roster->last_test + 1;
+	size_t next = index->last_test + 1;
 	bool added;
 
 	/* Tests come in much the same order each time, which spares most searches. */
-	if (next < roster->tests.count && scope_of(roster, next) == scope &&
-	    !strcmp(name_of(roster, next), name))
-		return roster->last_test = next;
-	buf_clear(&roster->scratch);
-	buf_add(&roster->scratch, &(uint32_t){ (uint32_t)scope }, sizeof(uint32_t));
-	buf_puts(&roster->scratch, name);
-	roster->last_test =
-		table_add(&roster->tests, roster->scratch.data, roster->scratch.len, &added);
-	((struct scope *)table_value(&roster->scopes, scope))->tests += added;
-	return roster->last_test;
+	if (next < index->tests.count && scope_of(index, next) == scope &&
+	    !strcmp(name_of(index, next), name))
+		return index->last_test = next;
+	buf_clear(&index->scratch);
+	buf_add(&index->scratch, &(uint32_t){ (uint32_t)scope }, sizeof(uint32_t));
+	buf_puts(&index->scratch, name);
+	index->last_test =
+		table_add(&index->tests, index->scratch.data, index->scratch.len, &added);
+	((struct suite_marks *)table_value(&index->scopes, scope))->tests += added;
+	return index->last_test;
 }
 
-size_t roster_add_case(struct roster *roster, const struct case_record *execution)
+size_t test_index_add_case(struct test_index *index, const struct case_record *execution)
 {
 	const char *classname = identity_class(execution);
-	struct scope *scope;
+	struct suite_marks *scope;
 	size_t number;
 
-	buf_clear(&roster->scratch);
-	identity_add_scope(&roster->scratch, execution);
-	number = roster_add_scope(roster, buf_text(&roster->scratch));
-	scope = table_value(&roster->scopes, number);
+	buf_clear(&index->scratch);
+	identity_add_scope(&index->scratch, execution);
+	number = test_index_add_scope(index, buf_text(&index->scratch));
+	scope = table_value(&index->scopes, number);
 	if (classname && !scope->classname)
-		scope->classname = arena_strdup(&roster->memory, classname);
-	return roster_add(roster, number, text_or(execution->name, ""));
+		scope->classname = arena_strdup(&index->memory, classname);
+	return test_index_add(index, number, text_or(execution->name, ""));
 }
 
-struct test_name roster_name(const struct roster *roster, size_t test)
+struct test_name test_index_name(const struct test_index *index, size_t test)
 {
-	uint32_t entry = scope_of(roster, test);
-	const struct scope *scope = table_value(&roster->scopes, entry);
+	uint32_t entry = scope_of(index, test);
+	const struct suite_marks *scope = table_value(&index->scopes, entry);
 
-	return (struct test_name){ table_key(&roster->scopes, entry), name_of(roster, test),
+	return (struct test_name){ table_key(&index->scopes, entry), name_of(index, test),
 				   scope->classname };
 }
 
-void roster_prefetch(const struct roster *roster, size_t test)
+void test_index_prefetch(const struct test_index *index, size_t test)
 {
-	__builtin_prefetch(table_key(&roster->tests, test));
+	__builtin_prefetch(table_key(&index->tests, test));
 }
 
-const char *roster_id(const struct roster *roster, size_t test, struct buf *out)
+const char *test_index_id(const struct test_index *index, size_t test, struct buf *out)
 {
-	struct test_name name = roster_name(roster, test);
+	struct test_name name = test_index_name(index, test);
 
 	buf_set(out, name.scope);
 	buf_puts(out, name.name);
@@ -133,23 +132,24 @@ static void sort_by_name(struct named_test *named, size_t count)
 }
 
 /* Deals the tests to their scopes first, which leaves many small sorts in place of a large one. */
-uint32_t *roster_sorted(const struct roster *roster)
+uint32_t *test_index_sorted(const struct test_index *index)
 {
-	size_t *scopes = table_sorted(&roster->scopes);
-	size_t *next = xcalloc(roster->scopes.count, sizeof(*next));
-	struct named_test *named = xcalloc(roster->tests.count, sizeof(*named));
-	uint32_t *sorted = xcalloc(roster->tests.count, sizeof(*sorted));
+	size_t *scopes = table_sorted(&index->scopes);
+	size_t *next = xcalloc(index->scopes.count, sizeof(*next));
+	struct named_test *named = xcalloc(index->tests.count, sizeof(*named));
+	uint32_t *sorted = xcalloc(index->tests.count, sizeof(*sorted));
 
-	for (size_t i = 0, start = 0; i < roster->scopes.count; i++) {
+	for (size_t i = 0, start = 0; i < index->scopes.count; i++) {
 		next[scopes[i]] = start;
-		start += ((const struct scope *)table_value(&roster->scopes, scopes[i]))->tests;
+		start +=
+			((const struct suite_marks *)table_value(&index->scopes, scopes[i]))->tests;
 	}
-	for (uint32_t test = 0; test < roster->tests.count; test++)
-		named[next[scope_of(roster, test)]++] =
-			(struct named_test){ name_of(roster, test), test };
-	for (size_t i = 0, start = 0; i < roster->scopes.count; start = next[scopes[i++]])
+	for (uint32_t test = 0; test < index->tests.count; test++)
+		named[next[scope_of(index, test)]++] =
+			(struct named_test){ name_of(index, test), test };
+	for (size_t i = 0, start = 0; i < index->scopes.count; start = next[scopes[i++]])
 		sort_by_name(named + start, next[scopes[i]] - start);
-	for (size_t i = 0; i < roster->tests.count; i++)
+	for (size_t i = 0; i < index->tests.count; i++)
 		sorted[i] = named[i].test;
 	free(named);
 	free(next);

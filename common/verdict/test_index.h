@@ -11,26 +11,26 @@ struct test_name {
 	const char *classname; /* NULL if it has none, or if no execution has named it. */
 };
 
-struct roster;
+struct test_index;
 
-struct roster *roster_new(void);
-void roster_free(struct roster *roster);
+struct test_index *test_index_new(void);
+void test_index_free(struct test_index *index);
 
 /* Each gives the thing's number, adding it if it is new. */
-size_t roster_add_case(struct roster *roster, const struct case_record *execution);
-size_t roster_add_scope(struct roster *roster, const char *text);
-size_t roster_add(struct roster *roster, size_t scope, const char *name);
+size_t test_index_add_case(struct test_index *index, const struct case_record *execution);
+size_t test_index_add_scope(struct test_index *index, const char *text);
+size_t test_index_add(struct test_index *index, size_t scope, const char *name);
 
-/* The strings live as long as the roster, and equal scopes have equal addresses. */
-struct test_name roster_name(const struct roster *roster, size_t test);
+/* The strings live as long as the test index, and equal scopes have equal addresses. */
+struct test_name test_index_name(const struct test_index *index, size_t test);
 
 /* Has the processor fetch the test's name, which will soon be asked for. */
-void roster_prefetch(const struct roster *roster, size_t test);
+void test_index_prefetch(const struct test_index *index, size_t test);
 
 /* Replaces out with the test's id, and gives its text. */
-const char *roster_id(const struct roster *roster, size_t test, struct buf *out);
+const char *test_index_id(const struct test_index *index, size_t test, struct buf *out);
 
 /* The numbers, by scope and then by name. The caller frees them. */
-uint32_t *roster_sorted(const struct roster *roster);
+uint32_t *test_index_sorted(const struct test_index *index);
 
 #endif

@@ -19,7 +19,7 @@ struct round {
 	bool standing; /* It has a bad execution that is neither retried nor superseded. */
 };
 
-/* Sums up the round that starts at first; the sightings are in the order of trails_list(). */
+/* Sums up the round that starts at first; the sightings are in the order of executions_list(). */
 struct round verdict_round(const struct sighting *first, const struct sighting *end,
 			   struct verdict_rules rules);
 
@@ -39,7 +39,7 @@ struct judgement {
 	VECTOR(struct fault) faults; /* In strcmp() order. */
 };
 
-/* Judges the sightings that are not past, which are in the order of trails_list(). */
+/* Judges the sightings that are not past, which are in the order of executions_list(). */
 void verdict_judge(struct judgement *judgement, const struct sightings *sightings,
 		   struct verdict_rules rules);
 

@@ -10,18 +10,18 @@
 /* It ends within a word. */
 #define TESTS 10000
 
-static struct blob blob_of(const struct buf *bytes)
+static struct store_blob blob_of(const struct buf *bytes)
 {
-	return (struct blob){ bytes->data, bytes->len };
+	return (struct store_blob){ bytes->data, bytes->len };
 }
 
-static void check_set(struct blob blob, struct buf *written)
+static void check_set(struct store_blob blob, struct buf *written)
 {
 	struct test_set set = { 0 }, again = { 0 };
 
-	if (blob_read_set(blob, TESTS, &set)) {
-		blob_write_set(written, &set);
-		FUZZ_REQUIRE(blob_read_set(blob_of(written), TESTS, &again));
+	if (store_blob_read_set(blob, TESTS, &set)) {
+		store_blob_write_set(written, &set);
+		FUZZ_REQUIRE(store_blob_read_set(blob_of(written), TESTS, &again));
 		for (size_t word = 0; word < MAX(set.end, again.end); word++)
 			FUZZ_REQUIRE(test_set_word(&set, word) == test_set_word(&again, word));
 	}
@@ -29,13 +29,13 @@ static void check_set(struct blob blob, struct buf *written)
 	test_set_release(&again);
 }
 
-static void check_mishaps(struct blob blob, struct buf *written)
+static void check_mishaps(struct store_blob blob, struct buf *written)
 {
 	struct mishaps mishaps = { 0 }, again = { 0 };
 
-	if (blob_read_mishaps(blob, TESTS, &mishaps)) {
-		blob_write_mishaps(written, &mishaps);
-		FUZZ_REQUIRE(blob_read_mishaps(blob_of(written), TESTS, &again));
+	if (store_blob_read_mishaps(blob, TESTS, &mishaps)) {
+		store_blob_write_mishaps(written, &mishaps);
+		FUZZ_REQUIRE(store_blob_read_mishaps(blob_of(written), TESTS, &again));
 		FUZZ_REQUIRE(again.count == mishaps.count);
 	}
 	for (size_t i = 0; i < again.count; i++) {
@@ -49,24 +49,24 @@ static void check_mishaps(struct blob blob, struct buf *written)
 	free(again.items);
 }
 
-static void check_names(struct blob blob, struct buf *written)
+static void check_names(struct store_blob blob, struct buf *written)
 {
-	struct roster *roster = roster_new();
-	struct numbering numbering = { .roster = roster }, again = { .roster = roster };
+	struct test_index *index = test_index_new();
+	struct test_numbers numbers = { .index = index }, again = { .index = index };
 
-	if (blob_read_names(blob, &numbering)) {
-		blob_write_names(written, &numbering, 0);
-		FUZZ_REQUIRE(blob_read_names(blob_of(written), &again));
-		FUZZ_REQUIRE(again.tests.count == numbering.tests.count);
+	if (store_blob_read_names(blob, &numbers)) {
+		store_blob_write_names(written, &numbers, 0);
+		FUZZ_REQUIRE(store_blob_read_names(blob_of(written), &again));
+		FUZZ_REQUIRE(again.tests.count == numbers.tests.count);
 	}
 	for (size_t i = 0; i < again.tests.count; i++)
-		FUZZ_REQUIRE(numbering_test(&numbering, i) == numbering_test(&again, i));
-	numbering_release(&numbering);
-	numbering_release(&again);
-	roster_free(roster);
+		FUZZ_REQUIRE(test_numbers_test(&numbers, i) == test_numbers_test(&again, i));
+	test_numbers_release(&numbers);
+	test_numbers_release(&again);
+	test_index_free(index);
 }
 
-static void check_blob(struct blob blob)
+static void check_blob(struct store_blob blob)
 {
 	struct buf written = BUF_INIT;
 
@@ -82,8 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	Bytef *packed = xmalloc(len);
 
 	FUZZ_REQUIRE(compress2(packed, &len, data, size, Z_NO_COMPRESSION) == Z_OK);
-	check_blob((struct blob){ packed, len });
-	check_blob((struct blob){ data, size });
+	check_blob((struct store_blob){ packed, len });
+	check_blob((struct store_blob){ data, size });
 	free(packed);
 	return 0;
 }

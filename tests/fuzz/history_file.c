@@ -14,15 +14,15 @@ static void remove_file(void)
 	unlink(path);
 }
 
-static void read_all_runs(struct chronicle *chronicle)
+static void read_all_runs(struct run_list *run_list)
 {
-	for (size_t i = 0; i < chronicle->runs.count; i++) {
-		struct run *run = chronicle->runs.items[i];
+	for (size_t i = 0; i < run_list->runs.count; i++) {
+		struct run *run = run_list->runs.items[i];
 
-		chronicle_visit(chronicle, run);
+		run_list_visit(run_list, run);
 		for (size_t r = 0; r < run->rounds.count; r++)
-			chronicle_need_sets(chronicle, run->rounds.items[r]);
-		chronicle_leave(run);
+			run_list_need_sets(run_list, run->rounds.items[r]);
+		run_list_leave(run);
 	}
 }
 
@@ -30,19 +30,19 @@ static bool record_in_file(int64_t days)
 {
 	struct run_notes *notes = run_notes_new();
 	struct error err = ERROR_INIT;
-	struct chronicle chronicle;
+	struct run_list run_list;
 	struct tally tally;
 	bool saved;
 
 	tally_init(&tally);
 	tally_add(&tally, &(struct case_record){
 				  .name = "t", .status = CASE_FAILED, .run_id = 1, .sha = "aaa" });
-	chronicle_init(&chronicle, &(struct chronicle_options){ path, true, days }, &tally, notes,
-		       (struct verdict_rules){ 0 });
-	read_all_runs(&chronicle);
-	saved = chronicle_save(&chronicle, &err) == 0;
+	run_list_init(&run_list, &(struct run_list_options){ path, true, days }, &tally, notes,
+		      (struct verdict_rules){ 0 });
+	read_all_runs(&run_list);
+	saved = run_list_save(&run_list, &err) == 0;
 	FUZZ_REQUIRE(saved || *err.message);
-	chronicle_release(&chronicle);
+	run_list_release(&run_list);
 	tally_release(&tally);
 	run_notes_free(notes);
 	return saved;

@@ -28,10 +28,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct buf scratch = BUF_INIT;
 
 	file.origin = (struct origin){ .artifact = member ? artifact : NULL, .run_id = 12345678 };
-	names_place(&placement, &file);
+	artifact_name_place(&placement, &file);
 	FUZZ_REQUIRE(!placement.shard == !placement.shards && placement.shard <= placement.shards);
-	FUZZ_REQUIRE(names_attempt(artifact) >= 0 && names_job_id(artifact) >= 0);
-	names_add_logical(&scratch, artifact);
+	FUZZ_REQUIRE(artifact_name_attempt(artifact) >= 0 && artifact_name_job_id(artifact) >= 0);
+	artifact_name_add_logical(&scratch, artifact);
 	FUZZ_REQUIRE(scratch.len <= strlen(artifact));
 	identity_add_from_node_id(&scratch, artifact);
 	check_paths(artifact);

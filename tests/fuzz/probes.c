@@ -6,7 +6,8 @@
 static void read_as_answers(const char *text)
 {
 	void (*const answers[])(const char *, struct finding *) = {
-		answer_nvidia, answer_amd, answer_mpi, answer_version, answer_first_line,
+		probe_output_nvidia,  probe_output_amd,	       probe_output_mpi,
+		probe_output_version, probe_output_first_line,
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(answers); i++) {

@@ -23,7 +23,7 @@ static void take_output(struct reading_output *output, void *context)
 
 static void try_detection(struct source *source)
 {
-	struct report_head head = { .name = "report", .named = true };
+	struct file_head head = { .name = "report", .named = true };
 	struct error err;
 
 	head.text = source_head(source, &head.len, &err);
@@ -36,7 +36,7 @@ static void try_detection(struct source *source)
 static int read_report(const struct report_format *format, const void *data, size_t size,
 		       struct fuzzed *fuzzed)
 {
-	const struct reading_settings settings = { .places = places_new("/nonexistent"),
+	const struct reading_settings settings = { .locator = failure_locator_new("/nonexistent"),
 						   .wants_records = true,
 						   .wants_xml = true };
 	const struct report_record known = { .path = "report", .token = "0" };
@@ -62,7 +62,7 @@ static int read_report(const struct report_format *format, const void *data, siz
 	FUZZ_REQUIRE(rc == 0 || output->problems.count);
 	report_free(report);
 	source_free(source);
-	places_free(settings.places);
+	failure_locator_free(settings.locator);
 	return rc;
 }
 

@@ -1,4 +1,4 @@
-/* Any reply from S3 is refused or read, and any keys in it can be settled into a catalog. */
+/* Any reply from S3 is refused or read, and any keys in it can be settled into a list. */
 #include "remote/s3_reply.h"
 
 #include "base/path.h"
@@ -7,9 +7,9 @@
 #include "shards/artifact_names.h"
 
 /* A key that starts with "g" stands for an artifact on GitHub, so that there are twins. */
-static void add_item(struct catalog *catalog, const char *key)
+static void add_item(struct artifact_list *list, const char *key)
 {
-	struct item item = { .name = path_base(key), .origin.attempt = names_attempt(key) };
+	struct item item = { .name = path_base(key), .origin.attempt = artifact_name_attempt(key) };
 
 	if (*key == 'g') {
 		item.origin.attempt = MAX(item.origin.attempt, 1);
@@ -17,16 +17,16 @@ static void add_item(struct catalog *catalog, const char *key)
 		item.store = STORE_S3;
 		item.key = item.place = key;
 	}
-	*VECTOR_PUSH(catalog->items) = item;
+	*VECTOR_PUSH(list->items) = item;
 }
 
-static void check_settled(const struct catalog *catalog, size_t listed)
+static void check_settled(const struct artifact_list *list, size_t listed)
 {
-	const struct item *items = catalog->items.items;
-	int64_t last = catalog->run.attempt;
+	const struct item *items = list->items.items;
+	int64_t last = list->run.attempt;
 	size_t twins = 0;
 
-	for (size_t i = 0; i < catalog->items.count; i++) {
+	for (size_t i = 0; i < list->items.count; i++) {
 		int64_t attempt = items[i].origin.attempt;
 
 		FUZZ_REQUIRE(!last || attempt <= last);
@@ -34,13 +34,13 @@ static void check_settled(const struct catalog *catalog, size_t listed)
 		FUZZ_REQUIRE(!items[i].origin.superseded || attempt < items[0].origin.attempt);
 		twins += items[i].twin != NULL;
 	}
-	FUZZ_REQUIRE(catalog->items.count + twins + (size_t)catalog->other_attempts == listed);
+	FUZZ_REQUIRE(list->items.count + twins + (size_t)list->other_attempts == listed);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct catalog catalog = { .run.attempt = (int64_t)(size % 4),
-				   .selection = &(struct selection){ 0 } };
+	struct artifact_list list = { .run.attempt = (int64_t)(size % 4),
+				      .selection = &(struct selection){ 0 } };
 	struct s3_reply reply = { 0 };
 	struct error err = ERROR_INIT;
 
@@ -50,11 +50,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		const struct s3_object *object = &reply.objects.items[i];
 
 		FUZZ_REQUIRE(*object->key && (!object->bytes.known || object->bytes.value >= 0));
-		add_item(&catalog, object->key);
+		add_item(&list, object->key);
 	}
-	catalog_settle(&catalog);
-	check_settled(&catalog, reply.objects.count);
-	catalog_release(&catalog);
+	artifact_list_settle(&list);
+	check_settled(&list, reply.objects.count);
+	artifact_list_release(&list);
 	s3_reply_release(&reply);
 	return 0;
 }

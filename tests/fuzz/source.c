@@ -10,14 +10,14 @@
 
 static void decode(struct buf *out, const char *data, size_t size, size_t step)
 {
-	struct decoder decoder;
-	size_t used = decoder_init(&decoder, data, size);
+	struct encoding decoder;
+	size_t used = encoding_init(&decoder, data, size);
 
 	for (size_t end = used; end < size;) {
 		end = MIN(end + step, size);
-		used += decoder_add(&decoder, out, data + used, end - used, end == size);
+		used += encoding_add(&decoder, out, data + used, end - used, end == size);
 	}
-	decoder_release(&decoder);
+	encoding_release(&decoder);
 }
 
 static void check_clean(const struct buf *text)

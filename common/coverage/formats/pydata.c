@@ -40,12 +40,12 @@ static int fail(const struct pydata *data, struct error *err)
 /* Leaves image empty for a file that SQLite can open: one that has a name and is not gzipped. */
 static int load_image(struct buf *image, const char *path, struct error *err)
 {
-	struct bytes *bytes = bytes_open(path, err);
+	struct gunzip *bytes = gunzip_open(path, err);
 	ssize_t got = -1;
 
 	while (bytes &&
-	       (got = bytes_read(bytes, buf_reserve(image, PIECE_BYTES), PIECE_BYTES, err)) > 0) {
-		if (!bytes_inflated(bytes) && !text_starts_with(path, FS_OWN_DESCRIPTORS))
+	       (got = gunzip_read(bytes, buf_reserve(image, PIECE_BYTES), PIECE_BYTES, err)) > 0) {
+		if (!gunzip_inflated(bytes) && !text_starts_with(path, FS_OWN_DESCRIPTORS))
 			break;
 		buf_advance(image, (size_t)got);
 		if (image->len > PYDATA_MAX_IMAGE_BYTES) {
@@ -54,7 +54,7 @@ static int load_image(struct buf *image, const char *path, struct error *err)
 			break;
 		}
 	}
-	bytes_free(bytes);
+	gunzip_free(bytes);
 	return got < 0 ? -1 : 0;
 }
 

@@ -74,25 +74,26 @@ static const char *find_joint(const char *at, const char *end)
 }
 
 /* Adds the module's path and gives the joint after it. Its name may hold what looks like one. */
-static const char *restore_module(const char *flat, const char *end, struct places *places,
-				  struct buf *out)
+static const char *restore_module(const char *flat, const char *end,
+				  struct failure_locator *locator, struct buf *out)
 {
 	const char *first = find_joint(flat + 1, end), *joint = first;
 
 	for (int i = 0; joint && i < MAX_MODULE_ENDS; i++, joint = find_joint(joint + 1, end))
-		if (places_add_module(places, flat, (size_t)(joint - flat), out))
+		if (failure_locator_add_module(locator, flat, (size_t)(joint - flat), out))
 			return joint;
 	if (first)
 		buf_add(out, flat, (size_t)(first - flat));
 	return first;
 }
 
-void flat_id_restore(const char *flat, struct places *places, struct draft *draft)
+void flat_id_restore(const char *flat, struct failure_locator *locator,
+		     struct case_builder *builder)
 {
 	const char *end = flat + strcspn(flat, "["), *name = flat, *joint;
 	struct buf classname = BUF_INIT;
 
-	joint = restore_module(flat, end, places, &classname);
+	joint = restore_module(flat, end, locator, &classname);
 	while (joint) {
 		name = joint + JOINT_BYTES;
 		/* Functions' names often hold a double underscore, and start in lower case. */
@@ -102,7 +103,7 @@ void flat_id_restore(const char *flat, struct places *places, struct draft *draf
 	}
 	for (char *at = classname.data; at && (at = strchr(at, '/'));)
 		*at = '.';
-	draft->execution.record.classname = draft_keep(draft, classname.data);
-	draft->execution.record.name = draft_keep(draft, name);
+	builder->execution.record.classname = case_builder_keep(builder, classname.data);
+	builder->execution.record.name = case_builder_keep(builder, name);
 	buf_release(&classname);
 }

@@ -17,7 +17,8 @@ void flat_id_add_key_of(struct buf *key, const struct case_record *test);
 /* Keys may be equal where names differ in their separators: is flat the id of this very name? */
 bool flat_id_has_name(const char *flat, const struct case_record *test);
 
-/* Gives the draft the class and name that pytest would, as far as the checkout shows them. */
-void flat_id_restore(const char *flat, struct places *places, struct draft *draft);
+/* Gives the builder the class and name that pytest would, as far as the checkout shows them. */
+void flat_id_restore(const char *flat, struct failure_locator *locator,
+		     struct case_builder *builder);
 
 #endif

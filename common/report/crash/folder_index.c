@@ -8,7 +8,7 @@
 #include "report/crash/test_folder.h"
 #include "shards/artifact_names.h"
 
-#define CRASH_MESSAGE "the process ended during the test, and left its " NAMES_CRASH_MARKER
+#define CRASH_MESSAGE "the process ended during the test, and left its " ARTIFACT_NAME_CRASH_MARKER
 
 struct tree {
 	const struct report_record *record;
@@ -33,7 +33,7 @@ struct namesakes {
 	size_t count;
 };
 
-struct evidence {
+struct folder_index {
 	struct table folders;	/* Of struct folder *, by path. */
 	struct table namesakes; /* By run and key. */
 	struct table trees;	/* By path. */
@@ -42,9 +42,9 @@ struct evidence {
 	struct arena memory;
 };
 
-struct evidence *evidence_new(void)
+struct folder_index *folder_index_new(void)
 {
-	struct evidence *evidence = xcalloc(1, sizeof(*evidence));
+	struct folder_index *evidence = xcalloc(1, sizeof(*evidence));
 
 	evidence->folders = (struct table)TABLE_INIT(struct folder *);
 	evidence->namesakes = (struct table)TABLE_INIT(struct namesakes);
@@ -53,17 +53,17 @@ struct evidence *evidence_new(void)
 	return evidence;
 }
 
-static struct tree *tree_at(const struct evidence *evidence, size_t number)
+static struct tree *tree_at(const struct folder_index *evidence, size_t number)
 {
 	return table_value(&evidence->trees, number);
 }
 
-static struct folder *folder_at(const struct evidence *evidence, size_t number)
+static struct folder *folder_at(const struct folder_index *evidence, size_t number)
 {
 	return *(struct folder **)table_value(&evidence->folders, number);
 }
 
-void evidence_free(struct evidence *evidence)
+void folder_index_free(struct folder_index *evidence)
 {
 	if (!evidence)
 		return;
@@ -86,20 +86,20 @@ static void start_key(struct buf *key, const struct report_record *report)
 	buf_putc(key, '_');
 }
 
-static void index_by_name(struct evidence *evidence, struct folder *folder)
+static void index_by_name(struct folder_index *evidence, struct folder *folder)
 {
 	struct namesakes *namesakes;
 
 	start_key(&evidence->key, folder->tree);
 	flat_id_add_key(&evidence->key, folder->name, strlen(folder->name));
 	namesakes = table_put(&evidence->namesakes, evidence->key.data);
-	if (namesakes->count++ >= EVIDENCE_MAX_NAMESAKES)
+	if (namesakes->count++ >= FOLDER_INDEX_MAX_NAMESAKES)
 		return;
 	folder->namesake = namesakes->newest;
 	namesakes->newest = folder;
 }
 
-static void join_tree(struct evidence *evidence, struct folder *folder,
+static void join_tree(struct folder_index *evidence, struct folder *folder,
 		      const struct report_record *record)
 {
 	struct tree *tree = table_put(&evidence->trees, record->path);
@@ -110,7 +110,7 @@ static void join_tree(struct evidence *evidence, struct folder *folder,
 	*VECTOR_PUSH(tree->folders) = folder;
 }
 
-static struct folder *add_folder(struct evidence *evidence, const char *path, bool has_marker,
+static struct folder *add_folder(struct folder_index *evidence, const char *path, bool has_marker,
 				 const struct report_record *tree)
 {
 	struct buf *name = &evidence->name;
@@ -120,7 +120,8 @@ static struct folder *add_folder(struct evidence *evidence, const char *path, bo
 	/* A test may be killed before its name is on the disk. */
 	if (!test_folder_read_name(path, name) && has_marker) {
 		path_normalize(&evidence->key, path);
-		buf_set(name, text_or(path_base(buf_text(&evidence->key)), NAMES_CRASH_MARKER));
+		buf_set(name,
+			text_or(path_base(buf_text(&evidence->key)), ARTIFACT_NAME_CRASH_MARKER));
 	}
 	if (!name->len)
 		return NULL;
@@ -135,9 +136,10 @@ static struct folder *add_folder(struct evidence *evidence, const char *path, bo
 	return folder;
 }
 
-bool evidence_add(struct evidence *evidence, const char *path, const struct report_record *tree)
+bool folder_index_add(struct folder_index *evidence, const char *path,
+		      const struct report_record *tree)
 {
-	bool is_marker = text_equals(path_base(path), NAMES_CRASH_MARKER);
+	bool is_marker = text_equals(path_base(path), ARTIFACT_NAME_CRASH_MARKER);
 	char *above = xstrndup(path, (size_t)(path_base(path) - path));
 	struct folder **known = table_get(&evidence->folders, above);
 	struct folder *folder = known ? *known : add_folder(evidence, above, is_marker, tree);
@@ -150,7 +152,7 @@ bool evidence_add(struct evidence *evidence, const char *path, const struct repo
 	return true;
 }
 
-bool evidence_holds(const struct evidence *evidence, const char *path)
+bool folder_index_holds(const struct folder_index *evidence, const char *path)
 {
 	size_t len = (size_t)(path_base(path) - path);
 
@@ -165,10 +167,10 @@ bool evidence_holds(const struct evidence *evidence, const char *path)
 	return false;
 }
 
-void evidence_use_release(struct evidence_use *use)
+void folder_use_release(struct folder_use *use)
 {
 	buf_release(&use->key);
-	draft_release(&use->draft);
+	case_builder_release(&use->builder);
 	table_release(&use->folders_read);
 }
 
@@ -178,12 +180,12 @@ static uint64_t rate(const struct folder *folder, const struct report_record *re
 {
 	const struct report_record *tree = folder->tree;
 	uint64_t agrees = case_status_is_bad(test->status) == (folder->crashed || folder->failed);
-	uint64_t kin = kinship_is_shown(tree, report);
+	uint64_t kin = same_job_is_shown(tree, report);
 
 	/* One platform's crash must not be laid on another's pass. */
-	if (!kinship_is_possible(tree, report) || !(kin || agrees))
+	if (!same_job_is_possible(tree, report) || !(kin || agrees))
 		return 0;
-	return kin << 62 | (uint64_t)kinship_likeness(tree, report) << 1 | agrees;
+	return kin << 62 | (uint64_t)same_job_likeness(tree, report) << 1 | agrees;
 }
 
 static int compare_identities(const struct case_record *one, const struct case_record *other)
@@ -195,7 +197,7 @@ static int compare_identities(const struct case_record *one, const struct case_r
 }
 
 /* Any report's case shows what the test is called. The least wins, whichever thread comes first. */
-static void learn(struct evidence *evidence, struct folder *folder,
+static void learn(struct folder_index *evidence, struct folder *folder,
 		  const struct report_record *report, const struct case_record *test)
 {
 	const struct case_record identity = { .name = test->name,
@@ -207,10 +209,10 @@ static void learn(struct evidence *evidence, struct folder *folder,
 	if (!folder->identity || compare_identities(&identity, folder->identity) < 0)
 		folder->identity = record_copy(&case_type, &identity, &evidence->memory);
 	folder->rerun |= tree->origin.attempt && tree->origin.attempt < report->origin.attempt &&
-			 kinship_is_shown(tree, report);
+			 same_job_is_shown(tree, report);
 }
 
-static struct folder *claim(struct evidence_use *use, struct folder *folder,
+static struct folder *claim(struct folder_use *use, struct folder *folder,
 			    const struct case_record *test)
 {
 	struct folder *best = NULL;
@@ -244,19 +246,19 @@ static void mark_crashed(struct case_record *test)
 }
 
 /* What the report itself says stands. */
-static void add_contents(const struct folder *folder, struct draft *draft,
+static void add_contents(const struct folder *folder, struct case_builder *builder,
 			 struct execution *execution)
 {
 	struct case_record *test = &execution->record;
 	const struct execution *found;
 
-	draft_reset(draft);
+	case_builder_reset(builder);
 	for (size_t i = 0; i < test->attachments.count; i++)
-		draft_add_item(draft, DRAFT_ATTACHMENTS, test->attachments.items[i]);
-	test_folder_attach(folder->path, draft);
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS, test->attachments.items[i]);
+	test_folder_attach(folder->path, builder);
 	if (folder->failed && case_status_is_bad(test->status))
-		test_folder_read_error(folder->path, draft);
-	found = draft_complete(draft);
+		test_folder_read_error(folder->path, builder);
+	found = case_builder_complete(builder);
 	test->attachments = found->record.attachments;
 	test->message = text_or(test->message, found->record.message);
 	test->details = text_or(test->details, found->record.details);
@@ -265,7 +267,7 @@ static void add_contents(const struct folder *folder, struct draft *draft,
 }
 
 /* A test that is repeated gets its files once where it went wrong, and once where it did not. */
-static bool is_first_use(struct evidence_use *use, const struct folder *folder,
+static bool is_first_use(struct folder_use *use, const struct folder *folder,
 			 const struct case_record *test)
 {
 	buf_set(&use->key, case_status_is_bad(test->status) ? "bad " : "good ");
@@ -273,7 +275,7 @@ static bool is_first_use(struct evidence_use *use, const struct folder *folder,
 	return table_insert(&use->folders_read, use->key.data);
 }
 
-void evidence_apply(struct evidence_use *use, struct execution *execution)
+void folder_index_apply(struct folder_use *use, struct execution *execution)
 {
 	struct case_record *test = &execution->record;
 	const struct namesakes *namesakes;
@@ -290,10 +292,10 @@ void evidence_apply(struct evidence_use *use, struct execution *execution)
 	if (folder->crashed)
 		mark_crashed(test);
 	if (is_first_use(use, folder, test))
-		add_contents(folder, &use->draft, execution);
+		add_contents(folder, &use->builder, execution);
 }
 
-bool evidence_has_leftovers(const struct evidence *evidence)
+bool folder_index_has_unclaimed(const struct folder_index *evidence)
 {
 	for (size_t i = 0; i < evidence->folders.count; i++)
 		if (!folder_at(evidence, i)->taken)
@@ -301,49 +303,49 @@ bool evidence_has_leftovers(const struct evidence *evidence)
 	return false;
 }
 
-size_t evidence_tree_count(const struct evidence *evidence)
+size_t folder_index_tree_count(const struct folder_index *evidence)
 {
 	return evidence->trees.count;
 }
 
-const struct report_record *evidence_tree(const struct evidence *evidence, size_t tree)
+const struct report_record *folder_index_tree(const struct folder_index *evidence, size_t tree)
 {
 	return tree_at(evidence, tree)->record;
 }
 
-static void drain_folder(const struct folder *folder, struct draft *draft,
-			 const struct evidence_sink *sink)
+static void drain_folder(const struct folder *folder, struct case_builder *builder,
+			 const struct folder_sink *sink)
 {
 	bool is_case = !folder->reported && (folder->crashed || folder->failed);
-	struct draft names = { 0 };
+	struct case_builder names = { 0 };
 	struct execution *execution = &names.execution;
 
 	if (folder->identity)
 		execution->record = *folder->identity;
 	else
-		flat_id_restore(folder->name, sink->places, &names);
+		flat_id_restore(folder->name, sink->locator, &names);
 	execution->record.status = is_case ? CASE_FAILED : CASE_PASSED;
 	if (is_case && folder->crashed)
 		mark_crashed(&execution->record);
-	add_contents(folder, draft, execution);
+	add_contents(folder, builder, execution);
 	if (is_case)
 		sink->add_case(execution, sink->context);
 	else
 		sink->add_files(&execution->record, sink->context);
-	draft_release(&names);
+	case_builder_release(&names);
 }
 
-void evidence_drain_tree(const struct evidence *evidence, size_t tree,
-			 const struct evidence_sink *sink)
+void folder_index_drain_tree(const struct folder_index *evidence, size_t tree,
+			     const struct folder_sink *sink)
 {
 	const struct tree *own = tree_at(evidence, tree);
-	struct draft draft = { 0 };
+	struct case_builder builder = { 0 };
 
 	for (size_t i = 0; i < own->folders.count; i++) {
 		const struct folder *folder = own->folders.items[i];
 
 		if (!folder->taken && (folder->superseded || folder->rerun) == sink->superseded)
-			drain_folder(folder, &draft, sink);
+			drain_folder(folder, &builder, sink);
 	}
-	draft_release(&draft);
+	case_builder_release(&builder);
 }

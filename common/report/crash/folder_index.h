@@ -10,49 +10,50 @@
 #include "report/case_builder.h"
 
 /* So many folders of one name and run are compared with a case; the rest match none. */
-#define EVIDENCE_MAX_NAMESAKES 1024
+#define FOLDER_INDEX_MAX_NAMESAKES 1024
 
-struct evidence;
+struct folder_index;
 
-struct evidence *evidence_new(void);
-void evidence_free(struct evidence *evidence);
+struct folder_index *folder_index_new(void);
+void folder_index_free(struct folder_index *evidence);
 
 /*
  * Takes note of a NAME or a CRASH_MARKER at path, or returns false if it is not a test's. tree
  * describes the folder above the test's as it would a report there. No reading may be under way.
  */
-bool evidence_add(struct evidence *evidence, const char *path, const struct report_record *tree);
+bool folder_index_add(struct folder_index *evidence, const char *path,
+		      const struct report_record *tree);
 
 /* Does the file at path lie in a test's folder? */
-bool evidence_holds(const struct evidence *evidence, const char *path);
+bool folder_index_holds(const struct folder_index *evidence, const char *path);
 
 /* The use that one reading makes of the evidence. Set the first three and zero the rest. */
-struct evidence_use {
-	struct evidence *evidence;
+struct folder_use {
+	struct folder_index *evidence;
 	const struct report_record *report;
 	bool is_late; /* The report's cases have been written already. */
 
 	struct buf key;
-	struct draft draft;
+	struct case_builder builder;
 	struct table folders_read;
 };
 
-void evidence_use_release(struct evidence_use *use);
+void folder_use_release(struct folder_use *use);
 
 /* Adds to an execution what its folder says. That is valid until the next call. Any thread. */
-void evidence_apply(struct evidence_use *use, struct execution *execution);
+void folder_index_apply(struct folder_use *use, struct execution *execution);
 
 /* Is there a folder that no case has taken? */
-bool evidence_has_leftovers(const struct evidence *evidence);
+bool folder_index_has_unclaimed(const struct folder_index *evidence);
 
 /* Folders that lie side by side are a tree. Trees are numbered from 0. */
-size_t evidence_tree_count(const struct evidence *evidence);
-const struct report_record *evidence_tree(const struct evidence *evidence, size_t tree);
+size_t folder_index_tree_count(const struct folder_index *evidence);
+const struct report_record *folder_index_tree(const struct folder_index *evidence, size_t tree);
 
 /* What becomes of the folders of a tree that no case has taken. */
-struct evidence_sink {
+struct folder_sink {
 	bool superseded; /* Which of them it is given. */
-	struct places *places;
+	struct failure_locator *locator;
 	/* For a crash or a failure that no report shows. */
 	void (*add_case)(const struct execution *execution, void *context);
 	/* For the files of any other test. */
@@ -60,7 +61,7 @@ struct evidence_sink {
 	void *context;
 };
 
-void evidence_drain_tree(const struct evidence *evidence, size_t tree,
-			 const struct evidence_sink *sink);
+void folder_index_drain_tree(const struct folder_index *evidence, size_t tree,
+			     const struct folder_sink *sink);
 
 #endif

@@ -7,7 +7,7 @@ static bool may_be_equal(int64_t one, int64_t other)
 	return one == other || !one || !other;
 }
 
-bool kinship_is_possible(const struct report_record *tree, const struct report_record *report)
+bool same_job_is_possible(const struct report_record *tree, const struct report_record *report)
 {
 	return may_be_equal(tree->origin.attempt, report->origin.attempt) &&
 	       may_be_equal(tree->shard, report->shard);
@@ -20,7 +20,7 @@ static bool is_within(const char *config, const char *outer)
 	return !*outer || (rest && (!*rest || *rest == '/'));
 }
 
-bool kinship_is_shown(const struct report_record *tree, const struct report_record *report)
+bool same_job_is_shown(const struct report_record *tree, const struct report_record *report)
 {
 	const char *one = text_or(tree->config, ""), *other = text_or(report->config, "");
 	size_t folder_len = (size_t)(path_base(report->path) - report->path);
@@ -29,7 +29,7 @@ bool kinship_is_shown(const struct report_record *tree, const struct report_reco
 	       (folder_len && !strncmp(tree->path, report->path, folder_len));
 }
 
-size_t kinship_likeness(const struct report_record *tree, const struct report_record *report)
+size_t same_job_likeness(const struct report_record *tree, const struct report_record *report)
 {
 	const char *one = text_or(tree->config, ""), *other = text_or(report->config, "");
 	size_t one_len = strlen(one), other_len = strlen(other), start = 0, end = 0;

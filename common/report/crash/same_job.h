@@ -5,12 +5,12 @@
 #include "stream/records_reports.h"
 
 /* Do their attempts and shards allow it? */
-bool kinship_is_possible(const struct report_record *tree, const struct report_record *report);
+bool same_job_is_possible(const struct report_record *tree, const struct report_record *report);
 
 /* Is the configuration of one within the other's, or the tree within the report's folder? */
-bool kinship_is_shown(const struct report_record *tree, const struct report_record *report);
+bool same_job_is_shown(const struct report_record *tree, const struct report_record *report);
 
 /* The bytes that their configurations share at both ends, as "junit-mac" and "logs-mac" do. */
-size_t kinship_likeness(const struct report_record *tree, const struct report_record *report);
+size_t same_job_likeness(const struct report_record *tree, const struct report_record *report);
 
 #endif

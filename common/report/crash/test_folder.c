@@ -17,8 +17,8 @@ static const char *one_folder_up(const char *path, struct arena *memory)
 		return path;
 	for (len--; len && path[len - 1] != '/';)
 		len--;
-	moved = arena_alloc(memory, len + sizeof("./" NAMES_TEST_NAME));
-	snprintf(moved, len + sizeof("./" NAMES_TEST_NAME), "%.*s" NAMES_TEST_NAME,
+	moved = arena_alloc(memory, len + sizeof("./" ARTIFACT_NAME_OF_TEST));
+	snprintf(moved, len + sizeof("./" ARTIFACT_NAME_OF_TEST), "%.*s" ARTIFACT_NAME_OF_TEST,
 		 len ? (int)len : 2, len ? path : "./");
 	return moved;
 }
@@ -32,9 +32,9 @@ struct file_record test_folder_neighbour(const struct file_record *file, struct 
 				      .label = file->member ? file->label : moved,
 				      .origin = file->origin };
 
-	if (names_attempt(name) == file->origin.attempt &&
-	    names_attempt(name) != names_attempt(moved)) {
-		beside.origin.attempt = names_attempt(moved);
+	if (artifact_name_attempt(name) == file->origin.attempt &&
+	    artifact_name_attempt(name) != artifact_name_attempt(moved)) {
+		beside.origin.attempt = artifact_name_attempt(moved);
 		beside.origin.superseded = false;
 	}
 	return beside;
@@ -49,7 +49,7 @@ static mode_t mode_of(const char *path)
 
 bool test_folder_read_name(const char *folder, struct buf *name)
 {
-	char *path = xasprintf("%s" NAMES_TEST_NAME, folder);
+	char *path = xasprintf("%s" ARTIFACT_NAME_OF_TEST, folder);
 	struct error ignored;
 
 	buf_clear(name);
@@ -74,7 +74,7 @@ bool test_folder_has_error(const char *folder)
 }
 
 /* The text that a heading opens, or DRAFT_NO_TEXT for any other line. */
-static enum draft_text section_of(const char *line)
+static enum case_builder_text section_of(const char *line)
 {
 	if (text_equals(line, "STDERR:"))
 		return DRAFT_ERR;
@@ -82,44 +82,45 @@ static enum draft_text section_of(const char *line)
 									 : DRAFT_NO_TEXT;
 }
 
-int test_folder_parse_error(struct source *source, struct draft *draft, struct error *err)
+int test_folder_parse_error(struct source *source, struct case_builder *builder, struct error *err)
 {
 	struct source_line line;
 	bool was_exception = false;
 	size_t bytes = 0;
 	int rc = 0;
 
-	draft_capture_into(draft, DRAFT_DETAILS);
+	case_builder_capture_into(builder, DRAFT_DETAILS);
 	while (bytes < TEST_FOLDER_MAX_ERROR_BYTES && (rc = source_line(source, &line, err)) > 0) {
 		/* pytest's trace opens with source, and marks each exception's lines with "E". */
 		bool is_exception =
-			draft->capturing == DRAFT_DETAILS && text_starts_with(line.text, "E  ");
+			builder->capturing == DRAFT_DETAILS && text_starts_with(line.text, "E  ");
 
 		bytes += line.len + 1;
 		if (is_exception && !was_exception) {
-			buf_clear(&draft->texts[DRAFT_MESSAGE]);
-			draft_add_text(draft, DRAFT_MESSAGE, text_skip_space(line.text + 1));
+			buf_clear(&builder->texts[DRAFT_MESSAGE]);
+			case_builder_add_text(builder, DRAFT_MESSAGE,
+					      text_skip_space(line.text + 1));
 		}
 		was_exception = is_exception;
 		if (section_of(line.text)) {
-			draft_capture_into(draft, section_of(line.text));
-		} else if (line.len || draft->texts[draft->capturing].len) {
-			draft_capture(draft, line.text, line.len);
-			draft_capture(draft, "\n", 1);
+			case_builder_capture_into(builder, section_of(line.text));
+		} else if (line.len || builder->texts[builder->capturing].len) {
+			case_builder_capture(builder, line.text, line.len);
+			case_builder_capture(builder, "\n", 1);
 		}
 	}
 	return rc;
 }
 
-void test_folder_read_error(const char *folder, struct draft *draft)
+void test_folder_read_error(const char *folder, struct case_builder *builder)
 {
 	char *path = xasprintf("%s" ERROR_FILE, folder);
 	struct error err;
 	struct source *source = source_open(path, &err);
 
-	if (!source || test_folder_parse_error(source, draft, &err) < 0) {
-		draft_add_text(draft, DRAFT_DETAILS, ERROR_FILE " cannot be read:");
-		draft_add_text(draft, DRAFT_DETAILS, err.message);
+	if (!source || test_folder_parse_error(source, builder, &err) < 0) {
+		case_builder_add_text(builder, DRAFT_DETAILS, ERROR_FILE " cannot be read:");
+		case_builder_add_text(builder, DRAFT_DETAILS, err.message);
 	}
 	source_free(source);
 	free(path);
@@ -135,24 +136,24 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 	return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static void attach_all(const char *folder, size_t depth, struct draft *draft)
+static void attach_all(const char *folder, size_t depth, struct case_builder *builder)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(text_or(folder, "."), &entries, is_entry, by_name);
 	struct buf path = BUF_INIT;
 
 	for (int i = 0; i < count; i++) {
-		bool has_room = draft->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS;
+		bool has_room = builder->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS;
 		mode_t mode;
 
 		buf_set(&path, folder);
 		buf_puts(&path, entries[i]->d_name);
 		mode = has_room ? mode_of(buf_text(&path)) : 0;
-		if (S_ISREG(mode) && (depth || !names_is_test_sign(path.data))) {
-			draft_add_item(draft, DRAFT_ATTACHMENTS, path.data);
+		if (S_ISREG(mode) && (depth || !artifact_name_is_test_sign(path.data))) {
+			case_builder_add_item(builder, DRAFT_ATTACHMENTS, path.data);
 		} else if (S_ISDIR(mode) && depth < TEST_FOLDER_MAX_DEPTH) {
 			buf_putc(&path, '/');
-			attach_all(path.data, depth + 1, draft);
+			attach_all(path.data, depth + 1, builder);
 		}
 		free(entries[i]);
 	}
@@ -160,12 +161,12 @@ static void attach_all(const char *folder, size_t depth, struct draft *draft)
 	buf_release(&path);
 }
 
-void test_folder_attach(const char *folder, struct draft *draft)
+void test_folder_attach(const char *folder, struct case_builder *builder)
 {
 	char *error = xasprintf("%s" ERROR_FILE, folder);
 
 	if (S_ISREG(mode_of(error)))
-		draft_add_item(draft, DRAFT_ATTACHMENTS, error);
-	attach_all(folder, 0, draft);
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS, error);
+	attach_all(folder, 0, builder);
 	free(error);
 }

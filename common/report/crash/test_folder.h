@@ -23,11 +23,11 @@ bool test_folder_read_name(const char *folder, struct buf *name);
 /* Does it hold an error.txt? */
 bool test_folder_has_error(const char *folder);
 
-/* Fill the draft's message, details and output from error.txt, or from its text. */
-void test_folder_read_error(const char *folder, struct draft *draft);
-int test_folder_parse_error(struct source *source, struct draft *draft, struct error *err);
+/* Fill the builder's message, details and output from error.txt, or from its text. */
+void test_folder_read_error(const char *folder, struct case_builder *builder);
+int test_folder_parse_error(struct source *source, struct case_builder *builder, struct error *err);
 
 /* Attaches every file but NAME and CRASH_MARKER, error.txt first. Links are not followed. */
-void test_folder_attach(const char *folder, struct draft *draft);
+void test_folder_attach(const char *folder, struct case_builder *builder);
 
 #endif

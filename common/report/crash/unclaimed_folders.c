@@ -13,41 +13,41 @@ struct remains {
 	bool has_cases;
 };
 
-void leftovers_release(struct leftovers *leftovers)
+void unclaimed_folders_release(struct unclaimed_folders *unclaimed)
 {
-	free(leftovers->readings.items);
-	table_release(&leftovers->configs);
-	arena_release(&leftovers->memory);
+	free(unclaimed->readings.items);
+	table_release(&unclaimed->configs);
+	arena_release(&unclaimed->memory);
 }
 
-void leftovers_note_reading(struct leftovers *leftovers, const char *path,
-			    const struct report_record *known, const char *config)
+void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const char *path,
+				    const struct report_record *known, const char *config)
 {
 	const char *named = text_or(known->config, "");
 	size_t entry;
 	bool added;
 
-	leftovers->configs.value_bytes = sizeof(const char *);
-	entry = table_add(&leftovers->configs, named, strlen(named), &added);
+	unclaimed->configs.value_bytes = sizeof(const char *);
+	entry = table_add(&unclaimed->configs, named, strlen(named), &added);
 	if (added)
-		*(const char **)table_value(&leftovers->configs, entry) =
-			arena_strdup(&leftovers->memory, config);
-	*VECTOR_PUSH(leftovers->readings) = (struct past_reading){
-		.path = arena_strdup(&leftovers->memory, path),
-		.config = table_key(&leftovers->configs, entry),
+		*(const char **)table_value(&unclaimed->configs, entry) =
+			arena_strdup(&unclaimed->memory, config);
+	*VECTOR_PUSH(unclaimed->readings) = (struct past_reading){
+		.path = arena_strdup(&unclaimed->memory, path),
+		.config = table_key(&unclaimed->configs, entry),
 		.shard = known->shard,
 		.run_id = known->origin.run_id,
 		.attempt = known->origin.attempt,
 	};
 }
 
-void leftovers_note_folder(struct leftovers *leftovers)
+void unclaimed_folders_note_folder(struct unclaimed_folders *unclaimed)
 {
-	leftovers->early = leftovers->readings.count;
+	unclaimed->early = unclaimed->readings.count;
 }
 
 /* Whatever is wrong with the file was raised when it was first read. */
-static void read_again(const struct past_reading *past, struct evidence *evidence)
+static void read_again(const struct past_reading *past, struct folder_index *evidence)
 {
 	const struct report_record known = {
 		.path = past->path,
@@ -73,13 +73,13 @@ static void read_again(const struct past_reading *past, struct evidence *evidenc
 }
 
 /* Folders in "linux/out" belong to the configuration of a report in "linux". */
-static const char *config_above(const struct leftovers *leftovers, const char *config)
+static const char *config_above(const struct unclaimed_folders *unclaimed, const char *config)
 {
 	for (size_t len = strlen(text_or(config, ""));;) {
-		size_t entry = table_find(&leftovers->configs, text_or(config, ""), len);
+		size_t entry = table_find(&unclaimed->configs, text_or(config, ""), len);
 
 		if (entry != TABLE_ABSENT)
-			return *(const char *const *)table_value(&leftovers->configs, entry);
+			return *(const char *const *)table_value(&unclaimed->configs, entry);
 		if (!len)
 			return config;
 		for (len--; len && config[len] != '/';)
@@ -102,41 +102,43 @@ static void add_files(const struct case_record *test, void *context)
 	report_add_attachments(remains->report, test);
 }
 
-static void write_tree(const struct reading_request *request, struct evidence *evidence,
+static void write_tree(const struct reading_request *request, struct folder_index *evidence,
 		       size_t tree)
 {
 	struct remains remains = { .report = report_new(request) };
-	const struct evidence_sink sink = { request->known->origin.superseded,
-					    request->settings->places, add_case, add_files,
-					    &remains };
+	const struct folder_sink sink = { request->known->origin.superseded,
+					  request->settings->locator, add_case, add_files,
+					  &remains };
 
-	evidence_drain_tree(evidence, tree, &sink);
+	folder_index_drain_tree(evidence, tree, &sink);
 	request->make_room(remains.has_cases ? report_finish(remains.report, NULL)
 					     : report_output(remains.report),
 			   request->context);
 	report_free(remains.report);
 }
 
-void leftovers_write(const struct leftovers *leftovers, const struct reading_settings *settings,
-		     void (*take)(struct reading_output *output, void *context), void *context)
+void unclaimed_folders_write(const struct unclaimed_folders *unclaimed,
+			     const struct reading_settings *settings,
+			     void (*take)(struct reading_output *output, void *context),
+			     void *context)
 {
-	struct evidence *evidence = settings->evidence;
+	struct folder_index *evidence = settings->evidence;
 	struct reading_settings plain = *settings;
 
-	if (!evidence || !evidence_has_leftovers(evidence))
+	if (!evidence || !folder_index_has_unclaimed(evidence))
 		return;
-	for (size_t i = 0; i < leftovers->early; i++)
-		read_again(&leftovers->readings.items[i], evidence);
+	for (size_t i = 0; i < unclaimed->early; i++)
+		read_again(&unclaimed->readings.items[i], evidence);
 	plain.evidence = NULL;
-	for (size_t tree = 0; tree < evidence_tree_count(evidence); tree++) {
-		struct report_record known = *evidence_tree(evidence, tree);
+	for (size_t tree = 0; tree < folder_index_tree_count(evidence); tree++) {
+		struct report_record known = *folder_index_tree(evidence, tree);
 		const struct reading_request request = { .settings = &plain,
 							 .name = known.path,
 							 .known = &known,
 							 .make_room = take,
 							 .context = context };
 
-		known.config = config_above(leftovers, known.config);
+		known.config = config_above(unclaimed, known.config);
 		known.origin.superseded = false;
 		write_tree(&request, evidence, tree);
 		known.origin.superseded = true;

@@ -8,24 +8,26 @@
 #include "report/report_private.h"
 
 /* All zeros is empty. */
-struct leftovers {
+struct unclaimed_folders {
 	VECTOR(struct past_reading) readings;
 	size_t early;	      /* So many of them came before the last folder. */
 	struct table configs; /* From what names say to what the first report there said. */
 	struct arena memory;
 };
 
-void leftovers_release(struct leftovers *leftovers);
+void unclaimed_folders_release(struct unclaimed_folders *unclaimed);
 
 /* Notes that the file at path was read, and that its first report had that configuration. */
-void leftovers_note_reading(struct leftovers *leftovers, const char *path,
-			    const struct report_record *known, const char *config);
+void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const char *path,
+				    const struct report_record *known, const char *config);
 
 /* Notes that a folder has come. */
-void leftovers_note_folder(struct leftovers *leftovers);
+void unclaimed_folders_note_folder(struct unclaimed_folders *unclaimed);
 
 /* Hands to take, perhaps in pieces, the records and XML of what is left. */
-void leftovers_write(const struct leftovers *leftovers, const struct reading_settings *settings,
-		     void (*take)(struct reading_output *output, void *context), void *context);
+void unclaimed_folders_write(const struct unclaimed_folders *unclaimed,
+			     const struct reading_settings *settings,
+			     void (*take)(struct reading_output *output, void *context),
+			     void *context);
 
 #endif

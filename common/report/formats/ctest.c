@@ -46,7 +46,7 @@ static bool is_excused(const char *completion)
 
 static const char *explain(struct ctest *ctest)
 {
-	struct buf *message = &ctest->xml.base.draft->texts[DRAFT_MESSAGE];
+	struct buf *message = &ctest->xml.base.builder->texts[DRAFT_MESSAGE];
 
 	if (ctest->reason || !text_equals(ctest->exit_code, "Failed") || !ctest->exit_value)
 		return text_or(ctest->reason, text_or(ctest->exit_code, ctest->completion));
@@ -57,7 +57,7 @@ static const char *explain(struct ctest *ctest)
 static void close_test(struct ctest *ctest)
 {
 	struct reader *reader = &ctest->xml.base;
-	struct case_record *test = &reader->draft->execution.record;
+	struct case_record *test = &reader->builder->execution.record;
 	const char *completion = ctest->completion;
 
 	/* As in CTest's JUnit, so that a test is the same in both. */
@@ -75,15 +75,15 @@ static void close_test(struct ctest *ctest)
 
 static void open_measurement(struct ctest *ctest, const struct xml_element *element)
 {
-	struct draft *draft = ctest->xml.base.draft;
+	struct case_builder *builder = ctest->xml.base.builder;
 	const char *type = xml_attr(element, "type"), *name = xml_attr(element, "name");
 
 	ctest->measurement = "";
 	if (text_equals(type, "file") || text_starts_with(type, "image/"))
-		draft_add_item(draft, DRAFT_ATTACHMENTS,
-			       text_or(xml_attr(element, "filename"), name));
-	else if (draft->properties.count < REPORT_MAX_LIST_ITEMS)
-		ctest->measurement = text_or(draft_keep(draft, name), "");
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS,
+				      text_or(xml_attr(element, "filename"), name));
+	else if (builder->properties.count < REPORT_MAX_LIST_ITEMS)
+		ctest->measurement = text_or(case_builder_keep(builder, name), "");
 }
 
 static void open_value(struct ctest *ctest, const struct xml_element *element)
@@ -101,20 +101,20 @@ static void take_measurement(struct ctest *ctest, const char *name, const char *
 	/* An environment may hold secrets. */
 	static const char *const dropped[] = { "Command Line", "Environment", "Processors",
 					       "Pass Reason" };
-	struct draft *draft = ctest->xml.base.draft;
+	struct case_builder *builder = ctest->xml.base.builder;
 
 	if (text_equals(name, "Execution Time"))
-		draft->execution.record.seconds = number_parse_seconds(value);
+		builder->execution.record.seconds = number_parse_seconds(value);
 	else if (text_equals(name, "Exit Code"))
-		ctest->exit_code = draft_keep(draft, value);
+		ctest->exit_code = case_builder_keep(builder, value);
 	else if (text_equals(name, "Exit Value"))
-		ctest->exit_value = draft_keep(draft, value);
+		ctest->exit_value = case_builder_keep(builder, value);
 	else if (text_equals(name, "Completion Status"))
-		ctest->completion = draft_keep(draft, value);
+		ctest->completion = case_builder_keep(builder, value);
 	else if (text_equals(name, "Fail Reason"))
-		ctest->reason = draft_keep(draft, value);
+		ctest->reason = case_builder_keep(builder, value);
 	else if (!texts_contain((struct texts){ dropped, ARRAY_LEN(dropped) }, name))
-		draft_add_property(draft, name, value);
+		case_builder_add_property(builder, name, value);
 }
 
 static void close_value(struct ctest *ctest)
@@ -124,10 +124,11 @@ static void close_value(struct ctest *ctest)
 
 	if (ctest->measurement) {
 		take_measurement(ctest, ctest->measurement, xml_reader_value(&ctest->xml));
-	} else if (ctest->encoded && (report_wants_output(reader->report) ||
-				      case_status_is_bad(reader->draft->execution.record.status))) {
+	} else if (ctest->encoded &&
+		   (report_wants_output(reader->report) ||
+		    case_status_is_bad(reader->builder->execution.record.status))) {
 		ctest_output_add(&output, xml_reader_value(&ctest->xml), ctest->compressed);
-		draft_add_text(reader->draft, DRAFT_OUT, output.data);
+		case_builder_add_text(reader->builder, DRAFT_OUT, output.data);
 		buf_release(&output);
 	}
 }
@@ -155,16 +156,17 @@ static void on_open(const struct xml_element *element, void *context)
 static void on_close(const char *name, void *context)
 {
 	struct ctest *ctest = context;
-	struct draft *draft = ctest->xml.base.draft;
+	struct case_builder *builder = ctest->xml.base.builder;
 
 	if (ctest->depth-- == ctest->test_depth)
 		close_test(ctest);
-	else if (!draft)
+	else if (!builder)
 		return;
 	else if (text_equals(name, "Name"))
-		draft->execution.record.name = draft_keep(draft, xml_reader_value(&ctest->xml));
+		builder->execution.record.name =
+			case_builder_keep(builder, xml_reader_value(&ctest->xml));
 	else if (text_equals(name, "Label"))
-		draft_add_item(draft, DRAFT_LABELS, xml_reader_value(&ctest->xml));
+		case_builder_add_item(builder, DRAFT_LABELS, xml_reader_value(&ctest->xml));
 	else if (text_equals(name, "Value"))
 		close_value(ctest);
 	else if (text_equals(name, "NamedMeasurement"))
@@ -181,11 +183,11 @@ static int ctest_read(struct source *source, struct report *report, struct error
 }
 
 /* Build.xml, Configure.xml and Coverage.xml have the same root. */
-static bool ctest_detect(const struct report_head *head)
+static bool ctest_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "Site") &&
 	       (text_contains(head->root_at, "<Testing") ||
-		(!head_first_child(head) && !text_contains(head->root_at, "</Site>")));
+		(!file_head_first_child(head) && !text_contains(head->root_at, "</Site>")));
 }
 
 const struct report_format ctest_format = { "ctest", ctest_detect, ctest_read };

@@ -49,13 +49,13 @@ void ctest_output_add(struct buf *out, const char *base64, bool compressed)
 {
 	struct buf packed = BUF_INIT, inflated = BUF_INIT;
 	struct buf *raw = compressed ? &inflated : &packed;
-	struct decoder decoder = { 0 };
+	struct encoding decoder = { 0 };
 
 	add_base64(&packed, base64);
 	if (compressed)
 		add_inflated(&inflated, &packed);
 	text_shorten(raw, REPORT_MAX_OUTPUT_BYTES);
-	decoder_add(&decoder, out, buf_text(raw), raw->len, true);
+	encoding_add(&decoder, out, buf_text(raw), raw->len, true);
 	buf_release(&packed);
 	buf_release(&inflated);
 }

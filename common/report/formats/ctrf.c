@@ -55,30 +55,30 @@ static void add_properties(struct ctrf *ctrf, json_t *object)
 	json_t *value;
 
 	json_object_foreach(object, name, value)
-		draft_add_property(ctrf->reader.draft, name, joined(ctrf, value, ", "));
+		case_builder_add_property(ctrf->reader.builder, name, joined(ctrf, value, ", "));
 }
 
-/* Opens a draft for a test, or for one attempt at it. */
+/* Opens a builder for a test, or for one attempt at it. */
 static struct case_record *open_execution(struct ctrf *ctrf, const json_t *test, const json_t *run)
 {
 	struct case_record *record = reader_open(&ctrf->reader);
-	struct draft *draft = ctrf->reader.draft;
+	struct case_builder *builder = ctrf->reader.builder;
 	const json_t *attachments = json_object_get(run, "attachments");
 
 	record->name = json_get_text(test, "name");
-	record->classname =
-		draft_keep(draft, joined(ctrf, json_object_get(test, "suite"), SUITE_SEPARATOR));
+	record->classname = case_builder_keep(
+		builder, joined(ctrf, json_object_get(test, "suite"), SUITE_SEPARATOR));
 	record->file = json_get_text(test, "filePath");
 	record->line = json_get_whole(test, "line");
 	record->status = outcome_status(outcomes, json_get_text(run, "status"));
 	record->seconds = seconds_from_ms(json_get_real(run, "duration"));
-	json_add_lines(draft, DRAFT_MESSAGE, run, "message");
-	json_add_lines(draft, DRAFT_DETAILS, run, "trace");
-	json_add_lines(draft, DRAFT_OUT, run, "stdout");
-	json_add_lines(draft, DRAFT_ERR, run, "stderr");
+	json_add_lines(builder, DRAFT_MESSAGE, run, "message");
+	json_add_lines(builder, DRAFT_DETAILS, run, "trace");
+	json_add_lines(builder, DRAFT_OUT, run, "stdout");
+	json_add_lines(builder, DRAFT_ERR, run, "stderr");
 	for (size_t i = 0; i < json_array_size(attachments); i++)
-		draft_add_item(draft, DRAFT_ATTACHMENTS,
-			       json_get_text(json_array_get(attachments, i), "path"));
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS,
+				      json_get_text(json_array_get(attachments, i), "path"));
 	return record;
 }
 
@@ -127,10 +127,10 @@ static void add_test(struct ctrf *ctrf, const json_t *test)
 				  text_or(record->name, "a test"));
 	record->xfail = record->status == CASE_SKIPPED && text_contains(raw, "xfail");
 	for (size_t i = 0; i < json_array_size(tags); i++)
-		draft_add_item(reader->draft, DRAFT_LABELS,
-			       json_string_value(json_array_get(tags, i)));
+		case_builder_add_item(reader->builder, DRAFT_LABELS,
+				      json_string_value(json_array_get(tags, i)));
 	if (browser)
-		draft_add_property(reader->draft, "browser", browser);
+		case_builder_add_property(reader->builder, "browser", browser);
 	add_properties(ctrf, json_object_get(test, "labels"));
 	add_properties(ctrf, json_object_get(test, "parameters"));
 	reader_submit(reader);
@@ -194,22 +194,23 @@ static int ctrf_read(struct source *source, struct report *report, struct error 
 }
 
 /* Early writers do not name the format. */
-static bool ctrf_detect(const struct report_head *head)
+static bool ctrf_detect(const struct file_head *head)
 {
 	static const char *const names[] = { "CTRF", NULL };
-	const char *start = head_next_object(head, NULL), *end = head->text + head->len;
-	const char *results = start ? head_member(start, end, "results") : NULL;
+	const char *start = file_head_next_object(head, NULL), *end = head->text + head->len;
+	const char *results = start ? file_head_member(start, end, "results") : NULL;
 
-	if (start && head_string_is(head_member(start, end, "reportFormat"), names))
+	if (start && file_head_string_is(file_head_member(start, end, "reportFormat"), names))
 		return true;
 	if (!text_starts_with(results, "{"))
 		return false;
-	if (text_starts_with(head_member(results, end, "tests"), "["))
-		return text_starts_with(head_member(results, end, "status"), "\"") ||
-		       head_member(results, end, "passed");
-	return text_starts_with(head_member(results, end, "tool"), "{") &&
-	       text_starts_with(head_member(results, end, "summary"), "{") &&
-	       !head_member(start, end, "$defs") && !head_member(start, end, "properties");
+	if (text_starts_with(file_head_member(results, end, "tests"), "["))
+		return text_starts_with(file_head_member(results, end, "status"), "\"") ||
+		       file_head_member(results, end, "passed");
+	return text_starts_with(file_head_member(results, end, "tool"), "{") &&
+	       text_starts_with(file_head_member(results, end, "summary"), "{") &&
+	       !file_head_member(start, end, "$defs") &&
+	       !file_head_member(start, end, "properties");
 }
 
 const struct report_format ctrf_format = { "ctrf", ctrf_detect, ctrf_read };

@@ -12,7 +12,7 @@ struct suite {
 };
 
 struct dart_test {
-	struct draft draft;
+	struct case_builder builder;
 	int64_t id;
 	struct maybe_real started_ms;
 };
@@ -22,8 +22,8 @@ struct dart {
 	bool started, done;
 	struct table suites; /* By id. */
 	struct arena memory;
-	struct running tests;
-	struct running late_errors; /* Drafts, by the id of the test. */
+	struct open_tests tests;
+	struct open_tests late_errors; /* Builders, by the id of the test. */
 	struct buf unended;
 };
 
@@ -56,7 +56,7 @@ static void free_test(void *item, void *context)
 	struct dart_test *test = item;
 
 	(void)context;
-	draft_release(&test->draft);
+	case_builder_release(&test->builder);
 	free(test);
 }
 
@@ -72,62 +72,62 @@ static void start_test(struct dart *dart, const json_t *event)
 	struct dart_test *test;
 	struct case_record *record;
 
-	if (running_get(&dart->tests, id_text(id, json_get_whole(given, "id"))))
+	if (open_tests_get(&dart->tests, id_text(id, json_get_whole(given, "id"))))
 		return;
 	test = xcalloc(1, sizeof(*test));
 	test->id = json_get_whole(given, "id");
 	test->started_ms = json_get_real(event, "time");
-	record = &test->draft.execution.record;
-	record->name = draft_keep(&test->draft, json_get_text(given, "name"));
-	record->message = draft_keep(
-		&test->draft, json_get_text(json_object_get(given, "metadata"), "skipReason"));
+	record = &test->builder.execution.record;
+	record->name = case_builder_keep(&test->builder, json_get_text(given, "name"));
+	record->message = case_builder_keep(
+		&test->builder, json_get_text(json_object_get(given, "metadata"), "skipReason"));
 	record->classname = record->file = suite ? suite->path : NULL;
 	record->suite = suite ? suite->platform : NULL;
 	if (record->file && text_ends_with(url, record->file))
 		record->line = json_get_whole(given, has_root ? "root_line" : "line");
-	running_start(&dart->tests, id, test);
+	open_tests_start(&dart->tests, id, test);
 }
 
-static void add_error(struct draft *draft, const json_t *event)
+static void add_error(struct case_builder *builder, const json_t *event)
 {
-	struct case_record *record = &draft->execution.record;
+	struct case_record *record = &builder->execution.record;
 
 	record->status =
 		MAX(record->status, json_get_flag(event, "isFailure") ? CASE_FAILED : CASE_ERRORED);
-	draft_add_text(draft, DRAFT_MESSAGE, json_get_text(event, "error"));
-	draft_add_text(draft, DRAFT_DETAILS, json_get_text(event, "stackTrace"));
+	case_builder_add_text(builder, DRAFT_MESSAGE, json_get_text(event, "error"));
+	case_builder_add_text(builder, DRAFT_DETAILS, json_get_text(event, "stackTrace"));
 }
 
 static void take_late_error(struct dart *dart, const char *id, const json_t *event)
 {
-	struct dart_test *late = running_get(&dart->late_errors, id);
+	struct dart_test *late = open_tests_get(&dart->late_errors, id);
 
 	if (!late) {
 		late = xcalloc(1, sizeof(*late));
-		running_start(&dart->late_errors, id, late);
+		open_tests_start(&dart->late_errors, id, late);
 	}
-	add_error(&late->draft, event);
+	add_error(&late->builder, event);
 }
 
 /* The runner says "Retry: NAME" between the errors of one try and the start of the next. */
 static void take_print(struct dart *dart, struct dart_test *test, const char *message)
 {
-	struct draft *draft = &test->draft;
+	struct case_builder *builder = &test->builder;
 	struct execution failed;
 
-	if (!draft->execution.record.status ||
-	    !text_equals(text_after(message, "Retry: "), draft->execution.record.name)) {
-		draft_add_text(draft, DRAFT_OUT, message);
+	if (!builder->execution.record.status ||
+	    !text_equals(text_after(message, "Retry: "), builder->execution.record.name)) {
+		case_builder_add_text(builder, DRAFT_OUT, message);
 		return;
 	}
-	failed = *draft_complete(draft);
+	failed = *case_builder_complete(builder);
 	failed.record.retried = true;
 	reader_hold(&dart->reader, &failed, (uint64_t)test->id);
 	for (size_t i = 0; i < DRAFT_TEXTS; i++)
-		buf_clear(&draft->texts[i]);
-	draft->execution.record.message = draft->execution.record.details = NULL;
-	draft->execution.out = NULL;
-	draft->execution.record.status = 0;
+		buf_clear(&builder->texts[i]);
+	builder->execution.record.message = builder->execution.record.details = NULL;
+	builder->execution.out = NULL;
+	builder->execution.record.status = 0;
 }
 
 /* The runner makes tests of its own for loading a file and for a group's set-up and tear-down. */
@@ -141,7 +141,7 @@ static bool is_invented(const struct case_record *record)
 
 static void end_test(struct dart *dart, struct dart_test *test, const json_t *event)
 {
-	struct case_record *record = &test->draft.execution.record;
+	struct case_record *record = &test->builder.execution.record;
 	enum case_status status = outcome_status(outcomes, json_get_text(event, "result"));
 	struct maybe_real ended_ms = json_get_real(event, "time");
 
@@ -154,7 +154,7 @@ static void end_test(struct dart *dart, struct dart_test *test, const json_t *ev
 			seconds_from_ms(known_real(ended_ms.value - test->started_ms.value));
 	record->synthetic = json_get_flag(event, "hidden") ||
 			    (case_status_is_bad(record->status) && is_invented(record));
-	reader_hold(&dart->reader, draft_complete(&test->draft), (uint64_t)test->id);
+	reader_hold(&dart->reader, case_builder_complete(&test->builder), (uint64_t)test->id);
 	free_test(test, NULL);
 }
 
@@ -163,10 +163,10 @@ static void release_test(struct execution *execution, uint64_t tag, void *contex
 	struct dart *dart = context;
 	struct case_record *record = &execution->record;
 	char id[ID_BYTES];
-	struct dart_test *late = running_get(&dart->late_errors, id_text(id, (int64_t)tag));
+	struct dart_test *late = open_tests_get(&dart->late_errors, id_text(id, (int64_t)tag));
 
 	if (late && !case_status_is_bad(record->status)) {
-		const struct case_record *error = &draft_complete(&late->draft)->record;
+		const struct case_record *error = &case_builder_complete(&late->builder)->record;
 
 		record->status = error->status;
 		record->message = error->message;
@@ -184,7 +184,7 @@ static void note_unended(void *item, void *context)
 	struct dart *dart = context;
 
 	if (!dart->unended.len)
-		buf_set(&dart->unended, text_or(test->draft.execution.record.name, "a test"));
+		buf_set(&dart->unended, text_or(test->builder.execution.record.name, "a test"));
 	free_test(test, NULL);
 }
 
@@ -192,9 +192,9 @@ static void end_run(struct dart *dart, bool whole)
 {
 	struct reader *reader = &dart->reader;
 
-	running_end_all(&dart->tests, note_unended, dart);
+	open_tests_end_all(&dart->tests, note_unended, dart);
 	reader_replay(reader, release_test);
-	running_end_all(&dart->late_errors, free_test, NULL);
+	open_tests_end_all(&dart->late_errors, free_test, NULL);
 	if (whole && dart->unended.len)
 		report_unfinished(reader->report, "\"%s\" never ended", dart->unended.data);
 	else if (whole && dart->started && !dart->done)
@@ -211,16 +211,16 @@ static void take_test_event(struct dart *dart, const json_t *event, const char *
 {
 	char id[ID_BYTES];
 	struct dart_test *test =
-		running_get(&dart->tests, id_text(id, json_get_whole(event, "testID")));
+		open_tests_get(&dart->tests, id_text(id, json_get_whole(event, "testID")));
 
 	if (text_equals(type, "error") && !test)
 		take_late_error(dart, id, event);
 	else if (text_equals(type, "error"))
-		add_error(&test->draft, event);
+		add_error(&test->builder, event);
 	else if (test && text_equals(type, "print"))
 		take_print(dart, test, json_get_text(event, "message"));
 	else if (test && text_equals(type, "testDone"))
-		end_test(dart, running_end(&dart->tests, id), event);
+		end_test(dart, open_tests_end(&dart->tests, id), event);
 	else if (text_equals(type, "testDone"))
 		report_unfinished(dart->reader.report, "test %s ends but never started", id);
 }
@@ -259,17 +259,18 @@ static int dart_read(struct source *source, struct report *report, struct error 
 	return reader_finish(&dart.reader, rc, err);
 }
 
-static bool dart_detect(const struct report_head *head)
+static bool dart_detect(const struct file_head *head)
 {
 	static const char *const start[] = { "start", NULL }, *const test[] = { "testStart", NULL };
 
-	for (const char *at = NULL; (at = head_next_object(head, at));) {
-		const char *end = at + strcspn(at, "\n"), *type = head_member(at, end, "type");
+	for (const char *at = NULL; (at = file_head_next_object(head, at));) {
+		const char *end = at + strcspn(at, "\n"), *type = file_head_member(at, end, "type");
 
-		if (head_member(at, end, "protocolVersion") &&
-		    (head_member(at, end, "runnerVersion") || head_string_is(type, start)))
+		if (file_head_member(at, end, "protocolVersion") &&
+		    (file_head_member(at, end, "runnerVersion") ||
+		     file_head_string_is(type, start)))
 			return true;
-		if (head_string_is(type, test) && head_member(at, end, "suiteID"))
+		if (file_head_string_is(type, test) && file_head_member(at, end, "suiteID"))
 			return true;
 	}
 	return false;

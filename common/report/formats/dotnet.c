@@ -27,21 +27,21 @@ static size_t class_len(const char *name)
 	return len;
 }
 
-void dotnet_set_names(struct draft *draft, const char *classname, const char *name)
+void dotnet_set_names(struct case_builder *builder, const char *classname, const char *name)
 {
 	const char *rest;
 
 	if (!text_or(classname, NULL) && name)
-		classname = arena_strndup(&draft->memory, name, class_len(name));
+		classname = arena_strndup(&builder->memory, name, class_len(name));
 	rest = text_or(classname, NULL) ? text_after(text_after(name, classname), ".") : NULL;
-	draft->execution.record.classname = draft_keep(draft, classname);
-	draft->execution.record.name = draft_keep(draft, text_or(rest, name));
+	builder->execution.record.classname = case_builder_keep(builder, classname);
+	builder->execution.record.name = case_builder_keep(builder, text_or(rest, name));
 }
 
-void dotnet_add_trait(struct draft *draft, const char *name, const char *value)
+void dotnet_add_trait(struct case_builder *builder, const char *name, const char *value)
 {
 	if (text_equals_nocase(name, "Category") || text_equals_nocase(name, "TestCategory"))
-		draft_add_item(draft, DRAFT_LABELS, value);
+		case_builder_add_item(builder, DRAFT_LABELS, value);
 	else
-		draft_add_property(draft, name, value);
+		case_builder_add_property(builder, name, value);
 }

@@ -8,9 +8,9 @@
 const char *dotnet_file_name(const char *path);
 
 /* Sets the names, less the class in front of name. Without classname, name is split. */
-void dotnet_set_names(struct draft *draft, const char *classname, const char *name);
+void dotnet_set_names(struct case_builder *builder, const char *classname, const char *name);
 
 /* Adds a label for a category, and a property for any other trait. */
-void dotnet_add_trait(struct draft *draft, const char *name, const char *value);
+void dotnet_add_trait(struct case_builder *builder, const char *name, const char *value);
 
 #endif

@@ -4,23 +4,23 @@
 #include "report/reader_json.h"
 
 struct go_test {
-	struct draft draft;
+	struct case_builder builder;
 	bool paused;
 };
 
 struct package {
 	struct gojson *go;
-	struct draft own; /* Its name, and what it printed outside its tests. */
-	struct running tests;
+	struct case_builder own; /* Its name, and what it printed outside its tests. */
+	struct open_tests tests;
 	bool shows_bad, printed_pass, ended;
 	int64_t unended;
 };
 
 struct gojson {
 	struct reader reader;
-	struct running packages;
+	struct open_tests packages;
 	/* Compilers' messages since the last package that would not build. */
-	struct draft build;
+	struct case_builder build;
 	bool cut_off;
 };
 
@@ -48,46 +48,46 @@ static bool is_framing(const char *output)
 }
 
 /* A long line comes in several events. */
-static void add_output(struct draft *draft, const char *output)
+static void add_output(struct case_builder *builder, const char *output)
 {
 	if (!output || is_framing(output))
 		return;
-	draft->capturing = DRAFT_OUT;
-	draft_capture(draft, output, strlen(output));
+	builder->capturing = DRAFT_OUT;
+	case_builder_capture(builder, output, strlen(output));
 }
 
 static struct package *find_package(struct gojson *go, const char *name)
 {
-	struct package *package = running_get(&go->packages, name);
+	struct package *package = open_tests_get(&go->packages, name);
 
 	if (package)
 		return package;
 	package = xcalloc(1, sizeof(*package));
 	package->go = go;
-	package->own.execution.record.classname = draft_keep(&package->own, name);
-	running_start(&go->packages, name, package);
+	package->own.execution.record.classname = case_builder_keep(&package->own, name);
+	open_tests_start(&go->packages, name, package);
 	return package;
 }
 
 static struct go_test *new_test(const struct package *package, const char *name)
 {
 	struct go_test *test = xcalloc(1, sizeof(*test));
-	struct case_record *record = &test->draft.execution.record;
+	struct case_record *record = &test->builder.execution.record;
 
-	record->name = draft_keep(&test->draft, name);
+	record->name = case_builder_keep(&test->builder, name);
 	record->classname = record->suite = package->own.execution.record.classname;
 	return test;
 }
 
 static void free_test(struct go_test *test)
 {
-	draft_release(&test->draft);
+	case_builder_release(&test->builder);
 	free(test);
 }
 
 static void end_test(struct package *package, struct go_test *test, enum case_status status)
 {
-	struct execution *execution = draft_complete(&test->draft);
+	struct execution *execution = case_builder_complete(&test->builder);
 
 	execution->record.status = status;
 	if (status != CASE_PASSED) {
@@ -103,8 +103,8 @@ static void end_test(struct package *package, struct go_test *test, enum case_st
 static bool passed_unseen(const struct package *package, const struct go_test *test)
 {
 	return package->printed_pass ||
-	       (text_starts_with(test->draft.execution.record.name, "Benchmark") &&
-		text_contains(test->draft.texts[DRAFT_OUT].data, " ns/op"));
+	       (text_starts_with(test->builder.execution.record.name, "Benchmark") &&
+		text_contains(test->builder.texts[DRAFT_OUT].data, " ns/op"));
 }
 
 static void abandon_test(void *item, void *context)
@@ -118,13 +118,15 @@ static void abandon_test(void *item, void *context)
 		free_test(test);
 	} else if (test->paused) {
 		package->unended++;
-		test->draft.execution.record.message = "the process ended before the test's turn";
+		test->builder.execution.record.message = "the process ended before the test's turn";
 		end_test(package, test, CASE_ERRORED);
 	} else {
 		package->unended++;
-		draft_add_text(&test->draft, DRAFT_OUT, draft_complete(&package->own)->out);
-		if (!text_starts_with(test->draft.texts[DRAFT_OUT].data, "panic: "))
-			test->draft.execution.record.message = "the process ended during the test";
+		case_builder_add_text(&test->builder, DRAFT_OUT,
+				      case_builder_complete(&package->own)->out);
+		if (!text_starts_with(test->builder.texts[DRAFT_OUT].data, "panic: "))
+			test->builder.execution.record.message =
+				"the process ended during the test";
 		end_test(package, test, CASE_CRASHED);
 	}
 }
@@ -136,7 +138,7 @@ static void close_package(void *item, void *context)
 	struct case_record *own = &package->own.execution.record;
 	const char *name = text_or(own->classname, "the package");
 
-	running_end_all(&package->tests, abandon_test, package);
+	open_tests_end_all(&package->tests, abandon_test, package);
 	if (package->unended)
 		report_unfinished(go->reader.report, "%lld test%s of %s never ended",
 				  (long long)package->unended, text_plural(package->unended), name);
@@ -147,15 +149,15 @@ static void close_package(void *item, void *context)
 		own->suite = own->classname;
 		own->status = CASE_ERRORED;
 		own->synthetic = true;
-		reader_add(&go->reader, draft_complete(&package->own));
+		reader_add(&go->reader, case_builder_complete(&package->own));
 	}
-	draft_release(&package->own);
+	case_builder_release(&package->own);
 	free(package);
 }
 
 static void end_package(struct gojson *go, const char *name, enum case_status status)
 {
-	struct package *package = running_end(&go->packages, name);
+	struct package *package = open_tests_end(&go->packages, name);
 
 	package->own.execution.record.status = status;
 	package->ended = true;
@@ -165,7 +167,7 @@ static void end_package(struct gojson *go, const char *name, enum case_status st
 /* Takes note of "FAIL\tPACKAGE [build failed]", and tells whether line is that. */
 static bool note_unbuilt(struct package *package, const char *line)
 {
-	struct draft *build = &package->go->build;
+	struct case_builder *build = &package->go->build;
 	const char *name = text_contains(line, " [build failed]")   ? "[build failed]"
 			   : text_contains(line, " [setup failed]") ? "[setup failed]"
 								    : NULL;
@@ -173,8 +175,8 @@ static bool note_unbuilt(struct package *package, const char *line)
 	if (!name || !text_starts_with(line, "FAIL\t"))
 		return false;
 	package->own.execution.record.name = name;
-	draft_add_text(&package->own, DRAFT_DETAILS, draft_complete(build)->out);
-	draft_reset(build);
+	case_builder_add_text(&package->own, DRAFT_DETAILS, case_builder_complete(build)->out);
+	case_builder_reset(build);
 	return true;
 }
 
@@ -187,7 +189,7 @@ static void take_other(const char *line, void *context)
 
 	if (!rest || !text_ends_with(line, " failed]")) {
 		if (text_contains(line, ".go:"))
-			draft_add_text(&go->build, DRAFT_OUT, line);
+			case_builder_add_text(&go->build, DRAFT_OUT, line);
 		return;
 	}
 	name = xstrndup(rest, strcspn(rest, " \t"));
@@ -201,24 +203,25 @@ static void take_test_event(struct package *package, const json_t *event, const 
 {
 	enum case_status status = outcome_status(endings, action);
 	bool starts = text_equals(action, "run");
-	struct go_test *test = status || starts ? running_end(&package->tests, name)
-						: running_get(&package->tests, name);
+	struct go_test *test = status || starts ? open_tests_end(&package->tests, name)
+						: open_tests_get(&package->tests, name);
 
 	if (starts) {
 		if (test)
 			abandon_test(test, package);
-		running_start(&package->tests, name, new_test(package, name));
+		open_tests_start(&package->tests, name, new_test(package, name));
 	} else if (status) {
 		test = test ? test : new_test(package, name);
-		test->draft.execution.record.seconds = json_get_real(event, "Elapsed");
+		test->builder.execution.record.seconds = json_get_real(event, "Elapsed");
 		end_test(package, test, status);
 	} else if (text_equals(action, "output")) {
-		add_output(test ? &test->draft : &package->own, json_get_text(event, "Output"));
+		add_output(test ? &test->builder : &package->own, json_get_text(event, "Output"));
 	} else if (test) {
 		test->paused = text_equals(action, "pause");
-		draft_add_property(&test->draft, json_get_text(event, "Key"),
-				   json_get_text(event, "Value"));
-		draft_add_item(&test->draft, DRAFT_ATTACHMENTS, json_get_text(event, "Path"));
+		case_builder_add_property(&test->builder, json_get_text(event, "Key"),
+					  json_get_text(event, "Value"));
+		case_builder_add_item(&test->builder, DRAFT_ATTACHMENTS,
+				      json_get_text(event, "Path"));
 	}
 }
 
@@ -242,7 +245,7 @@ static void take_event(const json_t *event, void *context)
 	if (!action || (!test && !is_package_action(action)))
 		return;
 	/* A package that starts again was killed the first time. */
-	if (text_equals(action, "start") && (package = running_end(&go->packages, name)))
+	if (text_equals(action, "start") && (package = open_tests_end(&go->packages, name)))
 		close_package(package, go);
 	package = find_package(go, name);
 	package->printed_pass |= !test && text_equals(output, "PASS\n");
@@ -261,23 +264,23 @@ static int gojson_read(struct source *source, struct report *report, struct erro
 	int rc = json_read_lines(source, &handlers, &go, err);
 
 	go.cut_off = rc < 0;
-	running_end_all(&go.packages, close_package, &go);
-	draft_release(&go.build);
+	open_tests_end_all(&go.packages, close_package, &go);
+	case_builder_release(&go.build);
 	return reader_finish(&go.reader, rc, err);
 }
 
-static bool gojson_detect(const struct report_head *head)
+static bool gojson_detect(const struct file_head *head)
 {
 	static const char *const actions[] = { "start",	     "run",  "output", "pass",
 					       "fail",	     "skip", "bench",  "build-output",
 					       "build-fail", NULL };
 
-	for (const char *at = NULL; (at = head_next_object(head, at));) {
+	for (const char *at = NULL; (at = file_head_next_object(head, at));) {
 		const char *end = at + strcspn(at, "\n");
 
-		if (head_string_is(head_member(at, end, "Action"), actions) &&
-		    (head_member(at, end, "Package") || head_member(at, end, "Test") ||
-		     head_member(at, end, "ImportPath")))
+		if (file_head_string_is(file_head_member(at, end, "Action"), actions) &&
+		    (file_head_member(at, end, "Package") || file_head_member(at, end, "Test") ||
+		     file_head_member(at, end, "ImportPath")))
 			return true;
 	}
 	return false;

@@ -8,13 +8,13 @@
 struct suite {
 	size_t depth;
 	struct junit_context context;
-	struct scope scope;
+	struct suite_marks scope;
 	bool explicit_retries;
 	struct maybe_int counted; /* The header's tests. */
 	int64_t claimed_bad;	  /* Its failures and errors. */
 	bool shows_bad;
 	const char *sibling_file;
-	struct draft own; /* Its strings, properties and output. */
+	struct case_builder own; /* Its strings, properties and output. */
 };
 
 struct junit {
@@ -100,14 +100,14 @@ static void read_header(struct suite *suite, const struct xml_element *element)
 	const char *file = text_or(xml_attr(element, "file"), xml_attr(element, "filepath"));
 
 	if (text_equals(element->name, "testsuite")) {
-		context->suite = text_or(draft_keep(&suite->own, name), context->suite);
+		context->suite = text_or(case_builder_keep(&suite->own, name), context->suite);
 		context->is_pytest |= text_equals(name, "pytest");
 		context->maybe_pytest =
 			xml_attr(element, "hostname") && xml_attr(element, "timestamp");
 	} else {
 		context->is_pytest = text_equals(name, "pytest tests");
 	}
-	context->file = text_or(draft_keep(&suite->own, file), context->file);
+	context->file = text_or(case_builder_keep(&suite->own, file), context->file);
 	suite->counted.known = number_parse_int(xml_attr(element, "tests"), &suite->counted.value);
 	suite->claimed_bad = header_count(element, "failures") + header_count(element, "errors");
 }
@@ -132,7 +132,7 @@ static void open_suite(struct junit *junit, const struct xml_element *element)
 	fresh.own = suite->own;
 	fresh.scope.batch = junit->batches++;
 	*suite = fresh;
-	draft_reset(&suite->own);
+	case_builder_reset(&suite->own);
 	read_header(suite, element);
 	junit->entered = false;
 }
@@ -140,7 +140,7 @@ static void open_suite(struct junit *junit, const struct xml_element *element)
 static void close_suite(struct junit *junit)
 {
 	struct suite *suite = innermost(junit);
-	const struct execution *own = draft_complete(&suite->own);
+	const struct execution *own = case_builder_complete(&suite->own);
 	bool unexplained = suite->claimed_bad && !suite->shows_bad;
 	struct suite *outer;
 
@@ -162,7 +162,7 @@ static void close_suite(struct junit *junit)
 	outer->shows_bad |= suite->shows_bad || unexplained;
 	/* Cypress names the spec's file only on an empty suite that stands before the others. */
 	if (suite->context.file && text_equals(suite->context.suite, "Root Suite"))
-		outer->sibling_file = draft_keep(&outer->own, suite->context.file);
+		outer->sibling_file = case_builder_keep(&outer->own, suite->context.file);
 }
 
 static void take_suite_property(struct junit *junit, const struct xml_element *element)
@@ -176,11 +176,11 @@ static void take_suite_property(struct junit *junit, const struct xml_element *e
 	else if (text_equals(name, MARK_RETRIES))
 		suite->explicit_retries = text_equals(value, "explicit");
 	else if (text_starts_with(name, MARK_PREFIX))
-		scope_take_mark(&suite->scope, name,
-				arena_strndup(&suite->own.memory, value,
-					      strnlen(value, CASE_MAX_NAME_BYTES)));
+		suite_marks_take_mark(&suite->scope, name,
+				      arena_strndup(&suite->own.memory, value,
+						    strnlen(value, CASE_MAX_NAME_BYTES)));
 	else if (report_wants_output(junit->report))
-		draft_add_property(&suite->own, name, value);
+		case_builder_add_property(&suite->own, name, value);
 	junit->entered = false;
 }
 
@@ -204,8 +204,8 @@ static void open_in_suite(struct junit *junit, const struct xml_element *element
 	} else if (text_equals(name, "property")) {
 		take_suite_property(junit, element);
 	} else if (text_starts_with(name, "system-") && report_wants_output(junit->report)) {
-		draft_capture_into(&suite->own,
-				   text_equals(name, "system-err") ? DRAFT_ERR : DRAFT_OUT);
+		case_builder_capture_into(&suite->own,
+					  text_equals(name, "system-err") ? DRAFT_ERR : DRAFT_OUT);
 	}
 }
 
@@ -262,7 +262,7 @@ static void on_text(const char *data, size_t len, void *context)
 	if (junit->case_depth)
 		junit_case_text(&junit->current, data, len);
 	else
-		draft_capture(&innermost(junit)->own, data, len);
+		case_builder_capture(&innermost(junit)->own, data, len);
 }
 
 static int junit_read(struct source *source, struct report *report, struct error *err)
@@ -276,14 +276,14 @@ static int junit_read(struct source *source, struct report *report, struct error
 	if (junit.failed)
 		rc = error_set(err, "%s", junit.failure.message);
 	for (size_t i = 0; i < junit.suites.count; i++)
-		draft_release(&junit.suites.items[i].own);
+		case_builder_release(&junit.suites.items[i].own);
 	free(junit.suites.items);
 	junit_case_release(&junit.current);
 	pytest_repeats_release(&junit.repeats);
 	return rc;
 }
 
-static bool junit_detect(const struct report_head *head)
+static bool junit_detect(const struct file_head *head)
 {
 	return is_suite(head->root);
 }

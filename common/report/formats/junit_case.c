@@ -6,8 +6,8 @@
 
 void junit_case_release(struct junit_case *reading)
 {
-	draft_release(&reading->draft);
-	draft_release(&reading->failed_try);
+	case_builder_release(&reading->builder);
+	case_builder_release(&reading->failed_try);
 	buf_release(&reading->property_text);
 }
 
@@ -42,9 +42,9 @@ static int64_t parse_line(const char *text, bool zero_based)
 
 static struct case_record *begin(struct junit_case *reading, const struct junit_context *context)
 {
-	struct case_record *record = &reading->draft.execution.record;
+	struct case_record *record = &reading->builder.execution.record;
 
-	draft_reset(&reading->draft);
+	case_builder_reset(&reading->builder);
 	reading->in_try = reading->has_tries = reading->nameless = false;
 	reading->property = NULL;
 	record->suite = context->suite;
@@ -57,7 +57,7 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 		      const struct junit_context *context)
 {
 	struct case_record *record = begin(reading, context);
-	struct draft *draft = &reading->draft;
+	struct case_builder *builder = &reading->builder;
 	const char *line = NULL;
 
 	reading->nameless = true;
@@ -66,14 +66,14 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 			   *value = element->attributes[i].value;
 
 		if (text_is(name, "name")) {
-			record->name = draft_keep(draft, value);
+			record->name = case_builder_keep(builder, value);
 			reading->nameless = false;
 		} else if (text_is(name, "classname")) {
-			record->classname = draft_keep(draft, value);
+			record->classname = case_builder_keep(builder, value);
 		} else if (text_is(name, "time")) {
 			record->seconds = number_parse_seconds(value);
 		} else if (text_is(name, "file") || text_is(name, "filepath")) {
-			record->file = text_or(draft_keep(draft, value), record->file);
+			record->file = text_or(case_builder_keep(builder, value), record->file);
 		} else if (text_is(name, "line") || text_is(name, "lineno")) {
 			line = value;
 		} else if (text_is(name, "status") || text_is(name, "result")) {
@@ -94,39 +94,40 @@ static enum case_status bad_status(const struct xml_element *element, bool is_er
 }
 
 /* Of several such elements, the first with a message gives it, and all give their text. */
-static void open_outcome(struct draft *draft, const struct xml_element *element)
+static void open_outcome(struct case_builder *builder, const struct xml_element *element)
 {
-	struct execution *execution = &draft->execution;
+	struct execution *execution = &builder->execution;
 	const char *message = xml_attr(element, "message");
 
-	if (draft->texts[DRAFT_MESSAGE].len)
-		draft_add_text(draft, DRAFT_DETAILS, message);
+	if (builder->texts[DRAFT_MESSAGE].len)
+		case_builder_add_text(builder, DRAFT_DETAILS, message);
 	else
-		draft_add_text(draft, DRAFT_MESSAGE, message);
-	execution->type = text_or(execution->type, draft_keep(draft, xml_attr(element, "type")));
-	draft_capture_into(draft, DRAFT_DETAILS);
+		case_builder_add_text(builder, DRAFT_MESSAGE, message);
+	execution->type =
+		text_or(execution->type, case_builder_keep(builder, xml_attr(element, "type")));
+	case_builder_capture_into(builder, DRAFT_DETAILS);
 }
 
-static void open_bad(struct draft *draft, const struct xml_element *element, bool is_error)
+static void open_bad(struct case_builder *builder, const struct xml_element *element, bool is_error)
 {
-	struct case_record *record = &draft->execution.record;
+	struct case_record *record = &builder->execution.record;
 	enum case_status status = bad_status(element, is_error);
 	const char *file = xml_attr(element, "file");
 
 	if (record->status == CASE_SKIPPED) {
-		buf_clear(&draft->texts[DRAFT_MESSAGE]);
-		buf_clear(&draft->texts[DRAFT_DETAILS]);
-		draft->execution.type = NULL;
+		buf_clear(&builder->texts[DRAFT_MESSAGE]);
+		buf_clear(&builder->texts[DRAFT_DETAILS]);
+		builder->execution.type = NULL;
 		record->xfail = false;
 	}
 	record->status = MAX(record->status, status);
 	/* Passing executions do not have this place, so it must stay out of the identity. */
 	if (!record->file && file && *file) {
-		record->file = draft_keep(draft, file);
+		record->file = case_builder_keep(builder, file);
 		record->line = parse_line(xml_attr(element, "line"), false);
 		record->inferred = true;
 	}
-	open_outcome(draft, element);
+	open_outcome(builder, element);
 }
 
 void junit_case_begin_stray(struct junit_case *reading, const struct xml_element *element,
@@ -136,19 +137,19 @@ void junit_case_begin_stray(struct junit_case *reading, const struct xml_element
 
 	record->name = "(outside any test)";
 	record->synthetic = true;
-	open_bad(&reading->draft, element, text_equals(element->name, "error"));
+	open_bad(&reading->builder, element, text_equals(element->name, "error"));
 }
 
-static void open_skipped(struct draft *draft, const struct xml_element *element)
+static void open_skipped(struct case_builder *builder, const struct xml_element *element)
 {
-	struct case_record *record = &draft->execution.record;
+	struct case_record *record = &builder->execution.record;
 	const char *type = xml_attr(element, "type");
 
 	if (case_status_is_bad(record->status))
 		return;
 	record->status = CASE_SKIPPED;
 	record->xfail |= text_equals(type, "pytest.xfail") || text_equals_nocase(type, "xfail");
-	open_outcome(draft, element);
+	open_outcome(builder, element);
 }
 
 /* The status of a failed try, or 0 for any other element. */
@@ -168,9 +169,9 @@ static enum case_status try_status(const struct xml_element *element)
 static void open_try(struct junit_case *reading, const struct xml_element *element,
 		     enum case_status status)
 {
-	const struct case_record *whole = &reading->draft.execution.record;
+	const struct case_record *whole = &reading->builder.execution.record;
 
-	draft_reset(&reading->failed_try);
+	case_builder_reset(&reading->failed_try);
 	reading->failed_try.execution.record = (struct case_record){
 		.name = whole->name,
 		.classname = whole->classname,
@@ -187,32 +188,32 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 	open_outcome(&reading->failed_try, element);
 }
 
-static void add_labels(struct draft *draft, const char *list)
+static void add_labels(struct case_builder *builder, const char *list)
 {
-	for (char *rest = arena_strdup(&draft->memory, list); rest;)
-		draft_add_item(draft, DRAFT_LABELS, strsep(&rest, ";"));
+	for (char *rest = arena_strdup(&builder->memory, list); rest;)
+		case_builder_add_item(builder, DRAFT_LABELS, strsep(&rest, ";"));
 }
 
-static void take_property(struct draft *draft, const char *name, const char *value)
+static void take_property(struct case_builder *builder, const char *name, const char *value)
 {
-	struct case_record *record = &draft->execution.record;
+	struct case_record *record = &builder->execution.record;
 
 	if (text_equals(name, MARK_MARKER))
-		draft_add_item(draft, DRAFT_MARKERS, value);
+		case_builder_add_item(builder, DRAFT_MARKERS, value);
 	else if (text_equals(name, MARK_LABEL))
-		draft_add_item(draft, DRAFT_LABELS, value);
+		case_builder_add_item(builder, DRAFT_LABELS, value);
 	else if (text_equals(name, "cmake_labels"))
-		add_labels(draft, value);
+		add_labels(builder, value);
 	else if (text_equals(name, MARK_ATTACHMENT) || text_starts_with(name, "attachment"))
-		draft_add_item(draft, DRAFT_ATTACHMENTS, value);
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS, value);
 	else if (text_equals(name, MARK_NODE_ID))
-		record->node_id = draft_keep(draft, value);
+		record->node_id = case_builder_keep(builder, value);
 	else if (text_equals(name, MARK_SYNTHETIC))
 		record->synthetic = !text_equals(value, "false");
 	else if (text_equals(name, MARK_RETRIED))
 		record->retried = !text_equals(value, "false");
 	else
-		draft_add_property(draft, name, value);
+		case_builder_add_property(builder, name, value);
 }
 
 static void open_property(struct junit_case *reading, const struct xml_element *element)
@@ -221,31 +222,31 @@ static void open_property(struct junit_case *reading, const struct xml_element *
 
 	buf_clear(&reading->property_text);
 	if (value)
-		take_property(&reading->draft, name, value);
+		take_property(&reading->builder, name, value);
 	else
-		reading->property = draft_keep(&reading->draft, name);
+		reading->property = case_builder_keep(&reading->builder, name);
 }
 
 void junit_case_open(struct junit_case *reading, const struct xml_element *element, size_t level)
 {
-	struct draft *draft = reading->in_try ? &reading->failed_try : &reading->draft;
+	struct case_builder *builder = reading->in_try ? &reading->failed_try : &reading->builder;
 	const char *name = element->name;
 	enum case_status status;
 
 	if (text_equals(name, "system-out"))
-		draft_capture_into(draft, DRAFT_OUT);
+		case_builder_capture_into(builder, DRAFT_OUT);
 	else if (text_equals(name, "system-err"))
-		draft_capture_into(draft, DRAFT_ERR);
+		case_builder_capture_into(builder, DRAFT_ERR);
 	else if (text_equals(name, "property"))
 		open_property(reading, element);
 	else if (text_equals(name, "stackTrace"))
-		draft_capture_into(draft, DRAFT_DETAILS);
+		case_builder_capture_into(builder, DRAFT_DETAILS);
 	else if (level > 1)
 		return;
 	else if (text_equals(name, "skipped"))
-		open_skipped(draft, element);
+		open_skipped(builder, element);
 	else if (text_equals(name, "failure") || text_equals(name, "error"))
-		open_bad(draft, element, *name == 'e');
+		open_bad(builder, element, *name == 'e');
 	else if ((status = try_status(element)))
 		open_try(reading, element, status);
 }
@@ -255,7 +256,8 @@ void junit_case_text(struct junit_case *reading, const char *data, size_t len)
 	if (reading->property)
 		text_add_bounded(&reading->property_text, data, len, CASE_MAX_NAME_BYTES);
 	else
-		draft_capture(reading->in_try ? &reading->failed_try : &reading->draft, data, len);
+		case_builder_capture(reading->in_try ? &reading->failed_try : &reading->builder,
+				     data, len);
 }
 
 const struct execution *junit_case_close(struct junit_case *reading, size_t level)
@@ -263,21 +265,21 @@ const struct execution *junit_case_close(struct junit_case *reading, size_t leve
 	if (reading->property) {
 		text_shorten(&reading->property_text, CASE_MAX_NAME_BYTES);
 		text_trim(&reading->property_text);
-		take_property(&reading->draft, reading->property,
+		take_property(&reading->builder, reading->property,
 			      buf_text(&reading->property_text));
 		reading->property = NULL;
 	}
 	reading->failed_try.capturing = DRAFT_NO_TEXT;
 	if (level > 1)
 		return NULL;
-	reading->draft.capturing = DRAFT_NO_TEXT;
+	reading->builder.capturing = DRAFT_NO_TEXT;
 	if (!reading->in_try)
 		return NULL;
 	reading->in_try = false;
-	return draft_complete(&reading->failed_try);
+	return case_builder_complete(&reading->failed_try);
 }
 
-static void find_attachments(struct draft *draft, const struct buf *output)
+static void find_attachments(struct case_builder *builder, const struct buf *output)
 {
 	const char *at = buf_text(output);
 
@@ -285,9 +287,10 @@ static void find_attachments(struct draft *draft, const struct buf *output)
 	       (at = text_after(strstr(at, ATTACHMENT_OPENING), ATTACHMENT_OPENING))) {
 		size_t len = strcspn(at, "]\n");
 
-		if (at[len] == ']' && draft->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS)
-			draft_add_item(draft, DRAFT_ATTACHMENTS,
-				       arena_strndup(&draft->memory, at, len));
+		if (at[len] == ']' &&
+		    builder->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS)
+			case_builder_add_item(builder, DRAFT_ATTACHMENTS,
+					      arena_strndup(&builder->memory, at, len));
 		at += len;
 	}
 }
@@ -333,7 +336,7 @@ static bool is_internal_error(const struct case_record *record)
 /* pytest leaves an element with nothing but a time for the test that was running. */
 static bool was_interrupted(const struct junit_case *reading)
 {
-	const struct case_record *record = &reading->draft.execution.record;
+	const struct case_record *record = &reading->builder.execution.record;
 
 	return reading->nameless && !record->classname && record->status == CASE_PASSED;
 }
@@ -348,14 +351,14 @@ static bool could_not_start(const struct case_record *record)
 
 const struct execution *junit_case_end(struct junit_case *reading, bool keep_output)
 {
-	struct draft *draft = &reading->draft;
-	struct case_record *record = &draft->execution.record;
+	struct case_builder *builder = &reading->builder;
+	struct case_record *record = &builder->execution.record;
 
 	if (was_interrupted(reading))
 		return NULL;
-	find_attachments(draft, &draft->texts[DRAFT_OUT]);
-	find_attachments(draft, &draft->texts[DRAFT_ERR]);
-	draft_complete(draft);
+	find_attachments(builder, &builder->texts[DRAFT_OUT]);
+	find_attachments(builder, &builder->texts[DRAFT_ERR]);
+	case_builder_complete(builder);
 	if (case_status_is_bad(record->status)) {
 		record->synthetic |= failed_collection(record) || is_internal_error(record) ||
 				     is_invented(record);
@@ -364,14 +367,14 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 	} else {
 		record->retried = record->synthetic = false;
 		if (!keep_output)
-			draft->execution.out = draft->execution.err = NULL;
+			builder->execution.out = builder->execution.err = NULL;
 	}
-	return &draft->execution;
+	return &builder->execution;
 }
 
 void junit_case_check_finished(const struct junit_case *reading, struct report *report)
 {
-	const struct case_record *record = &reading->draft.execution.record;
+	const struct case_record *record = &reading->builder.execution.record;
 	const char *name = text_or(record->name, "a test");
 
 	if (was_interrupted(reading))

@@ -14,8 +14,8 @@ struct junit_context {
 
 /* All zeros is ready. */
 struct junit_case {
-	struct draft draft;
-	struct draft failed_try; /* The one that is open, as <flakyFailure> or the like. */
+	struct case_builder builder;
+	struct case_builder failed_try; /* The one that is open, as <flakyFailure> or the like. */
 	bool in_try, has_tries;
 	bool nameless;
 	const char *property; /* The name of an open <property> whose value is its text. */

@@ -50,7 +50,7 @@ static bool is_outside_tests(const char *title)
 static void hold_entry(struct mocha *mocha, const json_t *entry, uint64_t tag, bool failed)
 {
 	struct case_record *record = reader_open(&mocha->reader);
-	struct draft *draft = mocha->reader.draft;
+	struct case_builder *builder = mocha->reader.builder;
 	const char *title = json_get_text(entry, "title"),
 		   *full = json_get_text(entry, "fullTitle");
 	const json_t *error = json_object_get(entry, "err");
@@ -59,14 +59,14 @@ static void hold_entry(struct mocha *mocha, const json_t *entry, uint64_t tag, b
 	record->name = text_or(title, full);
 	if (title && text_ends_with(full, title) && strlen(full) > strlen(title))
 		record->classname =
-			arena_strndup(&draft->memory, full, strlen(full) - strlen(title) - 1);
+			arena_strndup(&builder->memory, full, strlen(full) - strlen(title) - 1);
 	record->file = json_get_text(entry, "file");
 	record->seconds = seconds_from_ms(json_get_real(entry, "duration"));
 	record->synthetic = failed && is_outside_tests(title);
 	record->status = !failed ? CASE_PASSED : record->synthetic ? CASE_ERRORED : CASE_FAILED;
-	draft->execution.type = json_get_text(error, "name");
-	json_add_lines(draft, DRAFT_MESSAGE, error, "message");
-	json_add_lines(draft, DRAFT_DETAILS, error, "stack");
+	builder->execution.type = json_get_text(error, "name");
+	json_add_lines(builder, DRAFT_MESSAGE, error, "message");
+	json_add_lines(builder, DRAFT_DETAILS, error, "stack");
 	reader_defer(&mocha->reader, tag | (uint64_t)MIN(retries, READER_MAX_RETRIES));
 }
 
@@ -167,20 +167,20 @@ static int mocha_read(struct source *source, struct report *report, struct error
 }
 
 /* Mochawesome, which has a percentage among the same stats, is another format. */
-static bool mocha_detect(const struct report_head *head)
+static bool mocha_detect(const struct file_head *head)
 {
 	static const char *const stats[] = { "stats", NULL };
 	static const char *const lists[] = { "tests", "failures", "pending", "passes", NULL };
 	const char *end = head->text + head->len;
 
-	for (const char *at = NULL; (at = head_next_object(head, at));) {
+	for (const char *at = NULL; (at = file_head_next_object(head, at));) {
 		const char *key = text_skip_space(at + 1);
 
-		if (head_string_is(key, stats))
-			return head_member(at, end, "passes") &&
-			       !head_member(at, end, "passPercent");
-		if (head_string_is(key, lists))
-			return head_member(at, end, "fullTitle") != NULL;
+		if (file_head_string_is(key, stats))
+			return file_head_member(at, end, "passes") &&
+			       !file_head_member(at, end, "passPercent");
+		if (file_head_string_is(key, lists))
+			return file_head_member(at, end, "fullTitle") != NULL;
 	}
 	return false;
 }

@@ -42,7 +42,7 @@ static void note_cancellation(struct nunit *nunit, const struct xml_element *ele
 	report_unfinished(nunit->xml.base.report, "it was cancelled");
 }
 
-/* A suite's draft becomes a case if the suite failed by itself. */
+/* A suite's builder becomes a case if the suite failed by itself. */
 static void open_suite(struct reader *reader, const struct xml_element *element)
 {
 	const char *name = xml_attr(element, "name"), *site = xml_attr(element, "site");
@@ -51,7 +51,7 @@ static void open_suite(struct reader *reader, const struct xml_element *element)
 	struct case_record *suite = reader_open(reader);
 
 	name = is_assembly ? dotnet_file_name(name) : text_or(xml_attr(element, "fullname"), name);
-	suite->suite = draft_keep(reader->draft, name);
+	suite->suite = case_builder_keep(reader->builder, name);
 	suite->synthetic = true;
 	if (text_equals(site, "TearDown"))
 		suite->name = "(tear-down)";
@@ -65,7 +65,7 @@ static void open_suite(struct reader *reader, const struct xml_element *element)
 
 static void close_suite(struct reader *reader)
 {
-	struct case_record *suite = &draft_complete(reader->draft)->record;
+	struct case_record *suite = &case_builder_complete(reader->builder)->record;
 	bool explained = suite->message || suite->details;
 
 	/* A failed set-up shows in the cases that it stopped, but a tear-down shows only here. */
@@ -79,7 +79,7 @@ static void close_suite(struct reader *reader)
 
 static void open_case(struct reader *reader, const struct xml_element *element)
 {
-	const char *suite = reader->draft ? reader->draft->execution.record.suite : NULL;
+	const char *suite = reader->builder ? reader->builder->execution.record.suite : NULL;
 	const char *name = xml_attr(element, "name"), *full_name = xml_attr(element, "fullname");
 	const char *classname = xml_attr(element, "classname");
 	struct case_record *test = reader_open(reader);
@@ -87,9 +87,9 @@ static void open_case(struct reader *reader, const struct xml_element *element)
 	/* A fixture with parameters is one class and several suites. */
 	if (full_name && name && strlen(full_name) > strlen(name) + 1 &&
 	    text_ends_with(full_name, name))
-		classname = arena_strndup(&reader->draft->memory, full_name,
+		classname = arena_strndup(&reader->builder->memory, full_name,
 					  strlen(full_name) - strlen(name) - 1);
-	dotnet_set_names(reader->draft, classname, text_or(name, full_name));
+	dotnet_set_names(reader->builder, classname, text_or(name, full_name));
 	test->suite = suite;
 	test->seconds = number_parse_seconds(
 		text_or(xml_attr(element, "duration"), xml_attr(element, "time")));
@@ -114,9 +114,9 @@ static void open_detail(struct nunit *nunit, const struct xml_element *element)
 	else if (text_equals(tag, "output"))
 		xml_reader_capture_into(xml, DRAFT_OUT);
 	else if (text_equals(tag, "category"))
-		draft_add_item(xml->base.draft, DRAFT_LABELS, name);
+		case_builder_add_item(xml->base.builder, DRAFT_LABELS, name);
 	else if (text_equals(tag, "property") && !text_starts_with(name, "_"))
-		dotnet_add_trait(xml->base.draft, name, xml_attr(element, "value"));
+		dotnet_add_trait(xml->base.builder, name, xml_attr(element, "value"));
 	else if (text_equals(tag, "filePath"))
 		xml_reader_capture_value(xml);
 }
@@ -139,7 +139,7 @@ static void on_open(const struct xml_element *element, void *context)
 		open_suite(reader, element);
 	else if (text_equals(element->name, "test-case"))
 		open_case(reader, element);
-	else if (reader->draft)
+	else if (reader->builder)
 		open_detail(nunit, element);
 }
 
@@ -154,8 +154,9 @@ static void on_close(const char *name, void *context)
 		close_suite(reader);
 	else if (text_equals(name, "failure") || text_equals(name, "reason"))
 		nunit->in_explanation = false;
-	else if (text_equals(name, "filePath") && reader->draft)
-		draft_add_item(reader->draft, DRAFT_ATTACHMENTS, xml_reader_value(&nunit->xml));
+	else if (text_equals(name, "filePath") && reader->builder)
+		case_builder_add_item(reader->builder, DRAFT_ATTACHMENTS,
+				      xml_reader_value(&nunit->xml));
 }
 
 static int nunit_read(struct source *source, struct report *report, struct error *err)
@@ -169,18 +170,18 @@ static int nunit_read(struct source *source, struct report *report, struct error
 			     err);
 }
 
-static bool nunit2_detect(const struct report_head *head)
+static bool nunit2_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "test-results");
 }
 
 /* Allure has a root named test-suite too. */
-static bool nunit3_detect(const struct report_head *head)
+static bool nunit3_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "test-run") ||
 	       (text_equals(head->root, "test-suite") &&
-		(head_tag_may_have(head->root_at, "result") ||
-		 head_tag_may_have(head->root_at, "name")));
+		(file_head_tag_may_have(head->root_at, "result") ||
+		 file_head_tag_may_have(head->root_at, "name")));
 }
 
 const struct report_format nunit2_format = { "nunit2", nunit2_detect, nunit_read };

@@ -7,7 +7,7 @@ static void *item_at(const struct table *items, size_t entry)
 	return *(void **)table_value(items, entry);
 }
 
-void *running_get(const struct running *running, const char *name)
+void *open_tests_get(const struct open_tests *running, const char *name)
 {
 	void **item = table_get(&running->items, name);
 
@@ -15,7 +15,7 @@ void *running_get(const struct running *running, const char *name)
 }
 
 /* A table cannot forget a key, so the open ones move to a new one. */
-static void drop_ended(struct running *running)
+static void drop_ended(struct open_tests *running)
 {
 	struct table kept = TABLE_INIT(void *);
 
@@ -27,7 +27,7 @@ static void drop_ended(struct running *running)
 	running->items = kept;
 }
 
-void running_start(struct running *running, const char *name, void *item)
+void open_tests_start(struct open_tests *running, const char *name, void *item)
 {
 	if (!running->items.count ||
 	    running->items.count > 2 * running->open + MIN_ENDED_WORTH_DROPPING)
@@ -36,7 +36,7 @@ void running_start(struct running *running, const char *name, void *item)
 	running->open++;
 }
 
-void *running_end(struct running *running, const char *name)
+void *open_tests_end(struct open_tests *running, const char *name)
 {
 	void **slot = table_get(&running->items, name);
 	void *item = slot ? *slot : NULL;
@@ -48,8 +48,8 @@ void *running_end(struct running *running, const char *name)
 	return item;
 }
 
-void running_end_all(struct running *running, void (*take)(void *item, void *context),
-		     void *context)
+void open_tests_end_all(struct open_tests *running, void (*take)(void *item, void *context),
+			void *context)
 {
 	for (size_t i = 0; i < running->items.count; i++)
 		if (item_at(&running->items, i))

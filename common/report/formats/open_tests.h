@@ -5,22 +5,22 @@
 #include "base/table.h"
 
 /* All zeros is empty. */
-struct running {
+struct open_tests {
 	struct table items; /* Of pointers, which are NULL for those that have ended. */
 	size_t open;
 };
 
 /* The item of that name, or NULL. */
-void *running_get(const struct running *running, const char *name);
+void *open_tests_get(const struct open_tests *running, const char *name);
 
 /* name must not be open. */
-void running_start(struct running *running, const char *name, void *item);
+void open_tests_start(struct open_tests *running, const char *name, void *item);
 
 /* Forgets the item, and gives it or NULL. */
-void *running_end(struct running *running, const char *name);
+void *open_tests_end(struct open_tests *running, const char *name);
 
 /* Ends every item, oldest first, by handing it to take. */
-void running_end_all(struct running *running, void (*take)(void *item, void *context),
-		     void *context);
+void open_tests_end_all(struct open_tests *running, void (*take)(void *item, void *context),
+			void *context);
 
 #endif

@@ -33,7 +33,7 @@ struct replay {
 
 void pytest_repeats_release(struct pytest_repeats *repeats)
 {
-	held_release(&repeats->held);
+	case_spool_release(&repeats->held);
 	free(repeats->elements.items);
 }
 
@@ -49,7 +49,7 @@ void pytest_repeats_add(struct pytest_repeats *repeats, const struct execution *
 					  (is_teardown ? IS_TEARDOWN : 0);
 	repeats->cases += !record->retried;
 	repeats->teardown_errors += is_teardown;
-	held_add(&repeats->held, execution);
+	case_spool_add(&repeats->held, execution);
 }
 
 struct hashing {
@@ -77,7 +77,7 @@ static size_t add_hashes(struct pytest_repeats *repeats)
 	struct hashing hashing = { repeats->elements.items, BUF_INIT };
 	struct error ignored;
 
-	(void)held_visit(&repeats->held, add_hash, &hashing, &ignored);
+	(void)case_spool_visit(&repeats->held, add_hash, &hashing, &ignored);
 	buf_release(&hashing.key);
 	return (size_t)(hashing.next - repeats->elements.items);
 }
@@ -146,7 +146,7 @@ static void add_failure(struct report *report, struct copies *copies,
 	struct buf details = BUF_INIT;
 	struct execution whole;
 
-	packed_take(&at, &whole);
+	case_pack_take(&at, &whole);
 	if (teardown) {
 		buf_printf(&details, "%s\n\n%s\n%s", text_or(whole.record.details, ""),
 			   teardown->record.message, text_or(teardown->record.details, ""));
@@ -171,7 +171,7 @@ static void replay_one(struct execution *execution, void *context)
 		if (element & IS_TEARDOWN)
 			add_failure(replay->report, copies, execution);
 		else
-			packed_add(&copies->failure, execution);
+			case_pack_add(&copies->failure, execution);
 		return;
 	}
 	if (copies && record->status == CASE_PASSED && replay->next < copies->last &&
@@ -201,7 +201,7 @@ int pytest_repeats_finish(struct pytest_repeats *repeats, struct maybe_int count
 		halves = study_copies(repeats->elements.items, count, &replay.tests);
 		replay.all_real |= counted.known && counted.value == repeats->cases - halves;
 	}
-	rc = held_replay(&repeats->held, replay_one, &replay, err);
+	rc = case_spool_replay(&repeats->held, replay_one, &replay, err);
 	for (size_t i = 0; i < replay.tests.count; i++) {
 		struct copies *copies = table_value(&replay.tests, i);
 

@@ -10,7 +10,7 @@
 
 /* All zeros is empty. Memory grows by eight bytes an element. */
 struct pytest_repeats {
-	struct held held;
+	struct case_spool held;
 	VECTOR(uint64_t) elements;
 	int64_t cases, teardown_errors;
 };

@@ -38,7 +38,7 @@ struct tap {
 	struct arena names;
 	bool begun, bailed_out;
 
-	/* Of the last point, which is the reader's draft until a line that is not about it. */
+	/* Of the last point, which is the reader's builder until a line that is not about it. */
 	size_t point_indent;
 	bool is_parent, has_bad_child, opens_brace, in_yaml;
 	struct tap_yaml yaml;
@@ -89,11 +89,11 @@ static void release_points(struct tap *tap)
 /* Node's runner writes a point for a file whose process failed, after what that printed. */
 static void describe_process(struct tap *tap, struct case_record *record)
 {
-	struct draft *draft = tap->reader.draft;
+	struct case_builder *builder = tap->reader.builder;
 
 	record->synthetic = true;
 	record->status = tap->yaml.killed ? CASE_CRASHED : CASE_ERRORED;
-	draft_add_text(draft, DRAFT_DETAILS, draft_complete(draft)->out);
+	case_builder_add_text(builder, DRAFT_DETAILS, case_builder_complete(builder)->out);
 	if (tap->yaml.killed)
 		report_unfinished(tap->reader.report, "the process of %s was killed", record->name);
 }
@@ -113,14 +113,14 @@ static void end_point(struct tap *tap)
 	struct reader *reader = &tap->reader;
 	struct case_record *record;
 
-	if (!reader->draft)
+	if (!reader->builder)
 		return;
-	record = &reader->draft->execution.record;
+	record = &reader->builder->execution.record;
 	if (case_status_is_bad(record->status)) {
 		record->synthetic = tap->yaml.is_suite;
 		if (tap->yaml.is_process && tap->yaml.location)
 			describe_process(tap, record);
-		draft_add_text(reader->draft, DRAFT_DETAILS, tap->yaml.location);
+		case_builder_add_text(reader->builder, DRAFT_DETAILS, tap->yaml.location);
 	}
 	if (is_case(tap, record))
 		reader_defer(reader, tap->levels[tap->depth].group);
@@ -204,7 +204,7 @@ static void name_by_number(struct tap *tap, size_t depth, struct case_record *re
 	char name[sizeof("test 9223372036854775807")];
 
 	snprintf(name, sizeof(name), "test %" PRId64, tap->levels[depth].points);
-	record->name = draft_keep(tap->reader.draft, name);
+	record->name = case_builder_keep(tap->reader.builder, name);
 	record->suite = path_base(report_name(tap->reader.report));
 }
 
@@ -222,11 +222,11 @@ static void take_point(struct tap *tap, const struct tap_line *line, size_t dept
 	tap->is_parent = tap->has_bad_child = false;
 	tap->yaml = (struct tap_yaml){ 0 };
 	record = reader_open(&tap->reader);
-	tap_line_describe(line, tap->reader.draft);
+	tap_line_describe(line, tap->reader.builder);
 	/* Test2 may write a parent first, with its subtests in braces. */
 	tap->opens_brace = text_ends_with(record->name, " {");
 	if (tap->opens_brace)
-		record->name = arena_strndup(&tap->reader.draft->memory, record->name,
+		record->name = arena_strndup(&tap->reader.builder->memory, record->name,
 					     strlen(record->name) - strlen(" {"));
 	if (!record->name)
 		name_by_number(tap, depth, record);
@@ -234,7 +234,7 @@ static void take_point(struct tap *tap, const struct tap_line *line, size_t dept
 		close_level(tap, record);
 	tap->levels[depth].announced = NULL;
 	text_shorten(&tap->remarks, CASE_MAX_DETAILS_BYTES);
-	draft_add_text(tap->reader.draft, DRAFT_OUT, tap->remarks.data);
+	case_builder_add_text(tap->reader.builder, DRAFT_OUT, tap->remarks.data);
 	buf_clear(&tap->remarks);
 }
 
@@ -250,15 +250,15 @@ static void take_plan(struct tap *tap, const struct tap_line *line, size_t depth
 static void take_comment(struct tap *tap, const struct tap_line *line)
 {
 	const char *text = line->rest + (*line->rest == ' '), *name = text_after(text, "Subtest: ");
-	struct draft *draft = tap->reader.draft;
+	struct case_builder *builder = tap->reader.builder;
 
 	if (name) {
 		end_point(tap);
 		tap->levels[tap->depth].announced =
 			text_or(tap->levels[tap->depth].announced, keep_name(tap, name));
-	} else if (draft && case_status_is_bad(draft->execution.record.status) &&
+	} else if (builder && case_status_is_bad(builder->execution.record.status) &&
 		   !tap->yaml.indent) {
-		draft_add_text(draft, DRAFT_DETAILS, text);
+		case_builder_add_text(builder, DRAFT_DETAILS, text);
 	} else {
 		text_add_bounded(&tap->remarks, text, strlen(text), CASE_MAX_DETAILS_BYTES);
 		text_add_bounded(&tap->remarks, "\n", 1, CASE_MAX_DETAILS_BYTES);
@@ -277,17 +277,17 @@ static bool take_under_point(struct tap *tap, const struct tap_line *line)
 	if (tap->in_yaml && (line->indent >= tap->yaml.indent || !*line->text)) {
 		tap->in_yaml = line->indent > tap->yaml.indent || !is_mark(line->text, "...");
 		if (tap->in_yaml)
-			tap_yaml_take(&tap->yaml, line, tap->reader.draft);
+			tap_yaml_take(&tap->yaml, line, tap->reader.builder);
 		return true;
 	}
 	tap->in_yaml = false;
-	if (!tap->reader.draft || line->indent <= tap->point_indent)
+	if (!tap->reader.builder || line->indent <= tap->point_indent)
 		return false;
 	if (is_mark(line->text, "---")) {
 		tap->in_yaml = true;
 		tap->yaml.indent = line->indent;
 	} else if (tap->opens_brace) {
-		draft_add_text(tap->reader.draft, DRAFT_OUT, line->text);
+		case_builder_add_text(tap->reader.builder, DRAFT_OUT, line->text);
 	}
 	return tap->in_yaml || tap->opens_brace;
 }
@@ -322,7 +322,7 @@ static void take_line(struct tap *tap, const struct tap_line *line)
 static struct tap_line parse_plain(struct buf *plain, const char *text)
 {
 	buf_clear(plain);
-	tidy_add_plain(plain, text);
+	case_cleanup_add_plain(plain, text);
 	while (plain->len && ascii_is_space(plain->data[plain->len - 1]))
 		buf_truncate(plain, plain->len - 1);
 	return tap_line_parse(buf_text(plain));
@@ -362,13 +362,13 @@ static bool is_telling(const struct tap_line *line, bool named_as_tap, bool name
 }
 
 /* Logs often hold a copy of TAP, so only a file that is meant may start with other text. */
-static bool tap_detect(const struct report_head *head)
+static bool tap_detect(const struct file_head *head)
 {
 	bool named_as_tap = text_ends_with_nocase(head->name, ".tap");
 	bool may_have_noise = named_as_tap || head->named, found = false;
 	struct buf raw = BUF_INIT, plain = BUF_INIT;
 
-	for (const char *at = head->text; at && !found; at = head_next_line(at)) {
+	for (const char *at = head->text; at && !found; at = file_head_next_line(at)) {
 		struct tap_line line;
 		bool is_banner; /* npm's. */
 

@@ -66,16 +66,16 @@ struct tap_line tap_line_parse(const char *text)
 }
 
 /* Takes what follows a "#" if it is a directive. "Skipped" is one, but excuses no failure. */
-static bool take_directive(const char *text, bool ok, struct draft *draft)
+static bool take_directive(const char *text, bool ok, struct case_builder *builder)
 {
-	struct case_record *record = &draft->execution.record;
+	struct case_record *record = &builder->execution.record;
 	const char *skip = after_nocase(text, "SKIP"), *todo = after_nocase(text, "TODO");
 	const char *time = text_after(text, "time=");
 
 	if (time) {
 		size_t len = strspn(time, "0123456789.,");
 
-		record->seconds = number_parse_seconds(arena_strndup(&draft->memory, time, len));
+		record->seconds = number_parse_seconds(arena_strndup(&builder->memory, time, len));
 		if (text_starts_with(skip_blanks(time + len), "ms"))
 			record->seconds = seconds_from_ms(record->seconds);
 		return true;
@@ -88,7 +88,7 @@ static bool take_directive(const char *text, bool ok, struct draft *draft)
 	} else {
 		return false;
 	}
-	record->message = draft_keep(draft, skip_blanks(text + strcspn(text, " \t")));
+	record->message = case_builder_keep(builder, skip_blanks(text + strcspn(text, " \t")));
 	return true;
 }
 
@@ -109,18 +109,18 @@ static void take_bats_time(char *name, struct case_record *record)
 	record->seconds = seconds_from_ms(known_real((double)ms));
 }
 
-void tap_line_describe(const struct tap_line *line, struct draft *draft)
+void tap_line_describe(const struct tap_line *line, struct case_builder *builder)
 {
 	const char *at = line->rest;
-	char *name = arena_bytes(&draft->memory, strlen(at) + 1);
+	char *name = arena_bytes(&builder->memory, strlen(at) + 1);
 	size_t len = 0;
 
-	draft->execution.record.status = line->ok ? CASE_PASSED : CASE_FAILED;
+	builder->execution.record.status = line->ok ? CASE_PASSED : CASE_FAILED;
 	if (*at == '-' && ends_word(at + 1))
 		at = skip_blanks(at + 1);
 	for (; *at; at++) {
 		if (*at == '#' && (!len || ascii_is_space(at[-1])) &&
-		    take_directive(skip_blanks(at + 1), line->ok, draft))
+		    take_directive(skip_blanks(at + 1), line->ok, builder))
 			break;
 		at += *at == '\\' && (at[1] == '\\' || at[1] == '#');
 		name[len++] = *at;
@@ -130,38 +130,38 @@ void tap_line_describe(const struct tap_line *line, struct draft *draft)
 	name[len] = '\0';
 	/* Unlike most, Bats puts no dash before a name. */
 	if (*line->rest != '-')
-		take_bats_time(name, &draft->execution.record);
-	draft->execution.record.name = text_or(name, NULL);
+		take_bats_time(name, &builder->execution.record);
+	builder->execution.record.name = text_or(name, NULL);
 }
 
 /* The text of a scalar on one line; NULL for none, and for the mark that opens a block. */
-static const char *scalar(struct draft *draft, const char *value)
+static const char *scalar(struct case_builder *builder, const char *value)
 {
 	size_t len = strlen(value);
 
 	if (len >= 2 && strchr("'\"`", *value) && value[len - 1] == *value)
-		return arena_strndup(&draft->memory, value + 1, len - 2);
+		return arena_strndup(&builder->memory, value + 1, len - 2);
 	if (len <= strlen("|2-") && strchr("|>~", *value))
 		return NULL;
-	return draft_keep(draft, value);
+	return case_builder_keep(builder, value);
 }
 
 /* Tells whether the key, having been taken, has no place among the details. */
-static bool take_key(struct tap_yaml *yaml, const char *text, struct draft *draft)
+static bool take_key(struct tap_yaml *yaml, const char *text, struct case_builder *builder)
 {
 	const char *colon = strchr(text, ':'), *value = colon ? skip_blanks(colon + 1) : "";
 
 	if (text_starts_with(text, "message:") || text_starts_with(text, "error:")) {
-		draft_add_text(draft, DRAFT_MESSAGE, scalar(draft, value));
+		case_builder_add_text(builder, DRAFT_MESSAGE, scalar(builder, value));
 		yaml->sink = DRAFT_MESSAGE;
 	} else if (text_starts_with(text, "duration_ms:")) {
-		draft->execution.record.seconds = seconds_from_ms(number_parse_seconds(value));
+		builder->execution.record.seconds = seconds_from_ms(number_parse_seconds(value));
 	} else if (text_starts_with(text, "location:")) {
-		yaml->location = scalar(draft, value);
+		yaml->location = scalar(builder, value);
 	} else if (text_starts_with(text, "type:")) {
-		yaml->is_suite = text_equals(scalar(draft, value), "suite");
+		yaml->is_suite = text_equals(scalar(builder, value), "suite");
 	} else if (text_starts_with(text, "failureType:")) {
-		yaml->sums_up = text_equals(scalar(draft, value), "subtestsFailed");
+		yaml->sums_up = text_equals(scalar(builder, value), "subtestsFailed");
 	} else {
 		yaml->is_process |= text_starts_with(text, "exitCode:");
 		yaml->killed |= text_starts_with(text, "signal:") && text_contains(value, "SIG");
@@ -170,20 +170,20 @@ static bool take_key(struct tap_yaml *yaml, const char *text, struct draft *draf
 	return true;
 }
 
-void tap_yaml_take(struct tap_yaml *yaml, const struct tap_line *line, struct draft *draft)
+void tap_yaml_take(struct tap_yaml *yaml, const struct tap_line *line, struct case_builder *builder)
 {
 	size_t kept_indent = line->indent - MIN(line->indent, yaml->indent);
 
 	if (*line->text && !kept_indent) {
 		yaml->sink = DRAFT_DETAILS;
-		if (take_key(yaml, line->text, draft))
+		if (take_key(yaml, line->text, builder))
 			return;
 	}
-	if (!case_status_is_bad(draft->execution.record.status))
+	if (!case_status_is_bad(builder->execution.record.status))
 		return;
-	draft_capture_into(draft, yaml->sink ? yaml->sink : DRAFT_DETAILS);
+	case_builder_capture_into(builder, yaml->sink ? yaml->sink : DRAFT_DETAILS);
 	for (size_t i = yaml->sink == DRAFT_MESSAGE ? 2 : 0; *line->text && i < kept_indent; i++)
-		draft_capture(draft, " ", 1);
-	draft_capture(draft, line->text, strlen(line->text));
-	draft_capture(draft, "\n", 1);
+		case_builder_capture(builder, " ", 1);
+	case_builder_capture(builder, line->text, strlen(line->text));
+	case_builder_capture(builder, "\n", 1);
 }

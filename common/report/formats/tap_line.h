@@ -18,18 +18,19 @@ struct tap_line {
 /* text ends at a NUL or a newline. */
 struct tap_line tap_line_parse(const char *text);
 
-/* Gives draft the name, status, reason and time of a test point. */
-void tap_line_describe(const struct tap_line *line, struct draft *draft);
+/* Gives builder the name, status, reason and time of a test point. */
+void tap_line_describe(const struct tap_line *line, struct case_builder *builder);
 
 /* Reads a YAML block without parsing it: only keys at its left edge count. Start zeroed. */
 struct tap_yaml {
 	size_t indent;
-	enum draft_text sink; /* For the lines under the last key. */
+	enum case_builder_text sink; /* For the lines under the last key. */
 	/* What Node's runner adds. */
 	bool is_suite, is_process, sums_up, killed;
 	const char *location;
 };
 
-void tap_yaml_take(struct tap_yaml *yaml, const struct tap_line *line, struct draft *draft);
+void tap_yaml_take(struct tap_yaml *yaml, const struct tap_line *line,
+		   struct case_builder *builder);
 
 #endif

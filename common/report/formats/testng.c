@@ -44,14 +44,14 @@ static void join_group(struct testng *testng, const struct xml_element *element)
 
 static void add_groups(struct testng *testng, const char *method, const char *listed)
 {
-	struct draft *draft = testng->xml.base.draft;
+	struct case_builder *builder = testng->xml.base.builder;
 	const struct buf *groups =
 		table_get(&testng->groups, method_key(testng, testng->classname.data, method));
 
 	for (size_t at = 0; groups && at < groups->len; at += strlen(groups->data + at) + 1)
-		draft_add_item(draft, DRAFT_LABELS, groups->data + at);
-	for (char *rest = arena_strdup(&draft->memory, listed); rest;)
-		draft_add_item(draft, DRAFT_LABELS, text_skip_space(strsep(&rest, ",")));
+		case_builder_add_item(builder, DRAFT_LABELS, groups->data + at);
+	for (char *rest = arena_strdup(&builder->memory, listed); rest;)
+		case_builder_add_item(builder, DRAFT_LABELS, text_skip_space(strsep(&rest, ",")));
 }
 
 /* They are whole, so a comma before three digits groups thousands. */
@@ -68,11 +68,11 @@ static struct maybe_real parse_milliseconds(const char *text)
 static void open_method(struct testng *testng, const struct xml_element *element)
 {
 	struct case_record *method = reader_open(&testng->xml.base);
-	struct draft *draft = testng->xml.base.draft;
+	struct case_builder *builder = testng->xml.base.builder;
 
-	method->name = draft_keep(draft, xml_attr(element, "name"));
-	method->classname = draft_keep(draft, testng->classname.data);
-	method->suite = draft_keep(draft, testng->test.data);
+	method->name = case_builder_keep(builder, xml_attr(element, "name"));
+	method->classname = case_builder_keep(builder, testng->classname.data);
+	method->suite = case_builder_keep(builder, testng->test.data);
 	method->seconds = parse_milliseconds(xml_attr(element, "duration-ms"));
 	method->status = outcome_status(outcomes, xml_attr(element, "status"));
 	method->synthetic = text_equals(xml_attr(element, "is-config"), "true");
@@ -89,7 +89,7 @@ static void open_method(struct testng *testng, const struct xml_element *element
 static void close_method(struct testng *testng)
 {
 	struct reader *reader = &testng->xml.base;
-	const struct case_record *method = &reader->draft->execution.record;
+	const struct case_record *method = &reader->builder->execution.record;
 	bool is_bad = case_status_is_bad(method->status);
 
 	if (method->synthetic && !is_bad) {
@@ -98,7 +98,7 @@ static void close_method(struct testng *testng)
 	}
 	if (testng->parameters.len) {
 		text_shorten(&testng->parameters, CASE_MAX_MESSAGE_BYTES);
-		draft_add_property(reader->draft, "parameters", testng->parameters.data);
+		case_builder_add_property(reader->builder, "parameters", testng->parameters.data);
 	}
 	/* A data provider's rows share a name, but a failure beside a pass is no flake. */
 	reader_choose_batch(reader,
@@ -108,11 +108,11 @@ static void close_method(struct testng *testng)
 
 static void open_detail(struct xml_reader *xml, const struct xml_element *element)
 {
-	struct draft *draft = xml->base.draft;
+	struct case_builder *builder = xml->base.builder;
 	const char *tag = element->name;
 
 	if (text_equals(tag, "exception"))
-		draft->execution.type = draft_keep(draft, xml_attr(element, "class"));
+		builder->execution.type = case_builder_keep(builder, xml_attr(element, "class"));
 	else if (text_equals(tag, "message"))
 		xml_reader_capture_into(xml, DRAFT_MESSAGE);
 	else if (text_equals(tag, "full-stacktrace") || text_equals(tag, "short-stacktrace"))
@@ -129,7 +129,7 @@ static void on_open(const struct xml_element *element, void *context)
 
 	if (text_equals(tag, "test-method")) {
 		open_method(testng, element);
-	} else if (reader->draft) {
+	} else if (reader->builder) {
 		open_detail(&testng->xml, element);
 	} else if (text_equals(tag, "class")) {
 		buf_set(&testng->classname, name);
@@ -156,13 +156,13 @@ static void add_parameter(struct buf *parameters, const char *value)
 static void on_close(const char *name, void *context)
 {
 	struct testng *testng = context;
-	struct draft *draft = testng->xml.base.draft;
+	struct case_builder *builder = testng->xml.base.builder;
 
 	if (text_equals(name, "test-method"))
 		close_method(testng);
-	else if (draft && text_equals(name, "line"))
-		draft_add_text(draft, DRAFT_OUT, xml_reader_value(&testng->xml));
-	else if (draft && text_equals(name, "value"))
+	else if (builder && text_equals(name, "line"))
+		case_builder_add_text(builder, DRAFT_OUT, xml_reader_value(&testng->xml));
+	else if (builder && text_equals(name, "value"))
 		add_parameter(&testng->parameters, xml_reader_value(&testng->xml));
 	else if (text_equals(name, "suite"))
 		forget_groups(testng);
@@ -182,7 +182,7 @@ static int testng_read(struct source *source, struct report *report, struct erro
 	return reader_finish(&testng.xml.base, rc, err);
 }
 
-static bool testng_detect(const struct report_head *head)
+static bool testng_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "testng-results");
 }

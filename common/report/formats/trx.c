@@ -26,7 +26,7 @@ struct trx {
 
 	bool in_run_error, aborted;
 	struct buf run_error;
-	struct draft joined;
+	struct case_builder joined;
 };
 
 static const struct outcome outcomes[] = {
@@ -74,7 +74,8 @@ static void open_result(struct trx *trx, const struct xml_element *element)
 	struct reader *reader = &trx->xml.base;
 	const char *outcome = xml_attr(element, "outcome"), *id = xml_attr(element, "testId");
 	const char *name = xml_attr(element, "testName");
-	const struct case_record *parent = reader->draft ? &reader->draft->execution.record : NULL;
+	const struct case_record *parent =
+		reader->builder ? &reader->builder->execution.record : NULL;
 	const char *parent_name = parent ? parent->name : NULL;
 	/* A row of data is defined by its parent. */
 	bool is_row = parent &&
@@ -83,7 +84,7 @@ static void open_result(struct trx *trx, const struct xml_element *element)
 	struct case_record *result = reader_open(reader);
 
 	*VECTOR_PUSH(trx->open_ids) = defined_by;
-	result->name = text_or(draft_keep(reader->draft, name), parent_name);
+	result->name = text_or(case_builder_keep(reader->builder, name), parent_name);
 	result->status = outcome_status(outcomes, outcome);
 	result->seconds = parse_duration(xml_attr(element, "duration"));
 	trx->aborted |=
@@ -95,7 +96,7 @@ static void close_result(struct trx *trx)
 {
 	struct reader *reader = &trx->xml.base;
 	uint64_t id = trx->open_ids.items[--trx->open_ids.count];
-	bool is_bad = case_status_is_bad(reader->draft->execution.record.status);
+	bool is_bad = case_status_is_bad(reader->builder->execution.record.status);
 
 	if (!reader_cases_inside(reader) || (is_bad && !reader_bad_inside(reader)))
 		reader_defer(reader, id);
@@ -119,7 +120,8 @@ static void open_in_result(struct trx *trx, const struct xml_element *element)
 	else if (text_equals(tag, "StdErr"))
 		xml_reader_capture_into(xml, DRAFT_ERR);
 	else if (text_equals(tag, "ResultFile"))
-		draft_add_item(xml->base.draft, DRAFT_ATTACHMENTS, xml_attr(element, "path"));
+		case_builder_add_item(xml->base.builder, DRAFT_ATTACHMENTS,
+				      xml_attr(element, "path"));
 }
 
 static void describe(struct trx *trx, char part, const char *text, size_t len)
@@ -216,19 +218,19 @@ static const char *apply_description(struct trx *trx, size_t entry)
 {
 	const char *at = table_key(&trx->descriptions, entry), *classname = NULL, *key = NULL;
 	const char *end = at + table_key_len(&trx->descriptions, entry);
-	struct draft *draft = &trx->joined;
+	struct case_builder *builder = &trx->joined;
 
 	for (; at < end; at += strlen(at) + 1) {
 		char part = *at++;
 
 		if (part == PART_ASSEMBLY) {
-			draft->execution.record.suite = dotnet_file_name(at);
+			builder->execution.record.suite = dotnet_file_name(at);
 			reader_choose_batch(&trx->xml.base, at);
 		}
 		if (part == PART_LABEL)
-			draft_add_item(draft, DRAFT_LABELS, at);
+			case_builder_add_item(builder, DRAFT_LABELS, at);
 		if (part == PART_VALUE)
-			dotnet_add_trait(draft, key, at);
+			dotnet_add_trait(builder, key, at);
 		classname = part == PART_CLASS ? at : classname;
 		key = part == PART_KEY ? at : NULL;
 	}
@@ -239,19 +241,19 @@ static void join(struct execution *execution, uint64_t id, void *context)
 {
 	struct trx *trx = context;
 	const struct definition wanted = { .id = id }, *definition = NULL;
-	struct draft *draft = &trx->joined;
+	struct case_builder *builder = &trx->joined;
 	const char *classname = NULL;
 
 	if (trx->definitions.count)
 		definition = bsearch(&wanted, trx->definitions.items, trx->definitions.count,
 				     sizeof(wanted), by_id);
-	draft->execution = *execution;
+	builder->execution = *execution;
 	if (definition)
 		classname = apply_description(trx, definition->description);
-	dotnet_set_names(draft, classname, execution->record.name);
-	draft_complete(draft)->record.attachments = execution->record.attachments;
-	reader_add(&trx->xml.base, &draft->execution);
-	draft_reset(draft);
+	dotnet_set_names(builder, classname, execution->record.name);
+	case_builder_complete(builder)->record.attachments = execution->record.attachments;
+	reader_add(&trx->xml.base, &builder->execution);
+	case_builder_reset(builder);
 }
 
 static void end_run(struct trx *trx)
@@ -279,7 +281,7 @@ static void on_open(const struct xml_element *element, void *context)
 
 	if (is_result(element->name))
 		open_result(trx, element);
-	else if (trx->xml.base.draft)
+	else if (trx->xml.base.builder)
 		open_in_result(trx, element);
 	else if (trx->in_definitions)
 		open_in_definitions(trx, element);
@@ -295,7 +297,7 @@ static void on_close(const char *name, void *context)
 
 	if (is_result(name))
 		close_result(trx);
-	else if (trx->xml.base.draft)
+	else if (trx->xml.base.builder)
 		return;
 	else if (trx->in_definitions)
 		close_in_definitions(trx, name);
@@ -316,11 +318,11 @@ static int trx_read(struct source *source, struct report *report, struct error *
 	free(trx.definitions.items);
 	buf_release(&trx.description);
 	buf_release(&trx.run_error);
-	draft_release(&trx.joined);
+	case_builder_release(&trx.joined);
 	return reader_finish(&trx.xml.base, rc, err);
 }
 
-static bool trx_detect(const struct report_head *head)
+static bool trx_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "TestRun");
 }

@@ -19,20 +19,20 @@ static struct case_record *open_case(struct xunit *xunit)
 	struct case_record *record = reader_open(&xunit->xml.base);
 
 	xunit->case_depth = xunit->depth;
-	record->suite = draft_keep(xunit->xml.base.draft, xunit->assembly.data);
+	record->suite = case_builder_keep(xunit->xml.base.builder, xunit->assembly.data);
 	return record;
 }
 
 static void open_test(struct xunit *xunit, const struct xml_element *element)
 {
 	struct case_record *test = open_case(xunit);
-	struct draft *draft = xunit->xml.base.draft;
+	struct case_builder *builder = xunit->xml.base.builder;
 
-	dotnet_set_names(draft, xml_attr(element, "type"),
+	dotnet_set_names(builder, xml_attr(element, "type"),
 			 text_or(xml_attr(element, "name"), xml_attr(element, "method")));
 	test->status = outcome_status(outcomes, xml_attr(element, "result"));
 	test->seconds = number_parse_seconds(xml_attr(element, "time"));
-	test->file = draft_keep(draft, xml_attr(element, "source-file"));
+	test->file = case_builder_keep(builder, xml_attr(element, "source-file"));
 	number_parse_int(xml_attr(element, "source-line"), &test->line);
 }
 
@@ -40,21 +40,23 @@ static void open_test(struct xunit *xunit, const struct xml_element *element)
 static void open_stray(struct xunit *xunit, const struct xml_element *element)
 {
 	struct case_record *stray = open_case(xunit);
-	struct draft *draft = xunit->xml.base.draft;
+	struct case_builder *builder = xunit->xml.base.builder;
 
-	stray->classname = draft_keep(draft, xml_attr(element, "name"));
-	stray->name = text_or(draft_keep(draft, xml_attr(element, "type")), READER_OUTSIDE_TESTS);
+	stray->classname = case_builder_keep(builder, xml_attr(element, "name"));
+	stray->name = text_or(case_builder_keep(builder, xml_attr(element, "type")),
+			      READER_OUTSIDE_TESTS);
 	stray->status = CASE_ERRORED;
 	stray->synthetic = true;
 }
 
 static void open_detail(struct xml_reader *xml, const struct xml_element *element)
 {
-	struct draft *draft = xml->base.draft;
+	struct case_builder *builder = xml->base.builder;
 	const char *tag = element->name;
 
 	if (text_equals(tag, "failure"))
-		draft->execution.type = draft_keep(draft, xml_attr(element, "exception-type"));
+		builder->execution.type =
+			case_builder_keep(builder, xml_attr(element, "exception-type"));
 	else if (text_equals(tag, "message") || text_equals(tag, "reason"))
 		xml_reader_capture_into(xml, DRAFT_MESSAGE);
 	else if (text_equals(tag, "stack-trace"))
@@ -62,9 +64,9 @@ static void open_detail(struct xml_reader *xml, const struct xml_element *elemen
 	else if (text_equals(tag, "output"))
 		xml_reader_capture_into(xml, DRAFT_OUT);
 	else if (text_equals(tag, "trait"))
-		dotnet_add_trait(draft, xml_attr(element, "name"), xml_attr(element, "value"));
+		dotnet_add_trait(builder, xml_attr(element, "name"), xml_attr(element, "value"));
 	else if (text_equals(tag, "attachment"))
-		draft_add_item(draft, DRAFT_ATTACHMENTS, xml_attr(element, "name"));
+		case_builder_add_item(builder, DRAFT_ATTACHMENTS, xml_attr(element, "name"));
 }
 
 static void on_open(const struct xml_element *element, void *context)
@@ -112,15 +114,15 @@ static int xunit_read(struct source *source, struct report *report, struct error
 }
 
 /* Maven's descriptors and Windows's manifests have a root named assembly too. */
-static bool xunit_detect(const struct report_head *head)
+static bool xunit_detect(const struct file_head *head)
 {
 	const char *child;
 
 	if (!text_equals(head->root, "assembly"))
 		return text_equals(head->root, "assemblies");
-	child = head_first_child(head);
-	return head_tag_may_have(head->root_at, "total") ||
-	       head_tag_may_have(head->root_at, "test-framework") ||
+	child = file_head_first_child(head);
+	return file_head_tag_may_have(head->root_at, "total") ||
+	       file_head_tag_may_have(head->root_at, "test-framework") ||
 	       text_starts_with(child, "<collection") || text_starts_with(child, "<class ");
 }
 

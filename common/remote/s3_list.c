@@ -1,4 +1,4 @@
-#include "remote/s3_catalog.h"
+#include "remote/s3_list.h"
 
 #include "base/path.h"
 #include "base/table.h"
@@ -7,7 +7,7 @@
 
 struct survey {
 	struct s3 *s3;
-	struct catalog *catalog;
+	struct artifact_list *list;
 	const char *pattern;
 	int64_t attempt; /* What {attempt} stands for; 0 if it is absent or each key is to say. */
 	bool any_attempt;
@@ -19,7 +19,7 @@ struct survey {
 static int fill(struct buf *out, const char *pattern, const struct survey *survey, int64_t attempt,
 		struct error *err)
 {
-	struct origin origin = survey->catalog->run;
+	struct origin origin = survey->list->run;
 
 	origin.attempt = attempt;
 	buf_clear(out);
@@ -41,21 +41,21 @@ static bool is_under(const char *key, const struct survey *survey)
 
 static void add_item(struct survey *survey, const struct s3_object *object, int64_t attempt)
 {
-	struct catalog *catalog = survey->catalog;
+	struct artifact_list *list = survey->list;
 	const char *prefix = buf_text(&survey->prefix);
-	const char *key = arena_strdup(&catalog->memory, object->key);
+	const char *key = arena_strdup(&list->memory, object->key);
 	const char *rest = key + survey->prefix.len;
-	struct item *item = VECTOR_PUSH(catalog->items);
+	struct item *item = VECTOR_PUSH(list->items);
 
 	*item = (struct item){ .store = STORE_S3,
 			       .name = path_base(key),
-			       .origin = catalog->run,
+			       .origin = list->run,
 			       .bytes = object->bytes,
 			       .key = key,
 			       .place =
 				       *rest == '/' ? rest + 1 : key + (path_base(prefix) - prefix),
-			       .etag = arena_strdup(&catalog->memory, object->etag) };
-	item->origin.attempt = attempt ? attempt : names_attempt(key);
+			       .etag = arena_strdup(&list->memory, object->etag) };
+	item->origin.attempt = attempt ? attempt : artifact_name_attempt(key);
 }
 
 static int take_object(const struct s3_object *object, void *context, struct error *err)
@@ -70,7 +70,7 @@ static int take_object(const struct s3_object *object, void *context, struct err
 	if (fill(&survey->prefix, survey->pattern, survey, attempt, err) < 0)
 		return -1;
 	/* A key that ends in a slash stands for a folder. */
-	if (!*name || !is_under(object->key, survey) || !catalog_wants(survey->catalog, name) ||
+	if (!*name || !is_under(object->key, survey) || !artifact_list_wants(survey->list, name) ||
 	    !table_insert(&survey->keys, object->key))
 		return 0;
 	if (survey->keys.count > S3_MAX_OBJECTS)
@@ -82,27 +82,28 @@ static int take_object(const struct s3_object *object, void *context, struct err
 
 static int list_under(struct survey *survey, const char *pattern, struct error *err)
 {
-	size_t count_before = survey->catalog->items.count;
+	size_t count_before = survey->list->items.count;
 
 	if (fill(&survey->listed, pattern, survey, survey->attempt, err) == 0 &&
 	    s3_list(survey->s3, buf_text(&survey->listed), take_object, survey, err) == 0)
 		return 0;
-	survey->catalog->items.count = count_before;
+	survey->list->items.count = count_before;
 	return error_set(err, "cannot list " S3_SCHEME "%s/%s: %s", s3_bucket(survey->s3),
 			 buf_text(&survey->listed), err->message);
 }
 
-int s3_catalog(struct s3 *s3, const char *prefix, struct catalog *catalog, struct error *err)
+int s3_list_artifacts(struct s3 *s3, const char *prefix, struct artifact_list *list,
+		      struct error *err)
 {
-	struct survey survey = { .s3 = s3, .catalog = catalog, .pattern = prefix };
+	struct survey survey = { .s3 = s3, .list = list, .pattern = prefix };
 	const char *attempt_at = strstr(prefix, PLACEHOLDER_ATTEMPT);
-	int64_t last = catalog->run.attempt;
+	int64_t last = list->run.attempt;
 	int rc = 0;
 
 	if (!attempt_at) {
 		rc = list_under(&survey, prefix, err);
 	} else if (last) {
-		int64_t first = catalog->selection->only_attempt ? last : 1;
+		int64_t first = list->selection->only_attempt ? last : 1;
 
 		for (survey.attempt = last; rc == 0 && survey.attempt >= first; survey.attempt--)
 			rc = list_under(&survey, prefix, err);
