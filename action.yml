@@ -181,7 +181,7 @@ runs:
     - name: Find the tools
       id: tools
       shell: sh
-      run: exec sh "$GITHUB_ACTION_PATH/scripts/action-tools"
+      run: exec sh "$GITHUB_ACTION_PATH/scripts/action/tools"
       env:
         INPUT_INSTALL_ONLY: ${{ inputs.install-only }}
 
@@ -189,7 +189,7 @@ runs:
       id: history
       if: ${{ steps.tools.outputs.report == 'true' && inputs.history != 'false' }}
       shell: sh
-      run: exec sh "$GITHUB_ACTION_PATH/scripts/action-history"
+      run: exec sh "$GITHUB_ACTION_PATH/scripts/action/history"
       env:
         INPUT_BASE_BRANCH: ${{ inputs.base-branch }}
         INPUT_HISTORY: ${{ inputs.history }}
@@ -213,7 +213,7 @@ runs:
       id: report
       if: ${{ steps.tools.outputs.report == 'true' }}
       shell: sh
-      run: exec sh "$GITHUB_ACTION_PATH/scripts/action-report"
+      run: exec sh "$GITHUB_ACTION_PATH/scripts/action/report"
       env:
         GH_TOKEN: ${{ inputs.token }}
         HISTORY_FILE: ${{ steps.history.outputs.file }}

@@ -1,8 +1,8 @@
 # Files that go into the library as strings: page.css becomes asset_page_css. Each has an object of
 # its own, so that a tool holds only those that it uses.
 
-ASSETS := $(addprefix common/,render/page.html render/page.css render/page.js coverage/analyse.py) \
-	scripts/pytest_testpipe.py scripts/coverage_startup.py
+ASSETS := $(addprefix common/,render/page.html render/page.css render/page.js coverage/analyse.py \
+	runner/pytest_testpipe.py runner/coverage_startup.py)
 
 $(LIBRARY): $(ASSETS:%=$(BUILD)/assets/%.o)
 

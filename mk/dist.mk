@@ -14,7 +14,7 @@ $(BUILD)/testpipe: $(BUILD)/obj/testpipe.o
 	$(call link)
 
 # A static library shows its inner names too, such as jansson's utf8_encode(), so ours are hidden.
-$(BUILD)/obj/testpipe.o: $(BUILD)/obj/mk/multicall.o $(TOOLS:%=$(BUILD)/obj/multicall/%.o) $(LIBRARY)
+$(BUILD)/obj/testpipe.o: $(BUILD)/obj/scripts/release/multicall.o $(TOOLS:%=$(BUILD)/obj/multicall/%.o) $(LIBRARY)
 	@$(LD) -r -o $@ $^
 	@$(OBJCOPY) --keep-global-symbol=main $@
 
@@ -22,8 +22,8 @@ test-programs: $(BUILD)/testpipe
 
 tool_main = $(subst -,_,$(1))_main
 
-$(BUILD)/obj/mk/multicall.o: $(TOOLS:%=cmd/%.c)
-$(BUILD)/obj/mk/multicall.o $(BUILD)/lint/mk/multicall.tidy: ALL_CPPFLAGS += \
+$(BUILD)/obj/scripts/release/multicall.o: $(TOOLS:%=cmd/%.c)
+$(BUILD)/obj/scripts/release/multicall.o $(BUILD)/lint/scripts/release/multicall.tidy: ALL_CPPFLAGS += \
 	-D'EACH_TOOL(X)=$(foreach tool,$(sort $(TOOLS)),X("$(tool)",$(call tool_main,$(tool))))'
 
 $(BUILD)/obj/multicall/%.o: $(BUILD)/obj/cmd/%.o
@@ -31,7 +31,7 @@ $(BUILD)/obj/multicall/%.o: $(BUILD)/obj/cmd/%.o
 	@$(OBJCOPY) --redefine-sym main=$(call tool_main,$*) $< $@
 
 $(DIST_LIBRARIES)/NOTICES:
-	scripts/dist-libraries $(DIST_LIBRARIES) $(DIST_SOURCES)
+	scripts/release/dist-libraries $(DIST_LIBRARIES) $(DIST_SOURCES)
 
 dist_libraries = $(abspath $(DIST_LIBRARIES))
 # musl gives a thread the stack that the program asks for here, else only 128 KiB.
@@ -42,10 +42,10 @@ DIST_SETTINGS = BUILD=$(DIST_BUILD) CC=$(dist_libraries)/bin/cc PKG_CONFIG=true 
 	PACKAGE_LIBS='-lcurl -larchive -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
 
 ifeq ($(BUILD),$(DIST_BUILD))
-$(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/mk/short-copy.o
+$(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/scripts/release/short-copy.o
 $(BUILD)/testpipe: ALL_LDFLAGS += -Wl,--wrap=memcpy
 # It must not call itself, and it runs before the stack's canary is set up.
-$(BUILD)/obj/mk/short-copy.o: ALL_CFLAGS += -fno-builtin -fno-stack-protector
+$(BUILD)/obj/scripts/release/short-copy.o: ALL_CFLAGS += -fno-builtin -fno-stack-protector
 
 $(TOOLS:%=$(BUILD)/bin/%): $(BUILD)/testpipe
 	@mkdir -p $(@D)
@@ -58,7 +58,7 @@ dist: $(DIST_LIBRARIES)/NOTICES
 	@rm -rf $(DIST_TREE)
 	@$(MAKE) --no-print-directory $(DIST_SETTINGS) DESTDIR= PREFIX=$(DIST_TREE) \
 		$(DIST_BUILD)/testpipe install
-	@scripts/dist-pack $(DIST_BUILD)/testpipe $(DIST_TREE) $(DIST_LIBRARIES)/NOTICES
+	@scripts/release/dist-pack $(DIST_BUILD)/testpipe $(DIST_TREE) $(DIST_LIBRARIES)/NOTICES
 
 check-dist: dist test-programs
-	PYTHON=$(PYTHON) TESTPIPE_BUILD=$(abspath $(BUILD)) scripts/check-dist $(DIST_TREE) $(PYTEST_FLAGS)
+	PYTHON=$(PYTHON) TESTPIPE_BUILD=$(abspath $(BUILD)) scripts/release/check-dist $(DIST_TREE) $(PYTEST_FLAGS)

@@ -54,7 +54,7 @@ INSTALLED_PROGRAMS = $(foreach tool,$(TOOLS),$(BUILD)/bin/$(tool):bin/$(tool)) \
 	scripts/check-disabled-tests:bin/check-disabled-tests
 INSTALLED_DATA = $(foreach file,$(GENERATED),$(BUILD)/share/$(file):share/$(file)) \
 	$(foreach file,LICENSE $(wildcard docs/*.md),$(file):share/doc/testpipe/$(notdir $(file))) \
-	scripts/pytest_testpipe.py:share/testpipe/pytest_testpipe.py
+	common/runner/pytest_testpipe.py:share/testpipe/pytest_testpipe.py
 
 define install_each
 	@for entry in $(2); do \

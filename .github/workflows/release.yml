@@ -51,5 +51,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           gh auth setup-git
-          tag=$(scripts/dist-tag origin)
+          tag=$(scripts/release/dist-tag origin)
           gh release create "$tag" --verify-tag --generate-notes dist/*.tar.gz*

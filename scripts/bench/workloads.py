@@ -15,7 +15,7 @@ from pathlib import Path
 
 from measure import BenchError
 
-SCRIPTS = Path(__file__).resolve().parents[1]
+SCRIPTS = Path(__file__).resolve().parent
 # make-workload spreads its cases evenly over this many configurations.
 CONFIGS = 4
 # Raise it when a workload that is made here changes, so that kept ones are not used.

@@ -86,8 +86,8 @@ def use_action(id, **inputs):
 
 def _lay_out_actions():
     """Gives act's arguments for the two actions. A test may have put files in action/."""
-    Path("action/scripts").mkdir(parents=True, exist_ok=True)
-    for path in [ROOT / "action.yml", *ROOT.glob("scripts/action-*")]:
+    Path("action/scripts/action").mkdir(parents=True, exist_ok=True)
+    for path in [ROOT / "action.yml", *ROOT.glob("scripts/action/*")]:
         shutil.copy(path, "action" / path.relative_to(ROOT))
     for name, script in CACHE_SCRIPTS.items():
         env = {"CACHE": str(Path("cache").resolve()), "FILE": "${{ inputs.path }}",

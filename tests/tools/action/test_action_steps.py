@@ -15,7 +15,7 @@ from workflow import DEFINITION
 
 INPUTS = DEFINITION["inputs"]
 STEPS = DEFINITION["runs"]["steps"]
-SCRIPTS = {re.search(r"scripts/([\w-]+)", step["run"])[1]: step for step in STEPS if "run" in step}
+SCRIPTS = {re.search(r"scripts/action/([\w-]+)", step["run"])[1]: step for step in STEPS if "run" in step}
 
 
 def variable(input):
@@ -30,13 +30,13 @@ def test_every_input_reaches_a_script_through_a_variable_of_its_name():
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_a_script_reads_exactly_the_inputs_that_its_step_passes(script):
-    read = set(re.findall(r"\$\{?(INPUT_[A-Z0-9_]+)", (ROOT / "scripts" / script).read_text()))
+    read = set(re.findall(r"\$\{?(INPUT_[A-Z0-9_]+)", (ROOT / "scripts/action" / script).read_text()))
     assert read == {name for name in SCRIPTS[script]["env"] if name.startswith("INPUT_")}
     assert "${{" not in SCRIPTS[script]["run"]
 
 
 def test_the_script_gives_the_tools_only_options_that_they_have():
-    text = (ROOT / "scripts/action-report").read_text().replace("\\\n", " ")
+    text = (ROOT / "scripts/action/report").read_text().replace("\\\n", " ")
     calls = re.findall(rf"(?:tool |/)({'|'.join(manual.TOOLS)})\b(.*)", text)
     used = {(tool, f"--{name}") for tool, rest in calls
             for name in re.findall(r"\(option ([\w-]+)", rest)}
@@ -67,7 +67,7 @@ def run_step(script, env, command=("sh",), action=ROOT):
                        "INPUT_BASE_BRANCH": "main", "GITHUB_ACTIONS": "true", "RUNNER_TEMP": here,
                        "GITHUB_OUTPUT": here / "output", "GITHUB_STEP_SUMMARY": here / "summary",
                        **env})
-    result = Result(subprocess.run([*command, action / "scripts" / script], env=env, timeout=120,
+    result = Result(subprocess.run([*command, action / "scripts/action" / script], env=env, timeout=120,
                                    stdin=subprocess.DEVNULL, capture_output=True))
     return result, dict(line.split("=", 1) for line in Path("output").read_text().splitlines())
 
@@ -94,7 +94,7 @@ TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIG
     ({**TRIGGERED, "TRIGGER_REPOSITORY": "fork/widgets"}, False),
 ])
 def test_history_takes_only_runs_of_the_base_branch(env, recorded):
-    result, outputs = run_step("action-history", {**PUSH, **env})
+    result, outputs = run_step("history", {**PUSH, **env})
     assert result.status == 0 and outputs["key"].startswith(outputs["key-prefix"])
     assert ("record" in outputs) == recorded
 
@@ -119,9 +119,9 @@ def test_the_steps_need_only_busybox(busybox):
         run.add_artifact("test-docs", zip_of({"junit.xml": '<testsuite name="docs">'
                                               '<testcase name="builds"/></testsuite>'}))
         env = {**PUSH, **github.env(run), "PATH": path}
-        found = run_step("action-tools", env, command, action)[1]
-        history = run_step("action-history", env, command, action)[1]
-        result, outputs = run_step("action-report", {
+        found = run_step("tools", env, command, action)[1]
+        history = run_step("history", env, command, action)[1]
+        result, outputs = run_step("report", {
             **env, "TOOLS_BIN": found["bin"], "HISTORY_FILE": history["file"],
             "HISTORY_RECORD": history["record"], "INPUT_HISTORY_DAYS": 36500,
             "INPUT_ARTIFACTS": "test-*", "INPUT_FILES": "out/**/*.xml"}, command, action)

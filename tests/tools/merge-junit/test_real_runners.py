@@ -76,7 +76,7 @@ def run_pytest(*args):
     write("pytest.ini", "[pytest]\n")
     write("unit_tests/test_cart.py", PYTHON_TESTS)
     return call(sys.executable, "-m", "pytest", "--junitxml=out/junit.xml", *args,
-                PYTHONPATH=ROOT / "scripts", PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+                PYTHONPATH=ROOT / "common/runner", PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
 
 
 WITH_FOLDERS = ("-p", "pytest_testpipe", "--testpipe-dirs=out/tests")

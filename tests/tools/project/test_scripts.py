@@ -111,7 +111,7 @@ class TestReleaseTag:
         self.build("first")
 
     def test_carries_the_programs_and_no_branch_does(self):
-        assert run(SCRIPTS / "dist-tag", "remote").text == "v1.2.3\n"
+        assert run(SCRIPTS / "release/dist-tag", "remote").text == "v1.2.3\n"
         assert self.git("-C", "remote", "for-each-ref", "--format=%(refname)").split() == [
             "refs/tags/v1", "refs/tags/v1.2.3"]
         assert self.git("-C", "remote", "ls-tree", "v1", "dist/aarch64/testpipe")[:6] == "100755"
@@ -119,13 +119,13 @@ class TestReleaseTag:
         assert self.git("status", "--porcelain") == ""
 
     def test_is_never_replaced(self):
-        run(SCRIPTS / "dist-tag", "remote", check=True)
+        run(SCRIPTS / "release/dist-tag", "remote", check=True)
         self.build("second")
-        assert run(SCRIPTS / "dist-tag", "remote").status != 0
+        assert run(SCRIPTS / "release/dist-tag", "remote").status != 0
         assert self.git("-C", "remote", "show", "v1:dist/x86_64/testpipe").endswith("first")
 
     def test_is_refused_for_a_wrong_checksum(self):
         write("dist/testpipe-1.2.3-linux-aarch64.tar.gz.sha256",
               f"{0:064}  testpipe-1.2.3-linux-aarch64.tar.gz\n")
-        assert run(SCRIPTS / "dist-tag", "remote").status != 0
+        assert run(SCRIPTS / "release/dist-tag", "remote").status != 0
         assert self.git("-C", "remote", "tag") == ""

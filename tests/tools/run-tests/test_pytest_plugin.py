@@ -12,7 +12,7 @@ from harness import BIN, ROOT, SANITIZED, run, shell, stream, write
 from running import (NO_AUTOLOAD, Report, pytest_command, run_pytest, with_both_pytests,
                      write_tests)
 
-PLUGIN = ROOT / "scripts/pytest_testpipe.py"
+PLUGIN = ROOT / "common/runner/pytest_testpipe.py"
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the plugin is not C")
 
