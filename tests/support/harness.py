@@ -125,6 +125,13 @@ def extra_program(program):
     return shutil.which(program, path=folder) if folder else None
 
 
+def npm_package(name):
+    """The node_modules that holds a package, in TESTPIPE_NPM: a folder that npm installed into."""
+    folder = os.environ.get("TESTPIPE_NPM")
+    modules = Path(folder or "", "node_modules")
+    return found_or_skip(folder and (modules / name).is_dir() and modules, f"npm's {name}")
+
+
 def found_or_skip(found, what):
     if not found:
         if os.environ.get("TESTPIPE_REQUIRE_ALL"):
