@@ -15,7 +15,8 @@ from workflow import DEFINITION
 
 INPUTS = DEFINITION["inputs"]
 STEPS = DEFINITION["runs"]["steps"]
-SCRIPTS = {re.search(r"scripts/action/([\w-]+)", step["run"])[1]: step for step in STEPS if "run" in step}
+SCRIPTS = {re.search(r"scripts/action/([\w-]+)", step["run"])[1]: step
+           for step in STEPS if "run" in step}
 
 
 def variable(input):
@@ -30,7 +31,8 @@ def test_every_input_reaches_a_script_through_a_variable_of_its_name():
 
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_a_script_reads_exactly_the_inputs_that_its_step_passes(script):
-    read = set(re.findall(r"\$\{?(INPUT_[A-Z0-9_]+)", (ROOT / "scripts/action" / script).read_text()))
+    text = (ROOT / "scripts/action" / script).read_text()
+    read = set(re.findall(r"\$\{?(INPUT_[A-Z0-9_]+)", text))
     assert read == {name for name in SCRIPTS[script]["env"] if name.startswith("INPUT_")}
     assert "${{" not in SCRIPTS[script]["run"]
 
@@ -67,7 +69,8 @@ def run_step(script, env, command=("sh",), action=ROOT):
                        "INPUT_BASE_BRANCH": "main", "GITHUB_ACTIONS": "true", "RUNNER_TEMP": here,
                        "GITHUB_OUTPUT": here / "output", "GITHUB_STEP_SUMMARY": here / "summary",
                        **env})
-    result = Result(subprocess.run([*command, action / "scripts/action" / script], env=env, timeout=120,
+    path = action / "scripts/action" / script
+    result = Result(subprocess.run([*command, path], env=env, timeout=120,
                                    stdin=subprocess.DEVNULL, capture_output=True))
     return result, dict(line.split("=", 1) for line in Path("output").read_text().splitlines())
 
