@@ -1,120 +1,101 @@
 /*
- * The form is a struct plain, room for the lists' arrays, and the strings, padded to align the
- * next. It holds what a reader fills in, and none of what report_add() sets.
+ * The members follow each other in the order of their fields. A text stands behind a byte that says
+ * whether it is known. A list is its count, then aligned room for its array, then its items.
  */
 #include "report/case_pack.h"
 
-#define AT(member) offsetof(struct execution, member)
+/* A list of strings is packed as rows that have one text each. */
+static const struct field text_field = { .kind = FIELD_TEXT };
+static const struct record_type text_row = { NULL, NULL, sizeof(char *), &text_field, 1 };
 
-/* clang-format off */
-static const size_t text_offsets[] = {
-	AT(record.name), AT(record.classname), AT(record.file), AT(record.suite),
-	AT(record.message), AT(record.details), AT(record.node_id), AT(record.reported_file),
-	AT(type), AT(out), AT(err),
-};
-
-/* A property is two strings, as an item of the other lists is one. */
-static const struct {
-	size_t offset, width;
-} lists[] = {
-	{ AT(record.markers), 1 }, { AT(record.labels), 1 }, { AT(record.attachments), 1 },
-	{ AT(record.properties), 2 },
-};
-/* clang-format on */
-
-struct plain {
-	struct maybe_real seconds;
-	int64_t line;
-	uint32_t text_lens[ARRAY_LEN(text_offsets)]; /* With the NUL; 0 for an unknown text. */
-	uint16_t list_counts[ARRAY_LEN(lists)];
-	uint8_t status;
-	bool retried, synthetic, xfail, inferred;
-};
-
-static size_t padding(size_t bytes)
+static size_t member_size(const struct record_type *type, size_t i)
 {
-	return -bytes % _Alignof(struct plain);
+	return (i + 1 < type->field_count ? type->fields[i + 1].offset : type->size) -
+	       type->fields[i].offset;
 }
 
-static const char *text_at(const void *base, size_t offset)
+static void add_text(struct buf *out, const char *text)
 {
-	const char *text;
+	buf_putc(out, text != NULL);
+	if (text)
+		buf_add(out, text, strlen(text) + 1);
+}
 
-	memcpy(&text, (const char *)base + offset, sizeof(text));
+static const char *take_text(char **at)
+{
+	const char *text = *(*at)++ ? *at : NULL;
+
+	*at += text ? strlen(text) + 1 : 0;
 	return text;
 }
 
-static struct rows list_at(const struct execution *execution, size_t which)
+static void add_members(struct buf *out, const struct record_type *type, const char *record)
 {
-	return field_rows((const char *)execution + lists[which].offset);
+	for (size_t i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+		const void *member = record + field->offset;
+
+		if (field->kind == FIELD_TEXT) {
+			add_text(out, *(const char *const *)member);
+		} else if (field->kind == FIELD_TEXTS || field->kind == FIELD_ROWS) {
+			const struct record_type *row = field->inner ? field->inner : &text_row;
+			struct rows list = field_rows(member);
+			uint16_t count = (uint16_t)MIN(list.count, REPORT_MAX_LIST_ITEMS);
+
+			buf_add(out, &count, sizeof(count));
+			if (count)
+				buf_repeat(out, 0, -out->len % sizeof(int64_t) + count * row->size);
+			for (size_t j = 0; j < count; j++)
+				add_members(out, row, (const char *)list.items + j * row->size);
+		} else if (field->kind == FIELD_GROUP) {
+			add_members(out, field->inner, member);
+		} else {
+			buf_add(out, member, member_size(type, i));
+		}
+	}
+}
+
+static void take_members(char **at, const struct record_type *type, char *record)
+{
+	for (size_t i = 0; i < type->field_count; i++) {
+		const struct field *field = &type->fields[i];
+		void *member = record + field->offset;
+
+		if (field->kind == FIELD_TEXT) {
+			*(const char **)member = take_text(at);
+		} else if (field->kind == FIELD_TEXTS || field->kind == FIELD_ROWS) {
+			const struct record_type *row = field->inner ? field->inner : &text_row;
+			uint16_t count;
+			char *items;
+
+			memcpy(&count, *at, sizeof(count));
+			*at += sizeof(count);
+			items = count ? *at + -(uintptr_t)*at % sizeof(int64_t) : NULL;
+			*at = count ? items + count * row->size : *at;
+			for (size_t j = 0; j < count; j++)
+				take_members(at, row, items + j * row->size);
+			memcpy(member, &(struct rows){ items, count }, sizeof(struct rows));
+		} else if (field->kind == FIELD_GROUP) {
+			take_members(at, field->inner, member);
+		} else {
+			memcpy(member, *at, member_size(type, i));
+			*at += member_size(type, i);
+		}
+	}
 }
 
 void case_pack_add(struct buf *out, const struct execution *execution)
 {
-	const struct case_record *record = &execution->record;
-	struct plain plain = {
-		.seconds = record->seconds,
-		.line = record->line,
-		.status = (uint8_t)record->status,
-		.retried = record->retried,
-		.synthetic = record->synthetic,
-		.xfail = record->xfail,
-		.inferred = record->inferred,
-	};
-	size_t start = out->len, slots = 0;
-
-	for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
-		plain.list_counts[i] =
-			(uint16_t)MIN(list_at(execution, i).count, REPORT_MAX_LIST_ITEMS);
-		slots += plain.list_counts[i] * lists[i].width;
-	}
-	buf_repeat(out, 0, sizeof(plain) + slots * sizeof(char *));
-	for (size_t i = 0; i < ARRAY_LEN(text_offsets); i++) {
-		const char *text = text_at(execution, text_offsets[i]);
-
-		plain.text_lens[i] = text ? (uint32_t)strlen(text) + 1 : 0;
-		buf_add(out, text, plain.text_lens[i]);
-	}
-	for (size_t i = 0; slots && i < ARRAY_LEN(lists); i++) {
-		for (size_t j = 0; j < plain.list_counts[i] * lists[i].width; j++) {
-			buf_puts(out, text_at(list_at(execution, i).items, j * sizeof(char *)));
-			buf_putc(out, '\0');
-		}
-	}
-	buf_repeat(out, 0, padding(out->len));
-	memcpy(out->data + start, &plain, sizeof(plain));
+	add_members(out, &case_type, (const char *)&execution->record);
+	add_text(out, execution->type);
+	add_text(out, execution->out);
+	add_text(out, execution->err);
 }
 
 void case_pack_take(char **at, struct execution *execution)
 {
-	const struct plain *plain = (const void *)*at;
-	const char **slot = (void *)(*at + sizeof(*plain));
-	char *text = (char *)slot;
-
-	*execution = (struct execution){ .record = {
-						 .seconds = plain->seconds,
-						 .line = plain->line,
-						 .status = plain->status,
-						 .retried = plain->retried,
-						 .synthetic = plain->synthetic,
-						 .xfail = plain->xfail,
-						 .inferred = plain->inferred,
-					 } };
-	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
-		text += plain->list_counts[i] * lists[i].width * sizeof(char *);
-	for (size_t i = 0; i < ARRAY_LEN(text_offsets); i++) {
-		if (plain->text_lens[i])
-			memcpy((char *)execution + text_offsets[i], &text, sizeof(text));
-		text += plain->text_lens[i];
-	}
-	for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
-		struct rows list = { slot, plain->list_counts[i] };
-
-		memcpy((char *)execution + lists[i].offset, &list, sizeof(list));
-		for (size_t j = 0; j < list.count * lists[i].width; j++) {
-			*slot++ = text_or(text, NULL);
-			text += strlen(text) + 1;
-		}
-	}
-	*at = text + padding((size_t)(text - *at));
+	take_members(at, &case_type, (char *)&execution->record);
+	execution->type = take_text(at);
+	execution->out = take_text(at);
+	execution->err = take_text(at);
 }

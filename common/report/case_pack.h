@@ -4,10 +4,10 @@
 
 #include "report/report.h"
 
-/* Adds execution to out, which holds nothing but packed executions. */
+/* Adds execution to out, with every field that case_type has. */
 void case_pack_add(struct buf *out, const struct execution *execution);
 
-/* Unpacks the execution at *at, whose strings and lists stay where they lie, and moves past it. */
+/* Unpacks the execution at *at and moves past it. Its strings and lists stay in the buffer. */
 void case_pack_take(char **at, struct execution *execution);
 
 #endif

@@ -40,12 +40,13 @@ static int spill(struct case_spool *held)
 	return 0;
 }
 
-void case_spool_add(struct case_spool *held, const struct execution *execution)
+void case_spool_add(struct case_spool *held, const struct execution *execution, uint64_t tag)
 {
 	if (held->failed)
 		return;
 	if (!held->packed.data)
 		buf_reserve(&held->packed, BLOCK_BYTES / 4);
+	buf_add(&held->packed, &tag, sizeof(tag));
 	case_pack_add(&held->packed, execution);
 	held->failed = held->packed.len >= BLOCK_BYTES && spill(held) < 0;
 }
@@ -66,10 +67,13 @@ static int read_block(int fd, off_t *offset, struct buf *block, struct error *er
 static void replay_block(struct buf *block, case_spool_taker *take, void *context)
 {
 	struct execution execution;
+	uint64_t tag;
 
 	for (char *at = block->data; block->len && at < block->data + block->len;) {
+		memcpy(&tag, at, sizeof(tag));
+		at += sizeof(tag);
 		case_pack_take(&at, &execution);
-		take(&execution, context);
+		take(&execution, tag, context);
 	}
 }
 

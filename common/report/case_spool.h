@@ -16,11 +16,11 @@ struct case_spool {
 
 void case_spool_release(struct case_spool *held);
 
-/* Copies execution. */
-void case_spool_add(struct case_spool *held, const struct execution *execution);
+/* Copies execution. tag is a number of the caller's, which comes back with it. */
+void case_spool_add(struct case_spool *held, const struct execution *execution, uint64_t tag);
 
 /* May change the execution, which is valid until it returns. */
-typedef void case_spool_taker(struct execution *execution, void *context);
+typedef void case_spool_taker(struct execution *execution, uint64_t tag, void *context);
 
 /* Hands each execution to take. Fails if the later ones were lost. */
 int case_spool_visit(struct case_spool *held, case_spool_taker *take, void *context,

@@ -1,12 +1,5 @@
 #include "report/reader.h"
 
-#include <inttypes.h>
-
-struct replay {
-	struct reader *reader;
-	reader_taker *take;
-};
-
 int reader_finish(struct reader *reader, int rc, struct error *err)
 {
 	for (size_t i = 0; i < reader->levels.count; i++)
@@ -96,17 +89,13 @@ void reader_add_retries(struct reader *reader, const struct case_record *last, i
 		reader_add(reader, &failed);
 }
 
-/* The tag travels in place of the node id, which only pytest's JUnit has. */
 void reader_hold(struct reader *reader, const struct execution *execution, uint64_t tag)
 {
-	struct execution tagged = *execution;
-	char text[sizeof("0123456789abcdef")];
+	struct execution kept = *execution;
 
-	snprintf(text, sizeof(text), "%" PRIx64, tag);
-	tagged.record.node_id = text;
-	if (!case_status_is_bad(tagged.record.status) && !report_wants_output(reader->report))
-		tagged.out = tagged.err = NULL;
-	case_spool_add(&reader->held, &tagged);
+	if (!case_status_is_bad(kept.record.status) && !report_wants_output(reader->report))
+		kept.out = kept.err = NULL;
+	case_spool_add(&reader->held, &kept, tag);
 }
 
 void reader_defer(struct reader *reader, uint64_t tag)
@@ -116,21 +105,9 @@ void reader_defer(struct reader *reader, uint64_t tag)
 	reader_drop(reader);
 }
 
-static void take_tagged(struct execution *execution, void *context)
+void reader_replay(struct reader *reader, case_spool_taker *take)
 {
-	const struct replay *replay = context;
-	uint64_t tag = strtoull(execution->record.node_id, NULL, 16);
-
-	execution->record.node_id = NULL;
-	replay->take(execution, tag, replay->reader);
-}
-
-void reader_replay(struct reader *reader, reader_taker *take)
-{
-	struct replay replay = { reader, take };
-
-	reader->lost_held |=
-		case_spool_replay(&reader->held, take_tagged, &replay, &reader->loss) < 0;
+	reader->lost_held |= case_spool_replay(&reader->held, take, reader, &reader->loss) < 0;
 }
 
 void reader_begin_batch(struct reader *reader)

@@ -61,8 +61,7 @@ void reader_add_retries(struct reader *reader, const struct case_record *last, i
 void reader_hold(struct reader *reader, const struct execution *execution, uint64_t tag);
 
 /* Hands what was held or deferred to take, which adds what it wants. Its context is the reader. */
-typedef void reader_taker(struct execution *execution, uint64_t tag, void *context);
-void reader_replay(struct reader *reader, reader_taker *take);
+void reader_replay(struct reader *reader, case_spool_taker *take);
 
 /* Starts a batch that is like no earlier one. */
 void reader_begin_batch(struct reader *reader);

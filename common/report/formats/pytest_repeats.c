@@ -49,7 +49,7 @@ void pytest_repeats_add(struct pytest_repeats *repeats, const struct execution *
 					  (is_teardown ? IS_TEARDOWN : 0);
 	repeats->cases += !record->retried;
 	repeats->teardown_errors += is_teardown;
-	case_spool_add(&repeats->held, execution);
+	case_spool_add(&repeats->held, execution, 0);
 }
 
 struct hashing {
@@ -57,12 +57,13 @@ struct hashing {
 	struct buf key;
 };
 
-static void add_hash(struct execution *execution, void *context)
+static void add_hash(struct execution *execution, uint64_t tag, void *context)
 {
 	const struct case_record *record = &execution->record;
 	struct hashing *hashing = context;
 	struct buf *key = &hashing->key;
 
+	(void)tag;
 	buf_set(key, record->classname);
 	buf_putc(key, '\0');
 	buf_puts(key, record->name);
@@ -160,13 +161,14 @@ static void add_failure(struct report *report, struct copies *copies,
 	buf_release(&copies->failure);
 }
 
-static void replay_one(struct execution *execution, void *context)
+static void replay_one(struct execution *execution, uint64_t tag, void *context)
 {
 	struct replay *replay = context;
 	uint64_t element = replay->elements[replay->next++];
 	struct copies *copies = find_copies(&replay->tests, element);
 	struct case_record *record = &execution->record;
 
+	(void)tag;
 	if (copies && element & IS_HALF) {
 		if (element & IS_TEARDOWN)
 			add_failure(replay->report, copies, execution);
