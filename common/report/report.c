@@ -65,6 +65,7 @@ void report_free(struct report *report)
 	junit_writer_release(&report->output.xml);
 	free(report->output.reports.items);
 	free(report->output.problems.items);
+	free(report->output.reasons.items);
 	arena_release(&report->memory);
 	arena_release(&report->properties_memory);
 	case_cleanup_release(&report->tidy);
@@ -191,7 +192,8 @@ void report_add_suite_output(struct report *report, const char *suite, const cha
 }
 
 /* It has the file's own origin: a merged file is incomplete even if its last part is superseded. */
-static void add_problem(struct report *report, const char *kind, struct buf *message)
+static void add_problem(struct report *report, const char *kind, struct buf *message,
+			struct buf *reason)
 {
 	const struct report_record *part = &report->part;
 	struct problem_record problem = {
@@ -207,22 +209,26 @@ static void add_problem(struct report *report, const char *kind, struct buf *mes
 	problem.message = message->data;
 	*VECTOR_PUSH(report->output.problems) =
 		record_copy(&problem_type, &problem, &report->memory);
+	text_shorten(reason, CASE_MAX_MESSAGE_BYTES);
+	*VECTOR_PUSH(report->output.reasons) = arena_strdup(&report->memory, buf_text(reason));
 	buf_release(message);
+	buf_release(reason);
 }
 
 void report_unfinished(struct report *report, const char *format, ...)
 {
-	struct buf message = BUF_INIT;
+	struct buf message = BUF_INIT, reason = BUF_INIT;
 	va_list args;
 
 	report->part.complete = false;
 	if (report->unfinished++ >= MAX_UNFINISHED_SHOWN)
 		return;
-	buf_printf(&message, "%s" READING_UNFINISHED, report->request->name);
 	va_start(args, format);
-	buf_vprintf(&message, format, args);
+	buf_vprintf(&reason, format, args);
 	va_end(args);
-	add_problem(report, "unfinished-run", &message);
+	buf_printf(&message, "%s: the run did not finish: %s", report->request->name,
+		   buf_text(&reason));
+	add_problem(report, "unfinished-run", &message, &reason);
 }
 
 static void end_part(struct report *report)
@@ -320,7 +326,7 @@ struct reading_output *report_finish(struct report *report, const char *damage)
 		buf_printf(&message, "%s: %s; %" PRId64 " case%s before that %s kept",
 			   report->request->name, damage, report->part.cases,
 			   text_plural(report->part.cases), report->part.cases == 1 ? "is" : "are");
-		add_problem(report, "damaged-report", &message);
+		add_problem(report, "damaged-report", &message, &message);
 	}
 	end_part(report);
 	return &report->output;

@@ -8,9 +8,6 @@
 #include "report/junit_writer.h"
 #include "stream/records_stream.h"
 
-/* In a problem's message, what stands between the file's name and why its run did not finish. */
-#define READING_UNFINISHED ": the run did not finish: "
-
 /* What all readings share. */
 struct reading_settings {
 	const char *root; /* The checkout, normalized. */
@@ -27,7 +24,8 @@ struct reading_output {
 	/* The report records that are in records too, and the problems that are not. */
 	VECTOR(const struct report_record *) reports;
 	VECTOR(const struct problem_record *) problems;
-	bool any_failed; /* Some execution was bad and not retried. */
+	VECTOR(const char *) reasons; /* For each problem so far, why the report is incomplete. */
+	bool any_failed;	      /* Some execution was bad and not retried. */
 };
 
 struct reading_request {

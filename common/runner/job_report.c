@@ -77,13 +77,8 @@ static void finish_report(struct job_report *job_report, struct report *report, 
 
 	take_xml(output, job_report);
 	job_report->any_failed |= output->any_failed;
-	for (size_t i = 0; i < output->problems.count; i++) {
-		const char *message = output->problems.items[i]->message;
-		const char *why = text_after(text_after(message, job_report->request.name),
-					     READING_UNFINISHED);
-
-		job_report_unfinished(job_report, text_or(why, message));
-	}
+	for (size_t i = 0; i < output->reasons.count; i++)
+		job_report_unfinished(job_report, output->reasons.items[i]);
 }
 
 void job_report_read(struct job_report *job_report)
