@@ -210,9 +210,10 @@ static void check_format(struct store *history, enum store_access access)
 		     version, VERSION);
 	} else {
 		require(history, version == VERSION, "it has no version");
+		/* No limit is given: from 3.46.1, SQLite takes it for the name of a table. */
 		require(history,
-			ask_number(history, "SELECT integrity_check = 'ok' FROM "
-					    "pragma_integrity_check(1)"),
+			ask_number(history,
+				   "SELECT integrity_check = 'ok' FROM pragma_integrity_check"),
 			"it fails SQLite's integrity check");
 	}
 }
