@@ -20,6 +20,13 @@ enum { SAX_NAME, SAX_VALUE = 3, SAX_VALUE_END, SAX_STRIDE };
 #define LIBXML_ERROR xmlError
 #endif
 
+/* What follows the last "<" that libxml2 was given. */
+struct open_tag {
+	bool open;
+	char quote;    /* That of the value that is under way, if any. */
+	size_t values; /* Since the last event. */
+};
+
 struct reading {
 	struct source *source;
 	const struct xml_handlers *handlers;
@@ -35,6 +42,8 @@ struct reading {
 	bool at_end, root_closed;
 	size_t depth;
 	size_t bytes_since_event;
+	struct open_tag tag;
+	unsigned namespaces[XML_MAX_DEPTH + 1]; /* How many are in scope at each depth. */
 
 	VECTOR(struct xml_attribute) attributes;
 	struct buf values;
@@ -87,19 +96,49 @@ static void on_error(void *context, LIBXML_ERROR *trouble)
 	buf_release(&cause);
 }
 
+/*
+ * libxml2 tells of a tag only after it has compared each attribute with every other, so those of a
+ * tag that spans pieces are counted here. No tag holds a "<", so only a piece's end is looked at.
+ */
+static void count_values(struct open_tag *tag, const char *piece, size_t len)
+{
+	const char *at = memrchr(piece, '<', len), *end = piece + len;
+
+	if (at)
+		*tag = (struct open_tag){ .open = true };
+	for (at = at ? at : piece; tag->open && at < end; at++) {
+		if (tag->quote) {
+			at = memchr(at, tag->quote, (size_t)(end - at));
+			if (!at)
+				return;
+			tag->quote = '\0';
+		} else if (*at == '"' || *at == '\'') {
+			tag->quote = *at;
+			tag->values++;
+		} else if (*at == '>') {
+			tag->open = false;
+		}
+	}
+}
+
+static void note_event(struct reading *in)
+{
+	in->bytes_since_event = 0;
+	in->tag.values = 0;
+}
+
 /* These are checked while libxml2 reads a tag, before the work that grows with their square. */
 static void check_limits(struct reading *in)
 {
-	const xmlParserCtxt *parser = in->parser;
-
 	if (in->bytes_since_event > XML_MAX_TAG_BYTES)
 		fail(in, "a tag is longer than 64 MiB");
-	if (!parser)
-		return;
-	if (parser->maxatts > 4 * SAX_STRIDE * XML_MAX_ATTRIBUTES ||
-	    parser->nsNr > 4 * XML_MAX_ATTRIBUTES)
+	count_values(&in->tag, buf_text(&in->mended), in->mended.len);
+	if (in->repair.place == XML_IN_CDATA)
+		in->tag.values = 0;
+	/* Quotes in one piece of text stay below this; on_open() holds to the exact limit. */
+	if (in->tag.values > XML_MAX_ATTRIBUTES + XML_MAX_NAMESPACES)
 		fail(in, "a tag has too many attributes");
-	if (xmlDictSize(parser->dict) > MAX_DISTINCT_NAMES)
+	if (in->parser && xmlDictSize(in->parser->dict) > MAX_DISTINCT_NAMES)
 		fail(in, "there are too many distinct names of elements and attributes");
 }
 
@@ -165,14 +204,20 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 	struct xml_element element = { (const char *)name, in->depth++, NULL, (size_t)count };
 	struct error refusal;
 
-	(void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
-	in->bytes_since_event = 0;
+	(void)prefix, (void)uri, (void)namespaces, (void)defaulted;
+	note_event(in);
 	if (in->depth > XML_MAX_DEPTH)
 		fail(in, "elements nest more than 1024 deep");
 	if (count > XML_MAX_ATTRIBUTES)
 		fail(in, "a tag has too many attributes");
 	if (in->failed)
 		return;
+	/* Older versions of libxml2 search them all for each name. */
+	in->namespaces[in->depth] = in->namespaces[element.depth] + (unsigned)namespace_count;
+	if (in->namespaces[in->depth] > XML_MAX_NAMESPACES) {
+		fail(in, "more than 4096 namespaces are in scope");
+		return;
+	}
 	copy_attributes(in, attributes, element.attribute_count);
 	element.attributes = in->attributes.items;
 	if (in->handlers->open(&element, in->context, &refusal) < 0)
@@ -197,7 +242,7 @@ static void on_close(void *context, const xmlChar *name, const xmlChar *prefix, 
 	struct reading *in = context;
 
 	(void)prefix, (void)uri;
-	in->bytes_since_event = 0;
+	note_event(in);
 	if (in->failed)
 		return;
 	in->depth--;
@@ -211,7 +256,7 @@ static void on_text(void *context, const xmlChar *text, int len)
 {
 	struct reading *in = context;
 
-	in->bytes_since_event = 0;
+	note_event(in);
 	if (!in->failed && in->handlers->text)
 		in->handlers->text((const char *)text, (size_t)len, in->context);
 }

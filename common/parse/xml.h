@@ -13,6 +13,7 @@
 
 #define XML_MAX_DEPTH 1024
 #define XML_MAX_ATTRIBUTES 1024
+#define XML_MAX_NAMESPACES 4096 /* Declared by an element and those around it. */
 #define XML_MAX_TAG_BYTES ((size_t)64 * 1024 * 1024)
 
 struct xml_attribute {

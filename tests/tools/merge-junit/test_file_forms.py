@@ -85,11 +85,29 @@ def test_no_entity_or_dtd_is_loaded(tmp_path):
     assert merge(f'<!DOCTYPE testsuite SYSTEM "{dtd}">{using}').one("case")["details"] == "&e;"
 
 
+NAMESPACES = "".join(f' xmlns:n{n}="urn:{n}"' for n in range(1000))
+QUOTED = 'a="" ' * 50_000
+
+
+@pytest.mark.parametrize("body", [
+    f"<a{NAMESPACES}/>" * 9, "<a" + "".join(f' a{n}="{n:99}"' for n in range(1024)) + "/>",
+    f"<a b='{QUOTED}'/>", f"<a>{QUOTED}</a>", f"<a><![CDATA[1 < 2 {QUOTED}]]></a>",
+    f"<a><![CDATA[<it's]]>' {QUOTED}</a>", f"<!-- <a {QUOTED} -->",
+], ids=["namespaces", "attributes", "value", "text", "CDATA", "after CDATA", "comment"])
+def test_what_only_looks_like_too_many_attributes_is_read(body):
+    result = merge(f"<testsuites>{body}{passing()}</testsuites>")
+    assert (result.status, len(result.of("case"))) == (0, 1)
+
+
 @pytest.mark.parametrize("rest, cause", [
     ("<a>" * 100_000, "nest more than 1024 deep"),
     ("<a" + "".join(f' a{n}=""' for n in range(100_000)) + "/>", "too many attributes"),
     ("".join(f"<a{n}/>" for n in range(100_000)), "too many distinct names"),
-], ids=["depth", "attributes", "names"])
+    ("<a" + "".join(f" xmlns:n{n}='>'" for n in range(100_000)) + "/>", "too many attributes"),
+    ("<a" + ' a=">"' * 100_000, "too many attributes"),
+    ("<?x <![CDATA[ ?><a b=']]>'" + ' a=""' * 100_000, "too many attributes"),
+    (f"<a{NAMESPACES}>" * 5, "more than 4096 namespaces"),
+], ids=["depth", "attributes", "names", "xmlns", "unended tag", "false CDATA", "namespaces"])
 def test_past_a_limit_the_rest_is_refused(rest, cause):
     result = merge(f"<testsuites>{passing()}{rest}</testsuites>")
     assert (result.status, result.problems()) == (3, ["damaged-report"])
