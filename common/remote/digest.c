@@ -1,10 +1,9 @@
 #include "remote/digest.h"
 
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <stdbool.h>
 #include <unistd.h>
-
-#include "base/text.h"
 
 #define READ_BYTES ((size_t)128 * 1024)
 
@@ -38,16 +37,46 @@ void digest_add(struct digest *digest, const void *data, size_t len)
 	digest->working = digest->working && EVP_DigestUpdate(digest->state, data, len);
 }
 
+static struct digest_hex to_hex(const unsigned char *bytes, size_t len)
+{
+	struct digest_hex hex = { "" };
+
+	for (size_t i = 0; i < len; i++)
+		snprintf(hex.text + 2 * i, sizeof("00"), "%02x", bytes[i]);
+	return hex;
+}
+
 struct digest_hex digest_finish(struct digest *digest)
 {
 	unsigned char bytes[EVP_MAX_MD_SIZE];
-	struct digest_hex hex = { "" };
 	unsigned len = 0;
 
-	if (digest->working && EVP_DigestFinal_ex(digest->state, bytes, &len))
-		for (size_t i = 0; i < len; i++)
-			snprintf(hex.text + 2 * i, sizeof("00"), "%02x", bytes[i]);
+	if (!digest->working || !EVP_DigestFinal_ex(digest->state, bytes, &len))
+		return (struct digest_hex){ "" };
+	return to_hex(bytes, len);
+}
+
+struct digest_hex digest_text(enum digest_kind kind, const char *text)
+{
+	struct digest *digest = digest_new(kind);
+	struct digest_hex hex;
+
+	digest_add(digest, text, strlen(text));
+	hex = digest_finish(digest);
+	digest_free(digest);
 	return hex;
+}
+
+struct digest_hex digest_hmac_chain(const char *key, struct texts texts)
+{
+	unsigned char results[2][SHA256_HEX_LEN / 2];
+	const unsigned char *last = (const unsigned char *)key;
+	unsigned len = (unsigned)strlen(key);
+
+	for (size_t i = 0; last && i < texts.count; i++)
+		last = HMAC(EVP_sha256(), last, (int)len, (const unsigned char *)texts.items[i],
+			    strlen(texts.items[i]), results[i % 2], &len);
+	return to_hex(last, last ? len : 0);
 }
 
 struct digest_hex digest_file(enum digest_kind kind, int fd)

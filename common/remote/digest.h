@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "base/buf.h"
+#include "base/text.h"
 
 #define SHA256_HEX_LEN 64
 
@@ -23,6 +23,11 @@ void digest_add(struct digest *digest, const void *data, size_t len);
 
 /* Nothing may be added afterwards. */
 struct digest_hex digest_finish(struct digest *digest);
+
+struct digest_hex digest_text(enum digest_kind kind, const char *text);
+
+/* HMAC-SHA256 of each of at least one text in turn, each result being the key for the next. */
+struct digest_hex digest_hmac_chain(const char *key, struct texts texts);
 
 /* Of the whole of an open file; empty if it cannot be read. */
 struct digest_hex digest_file(enum digest_kind kind, int fd);

@@ -239,11 +239,6 @@ static void set_request(struct exchange *exchange)
 		curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, seek_upload);
 		curl_easy_setopt(curl, CURLOPT_SEEKDATA, exchange);
 	}
-	if (request->signature) {
-		curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, request->signature->scope);
-		curl_easy_setopt(curl, CURLOPT_USERNAME, request->signature->key_id);
-		curl_easy_setopt(curl, CURLOPT_PASSWORD, request->signature->secret);
-	}
 }
 
 static int explain_failure(struct exchange *exchange, CURLcode code)
@@ -283,7 +278,10 @@ static int perform(struct exchange *exchange)
 		return explain_failure(exchange, code);
 	}
 	response->sent = true;
-	curl_easy_getinfo(exchange->curl, CURLINFO_REDIRECT_URL, &location);
+	curl_easy_getinfo(exchange->curl, CURLINFO_RESPONSE_CODE, &response->status);
+	/* From 8.17, libcurl also gives the Location of a 201, which says what was made. */
+	if (response->status / 100 == 3)
+		curl_easy_getinfo(exchange->curl, CURLINFO_REDIRECT_URL, &location);
 	buf_puts(&response->location, location);
 	/* An empty body has yet to open the sink. */
 	if (deliver(exchange, "", 0) < 0)

@@ -32,7 +32,7 @@ struct http_response {
 	long status; /* 0 if none came. */
 	struct headers headers;
 	struct buf body;     /* Unless a sink took it. */
-	struct buf location; /* Of a redirect, as a whole URL. */
+	struct buf location; /* Of a 3xx reply, as a whole URL. */
 	/* After a failure: */
 	bool transient; /* Another try may well succeed. */
 	bool sent;	/* The server may have acted on the request. */
@@ -55,12 +55,6 @@ struct http_upload {
 	int64_t bytes;
 };
 
-/* For AWS Signature Version 4. */
-struct http_signature {
-	const char *scope; /* "aws:amz:REGION:SERVICE" */
-	const char *key_id, *secret;
-};
-
 /* Only url is needed. */
 struct http_request {
 	const char *method;
@@ -68,7 +62,6 @@ struct http_request {
 	struct texts headers; /* Each "Name: value". */
 	const char *body;
 	const struct http_upload *upload;
-	const struct http_signature *signature;
 	const struct http_sink *sink;
 	bool compressed; /* The body may travel compressed. Not for bytes that must stay as stored.
 			  */

@@ -1,14 +1,16 @@
 /*
- * libcurl signs the path and query exactly as they are written, so they are built here in the
+ * The path and query are signed exactly as they are written, so they are built here in the
  * canonical form: every byte encoded one way, and parameters in order.
  */
 #include "remote/s3.h"
 
 #include <pthread.h>
+#include <time.h>
 
 #include "base/env.h"
 #include "base/table.h"
 #include "remote/digest.h"
+#include "remote/s3_signature.h"
 #include "remote/url.h"
 
 #define EMPTY_SHA256 "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
@@ -17,7 +19,7 @@ struct s3 {
 	struct http *http;
 	struct retry_policy *policy;
 	struct s3_address address;
-	char *key_id, *secret, *session_token;
+	struct s3_keys keys; /* With no id, requests are anonymous. */
 	pthread_mutex_t region_lock;
 	char *region;
 };
@@ -30,7 +32,6 @@ struct errand {
 	const struct http_sink *sink;
 	const struct http_upload *upload;
 	const char *sha256;
-	const char *md5_header;
 	struct texts headers;
 	const char *permission;
 
@@ -48,9 +49,9 @@ struct s3 *s3_new(const char *url, const struct retry_options *options)
 	s3->http = http_new(options->timeout_seconds, env_text("AWS_CA_BUNDLE"));
 	s3->policy = retry_policy_new(options);
 	s3_address_init(&s3->address, url);
-	s3->key_id = http_credential("AWS_ACCESS_KEY_ID");
-	s3->secret = http_credential("AWS_SECRET_ACCESS_KEY");
-	s3->session_token = http_credential("AWS_SESSION_TOKEN");
+	s3->keys.id = http_credential("AWS_ACCESS_KEY_ID");
+	s3->keys.secret = http_credential("AWS_SECRET_ACCESS_KEY");
+	s3->keys.session_token = http_credential("AWS_SESSION_TOKEN");
 	s3->region = xstrdup(s3->address.region);
 	pthread_mutex_init(&s3->region_lock, NULL);
 	return s3;
@@ -64,9 +65,9 @@ void s3_free(struct s3 *s3)
 	retry_policy_free(s3->policy);
 	pthread_mutex_destroy(&s3->region_lock);
 	s3_address_release(&s3->address);
-	free(s3->key_id);
-	free(s3->secret);
-	free(s3->session_token);
+	free(s3->keys.id);
+	free(s3->keys.secret);
+	free(s3->keys.session_token);
 	free(s3->region);
 	free(s3);
 }
@@ -78,7 +79,7 @@ const char *s3_bucket(const struct s3 *s3)
 
 static int check_settings(const struct s3 *s3, struct error *err)
 {
-	if (!s3->key_id != !s3->secret)
+	if (!s3->keys.id != !s3->keys.secret)
 		return error_set(err, "set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or "
 				      "neither for a public bucket");
 	return s3_address_check(&s3->address, err);
@@ -98,30 +99,28 @@ static int send_once(struct errand *errand, struct error *err)
 {
 	const struct s3 *s3 = errand->s3;
 	char *url = make_url(errand);
-	char *scope = xasprintf("aws:amz:%s:s3", errand->region);
-	char *hash = xasprintf("x-amz-content-sha256: %s", text_or(errand->sha256, EMPTY_SHA256));
-	char *token = xasprintf("x-amz-security-token: %s", text_or(s3->session_token, ""));
-	struct http_signature signature = { scope, s3->key_id, s3->secret };
 	struct http_request request = { .url = url,
+					.headers = errand->headers,
 					.upload = errand->upload,
-					.signature = s3->key_id ? &signature : NULL,
 					.sink = errand->sink };
-	VECTOR(const char *) headers = { 0 };
-	int rc;
+	struct s3_signing signing = { .keys = &s3->keys,
+				      .region = errand->region,
+				      .seconds = time(NULL),
+				      .method = errand->upload ? "PUT" : "GET",
+				      .url = url,
+				      .payload_sha256 = text_or(errand->sha256, EMPTY_SHA256),
+				      .headers = errand->headers };
+	struct s3_headers headers = { 0 };
+	int rc = 0;
 
-	for (size_t i = 0; i < errand->headers.count; i++)
-		*VECTOR_PUSH(headers) = errand->headers.items[i];
-	*VECTOR_PUSH(headers) = hash;
-	if (errand->md5_header)
-		*VECTOR_PUSH(headers) = errand->md5_header;
-	if (s3->key_id && s3->session_token)
-		*VECTOR_PUSH(headers) = token;
-	request.headers = (struct texts){ headers.items, headers.count };
-	rc = http_send(s3->http, &request, &errand->response, err);
-	free(headers.items);
-	free(token);
-	free(hash);
-	free(scope);
+	if (s3->keys.id) {
+		rc = s3_sign(&headers, &signing, err);
+		request.headers = (struct texts){ (const char *const *)headers.lines.items,
+						  headers.lines.count };
+	}
+	if (rc == 0)
+		rc = http_send(s3->http, &request, &errand->response, err);
+	s3_headers_release(&headers);
 	free(url);
 	return rc;
 }
@@ -181,7 +180,7 @@ static void add_remedy(struct buf *out, const struct errand *errand)
 	}
 	if (errand->response.status != HTTP_FORBIDDEN)
 		return;
-	if (errand->s3->key_id)
+	if (errand->s3->keys.id)
 		buf_printf(out, "; the keys need %s", errand->permission);
 	else
 		buf_puts(out, "; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, which a fork's "
@@ -204,7 +203,7 @@ static int judge_refusal(struct errand *errand, struct error *err)
 			xasprintf("%s: %s", reply->code, text_or(reply->message, "no message"));
 
 		buf_puts(&text, " (");
-		http_add_server_text(&text, words, errand->s3->session_token);
+		http_add_server_text(&text, words, errand->s3->keys.session_token);
 		buf_putc(&text, ')');
 		free(words);
 	}
@@ -332,11 +331,17 @@ int s3_put(struct s3 *s3, const char *key, const struct http_upload *file, struc
 				 .key = key,
 				 .upload = file,
 				 .sha256 = sha256.text,
-				 .md5_header = md5_header,
-				 .headers = headers,
 				 .permission = "s3:PutObject" };
-	int rc = *sha256.text ? run_errand(&errand, err) : error_errno(err, "cannot read it back");
+	VECTOR(const char *) all = { 0 };
+	int rc;
 
+	for (size_t i = 0; i < headers.count; i++)
+		*VECTOR_PUSH(all) = headers.items[i];
+	if (md5_header)
+		*VECTOR_PUSH(all) = md5_header;
+	errand.headers = (struct texts){ all.items, all.count };
+	rc = *sha256.text ? run_errand(&errand, err) : error_errno(err, "cannot read it back");
+	free(all.items);
 	free(md5_header);
 	s3_reply_release(&errand.reply);
 	return rc;

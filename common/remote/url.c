@@ -92,9 +92,16 @@ char *url_host(const char *url)
 {
 	struct buf host = BUF_INIT;
 
-	if (!add_host_and_port(&host, url, 0))
+	if (!add_host_and_port(&host, url, CURLU_NO_DEFAULT_PORT))
 		buf_set(&host, "an unreadable address");
 	return buf_detach(&host);
+}
+
+const char *url_target(const char *url)
+{
+	const char *host = strstr(url, "://") + strlen("://");
+
+	return host + strcspn(host, "/?");
 }
 
 char *url_as_base(const char *url)

@@ -22,8 +22,14 @@ bool url_is_https(const char *url);
 /* Do both have the same scheme, host and port? False if either cannot be read. */
 bool url_same_origin(const char *url, const char *other);
 
-/* The host and port alone, for a message: the rest of a URL may be a credential. Free it. */
+/*
+ * The host, and the port unless it is the scheme's own: for a Host header, or for a message, since
+ * the rest of a URL may be a credential. Free it.
+ */
 char *url_host(const char *url);
+
+/* The path and query of a URL that url_is_web() accepts, as they are written. */
+const char *url_target(const char *url);
 
 /* A copy of url with no slash at its end, for paths to be appended to. */
 char *url_as_base(const char *url);
