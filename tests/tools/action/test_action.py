@@ -11,6 +11,8 @@ from harness import BIN, write
 from manual import TOOLS
 from workflow import DEFINITION, Job, run_job, use_action
 
+pytestmark = pytest.mark.slow
+
 FAILURE = '<failure message="boom">trace</failure>'
 LCOV = "SF:src/a.c\nDA:1,1\nDA:2,1\nDA:3,1\nDA:4,0\nend_of_record\n"
 

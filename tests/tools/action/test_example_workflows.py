@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
 from github_standin import zip_of
@@ -71,6 +72,7 @@ def report(job, artifacts, **settings):
                        [(name, members, 1) for name, members in artifacts.items()], **settings))
 
 
+@pytest.mark.slow
 def test_a_sharded_matrix_is_planned_run_and_reported():
     jobs, artifacts = jobs_of("sharded-pytest.yml"), {}
     results, outputs = play(jobs["plan"], check_out("plan"), artifacts)
@@ -93,6 +95,7 @@ def test_a_sharded_matrix_is_planned_run_and_reported():
     assert outcome.failed("report") and outcome.outputs("report")["result"] == "incomplete"
 
 
+@pytest.mark.slow
 def test_a_forks_pull_request_is_reported_by_the_second_workflow():
     job, artifacts = jobs_of("fork-tests.yml")["test"], {}
     for runner in job["strategy"]["matrix"]["runner"]:

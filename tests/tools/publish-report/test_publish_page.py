@@ -8,6 +8,8 @@ import pytest
 import browser
 from publishing import FILES_URL, HOSTILE, judged, of_every_kind, publish, verdict_of
 
+pytestmark = pytest.mark.slow
+
 ENTER, TAB = "\ue007", "\ue004"
 
 

@@ -10,6 +10,8 @@ from fetching import junit, saved, shown, tally, verdicts
 from s3_standin import AWKWARD_NAMES
 from seaweed import put, seaweed
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def env(tmp_path_factory):
