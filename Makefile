@@ -10,7 +10,10 @@ CFLAGS ?= -O2 -g
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 
-PACKAGES := libcurl libarchive libxml-2.0 jansson sqlite3 libcrypto zlib
+# Each library with the oldest version that works; docs/install.md has the same.
+OLDEST := libcurl>=7.81.0 libarchive>=3.5.2 libxml-2.0>=2.9.12 jansson>=2.13 sqlite3>=3.37.0 \
+	libcrypto>=3.0.2 zlib>=1.2.11
+PACKAGES := $(foreach each,$(OLDEST),$(firstword $(subst >=, ,$(each))))
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES)))
 PACKAGE_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES))
 
@@ -37,15 +40,15 @@ ifeq ($(V),)
 say = @printf '  %-4s %s\n' $(1) $@;
 endif
 
-.PHONY: all test test-programs unit-test clean packages
+.PHONY: all test test-programs unit-test clean packages which-python
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
 packages:
-	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) || \
-		{ echo 'A library is missing; scripts/demo installs or names them all.' >&2; exit 1; }
+	@$(PKG_CONFIG) --print-errors --exists '$(subst >=, >= ,$(OLDEST))' || \
+		{ echo 'A library is missing or too old; docs/install.md lists them all.' >&2; exit 1; }
 
 $(BUILD)/obj/%.o: %.c | packages
 	@mkdir -p $(@D)
@@ -73,6 +76,9 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, hypothesis, junitparser' 2>/dev/null && break; done; echo $$python)
 PYTEST_FLAGS ?= -n auto
+
+which-python:
+	@echo $(PYTHON)
 
 test-programs: all $(UNIT_TESTS) $(DRIVERS)
 
