@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "judge/quarantine.h"
-#include "render/recap.h"
+#include "render/terminal.h"
 #include "stream/records_files.h"
 #include "testid/identity.h"
 #include "verdict/missing_evidence.h"
@@ -24,7 +24,7 @@ struct judge {
 	/* Each is NULL unless it is called for. */
 	struct quarantine *quarantine;
 	struct flake_stats *past;
-	struct recap *recap;
+	struct findings *findings;
 
 	struct summary_record summary;
 	int64_t micros, new_failures, gated_flakes;
@@ -37,6 +37,13 @@ struct judge {
 	struct buf signature;
 	VECTOR(const char *) configs;
 };
+
+static void emit(struct judge *judge, const struct record_type *type, const void *record)
+{
+	stage_emit(judge->stage, type, record);
+	if (judge->findings)
+		findings_add(judge->findings, type, record);
+}
 
 static enum stage_use take_case(const void *record, void *context)
 {
@@ -70,6 +77,8 @@ static enum stage_use take_report(const void *record, void *context)
 
 	judge->has_present |= !report->origin.past;
 	run_notes_add_report(judge->notes, report);
+	if (judge->findings)
+		findings_add(judge->findings, &report_type, report);
 	return STAGE_PASS;
 }
 
@@ -99,8 +108,8 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 	}
 	if (missing_evidence_is_kind(problem))
 		run_notes_doubt(judge->notes);
-	if (judge->recap)
-		recap_add_problem(judge->recap, problem);
+	if (judge->findings)
+		findings_add_problem(problem, own, judge->findings);
 }
 
 /* Fills judge->sightings and judge->judgement. */
@@ -198,7 +207,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	struct error err = ERROR_INIT;
 
 	weigh(judge, test);
-	if (judge->recap && record->passed)
+	if (judge->findings && record->passed)
 		try_other_rules(judge);
 	record->verdict = judgement->verdict;
 	record->quarantined = is_quarantined(judge, test, &record->link);
@@ -280,42 +289,32 @@ static void write_tests(struct judge *judge, const uint32_t *order)
 			continue;
 		record = describe(judge, order[i]);
 		count_test(judge, order[i], &record);
-		stage_emit(judge->stage, &test_type, &record);
-		if (judge->recap)
-			recap_add_test(judge->recap, &record);
+		emit(judge, &test_type, &record);
 	}
 }
 
-static void write_change(const struct change_record *change, void *context)
+static void write_change(const struct change_record *change, void *judge)
 {
-	struct judge *judge = context;
-
-	stage_emit(judge->stage, &change_type, change);
-	if (judge->recap)
-		recap_add_change(judge->recap, change);
+	emit(judge, &change_type, change);
 }
 
-static void write_release(const struct release_record *release, void *context)
+static void write_release(const struct release_record *release, void *judge)
 {
-	struct judge *judge = context;
-
-	stage_emit(judge->stage, &release_type, release);
-	if (judge->recap)
-		recap_add_release(judge->recap, release);
+	emit(judge, &release_type, release);
 }
 
-static void print_recap(struct judge *judge)
+static void print_findings(struct judge *judge)
 {
-	struct buf text = BUF_INIT;
+	struct buf *hints = &judge->findings->hints, text = BUF_INIT;
 
 	if (judge->repeats_would_matter)
-		recap_add_hint(judge->recap, "Some failed tests passed in another report. If the "
-					     "reports repeat one another, pass --repeats.");
+		buf_puts(hints, "Some failed tests passed in another report. If the reports repeat "
+				"one another, pass --repeats.\n");
 	if (judge->retries_would_matter)
-		recap_add_hint(judge->recap,
-			       "Some red tests also passed in the same configuration. "
-			       "If those were retries, pass --retries.");
-	recap_render(judge->recap, &judge->summary, &text);
+		buf_puts(hints, "Some red tests also passed in the same configuration. If those "
+				"were retries, pass --retries.\n");
+	findings_finish(judge->findings, &(struct origin){ 0 });
+	terminal_render(judge->findings, &text);
 	stage_print(judge->stage, &text);
 	buf_release(&text);
 }
@@ -331,9 +330,9 @@ static void write_summary(struct judge *judge)
 	summary->seconds.value = number_from_micros(judge->micros);
 	summary->past_runs = judge->past ? flake_stats_run_count(judge->past) : 0;
 	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
-	stage_emit(judge->stage, &summary_type, summary);
-	if (judge->recap)
-		print_recap(judge);
+	emit(judge, &summary_type, summary);
+	if (judge->findings)
+		print_findings(judge);
 }
 
 static void check_gates(struct judge *judge)
@@ -377,7 +376,8 @@ static void judge_release(struct judge *judge)
 	table_release(&judge->attachments);
 	tally_release(&judge->tally);
 	failed_jobs_release(&judge->failed_jobs);
-	recap_free(judge->recap);
+	if (judge->findings)
+		findings_release(judge->findings);
 	free(judge->sightings.items);
 	free(judge->judgement.faults.items);
 	buf_release(&judge->aliases.text);
@@ -404,12 +404,13 @@ static void read_input(struct judge *judge, struct texts paths)
 void judge_run(struct stage *stage, struct texts paths, const struct judge_options *options)
 {
 	struct judge judge = { .stage = stage, .options = options, .notes = run_notes_new() };
+	struct findings findings = { 0 };
 	uint32_t *order;
 
 	judge.attachments = (struct table)TABLE_INIT(struct buf);
 	tally_init(&judge.tally);
 	if (stage_is_text(stage))
-		judge.recap = recap_new(options->past.base_branch);
+		judge.findings = &findings;
 	stage_watch(stage, watch_problem, &judge);
 	read_input(&judge, paths);
 

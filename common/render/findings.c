@@ -207,12 +207,11 @@ static enum stage_use take_release(const void *record, void *context)
 static enum stage_use take_change(const void *record, void *context)
 {
 	struct findings *findings = context;
+	const struct change_record *change = record_copy(&change_type, record, &findings->memory);
+	struct change_list *list =
+		change->change == CHANGE_ADDED ? &findings->added : &findings->removed;
 
-	if (((const struct change_record *)record)->change == CHANGE_ADDED)
-		findings->added++;
-	else
-		*VECTOR_PUSH(findings->removed) =
-			record_copy(&change_type, record, &findings->memory);
+	*VECTOR_PUSH(*list) = change;
 	return STAGE_PASS;
 }
 
@@ -288,6 +287,13 @@ struct stage_reader findings_reader(struct findings *findings)
 	return (struct stage_reader){ .handlers = handlers, .context = findings };
 }
 
+void findings_add(struct findings *findings, const struct record_type *type, const void *record)
+{
+	for (const struct stage_handler *at = findings_reader(findings).handlers; at->type; at++)
+		if (at->type == type)
+			at->take(record, findings);
+}
+
 void findings_add_problem(const struct problem_record *problem, bool own, void *context)
 {
 	struct findings *findings = context;
@@ -310,11 +316,13 @@ void findings_release(struct findings *findings)
 	free(findings->quiet.items);
 	free(findings->reenabled.items);
 	free(findings->releases.items);
+	free(findings->added.items);
 	free(findings->removed.items);
 	free(findings->slower.items);
 	free(findings->files.items);
 	free(findings->untested.items);
 	free(findings->moved.items);
+	buf_release(&findings->hints);
 	totals_release(&findings->totals);
 	table_release(&findings->traced_signatures);
 	arena_release(&findings->memory);

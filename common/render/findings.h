@@ -45,6 +45,11 @@ struct quiet_test {
 	enum verdict verdict;
 };
 
+struct change_list {
+	const struct change_record **items;
+	size_t count, room;
+};
+
 struct problem_list {
 	const struct problem_record **items;
 	size_t count, room;
@@ -56,6 +61,7 @@ struct findings {
 	const char *title;  /* Tells this report from a run's others; may be NULL. */
 	bool coverage_only; /* No summary record is needed. */
 	bool keep_all;	    /* Keep every test and source file, not only those that need a look. */
+	struct buf hints;   /* Trusted lines of advice for the terminal. */
 
 	struct origin origin;
 	struct summary_record summary; /* The sum of all that were read, and the final result. */
@@ -74,8 +80,7 @@ struct findings {
 	VECTOR(const struct rerun_record *) reenabled;
 	int64_t still_disabled;
 	VECTOR(const struct release_record *) releases;
-	VECTOR(const struct change_record *) removed;
-	int64_t added;
+	struct change_list added, removed;
 	VECTOR(const struct slow_record *) slower; /* The most time lost first. */
 
 	const struct coverage_summary_record *coverage;	 /* NULL if there is none. */
@@ -92,6 +97,9 @@ struct findings {
 
 /* Fills findings and passes every record on. */
 struct stage_reader findings_reader(struct findings *findings);
+
+/* Takes a record that the tool itself made. */
+void findings_add(struct findings *findings, const struct record_type *type, const void *record);
 
 /* For stage_watch(); context is the findings. */
 void findings_add_problem(const struct problem_record *problem, bool own, void *context);

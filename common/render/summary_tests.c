@@ -4,6 +4,7 @@
 #include "render/markdown.h"
 #include "render/summary_parts.h"
 #include "render/wording.h"
+#include "verdict/signature.h"
 
 #define OPEN_GROUPS 10
 #define OPEN_GROUP_TESTS 5
@@ -111,7 +112,7 @@ static const char *trace_of(const struct test_record *test)
 static void add_group(struct summary *summary, size_t index, size_t most_tests, bool traced)
 {
 	const struct failure_group *group = &summary->findings->groups.items[index];
-	const char *reason = wording_reason(*group->tests), *trace = trace_of(*group->tests);
+	const char *reason = signature_headline(*group->tests), *trace = trace_of(*group->tests);
 
 	buf_puts(summary->out, "#### ");
 	if (group->count > 1) {
@@ -209,9 +210,9 @@ static void add_test(struct summary *summary, const void *items, size_t index)
 	add_outcome(summary, test);
 	add_configs(summary, test->configs);
 	summary_add_reference(summary, "why", test->link);
-	if (wording_reason(test))
+	if (signature_headline(test))
 		buf_puts(summary->out, "<br>");
-	markdown_add_code(summary->out, wording_reason(test), REASON_COLUMNS);
+	markdown_add_code(summary->out, signature_headline(test), REASON_COLUMNS);
 	add_past(summary, test);
 }
 

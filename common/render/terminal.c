@@ -4,12 +4,16 @@
 #include <unistd.h>
 
 #include "base/term.h"
+#include "base/utf8.h"
 #include "cli/grid.h"
 #include "render/wording.h"
+#include "verdict/signature.h"
 
 #define SECTION_ROWS 20
 #define GROUP_ROWS 5
+#define CONFIGS_SHOWN 4
 #define LINE_COLUMNS 200
+#define SHORT_SHA_BYTES 10
 
 struct screen {
 	const struct findings *findings;
@@ -50,17 +54,22 @@ static void end_section(struct screen *screen, size_t count)
 	buf_puts(screen->out, count ? "\n" : "");
 }
 
-static void put_trouble(struct screen *screen)
+static void put_problems(struct screen *screen, const char *title, const struct problem_list *list)
 {
-	const struct findings *findings = screen->findings;
-	size_t shown = start_section(screen, "Missing evidence", findings->errors.count);
+	size_t shown = start_section(screen, title, list->count);
 
 	for (size_t i = 0; i < shown; i++) {
-		buf_puts(&screen->line, findings->errors.items[i]->message);
+		buf_puts(&screen->line, text_or(list->items[i]->message, list->items[i]->kind));
 		put_line(screen, "  ", screen->colours->yellow);
 	}
-	end_section(screen, findings->errors.count);
-	shown = start_section(screen, "Gates that tripped", findings->gates.count);
+	end_section(screen, list->count);
+}
+
+static void put_gates(struct screen *screen)
+{
+	const struct findings *findings = screen->findings;
+	size_t shown = start_section(screen, "Gates that tripped", findings->gates.count);
+
 	for (size_t i = 0; i < shown; i++) {
 		buf_puts(&screen->line, findings->gates.items[i]->message);
 		put_line(screen, "  ", screen->colours->red);
@@ -68,23 +77,51 @@ static void put_trouble(struct screen *screen)
 	end_section(screen, findings->gates.count);
 }
 
+/* Ends a column, unless it is empty. */
+static void add_gap(struct buf *line)
+{
+	text_trim(line);
+	buf_puts(line, "  ");
+}
+
+/* "a::b  crashed  tests/a.py:12  linux, mac  flaky in 3 of 40 runs" */
+static void put_test(struct screen *screen, const char *indent, const struct test_record *test)
+{
+	struct buf *line = &screen->line;
+
+	buf_printf(line, "%s  ", test->id);
+	if (test->verdict != VERDICT_FAILED)
+		wording_add_outcome(line, test);
+	add_gap(line);
+	buf_puts(line, test->file);
+	if (test->file && test->line)
+		buf_printf(line, ":%" PRId64, test->line);
+	add_gap(line);
+	for (size_t i = 0; i < MIN(test->configs.count, CONFIGS_SHOWN); i++)
+		buf_printf(line, "%s%s", i ? ", " : "", test->configs.items[i]);
+	if (test->configs.count > CONFIGS_SHOWN)
+		buf_printf(line, " and %zu more", test->configs.count - CONFIGS_SHOWN);
+	add_gap(line);
+	if (test->since)
+		buf_printf(line, "since %.*s  ",
+			   (int)utf8_floor(test->since, strnlen(test->since, SHORT_SHA_BYTES)),
+			   test->since);
+	wording_add_past(line, test);
+	add_gap(line);
+	buf_puts(line, test->link);
+	text_trim(line);
+	put_line(screen, indent, "");
+}
+
 static void put_group(struct screen *screen, const struct failure_group *group)
 {
 	size_t shown = MIN(group->count, GROUP_ROWS);
 
-	text_add_fitted(&screen->line, text_or(wording_reason(*group->tests), "No message"),
+	text_add_fitted(&screen->line, text_or(signature_headline(*group->tests), "No message"),
 			LINE_COLUMNS);
 	put_line(screen, "  ", screen->colours->red);
-	for (size_t i = 0; i < shown; i++) {
-		const struct test_record *test = group->tests[i];
-
-		buf_puts(&screen->line, test->id);
-		if (test->file)
-			buf_printf(&screen->line, "  %s", test->file);
-		if (test->file && test->line)
-			buf_printf(&screen->line, ":%" PRId64, test->line);
-		put_line(screen, "    ", "");
-	}
+	for (size_t i = 0; i < shown; i++)
+		put_test(screen, "    ", group->tests[i]);
 	put_rest(screen, "    ", group->count - shown);
 }
 
@@ -110,14 +147,25 @@ static void put_tests(struct screen *screen, enum standing standing)
 		start_section(screen, wording_standing(screen->findings, standing), tests->count);
 
 	for (size_t i = 0; i < shown; i++) {
-		buf_printf(&screen->line, "%s  ", tests->items[i]->id);
-		wording_add_outcome(&screen->line, tests->items[i]);
-		buf_puts(&screen->line, "  ");
-		wording_add_past(&screen->line, tests->items[i]);
-		text_trim(&screen->line);
-		put_line(screen, "  ", "");
+		const char *headline = signature_headline(tests->items[i]);
+
+		put_test(screen, "  ", tests->items[i]);
+		text_add_fitted(&screen->line, text_or(headline, ""), LINE_COLUMNS);
+		if (headline)
+			put_line(screen, "    ", screen->colours->dim);
 	}
 	end_section(screen, tests->count);
+}
+
+static void put_changes(struct screen *screen, const char *title, const struct change_list *list)
+{
+	size_t shown = start_section(screen, title, list->count);
+
+	for (size_t i = 0; i < shown; i++) {
+		buf_puts(&screen->line, list->items[i]->id);
+		put_line(screen, "  ", "");
+	}
+	end_section(screen, list->count);
 }
 
 static void put_reenabled(struct screen *screen)
@@ -220,29 +268,39 @@ static void put_verdict(struct screen *screen)
 		[MOOD_DOUBTFUL] = colours->yellow,
 		[MOOD_BAD] = colours->red,
 	};
+	const struct findings *findings = screen->findings;
+	enum mood mood = wording_mood(findings);
 
-	if (screen->findings->title)
-		buf_printf(&screen->line, "%s: ", screen->findings->title);
-	wording_add_headline(&screen->line, screen->findings);
-	put_line(screen, colours->bold, by_mood[wording_mood(screen->findings)]);
-	wording_add_advice(screen->out, screen->findings);
-	wording_add_counts(&screen->line, screen->findings);
-	if (screen->line.len)
-		put_line(screen, "", colours->dim);
+	if (findings->title)
+		buf_printf(&screen->line, "%s: ", findings->title);
+	if (findings->title || mood != MOOD_GOOD || !findings->summaries) {
+		wording_add_headline(&screen->line, findings);
+		put_line(screen, colours->bold, by_mood[mood]);
+	}
+	wording_add_advice(screen->out, findings);
+	buf_puts(screen->out, findings->hints.data);
+	if (findings->summaries) {
+		wording_add_result(&screen->line, &findings->summary);
+		put_line(screen, "", by_mood[mood]);
+	}
 }
 
 void terminal_render(const struct findings *findings, struct buf *out)
 {
 	struct screen screen = { findings, term_palette(STDOUT_FILENO), out, BUF_INIT };
 
-	put_trouble(&screen);
+	put_problems(&screen, "Missing evidence", &findings->errors);
+	put_gates(&screen);
 	put_failures(&screen);
 	for (enum standing each = STANDING_KNOWN_FLAKE; each <= STANDING_QUARANTINED; each++)
 		put_tests(&screen, each);
 	put_reenabled(&screen);
+	put_changes(&screen, "Added since the base branch", &findings->added);
+	put_changes(&screen, "Removed since the base branch", &findings->removed);
 	put_slower(&screen);
 	put_coverage(&screen);
 	put_totals(&screen);
+	put_problems(&screen, "Warnings", &findings->warnings);
 	put_verdict(&screen);
 	buf_release(&screen.line);
 }

@@ -214,12 +214,40 @@ void wording_add_counts(struct buf *out, const struct findings *findings)
 	add_part(out, DOT, summary->skipped, "skipped");
 	add_part(out, DOT, summary->quarantined,
 		 summary->quarantined == 1 ? "failure quarantined" : "failures quarantined");
-	add_part(out, DOT, findings->added, "added");
+	add_part(out, DOT, (int64_t)findings->added.count, "added");
 	if (summary->seconds.value > 0) {
 		buf_puts(out, DOT);
 		number_add_duration(out, summary->seconds.value);
 		buf_puts(out, " of test time");
 	}
+}
+
+void wording_add_result(struct buf *out, const struct summary_record *summary)
+{
+	const struct {
+		int64_t count;
+		const char *word;
+	} parts[] = {
+		{ summary->crashed, "crashed" }, { summary->failed, "failed" },
+		{ summary->errored, "errored" }, { summary->flaky, "flaky" },
+		{ summary->passed, "passed" },	 { summary->skipped, "skipped" },
+	};
+	size_t start;
+
+	if (summary->result == RESULT_FAIL)
+		buf_puts(out, summary->complete ? "FAIL  " : "FAIL, INCOMPLETE  ");
+	else
+		buf_puts(out, summary->result == RESULT_PASS ? "PASS  " : "INCOMPLETE  ");
+	wording_add_amount(out, summary->tests, "test");
+	if (summary->seconds.known) {
+		buf_puts(out, " in ");
+		number_add_duration(out, summary->seconds.value);
+	}
+	start = out->len;
+	for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+		add_part(out, out->len > start ? ", " : ": ", parts[i].count, parts[i].word);
+	if (summary->quarantined)
+		buf_printf(out, " (%" PRId64 " quarantined)", summary->quarantined);
 }
 
 /* Adds " · 70.0% of 40 branches", if there are any. */
@@ -341,9 +369,4 @@ void wording_add_disabled_name(struct buf *out, const struct rerun_record *rerun
 		buf_printf(out, " (%s)", rerun->classname);
 	if (rerun->filename)
 		buf_printf(out, " from %s", rerun->filename);
-}
-
-const char *wording_reason(const struct test_record *test)
-{
-	return text_or(test->message, test->details);
 }

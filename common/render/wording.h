@@ -24,6 +24,9 @@ void wording_add_advice(struct buf *out, const struct findings *findings);
 /* "1,199 passed · 3 failed · 2 skipped · 4m05s of test time"; nothing without tests. */
 void wording_add_counts(struct buf *out, const struct findings *findings);
 
+/* "FAIL  14 tests in 1.6s: 1 failed, 13 passed" */
+void wording_add_result(struct buf *out, const struct summary_record *summary);
+
 /* "84.2% of 1,200 lines (up 0.4 points) · 70.0% of 40 branches" */
 void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage);
 
@@ -56,8 +59,5 @@ void wording_add_percent(struct buf *out, double percent);
 
 /* Untrusted: the name under which a disabled test is listed, "test_a (Class) from file". */
 void wording_add_disabled_name(struct buf *out, const struct rerun_record *rerun);
-
-/* Untrusted: the text whose first line says best why a test went wrong; may be NULL. */
-const char *wording_reason(const struct test_record *test);
 
 #endif

@@ -198,7 +198,9 @@ static const char *telling_line(const struct test_record *test)
 
 const char *signature_headline(const struct test_record *test)
 {
-	return text_or(telling_line(test), text_skip_space(text_or(test->message, "")));
+	const char *line = text_or(telling_line(test), text_skip_space(text_or(test->message, "")));
+
+	return *line ? line : NULL;
 }
 
 void signature_make(struct buf *out, const struct test_record *test)

@@ -12,7 +12,7 @@
  */
 void signature_make(struct buf *out, const struct test_record *test);
 
-/* The text from the line that best says what went wrong: of the message, else of the details. */
+/* The text from the line of the message or details that best says what went wrong, or NULL. */
 const char *signature_headline(const struct test_record *test);
 
 #endif

@@ -1,7 +1,7 @@
 """What flaky-tally prints for people, and how it groups failures by cause."""
 
 import pytest
-from harness import write
+from harness import run, write
 from tallying import case, ci_run, flake, problem, spelled, tally
 
 
@@ -13,30 +13,32 @@ def text(records, *args):
     return tally(records, "--format", "text", *args).text
 
 
-def test_failures_come_first_then_flakes_then_problems_then_totals():
+def test_missing_evidence_comes_first_and_the_result_last():
     assert text([
         problem("odd-thing"), problem("missing-shard", "error"), case("fine", seconds=61),
         *flake("a", message="timed out"), *flake("a"), case("a"), case("lazy", "skipped"),
         bad("b", message="1 != 2\nsecond line", file="t.py", line=7, config="mac"),
         case("c", "crashed", details="Traceback (most recent call last):\n  ...\nOSError: gone"),
     ]) == """\
+Missing evidence (1)
+  a missing-shard
+
 Failures (2)
-  pkg.C::b
-    t.py:7 · mac
-    1 != 2
-    second line
+  OSError: gone
+    pkg.C::c  crashed
+  1 != 2
+    pkg.C::b  t.py:7  mac
 
-  pkg.C::c  crashed
-    OSError: gone
-
-Flaky (1)
-  pkg.C::a  failed 2 of 5
+Flaky tests (1)
+  pkg.C::a  failed 2 of 5 tries
     timed out
 
-Problems (2)
-  error: a missing-shard
-  warning: a odd-thing
+Warnings (1)
+  a odd-thing
 
+2 of 5 tests failed, and evidence is missing
+Fix the 2 failures.
+Find out why evidence is missing, then run those jobs again.
 FAIL, INCOMPLETE  5 tests in 1m01s: 1 crashed, 1 failed, 1 flaky, 1 passed, 1 skipped
 """
 
@@ -51,29 +53,33 @@ def test_the_past_and_the_quarantine_are_told():
     now = [bad("broken"), bad("known"), bad("young"), bad("other"), case("cured")]
     write("q.txt", "pkg.C::other https://example.com/7\npkg.C::cured\n")
     assert text(past + ci_run(100, now, branch="topic"), "--quarantine", "q.txt") == """\
-Failures (3)
-  pkg.C::broken
-    broken on main since sha6
+New failures (1)
+  No message
+    pkg.C::young
 
-  pkg.C::known
-    known flake · flaky in 1 of 7 runs
+Known flakes that failed (1)
+  pkg.C::known  flaky in 1 of 7 runs
 
+Already failing on the base branch (1)
+  pkg.C::broken  since sha6
+
+Quarantined tests (1)
+  pkg.C::other  https://example.com/7
+
+Ready to re-enable (1)
+  pkg.C::cured
+
+Added since the base branch (1)
   pkg.C::young
-    new failure
 
-Quarantined (1)
-  pkg.C::other
-    https://example.com/7
-
-Ready to leave quarantine (1)
-  pkg.C::cured  green 6 runs in a row, after going wrong in 50%
-
-Added since main (1)
-  pkg.C::young
-
-Removed since main (1)
+Removed since the base branch (1)
   pkg.C::gone
 
+3 of 5 tests failed
+Fix the new failure.
+1 failure is a known flake, so running it again may pass.
+1 failure is already on the base branch and needs a fix there.
+1 failure is quarantined and does not count.
 FAIL  5 tests: 4 failed, 1 passed (1 quarantined)
 """
 
@@ -95,9 +101,9 @@ def test_400_failures_read_as_3_causes():
                 "cannot open '/tmp/pytest-{0}/x{0:x}/db'", "<Pool at 0x{0:x}> is closed"]
     shown = text([bad(f"t{number}", message=messages[number % 4].format(number))
                   for number in range(400)]).splitlines()
-    assert shown[0] == "Failures (400, with 3 causes)" and len(shown) < 30
-    assert [line for line in shown if "…" in line] == [
-        f"  … and {count} more with this cause" for count in (197, 97, 97)]
+    assert "Fix the 400 failures, which seem to have 3 causes." in shown and len(shown) < 30
+    assert [line for line in shown if "more" in line] == [
+        f"    and {count} more" for count in (195, 95, 95)]
 
 
 def python_trace(outer, inner):
@@ -152,12 +158,16 @@ def test_signature(first, second, same):
 def test_failures_that_say_nothing_are_not_one_cause(details):
     cases = [bad(name, message="Failed", details=details) for name in "ab"]
     assert [test.get("signature") for test in tally(cases).of("test")] == [None, None]
-    assert text(cases).startswith("Failures (2)\n  pkg.C::a\n    Failed\n")
+    assert text(cases).startswith("Failures (2)\n  Failed\n    pkg.C::a\n")
 
 
 def test_a_message_that_says_nothing_gives_way_to_the_log():
-    shown = text([bad(message="Failed", details=go_log("TestA", "a_test.go:7: no route"))])
-    assert "pkg.C::t\n    a_test.go:7: no route\n" in shown
+    cases = [bad(message="Failed", details=go_log("TestA", "a_test.go:7: no route"))]
+    assert "  a_test.go:7: no route\n    pkg.C::t\n" in text(cases)
+    judged = tally(cases).stdout
+    assert run("publish-report", input=judged).text == text(cases)
+    assert "#### `a_test.go:7: no route`" in run("publish-report", "--summary", "-",
+                                                 input=judged).text
 
 
 def test_missing_evidence_is_no_pass():

@@ -73,7 +73,7 @@ def test_outside_a_workflow_it_only_prints():
                  "  a::known  failed  flaky in 3 of 40 runs", "  test_back (Back) from back.py",
                  "  src/a.py  changed but not run: 3-5,9",
                  "3 of 7 tests failed, and evidence is missing"):
-        assert line in result.text.splitlines()
+        assert any(each.startswith(line) for each in result.text.splitlines()), line
 
 
 def test_each_default_can_be_turned_off_or_sent_elsewhere():
