@@ -191,14 +191,10 @@ runs:
       shell: sh
       run: exec sh "$GITHUB_ACTION_PATH/scripts/action/history"
       env:
-        INPUT_BASE_BRANCH: ${{ inputs.base-branch }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_KEY: ${{ inputs.history-key }}
         INPUT_REPOSITORY: ${{ inputs.repository }}
         INPUT_RUN_ID: ${{ inputs.run-id }}
-        TRIGGER_BRANCH: ${{ github.event.workflow_run.head_branch }}
-        TRIGGER_EVENT: ${{ github.event.workflow_run.event }}
-        TRIGGER_REPOSITORY: ${{ github.event.workflow_run.head_repository.full_name }}
         TRIGGER_RUN_ID: ${{ github.event.workflow_run.id }}
 
     - name: Restore the history
@@ -262,7 +258,7 @@ runs:
 
     # A red run on the base branch is what tells a later failure from a new one.
     - name: Save the history
-      if: ${{ !cancelled() && steps.history.outputs.record == 'true' }}
+      if: ${{ !cancelled() && steps.report.outputs.history-changed == 'true' }}
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.history.outputs.file }}

@@ -29,6 +29,8 @@ static const struct cli_option options[] = {
 	CLI_TEXT("history", &judging.past.history.path, "FILE",
 		 "read the past from an SQLite file"),
 	CLI_FLAG("record", &judging.past.history.record, "add the input to it"),
+	CLI_FLAG("record-base", &judging.past.record_base,
+		 "the same, but only if it is a run of the base branch"),
 	CLI_INT("keep-days", &judging.past.history.keep_days, "N", 1, MAX_KEEP_DAYS,
 		"delete its runs that started more than N days ago"),
 	CLI_TEXT("base-branch", &judging.past.base_branch, "NAME",
@@ -55,7 +57,8 @@ static void check_usage(struct texts operands)
 {
 	const struct run_list_options *history = &judging.past.history;
 	bool judges = judging.fail_on || judging.rules.repeats || judging.rules.retries ||
-		      judging.expected_path || judging.quarantine_path || history->record;
+		      judging.expected_path || judging.quarantine_path || history->record ||
+		      judging.past.record_base;
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
@@ -64,6 +67,8 @@ static void check_usage(struct texts operands)
 		cli_fail("standard input holds the records, so give the list of tests as a file");
 	if (!history->path && (history->record || history->keep_days || top))
 		cli_fail("--record, --keep-days and --top need --history FILE");
+	if (judging.past.record_base && (!history->path || history->record))
+		cli_fail("--record-base needs --history FILE, and takes the place of --record");
 	if (min_runs && !rerun_disabled)
 		cli_fail("--min-runs needs --rerun-disabled");
 	if (rerun_disabled && (judges || history->path))

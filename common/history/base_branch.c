@@ -22,12 +22,6 @@ struct base_branch {
 	struct run *latest, *latest_alike; /* Complete; the second shares a configuration. */
 };
 
-static bool is_base(const struct base_branch *base_branch, const struct run *run)
-{
-	return !run->fork && !run_is_of_pull_request(run) &&
-	       text_equals(run->branch, base_branch->branch);
-}
-
 struct base_branch *base_branch_new(struct run_list *run_list, const char *branch)
 {
 	struct base_branch *base_branch = xcalloc(1, sizeof(*base_branch));
@@ -41,7 +35,7 @@ struct base_branch *base_branch_new(struct run_list *run_list, const char *branc
 		const struct run *run = run_list->runs.items[i];
 
 		judged_met |= run->judged;
-		base_branch->too_new |= judged_met && is_base(base_branch, run);
+		base_branch->too_new |= judged_met && run_is_of_branch(run, base_branch->branch);
 		for (size_t r = 0; run->judged && r < run->rounds.count; r++)
 			table_insert(&base_branch->judged_configs, run->rounds.items[r]->config);
 	}
@@ -153,7 +147,7 @@ void base_branch_take(struct base_branch *base_branch, struct run *run,
 		      const struct run_outcome *outcome)
 {
 	base_branch->too_new &= !run->judged;
-	if (run->judged || !is_base(base_branch, run) || base_branch->too_new)
+	if (run->judged || !run_is_of_branch(run, base_branch->branch) || base_branch->too_new)
 		return;
 	answer(base_branch, run, outcome);
 	if (!run->complete)

@@ -140,29 +140,53 @@ static void save(struct flake_stats *past, const struct run_list_options *option
 			    err.message);
 }
 
-struct flake_stats *flake_stats_new(const struct flake_stats_options *options,
+static bool judges_base(const struct tally *tally, const struct run_notes *notes,
+			const char *branch)
+{
+	bool judges = false;
+
+	for (size_t i = 0; i < executions_batch_count(tally->executions); i++) {
+		const struct batch *batch = executions_batch(tally->executions, i);
+		struct run run = { .run_id = batch->run_id, .sha = batch->sha };
+
+		run_notes_apply(notes, &run);
+		if (!batch->past && !run_is_of_branch(&run, branch))
+			return false;
+		judges |= !batch->past;
+	}
+	return judges;
+}
+
+struct flake_stats *flake_stats_new(const struct flake_stats_options *given,
 				    const struct tally *tally, const struct run_notes *notes,
 				    struct verdict_rules rules, struct stage *stage)
 {
-	struct flake_stats_options input_alone = { .base_branch = options->base_branch };
-	const char *path = options->history.path;
+	struct flake_stats_options options = *given,
+				   input_alone = { .base_branch = given->base_branch };
+	const char *path = options.history.path;
 	struct flake_stats *past;
 	struct error err;
 
+	if (options.record_base && judges_base(tally, notes, options.base_branch))
+		options.history.record = true;
+	else if (options.record_base)
+		options.history.keep_days = 0;
 	/* A cache has nothing to restore the first time. */
-	if (path && !options->history.record && !options->needs_history && access(path, F_OK) < 0 &&
+	if (path && !options.history.record && !options.needs_history && access(path, F_OK) < 0 &&
 	    errno == ENOENT) {
-		stage_warn(stage, "no-history", path,
-			   "%s does not exist, so it adds no past; --record makes it", path);
+		if (!options.record_base)
+			stage_warn(stage, "no-history", path,
+				   "%s does not exist, so it adds no past; --record makes it",
+				   path);
 		return study(&input_alone, tally, notes, rules);
 	}
-	past = study(options, tally, notes, rules);
+	past = study(&options, tally, notes, rules);
 	if (run_list_check(&past->run_list, &err) < 0) {
 		flake_stats_free(past);
 		stage_error(stage, "bad-history", path, "%s", err.message);
 		return study(&input_alone, tally, notes, rules);
 	}
-	save(past, &options->history, stage);
+	save(past, &options.history, stage);
 	return past;
 }
 

@@ -11,6 +11,7 @@
 struct flake_stats_options {
 	struct run_list_options history;
 	const char *base_branch;
+	bool record_base; /* Record and prune only if the run being judged is the base branch's. */
 	bool needs_history; /* A file that does not exist is an error. */
 };
 

@@ -21,6 +21,22 @@ void run_drop_body(struct run *run)
 	run->has_body = false;
 }
 
+enum run_subject run_subject(const struct run *run)
+{
+	/* Outside a workflow there is no event, and the user's word for the commit stands. */
+	static const char *const events[] = { "", "push", "schedule", "workflow_dispatch",
+					      "merge_group" };
+
+	if (texts_contain((struct texts){ events, ARRAY_LEN(events) }, run->event))
+		return RUN_OF_COMMIT;
+	return text_starts_with(run->event, "pull_request") ? RUN_OF_MERGE : RUN_OF_UNKNOWN_CODE;
+}
+
+bool run_is_of_branch(const struct run *run, const char *branch)
+{
+	return !run->fork && run_subject(run) == RUN_OF_COMMIT && text_equals(run->branch, branch);
+}
+
 /* Less one, an unknown 0 is the greatest of all. */
 int run_compare_age(const struct run *a, const struct run *b)
 {

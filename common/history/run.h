@@ -62,10 +62,13 @@ static inline bool run_has_identity(const struct run *run)
 	return run->run_id || *run->sha;
 }
 
-static inline bool run_is_of_pull_request(const struct run *run)
-{
-	return text_starts_with(run->event, "pull_request");
-}
+/* What a run tested. Some events name one commit and branch, but are used to test other code. */
+enum run_subject { RUN_OF_COMMIT, RUN_OF_MERGE, RUN_OF_UNKNOWN_CODE };
+
+enum run_subject run_subject(const struct run *run);
+
+/* Only a run of a branch's own code, in the repository itself, says how that branch fares. */
+bool run_is_of_branch(const struct run *run, const char *branch);
 
 /* Positive if a is older. Ids rise with time; runs without one follow, as they were recorded. */
 int run_compare_age(const struct run *a, const struct run *b);

@@ -145,7 +145,7 @@ static int compare_newest_first(const void *left, const void *right)
 
 static struct commit *commit_of(struct run_list *run_list, const struct run *run)
 {
-	char *key = xasprintf("%d%d%s", run->fork, run_is_of_pull_request(run), run->sha);
+	char *key = xasprintf("%d%d%s", run->fork, run_subject(run), run->sha);
 	struct commit *commit = table_put(&run_list->commits, key);
 
 	free(key);
@@ -173,7 +173,7 @@ void run_list_init(struct run_list *run_list, const struct run_list_options *opt
 		struct run *run = run_list->runs.items[i];
 		struct commit *commit = commit_of(run_list, run);
 
-		if (*run->sha)
+		if (*run->sha && run_subject(run) != RUN_OF_UNKNOWN_CODE)
 			*VECTOR_PUSH(commit->runs) = run;
 	}
 }

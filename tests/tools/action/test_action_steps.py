@@ -1,5 +1,6 @@
 """The action's steps without a runner, and action.yml in step with its scripts and page."""
 
+import json
 import os
 import re
 import shutil
@@ -88,6 +89,7 @@ TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIG
     ({"GITHUB_REF": "refs/heads/topic"}, False),
     ({"GITHUB_REF": "refs/tags/main"}, False),
     ({"GITHUB_EVENT_NAME": "pull_request_target"}, False),
+    ({"GITHUB_EVENT_NAME": "issue_comment"}, False),
     ({"INPUT_RUN_ID": 3}, False),
     ({"INPUT_REPOSITORY": "octo/others"}, False),
     (TRIGGERED, True),
@@ -97,9 +99,18 @@ TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIG
     ({**TRIGGERED, "TRIGGER_REPOSITORY": "fork/widgets"}, False),
 ])
 def test_history_takes_only_runs_of_the_base_branch(env, recorded):
-    result, outputs = run_step("history", {**PUSH, **env})
-    assert result.status == 0 and outputs["key"].startswith(outputs["key-prefix"])
-    assert ("record" in outputs) == recorded
+    env = {**PUSH, **env, "GITHUB_SHA": "abc", "INPUT_BASE_BRANCH": "main"}
+    env["GITHUB_EVENT_PATH"] = write("event.json", json.dumps({"workflow_run": {
+        "id": 4, "event": env.get("TRIGGER_EVENT"), "head_branch": env.get("TRIGGER_BRANCH"),
+        "head_repository": {"full_name": env.get("TRIGGER_REPOSITORY")}}}))
+    write("junit.xml", '<testsuite><testcase name="t"/></testsuite>')
+    result, history = run_step("history", env)
+    assert result.status == 0 and history["key"].startswith(history["key-prefix"])
+    result, outputs = run_step("report", {
+        **env, "TOOLS_BIN": BIN, "HISTORY_FILE": history["file"], "INPUT_FILES": "junit.xml",
+        "HISTORY_RECORD": history.get("record", "")})
+    assert (result.status, result.stderr) == (0, "")
+    assert ("history-changed" in outputs, Path(history["file"]).exists()) == (recorded, recorded)
 
 
 @pytest.fixture

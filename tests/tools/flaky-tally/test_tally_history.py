@@ -63,6 +63,10 @@ CAUSES = {
     "a fork's main is not the base": (spelled("ff", fork=True), NEW),
     "a fork cannot make up a flake": (spelled("kk", fork=True), NEW),
     "a pull request from main is not the base": (spelled("f", event="pull_request"), NEW),
+    "a comment's run is not the base": (spelled("f", event="issue_comment"), NEW),
+    "a comment's run does not test the commit that it names":
+        (spelled("p", sha="x") + spelled("f", first_id=2, sha="x", event="issue_comment"), NEW),
+    "a scheduled run is the base": (spelled("f", event="schedule"), broken("sha1")),
     "one commit failed and passed": (spelled("fp", sha="same"), KNOWN),
     "one commit failed on one platform":
         (earlier(1, [bad(config="mac")], sha="x")
