@@ -7,74 +7,38 @@
 
 #define MAX_KEEP_DAYS 36500
 
-static struct stage_options stage_options;
-static struct judge_options judging = { .past.base_branch = "main" };
-static bool rerun_disabled;
-static int64_t min_runs, top;
-
-static const struct cli_option options[] = {
-	CLI_CHOICES("fail-on", &judging.fail_on, JUDGE_GATE_WORDS,
-		    "exit 1 if a test is red, flaky, or newly red; may be repeated"),
-	CLI_FLAG("repeats", &judging.rules.repeats,
-		 "all reports are the same thing run again, so any mix is flaky"),
-	CLI_FLAG("retries", &judging.rules.retries,
-		 "repeats within a configuration are retries, so a pass forgives them"),
-	CLI_FLAG("allow-empty", &judging.allow_empty, "accept a run that has no test"),
-	CLI_TEXT("expect-tests", &judging.expected_path, "FILE",
-		 "the ids that must have run, one a line"),
-	CLI_TEXT("quarantine", &judging.quarantine_path, "FILE",
-		 "the tests whose failures are shown but are not red"),
-	STAGE_OPTIONS(&stage_options),
-	CLI_HEADING("History"),
-	CLI_TEXT("history", &judging.past.history.path, "FILE",
-		 "read the past from an SQLite file"),
-	CLI_FLAG("record", &judging.past.history.record, "add the input to it"),
-	CLI_FLAG("record-base", &judging.past.record_base,
-		 "the same, but only if it is a run of the base branch"),
-	CLI_INT("keep-days", &judging.past.history.keep_days, "N", 1, MAX_KEEP_DAYS,
-		"delete its runs that started more than N days ago"),
-	CLI_TEXT("base-branch", &judging.past.base_branch, "NAME",
-		 "the branch that failures are compared with (default: main)"),
-	CLI_INT("top", &top, "N", 1, INT32_MAX, "read no input, and list its N costliest flakes"),
-	CLI_HEADING("Disabled tests"),
-	CLI_FLAG("rerun-disabled", &rerun_disabled,
-		 "tell which disabled tests can be re-enabled, as PyTorch does"),
-	CLI_INT("min-runs", &min_runs, "N", 1, INT32_MAX,
-		"a rerun job's report has N tries of every test (default: 10)"),
-	CLI_END,
-};
-
-static const struct cli cli = {
-	.name = "flaky-tally",
-	.usage = "[OPTION]... [STREAM]...\n--history FILE --top N\n"
-		 "--rerun-disabled [--min-runs N] [STREAM]...",
-	.summary = "Tell which tests failed, which are only flaky, and whether the run passed.",
-	.options = options,
+struct settings {
+	struct stage_options stage;
+	struct judge_options judging;
+	bool rerun_disabled;
+	int64_t min_runs, top;
 };
 
 /* An option that would be ignored must not look as if it had been heeded. */
-static void check_usage(struct texts operands)
+static void check_usage(const struct settings *settings, struct texts operands)
 {
-	const struct run_list_options *history = &judging.past.history;
-	bool judges = judging.fail_on || judging.rules.repeats || judging.rules.retries ||
-		      judging.expected_path || judging.quarantine_path || history->record ||
-		      judging.past.record_base;
+	const struct run_list_options *history = &settings->judging.past.history;
+	bool judges = settings->judging.fail_on || settings->judging.rules.repeats ||
+		      settings->judging.rules.retries || settings->judging.expected_path ||
+		      settings->judging.quarantine_path || history->record ||
+		      settings->judging.past.record_base;
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
 	if ((!operands.count || texts_contain(operands, "-")) &&
-	    (text_equals(judging.expected_path, "-") || text_equals(judging.quarantine_path, "-")))
+	    (text_equals(settings->judging.expected_path, "-") ||
+	     text_equals(settings->judging.quarantine_path, "-")))
 		cli_fail("standard input holds the records, so give the list of tests as a file");
-	if (!history->path && (history->record || history->keep_days || top))
+	if (!history->path && (history->record || history->keep_days || settings->top))
 		cli_fail("--record, --keep-days and --top need --history FILE");
-	if (judging.past.record_base && (!history->path || history->record))
+	if (settings->judging.past.record_base && (!history->path || history->record))
 		cli_fail("--record-base needs --history FILE, and takes the place of --record");
-	if (min_runs && !rerun_disabled)
+	if (settings->min_runs && !settings->rerun_disabled)
 		cli_fail("--min-runs needs --rerun-disabled");
-	if (rerun_disabled && (judges || history->path))
+	if (settings->rerun_disabled && (judges || history->path))
 		cli_fail("--rerun-disabled gives no verdicts, so it takes no gate, rule, list of "
 			 "tests or history");
-	if (top && (judges || operands.count))
+	if (settings->top && (judges || operands.count))
 		cli_fail("--top reads the history alone, so it takes no input, gate, rule, list of "
 			 "tests or --record");
 }
@@ -98,7 +62,7 @@ static void take_flake(const struct test_record *test, void *context)
 	grid_printf(ranking->grid, "%.1f", test->lost_seconds.value / 60);
 }
 
-static void rank_flakes(struct stage *stage)
+static void rank_flakes(struct stage *stage, struct settings *settings)
 {
 	struct ranking ranking = { stage,
 				   grid_new("Test|>Flaky runs|>Rate|>95% interval|>Minutes lost") };
@@ -108,9 +72,10 @@ static void rank_flakes(struct stage *stage)
 	struct flake_stats *past;
 
 	tally_init(&nothing);
-	judging.past.needs_history = true;
-	past = flake_stats_new(&judging.past, &nothing, notes, judging.rules, stage);
-	flake_stats_each_flake(past, (size_t)top, take_flake, &ranking);
+	settings->judging.past.needs_history = true;
+	past = flake_stats_new(&settings->judging.past, &nothing, notes, settings->judging.rules,
+			       stage);
+	flake_stats_each_flake(past, (size_t)settings->top, take_flake, &ranking);
 	grid_render(ranking.grid, &text);
 	if (!text.len && !stage_errors(stage))
 		buf_printf(&text, "No test was flaky in %" PRId64 " run%s.\n",
@@ -125,20 +90,63 @@ static void rank_flakes(struct stage *stage)
 
 int main(int argc, char **argv)
 {
+	struct settings settings = { .judging.past.base_branch = "main" };
+	const struct cli_option options[] = {
+		CLI_CHOICES("fail-on", &settings.judging.fail_on, JUDGE_GATE_WORDS,
+			    "exit 1 if a test is red, flaky, or newly red; may be repeated"),
+		CLI_FLAG("repeats", &settings.judging.rules.repeats,
+			 "all reports are the same thing run again, so any mix is flaky"),
+		CLI_FLAG("retries", &settings.judging.rules.retries,
+			 "repeats within a configuration are retries, so a pass forgives them"),
+		CLI_FLAG("allow-empty", &settings.judging.allow_empty,
+			 "accept a run that has no test"),
+		CLI_TEXT("expect-tests", &settings.judging.expected_path, "FILE",
+			 "the ids that must have run, one a line"),
+		CLI_TEXT("quarantine", &settings.judging.quarantine_path, "FILE",
+			 "the tests whose failures are shown but are not red"),
+		STAGE_OPTIONS(&settings.stage),
+		CLI_HEADING("History"),
+		CLI_TEXT("history", &settings.judging.past.history.path, "FILE",
+			 "read the past from an SQLite file"),
+		CLI_FLAG("record", &settings.judging.past.history.record, "add the input to it"),
+		CLI_FLAG("record-base", &settings.judging.past.record_base,
+			 "the same, but only if it is a run of the base branch"),
+		CLI_INT("keep-days", &settings.judging.past.history.keep_days, "N", 1,
+			MAX_KEEP_DAYS, "delete its runs that started more than N days ago"),
+		CLI_TEXT("base-branch", &settings.judging.past.base_branch, "NAME",
+			 "the branch that failures are compared with (default: main)"),
+		CLI_INT("top", &settings.top, "N", 1, INT32_MAX,
+			"read no input, and list its N costliest flakes"),
+		CLI_HEADING("Disabled tests"),
+		CLI_FLAG("rerun-disabled", &settings.rerun_disabled,
+			 "tell which disabled tests can be re-enabled, as PyTorch does"),
+		CLI_INT("min-runs", &settings.min_runs, "N", 1, INT32_MAX,
+			"a rerun job's report has N tries of every test (default: 10)"),
+		CLI_END,
+	};
+	const struct cli cli = {
+		.name = "flaky-tally",
+		.usage = "[OPTION]... [STREAM]...\n--history FILE --top N\n"
+			 "--rerun-disabled [--min-runs N] [STREAM]...",
+		.summary = "Tell which tests failed, which are only flaky, and whether the run "
+			   "passed.",
+		.options = options,
+	};
 	struct texts paths = cli_parse(&cli, argc, argv);
-	struct reenable_options reenabling = { min_runs ? min_runs : REENABLE_DEFAULT_MIN_RUNS,
-					       judging.allow_empty };
+	struct reenable_options reenabling = { settings.min_runs ? settings.min_runs
+								 : REENABLE_DEFAULT_MIN_RUNS,
+					       settings.judging.allow_empty };
 	struct stage *stage;
 
-	check_usage(paths);
-	if (!top)
+	check_usage(&settings, paths);
+	if (!settings.top)
 		paths = cli_operands_or_stdin(&cli, paths);
-	stage = stage_new(&stage_options);
-	if (top)
-		rank_flakes(stage);
-	else if (rerun_disabled)
+	stage = stage_new(&settings.stage);
+	if (settings.top)
+		rank_flakes(stage, &settings);
+	else if (settings.rerun_disabled)
 		reenable_run(stage, paths, &reenabling);
 	else
-		judge_run(stage, paths, &judging);
+		judge_run(stage, paths, &settings.judging);
 	return stage_finish(stage);
 }
