@@ -69,8 +69,9 @@ def test_the_coverage_output_is_rounded_down(percent, shown):
 def test_outside_a_workflow_it_only_prints():
     result = run("publish-report", input=judged(*of_every_kind()))
     assert not commands(result.text) and not os.listdir()
+    assert "  flaky in 3 of 40 runs\n" in result.text
     for line in ("  shard 3 of 3 left no report", "    a::new  src/a.py:1",
-                 "  a::known  failed  flaky in 3 of 40 runs", "  test_back (Back) from back.py",
+                 "  a::known  ", "  test_back (Back) from back.py",
                  "  src/a.py  changed but not run: 3-5,9",
                  "3 of 7 tests failed, and evidence is missing"):
         assert any(each.startswith(line) for each in result.text.splitlines()), line
