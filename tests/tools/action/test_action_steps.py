@@ -90,10 +90,7 @@ TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIG
     ({"GITHUB_REF": "refs/tags/main"}, False),
     ({"GITHUB_EVENT_NAME": "pull_request_target"}, False),
     ({"GITHUB_EVENT_NAME": "issue_comment"}, False),
-    ({"INPUT_RUN_ID": 3}, False),
-    ({"INPUT_REPOSITORY": "octo/others"}, False),
     (TRIGGERED, True),
-    ({**TRIGGERED, "INPUT_RUN_ID": 4}, True),
     ({**TRIGGERED, "TRIGGER_BRANCH": "topic"}, False),
     ({**TRIGGERED, "TRIGGER_EVENT": "pull_request"}, False),
     ({**TRIGGERED, "TRIGGER_REPOSITORY": "fork/widgets"}, False),
@@ -111,6 +108,15 @@ def test_history_takes_only_runs_of_the_base_branch(env, recorded):
         "HISTORY_RECORD": history.get("record", "")})
     assert (result.status, result.stderr) == (0, "")
     assert ("history-changed" in outputs, Path(history["file"]).exists()) == (recorded, recorded)
+
+
+@pytest.mark.parametrize("env, own", [
+    ({"INPUT_RUN_ID": 3}, False),
+    ({"INPUT_REPOSITORY": "octo/others"}, False),
+    ({**TRIGGERED, "INPUT_RUN_ID": 4}, True),
+])
+def test_history_takes_no_results_from_elsewhere(env, own):
+    assert ("record" in run_step("history", {**PUSH, **env})[1]) == own
 
 
 @pytest.fixture
