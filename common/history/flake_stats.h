@@ -21,7 +21,7 @@ struct flake_stats;
  * Studies the history and the tally's runs, and records them if asked. A history that cannot be
  * used raises a problem and is left out. All arguments must outlive the past.
  */
-struct flake_stats *flake_stats_new(const struct flake_stats_options *options,
+struct flake_stats *flake_stats_new(const struct flake_stats_options *given,
 				    const struct tally *tally, const struct run_notes *notes,
 				    struct verdict_rules rules, struct stage *stage);
 void flake_stats_free(struct flake_stats *past);
