@@ -9,7 +9,7 @@
 #include "coverage/export_meta.h"
 #include "coverage/formats/write.h"
 #include "parse/source.h"
-#include "process/program.h"
+#include "process/child.h"
 
 #define META_NAME "coverage-meta.txt"
 #define META_VERSION 1
@@ -97,7 +97,7 @@ static void add_commit(struct buf *out, const struct exporting *job)
 	/* Under workflow_run the checkout is not what was tested, even if the event is lost. */
 	if (!sha && origin_from_environment(&workflow, &memory, &ignored) == 0) {
 		sha = workflow.sha;
-		if (!sha && cov_run_program(git, &answer, &ignored) == 0)
+		if (!sha && child_run(git, &answer, &ignored) == 0)
 			sha = answer.data;
 	}
 	add_pair(out, "sha", text_or(sha, "unknown"));

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/env.h"
 #include "base/fs.h"
 #include "base/outfile.h"
 #include "base/table.h"
@@ -10,7 +9,7 @@
 #include "coverage/formats/pydata.h"
 #include "parse/gunzip.h"
 #include "parse/json_load.h"
-#include "process/program.h"
+#include "process/child.h"
 
 #define COPY_BYTES ((size_t)64 * 1024)
 #define MAX_TROUBLE_BYTES ((size_t)1024 * 1024)
@@ -112,7 +111,7 @@ static int analyse(struct analysis *analysis, const char *interpreter, struct er
 {
 	const char *const argv[] = { interpreter, "-c", asset_analyse_py, analysis->folder, NULL };
 	struct buf text = BUF_INIT;
-	int rc = cov_run_program(argv, &text, err);
+	int rc = child_run(argv, &text, err);
 
 	if (rc == 0)
 		rc = read_reports(analysis, err);
@@ -129,7 +128,7 @@ static int analyse(struct analysis *analysis, const char *interpreter, struct er
 int cov_run_coverage_py(const char *interpreter, struct texts data_files, struct cov_set *set,
 			struct error *err)
 {
-	const char *temporary = text_or(env_text("TMPDIR"), "/tmp");
+	const char *temporary = fs_temporary_dir();
 	struct analysis analysis = { .set = set,
 				     .folder = xasprintf("%s/testpipe-python-XXXXXX", temporary) };
 	int rc;

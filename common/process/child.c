@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/text.h"
+
+#define TAIL_BYTES 768
 
 static const char *const signal_names[NSIG] = {
 	[SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
@@ -109,4 +112,42 @@ void child_add_end(struct buf *out, const struct child_end *end)
 		buf_printf(out, "was killed by %s", signal_names[number]);
 	else
 		buf_printf(out, "was killed by signal %d", number);
+}
+
+static void read_last_line(int fd, struct buf *line)
+{
+	off_t size = lseek(fd, 0, SEEK_END);
+	const char *newline;
+	ssize_t got;
+
+	buf_clear(line);
+	got = pread(fd, buf_reserve(line, TAIL_BYTES), TAIL_BYTES, MAX(size - TAIL_BYTES, 0));
+	buf_advance(line, (size_t)MAX(got, 0));
+	text_trim(line);
+	newline = strrchr(buf_text(line), '\n');
+	if (newline)
+		buf_remove(line, 0, (size_t)(newline + 1 - line->data));
+}
+
+int child_run(const char *const *argv, struct buf *last_line, struct error *err)
+{
+	int output = fs_open_scratch(err), nothing, status;
+	struct child_end end = { .status = CHILD_CANNOT_RUN };
+	pid_t pid;
+
+	if (output < 0)
+		return -1;
+	nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	pid = child_start(argv, (struct child_streams){ nothing, output, output }, &end);
+	if (pid > 0 && waitpid(pid, &status, 0) == pid)
+		end = child_end_from(status);
+	read_last_line(output, last_line);
+	close(nothing);
+	close(output);
+	if (end.signal || (end.status && !last_line->len)) {
+		buf_clear(last_line);
+		buf_puts(last_line, "it ");
+		child_add_end(last_line, &end);
+	}
+	return end.status ? error_set(err, "%s", last_line->data) : 0;
 }

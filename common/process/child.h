@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "base/buf.h"
+#include "base/error.h"
 
 /* As in a shell. */
 #define CHILD_CANNOT_RUN 126
@@ -34,6 +35,12 @@ struct child_streams {
  * signal at its default. It is killed if the caller dies. Gives its id; or -1, and fills end.
  */
 pid_t child_start(const char *const *argv, struct child_streams streams, struct child_end *end);
+
+/*
+ * Runs argv to its end, with no input. The last line that it prints replaces last_line. Fails
+ * unless it exits with 0.
+ */
+int child_run(const char *const *argv, struct buf *last_line, struct error *err);
 
 /* From a status of waitpid(). */
 struct child_end child_end_from(int wait_status);

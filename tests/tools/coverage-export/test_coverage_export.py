@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -159,8 +160,8 @@ def test_allow_empty_excuses_only_a_run_with_no_coverage_and_no_gate():
 
 
 @pytest.mark.parametrize("script, words", [
-    (None, "cannot be started"), ("echo noise; echo No module named coverage; exit 1", "No module"),
-    ("exit 7", "exited with 7"), ("kill -9 $$", "signal 9"), ("true", "Python interpreter")])
+    (None, "was not found"), ("echo noise; echo No module named coverage; exit 1", "No module"),
+    ("exit 7", "exited with 7"), ("kill -9 $$", "SIGKILL"), ("true", "Python interpreter")])
 def test_an_interpreter_that_fails_costs_only_the_percentage(script, words):
     python_data(".coverage", {"a.py": [[1, 2]]})
     if script:
@@ -217,3 +218,11 @@ def test_a_file_that_cannot_be_opened_is_named_and_left_for_the_next_tool():
 def test_wrong_usage_is_refused_before_any_output(args):
     result = run("coverage-export", *args)
     assert (result.status, result.stdout) == (2, b"") and args[-2] in result.stderr
+
+
+def test_git_is_heard_though_sigchld_was_left_ignored():
+    head = shell("git init -q && git -c user.name=t -c user.email=t@example.invalid "
+                 "commit -q --allow-empty -m Begin && git rev-parse HEAD").text.strip()
+    merged(lcov(), args=["--out", "out"],
+           preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert len(head) >= 40 and f"sha={head}" in meta()
