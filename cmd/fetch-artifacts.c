@@ -14,59 +14,69 @@
 /* Half of what a repository's GITHUB_TOKEN may make in an hour. */
 #define DEFAULT_MAX_REQUESTS 500
 
-static struct fetch_options options = { .max_requests = DEFAULT_MAX_REQUESTS,
-					.retry = RETRY_OPTIONS_INIT,
-					.delivery.jobs = DEFAULT_JOBS };
-static struct stage_options stage_options;
-
-static const struct cli_option option_table[] = {
-	CLI_TEXT("repo", &options.run.repo, "OWNER/NAME",
-		 "the repository (default: this workflow's)"),
-	CLI_INT("run", &options.run.run_id, "ID", 1, INT64_MAX,
-		"the run (default: this one, or the one that triggered it)"),
-	CLI_INT("attempt", &options.run.attempt, "N", 1, GITHUB_MAX_ATTEMPTS,
-		"take the run as it stood after attempt N"),
-	CLI_FLAG("only-attempt", &options.selection.only_attempt,
-		 "take just what was made in that attempt"),
-	CLI_LIST("name", &options.selection.names, "GLOB", "take only artifacts with such a name"),
-	CLI_LIST("ignore-job", &options.ignored_jobs, "GLOB", "do not warn if such a job failed"),
-	CLI_TEXT("dir", &options.delivery.dir, "DIR",
-		 "save under DIR (default $RUNNER_TEMP/testpipe or .testpipe)"),
-	CLI_FLAG("list", &options.delivery.list_only, "list the artifacts and download nothing"),
-	STAGE_SOURCE_OPTIONS(&stage_options),
-	CLI_HEADING("S3"),
-	CLI_TEXT("s3", &options.s3_url, "URL",
-		 "also fetch s3://BUCKET/PREFIX; it may hold {repo}, {run_id} and {attempt}"),
-	CLI_FLAG("no-github", &options.no_github, "fetch from S3 alone"),
-	CLI_HEADING("Earlier runs"),
-	CLI_INT("last", &options.last, "N", 1, GITHUB_MAX_PAST_RUNS,
-		"also fetch the N runs before this one, marked as past"),
-	CLI_FLAG("only-past", &options.only_past, "leave out this run itself"),
-	CLI_TEXT("workflow", &options.workflow, "FILE", "their workflow (default: the run's own)"),
-	CLI_TEXT("branch", &options.branch, "NAME",
-		 "only that branch's own runs, no pull request's"),
-	CLI_INT("max-requests", &options.max_requests, "N", 1, INT32_MAX,
-		"spend at most N API requests on them (default 500)"),
-	CLI_HEADING("Network"),
-	CLI_INT("jobs", &options.delivery.jobs, "N", 1, POOL_MAX_THREADS,
-		"download N artifacts at once (default 16)"),
-	RETRY_OPTIONS(&options.retry),
-	CLI_END,
+struct settings {
+	struct fetch_options fetch;
+	struct stage_options stage;
 };
 
-static const struct cli cli = {
-	.name = "fetch-artifacts",
-	.usage = "[OPTION]... [RUN_URL]",
-	.summary = "Download a workflow run's artifacts from GitHub and S3.",
-	.notes =
-		"In a workflow it needs no options. The token comes from GH_TOKEN or GITHUB_TOKEN\n"
-		"and needs 'actions: read'; S3 is reached with the usual AWS_* variables.\n",
-	.options = option_table,
-};
-
-static void take_run_url(const char *url, struct arena *memory)
+static struct texts parse_options(struct settings *settings, int argc, char **argv)
 {
-	struct origin *run = &options.run;
+	const struct cli_option options[] = {
+		CLI_TEXT("repo", &settings->fetch.run.repo, "OWNER/NAME",
+			 "the repository (default: this workflow's)"),
+		CLI_INT("run", &settings->fetch.run.run_id, "ID", 1, INT64_MAX,
+			"the run (default: this one, or the one that triggered it)"),
+		CLI_INT("attempt", &settings->fetch.run.attempt, "N", 1, GITHUB_MAX_ATTEMPTS,
+			"take the run as it stood after attempt N"),
+		CLI_FLAG("only-attempt", &settings->fetch.selection.only_attempt,
+			 "take just what was made in that attempt"),
+		CLI_LIST("name", &settings->fetch.selection.names, "GLOB",
+			 "take only artifacts with such a name"),
+		CLI_LIST("ignore-job", &settings->fetch.ignored_jobs, "GLOB",
+			 "do not warn if such a job failed"),
+		CLI_TEXT("dir", &settings->fetch.delivery.dir, "DIR",
+			 "save under DIR (default $RUNNER_TEMP/testpipe or .testpipe)"),
+		CLI_FLAG("list", &settings->fetch.delivery.list_only,
+			 "list the artifacts and download nothing"),
+		STAGE_SOURCE_OPTIONS(&settings->stage),
+		CLI_HEADING("S3"),
+		CLI_TEXT("s3", &settings->fetch.s3_url, "URL",
+			 "also fetch s3://BUCKET/PREFIX; it may hold {repo}, {run_id} and "
+			 "{attempt}"),
+		CLI_FLAG("no-github", &settings->fetch.no_github, "fetch from S3 alone"),
+		CLI_HEADING("Earlier runs"),
+		CLI_INT("last", &settings->fetch.last, "N", 1, GITHUB_MAX_PAST_RUNS,
+			"also fetch the N runs before this one, marked as past"),
+		CLI_FLAG("only-past", &settings->fetch.only_past, "leave out this run itself"),
+		CLI_TEXT("workflow", &settings->fetch.workflow, "FILE",
+			 "their workflow (default: the run's own)"),
+		CLI_TEXT("branch", &settings->fetch.branch, "NAME",
+			 "only that branch's own runs, no pull request's"),
+		CLI_INT("max-requests", &settings->fetch.max_requests, "N", 1, INT32_MAX,
+			"spend at most N API requests on them (default 500)"),
+		CLI_HEADING("Network"),
+		CLI_INT("jobs", &settings->fetch.delivery.jobs, "N", 1, POOL_MAX_THREADS,
+			"download N artifacts at once (default 16)"),
+		RETRY_OPTIONS(&settings->fetch.retry),
+		CLI_END,
+	};
+	const struct cli cli = {
+		.name = "fetch-artifacts",
+		.usage = "[OPTION]... [RUN_URL]",
+		.summary = "Download a workflow run's artifacts from GitHub and S3.",
+		.notes = "In a workflow it needs no options. The token comes from GH_TOKEN or "
+			 "GITHUB_TOKEN\n"
+			 "and needs 'actions: read'; S3 is reached with the usual AWS_* "
+			 "variables.\n",
+		.options = options,
+	};
+
+	return cli_parse(&cli, argc, argv);
+}
+
+static void take_run_url(struct fetch_options *options, const char *url, struct arena *memory)
+{
+	struct origin *run = &options->run;
 	struct origin named = { 0 };
 
 	if (!github_parse_run_url(url, &named, memory))
@@ -76,16 +86,16 @@ static void take_run_url(const char *url, struct arena *memory)
 	    (run->run_id && run->run_id != named.run_id))
 		cli_fail("the URL and --repo or --run name different runs");
 	/* A pasted address must not decide who gets the token. */
-	if (!options.no_github && !env_text("GITHUB_API_URL") &&
+	if (!options->no_github && !env_text("GITHUB_API_URL") &&
 	    !url_same_origin(url, "https://github.com"))
 		cli_fail("the URL is not on github.com; set GITHUB_API_URL to that server's API");
 	origin_complete(run, &named);
 }
 
 /* What the options leave open comes from the workflow, unless they name another run. */
-static int complete_run(struct arena *memory, struct error *err)
+static int complete_run(struct fetch_options *options, struct arena *memory, struct error *err)
 {
-	struct origin *run = &options.run;
+	struct origin *run = &options->run;
 	struct origin ambient;
 
 	if (origin_from_environment(&ambient, memory, err) < 0) {
@@ -98,47 +108,47 @@ static int complete_run(struct arena *memory, struct error *err)
 	if (!run->run_id || run->run_id == ambient.run_id)
 		origin_complete(run, &ambient);
 	run->attempt = MIN(run->attempt, GITHUB_MAX_ATTEMPTS);
-	options.inside = run->run_id == env_number("GITHUB_RUN_ID");
+	options->inside = run->run_id == env_number("GITHUB_RUN_ID");
 	return 0;
 }
 
-static void check_s3_usage(void)
+static void check_s3_usage(const struct fetch_options *options)
 {
-	struct origin run = options.run;
+	struct origin run = options->run;
 	struct buf filled = BUF_INIT;
 	struct error err;
 	int rc;
 
-	if (!s3_url_key(options.s3_url))
-		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", options.s3_url);
+	if (!s3_url_key(options->s3_url))
+		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", options->s3_url);
 	/* The attempt can be found out, and earlier runs bring their own ids. */
 	run.attempt = 1;
-	run.run_id = options.last ? 1 : run.run_id;
-	rc = placeholders_fill(&filled, options.s3_url, &run, &err);
+	run.run_id = options->last ? 1 : run.run_id;
+	rc = placeholders_fill(&filled, options->s3_url, &run, &err);
 	buf_release(&filled);
 	if (rc < 0)
 		cli_fail("--s3: %s", err.message);
 }
 
-static void check_usage(void)
+static void check_usage(const struct fetch_options *options)
 {
-	const struct origin *run = &options.run;
+	const struct origin *run = &options->run;
 
 	if (run->repo && !github_is_repo(run->repo))
 		cli_fail("the repository must be OWNER/NAME, not '%s'", run->repo);
-	if (!options.last && (options.workflow || options.branch || options.only_past))
+	if (!options->last && (options->workflow || options->branch || options->only_past))
 		cli_fail("say how many earlier runs to fetch with --last");
-	if (options.no_github && !options.s3_url)
+	if (options->no_github && !options->s3_url)
 		cli_fail("--no-github leaves nothing to fetch; add --s3");
-	if (options.no_github && options.last)
+	if (options->no_github && options->last)
 		cli_fail("--last finds the earlier runs on GitHub, so it cannot go with "
 			 "--no-github");
-	if (options.no_github && options.selection.only_attempt && !run->attempt)
+	if (options->no_github && options->selection.only_attempt && !run->attempt)
 		cli_fail("--only-attempt with --no-github needs --attempt");
-	if (!options.no_github && (!run->repo || !(run->run_id || options.workflow)))
+	if (!options->no_github && (!run->repo || !(run->run_id || options->workflow)))
 		cli_fail("outside a workflow, give a run's URL, or --repo and --run");
-	if (options.s3_url)
-		check_s3_usage();
+	if (options->s3_url)
+		check_s3_usage(options);
 }
 
 struct overview {
@@ -185,9 +195,9 @@ static void print_overview(const struct overview *overview, struct stage *stage)
 	buf_release(&text);
 }
 
-static void fetch_and_show(struct stage *stage)
+static void fetch_and_show(struct fetch_options options, struct stage *stage)
 {
-	static struct overview overview;
+	struct overview overview = { 0 };
 
 	if (stage_is_text(stage))
 		overview.grid =
@@ -203,8 +213,12 @@ static void fetch_and_show(struct stage *stage)
 
 int main(int argc, char **argv)
 {
-	struct texts operands = cli_parse(&cli, argc, argv);
-	static struct arena memory;
+	struct settings settings = { .fetch = { .max_requests = DEFAULT_MAX_REQUESTS,
+						.retry = RETRY_OPTIONS_INIT,
+						.delivery.jobs = DEFAULT_JOBS } };
+	struct texts operands = parse_options(&settings, argc, argv);
+	struct fetch_options *options = &settings.fetch;
+	struct arena memory = { 0 };
 	struct stage *stage;
 	struct error err;
 	bool run_is_known;
@@ -212,15 +226,15 @@ int main(int argc, char **argv)
 	if (operands.count > 1)
 		cli_fail("give one run's URL at most; quote a glob for --name");
 	if (operands.count)
-		take_run_url(operands.items[0], &memory);
-	run_is_known = complete_run(&memory, &err) == 0;
-	options.only_past |= options.last && !options.run.run_id;
+		take_run_url(options, operands.items[0], &memory);
+	run_is_known = complete_run(options, &memory, &err) == 0;
+	options->only_past |= options->last && !options->run.run_id;
 	if (run_is_known)
-		check_usage();
+		check_usage(options);
 
-	stage = stage_new(&stage_options);
+	stage = stage_new(&settings.stage);
 	if (run_is_known)
-		fetch_and_show(stage);
+		fetch_and_show(*options, stage);
 	else
 		stage_error(stage, "bad-event", NULL, "%s; pass --run", err.message);
 	arena_release(&memory);

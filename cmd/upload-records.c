@@ -10,36 +10,13 @@
 
 #define NAME_IN_FOLDER "records.jsonl.gz"
 
-static struct texts types;
-static struct origin chosen_run;
-static bool allow_incomplete, dry_run;
-static struct retry_options retry = RETRY_OPTIONS_INIT;
-static struct stage_options stage_options = { .format = FORMAT_TEXT };
-
-static const struct cli_option option_table[] = {
-	CLI_LIST("type", &types, "TYPE",
-		 "upload only such records; of one type, without the type field"),
-	CLI_FLAG("allow-incomplete", &allow_incomplete, "upload even an incomplete stream"),
-	CLI_FLAG("dry-run", &dry_run, "say what would go where, and store nothing"),
-	STAGE_OPTIONS(&stage_options),
-	CLI_HEADING("Placeholders (default: from the records, else the workflow)"),
-	CLI_TEXT("repo", &chosen_run.repo, "OWNER/NAME", "the value of {repo}"),
-	CLI_INT("run", &chosen_run.run_id, "ID", 1, INT64_MAX, "the value of {run_id}"),
-	CLI_INT("attempt", &chosen_run.attempt, "N", 1, GITHUB_MAX_ATTEMPTS,
-		"the value of {attempt}"),
-	CLI_HEADING("Network"),
-	RETRY_OPTIONS(&retry),
-	CLI_END,
-};
-
-static const struct cli cli = {
-	.name = "upload-records",
-	.usage = "[OPTION]... URL [FILE]...",
-	.summary = "Store records as gzipped JSON Lines in S3 or on disk.",
-	.notes = "URL is s3://BUCKET/KEY or a path, and may hold {repo}, {run_id} and {attempt}.\n"
-		 "In a folder the file is " NAME_IN_FOLDER ". S3 is reached with the usual AWS_*\n"
-		 "variables. The input is passed on only with --format json.\n",
-	.options = option_table,
+struct settings {
+	const char *url;
+	struct texts types;
+	struct origin run;
+	bool allow_incomplete, dry_run;
+	struct retry_options retry;
+	struct stage_options stage;
 };
 
 /* All that is read of a record, whatever its type: the rest is stored as it came. */
@@ -57,6 +34,7 @@ FIELDS_DECLARE(clues, clues_type, CLUE_FIELDS);
 FIELDS_DEFINE(clues, clues_type, NULL, NULL, CLUE_FIELDS);
 
 struct upload {
+	const struct settings *settings;
 	struct stage *stage;
 	struct gzip_upload *upload;
 	struct buf row;
@@ -100,12 +78,12 @@ static void take_line(const struct record_line *line, void *context)
 	struct upload *upload = context;
 
 	read_clues(upload, line);
-	if (types.count && !texts_contain(types, line->type))
+	if (upload->settings->types.count && !texts_contain(upload->settings->types, line->type))
 		return;
-	if (upload->types_seen.count < types.count)
+	if (upload->types_seen.count < upload->settings->types.count)
 		table_insert(&upload->types_seen, line->type);
 	buf_clear(&upload->row);
-	if (types.count == 1)
+	if (upload->settings->types.count == 1)
 		record_add_untyped(&upload->row, line);
 	else
 		buf_add(&upload->row, line->text, line->len);
@@ -134,7 +112,7 @@ static void read_records(struct upload *upload, struct texts inputs)
 static int find_destination(struct upload *upload, const char *pattern, struct buf *url,
 			    struct error *err)
 {
-	struct origin run = chosen_run, ambient;
+	struct origin run = upload->settings->run, ambient;
 	struct error event_err;
 	bool event_is_bad = origin_from_environment(&ambient, &upload->memory, &event_err) < 0;
 	bool is_folder;
@@ -159,7 +137,7 @@ static void announce(const struct upload *upload, int64_t bytes, const char *url
 {
 	struct buf line = BUF_INIT;
 
-	buf_puts(&line, dry_run ? "would upload " : "uploaded ");
+	buf_puts(&line, upload->settings->dry_run ? "would upload " : "uploaded ");
 	number_add_grouped(&line, upload->records);
 	buf_printf(&line, " record%s (", text_plural(upload->records));
 	number_add_bytes(&line, bytes);
@@ -180,7 +158,8 @@ static void store(struct upload *upload, const char *pattern)
 
 	stage_flush(upload->stage);
 	if (bytes < 0 || find_destination(upload, pattern, &url, &err) < 0 ||
-	    (!dry_run && gzip_upload_store(upload->upload, url.data, &retry, &err) < 0))
+	    (!upload->settings->dry_run &&
+	     gzip_upload_store(upload->upload, url.data, &upload->settings->retry, &err) < 0))
 		stage_error(upload->stage, "upload-failed", NULL, "%s", err.message);
 	else
 		announce(upload, bytes, url.data);
@@ -190,10 +169,10 @@ static void store(struct upload *upload, const char *pattern)
 /* A slip in --type would replace a good object with an empty one. */
 static const char *find_mistyped(const struct upload *upload)
 {
-	for (size_t i = 0; i < types.count; i++)
-		if (!record_type_named(types.items[i]) &&
-		    !table_has(&upload->types_seen, types.items[i]))
-			return types.items[i];
+	for (size_t i = 0; i < upload->settings->types.count; i++)
+		if (!record_type_named(upload->settings->types.items[i]) &&
+		    !table_has(&upload->types_seen, upload->settings->types.items[i]))
+			return upload->settings->types.items[i];
 	return NULL;
 }
 
@@ -201,7 +180,7 @@ static void store_or_refuse(struct upload *upload, const char *url)
 {
 	const char *mistyped = find_mistyped(upload);
 
-	if (upload->incomplete && !allow_incomplete)
+	if (upload->incomplete && !upload->settings->allow_incomplete)
 		stage_error(upload->stage, "upload-refused", NULL,
 			    "the input is incomplete, so nothing is uploaded to %s; "
 			    "--allow-incomplete overrides that",
@@ -216,8 +195,9 @@ static void store_or_refuse(struct upload *upload, const char *url)
 		store(upload, url);
 }
 
-static void check_usage(const char *url)
+static void check_usage(const struct settings *settings)
 {
+	const char *url = settings->url;
 	struct error err;
 
 	if (!text_or(url, NULL) || text_equals(url, "-"))
@@ -229,25 +209,60 @@ static void check_usage(const char *url)
 		cli_fail("'%s' is neither s3://BUCKET/KEY nor a path", url);
 	if (placeholders_check(url, &err) < 0)
 		cli_fail("%s", err.message);
-	if (chosen_run.repo && !github_is_repo(chosen_run.repo))
-		cli_fail("--repo takes OWNER/NAME, not '%s'", chosen_run.repo);
+	if (settings->run.repo && !github_is_repo(settings->run.repo))
+		cli_fail("--repo takes OWNER/NAME, not '%s'", settings->run.repo);
+}
+
+/* Gives the inputs. */
+static struct texts parse_options(struct settings *settings, int argc, char **argv)
+{
+	const struct cli_option options[] = {
+		CLI_LIST("type", &settings->types, "TYPE",
+			 "upload only such records; of one type, without the type field"),
+		CLI_FLAG("allow-incomplete", &settings->allow_incomplete,
+			 "upload even an incomplete stream"),
+		CLI_FLAG("dry-run", &settings->dry_run,
+			 "say what would go where, and store nothing"),
+		STAGE_OPTIONS(&settings->stage),
+		CLI_HEADING("Placeholders (default: from the records, else the workflow)"),
+		CLI_TEXT("repo", &settings->run.repo, "OWNER/NAME", "the value of {repo}"),
+		CLI_INT("run", &settings->run.run_id, "ID", 1, INT64_MAX, "the value of {run_id}"),
+		CLI_INT("attempt", &settings->run.attempt, "N", 1, GITHUB_MAX_ATTEMPTS,
+			"the value of {attempt}"),
+		CLI_HEADING("Network"),
+		RETRY_OPTIONS(&settings->retry),
+		CLI_END,
+	};
+	const struct cli cli = {
+		.name = "upload-records",
+		.usage = "[OPTION]... URL [FILE]...",
+		.summary = "Store records as gzipped JSON Lines in S3 or on disk.",
+		.notes = "URL is s3://BUCKET/KEY or a path, and may hold {repo}, {run_id} and "
+			 "{attempt}.\n"
+			 "In a folder the file is " NAME_IN_FOLDER
+			 ". S3 is reached with the usual AWS_*\n"
+			 "variables. The input is passed on only with --format json.\n",
+		.options = options,
+	};
+	struct texts operands = cli_parse(&cli, argc, argv);
+
+	settings->url = operands.count ? operands.items[0] : NULL;
+	check_usage(settings);
+	return cli_operands_or_stdin(&cli,
+				     (struct texts){ operands.items + 1, operands.count - 1 });
 }
 
 int main(int argc, char **argv)
 {
-	struct texts operands = cli_parse(&cli, argc, argv);
-	const char *url = operands.count ? operands.items[0] : NULL;
-	struct upload upload = { 0 };
-	struct texts inputs;
+	struct settings settings = { .retry = RETRY_OPTIONS_INIT, .stage.format = FORMAT_TEXT };
+	struct texts inputs = parse_options(&settings, argc, argv);
+	struct upload upload = { .settings = &settings };
 
-	check_usage(url);
-	inputs = cli_operands_or_stdin(&cli,
-				       (struct texts){ operands.items + 1, operands.count - 1 });
-	upload.stage = stage_new(&stage_options);
+	upload.stage = stage_new(&settings.stage);
 	upload.upload = gzip_upload_new();
-	upload.needs_run = text_contains(url, "{");
+	upload.needs_run = text_contains(settings.url, "{");
 	read_records(&upload, inputs);
-	store_or_refuse(&upload, url);
+	store_or_refuse(&upload, settings.url);
 	gzip_upload_free(upload.upload);
 	buf_release(&upload.row);
 	table_release(&upload.types_seen);
