@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 
-#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 
 #include "base/buf.h"
 #include "base/diag.h"
+#include "base/os.h"
 #include "base/status.h"
 
 #define KEPT_FREE_BYTES (4 * 1024 * 1024)

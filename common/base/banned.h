@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#undef strcpy
+#undef strcat
+#undef strncat
 #undef sprintf
 #undef vsprintf
 #pragma GCC poison strcpy strcat strncat strtok sprintf vsprintf atoi atol atoll atof

@@ -8,9 +8,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
-
-/* With a descriptor's number after it, a path to that open file, where /proc is mounted. */
-#define FS_OWN_DESCRIPTORS "/proc/self/fd/"
+#include "base/os.h"
 
 /* One read(): what is there, 0 at the end, or -1 with errno set. */
 ssize_t fs_read(int fd, void *data, size_t size);

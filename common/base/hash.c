@@ -19,8 +19,7 @@ static struct hash_key secret_key = PUBLIC_KEY;
 
 __attribute__((constructor)) static void draw_secret_key(void)
 {
-	if (getrandom(&secret_key, sizeof(secret_key), GRND_NONBLOCK) !=
-	    (ssize_t)sizeof(secret_key)) {
+	if (getentropy(&secret_key, sizeof(secret_key)) < 0) {
 		secret_key.start ^= (uint64_t)time(NULL) * (uint64_t)getpid();
 		secret_key.left ^= (uintptr_t)&secret_key;
 	}

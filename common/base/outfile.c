@@ -39,16 +39,10 @@ static char *draft_name(const char *path)
 /* A nameless file gets its name through /proc, which a bare container may lack. */
 static int open_nameless(const char *path)
 {
-	int fd = -1;
+	char *dir = xasprintf("%.*s.", (int)(path_base(path) - path), path);
+	int fd = access(OS_OWN_DESCRIPTORS, F_OK) == 0 ? os_open_nameless(dir) : -1;
 
-#ifdef O_TMPFILE
-	if (access("/proc/self/fd", F_OK) == 0) {
-		char *dir = xasprintf("%.*s.", (int)(path_base(path) - path), path);
-
-		fd = open(dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-		free(dir);
-	}
-#endif
+	free(dir);
 	return fd;
 }
 
@@ -147,9 +141,9 @@ int outfile_check(const struct outfile *file, struct error *err)
 /* A link cannot replace a file, so where one is in the way the draft name is a stepping stone. */
 static int link_nameless(struct outfile *file)
 {
-	char self[sizeof("/proc/self/fd/2147483647")];
+	char self[sizeof(OS_OWN_DESCRIPTORS "2147483647")];
 
-	snprintf(self, sizeof(self), "/proc/self/fd/%d", file->fd);
+	snprintf(self, sizeof(self), OS_OWN_DESCRIPTORS "%d", file->fd);
 	if (linkat(AT_FDCWD, self, AT_FDCWD, file->path, AT_SYMLINK_FOLLOW) == 0)
 		return 0;
 	if (errno != EEXIST)

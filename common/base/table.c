@@ -1,9 +1,9 @@
 #include "base/table.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/hash.h"
+#include "base/os.h"
 
 #define FIRST_SLOT_COUNT 16
 #define HUGE_PAGE_BYTES ((size_t)2 * 1024 * 1024)

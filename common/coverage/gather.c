@@ -214,7 +214,7 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 	struct placement placement = { 0 };
 
 	artifact_name_place(&placement, file);
-	problem.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
+	problem.path = text_starts_with(file->path, OS_OWN_DESCRIPTORS) ? "-" : file->path;
 	problem.config = buf_text_or_null(&placement.config);
 	problem.shard = placement.shard;
 	if (task->trouble) {

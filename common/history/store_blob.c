@@ -1,10 +1,11 @@
 #include "history/store_blob.h"
 
-#include <endian.h>
 #include <limits.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
+
+#include "base/os.h"
 
 #define MAX_VARINT_BYTES 9
 #define MAX_MISHAP_BYTES (3 * MAX_VARINT_BYTES)

@@ -1,5 +1,6 @@
 #include "judge/quarantine_match.h"
 
+#include "base/os.h"
 #include "testid/identity.h"
 
 /* What PyTorch adds to the name of a test for each device and type that it is made for. */

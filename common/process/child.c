@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "process/os.h"
 
 #define TAIL_BYTES 768
 
@@ -38,7 +38,7 @@ static _Noreturn void become(const char *const *argv, struct child_streams strea
 {
 	int cause;
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	os_die_with_parent();
 	if (getppid() == parent && setsid() >= 0 &&
 	    (streams.in == STDIN_FILENO || dup2(streams.in, STDIN_FILENO) >= 0) &&
 	    dup2(streams.out, STDOUT_FILENO) >= 0 && dup2(streams.err, STDERR_FILENO) >= 0) {
@@ -64,7 +64,7 @@ pid_t child_start(const char *const *argv, struct child_streams streams, struct 
 
 	/* If our parent left this ignored, the system would throw the child's status away. */
 	signal(SIGCHLD, SIG_DFL);
-	if (pipe2(errors, O_CLOEXEC) < 0)
+	if (os_private_pipe(errors) < 0)
 		return fail_to_start(end, errno);
 	pid = fork();
 	if (pid == 0)

@@ -45,11 +45,12 @@ struct exchange {
 static const char *shipped_ca_file(void)
 {
 	static char path[PATH_MAX + sizeof(SHIPPED_CA_FILE)];
-	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
+	char *self = os_own_program();
 
-	if (!slash)
-		return NULL;
-	memcpy(slash, SHIPPED_CA_FILE, sizeof(SHIPPED_CA_FILE));
+	if (self)
+		snprintf(path, sizeof(path), "%.*s" SHIPPED_CA_FILE,
+			 (int)(strrchr(self, '/') - self), self);
+	free(self);
 	return fs_is_file(path) ? path : NULL;
 }
 

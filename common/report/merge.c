@@ -189,7 +189,7 @@ static void describe(struct task *task, const struct file_record *file)
 	artifact_name_place(&placement, file);
 	task->request.config_is_fixed =
 		override_config(task->merge->options, name.data, &placement.config);
-	known.path = text_starts_with(file->path, FS_OWN_DESCRIPTORS) ? "-" : file->path;
+	known.path = text_starts_with(file->path, OS_OWN_DESCRIPTORS) ? "-" : file->path;
 	known.config = buf_text_or_null(&placement.config);
 	known.shard = placement.shard;
 	known.shards = placement.shards;

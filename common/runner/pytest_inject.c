@@ -63,7 +63,7 @@ static void put_first(const char *variable, const char *value, const char *separ
 /* It stands beside this program, or both are the one program that holds every tool. */
 static void name_probe_runner(void)
 {
-	char *self = realpath("/proc/self/exe", NULL), *sibling;
+	char *self = os_own_program(), *sibling;
 
 	if (!self)
 		return;

@@ -94,7 +94,7 @@ static const char *find_module(struct node_ids *ids, const char *dotted)
 	for (const char *end = dotted + strspn(dotted, "."); *end && ids->probes_left-- > 0;) {
 		const char *classes;
 
-		end = strchrnul(end + 1, '.');
+		end += 1 + strcspn(end + 1, ".");
 		buf_truncate(path, folder_len);
 		buf_printf(path, "/%.*s", (int)(end - dotted), dotted);
 		if (*end && fs_is_dir(path->data) && (classes = find_module(ids, end + 1)))

@@ -68,7 +68,7 @@ int64_t spool_copy(const struct spool_request *request, struct buf *path, struct
 	piece = xmalloc(PIECE_BYTES);
 	bytes = drain(request, scratch, piece, err);
 	buf_clear(path);
-	buf_printf(path, FS_OWN_DESCRIPTORS "%d", scratch);
+	buf_printf(path, OS_OWN_DESCRIPTORS "%d", scratch);
 	/* A nameless copy lives for as long as its descriptor is open. */
 	if (bytes < 0 || request->lasting || access(path->data, R_OK) < 0) {
 		if (bytes >= 0 && keep(request->dir, scratch, piece, path, err) < 0)

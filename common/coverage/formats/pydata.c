@@ -45,7 +45,7 @@ static int load_image(struct buf *image, const char *path, struct error *err)
 
 	while (bytes &&
 	       (got = gunzip_read(bytes, buf_reserve(image, PIECE_BYTES), PIECE_BYTES, err)) > 0) {
-		if (!gunzip_inflated(bytes) && !text_starts_with(path, FS_OWN_DESCRIPTORS))
+		if (!gunzip_inflated(bytes) && !text_starts_with(path, OS_OWN_DESCRIPTORS))
 			break;
 		buf_advance(image, (size_t)got);
 		if (image->len > PYDATA_MAX_IMAGE_BYTES) {
