@@ -8,7 +8,10 @@
 #include "coverage/gates.h"
 #include "coverage/records.h"
 #include "render/coverage_view.h"
+#include "report/format.h"
 #include "unpack/inputs.h"
+
+static const struct file_reader reader = { FILE_COVERAGE, report_format_exists, cov_format_exists };
 
 struct settings {
 	struct cov_path_options paths;
@@ -181,7 +184,8 @@ static const char *notes(void)
 
 int main(int argc, char **argv)
 {
-	struct settings s = { .gather.jobs = (int64_t)pool_default_threads() };
+	struct settings s = { .gather.reader = &reader,
+			      .gather.jobs = (int64_t)pool_default_threads() };
 	const struct cli_option options[] = {
 		CLI_TEXT("python", &s.gather.python, "INTERPRETER",
 			 "have its coverage.py analyse .coverage files; this runs the checkout's "

@@ -7,9 +7,12 @@
 #include "base/pool.h"
 #include "base/term.h"
 #include "cli/grid.h"
+#include "coverage/format.h"
 #include "report/format.h"
 #include "report/merge.h"
 #include "unpack/inputs.h"
+
+static const struct file_reader reader = { FILE_REPORT, report_format_exists, cov_format_exists };
 
 struct settings {
 	struct merge_options merge;
@@ -139,7 +142,8 @@ static const char *notes(void)
 
 int main(int argc, char **argv)
 {
-	struct settings s = { .merge.jobs = (int64_t)pool_default_threads() };
+	struct settings s = { .merge.reader = &reader,
+			      .merge.jobs = (int64_t)pool_default_threads() };
 	const struct cli_option options[] = {
 		CLI_TEXT("xml", &s.merge.xml, "FILE",
 			 "write one merged JUnit file; - writes it in place of the records"),

@@ -7,16 +7,17 @@ static const struct cov_format *const formats[] = {
 	&cov_gcov_format,      &cov_llvm_format,
 };
 
-const struct cov_format *cov_format_detect(const char *text, size_t len, const char *path)
+const struct cov_format *cov_format_detect(const struct file_head *head)
 {
-	struct cov_head head = { .path = path, .text = text_skip_space(text) };
-
-	if (xml_is_meant(text, path))
-		xml_sniff(text, len, head.root);
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
-		if (formats[i]->detect(&head))
+		if (formats[i]->detect(head))
 			return formats[i];
 	return NULL;
+}
+
+bool cov_format_exists(const struct file_head *head)
+{
+	return cov_format_detect(head) != NULL;
 }
 
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading, struct error *err)
@@ -31,19 +32,19 @@ int cov_format_read(const struct cov_format *format, struct cov_reading *reading
 
 int cov_format_read_path(struct cov_reading *reading, struct error *err)
 {
-	const struct cov_format *format;
-	const char *head;
-	size_t len;
-	int rc = -1;
+	static const struct file_reader reader = { FILE_COVERAGE, NULL, cov_format_exists };
+	struct sniffed sniffed;
+	int rc;
 
-	reading->source = source_open(reading->path, err);
-	head = reading->source ? source_head(reading->source, &len, err) : NULL;
-	format = head ? cov_format_detect(head, len, reading->path) : NULL;
-	if (format)
-		rc = cov_format_read(format, reading, err);
-	else if (head)
-		error_format(err, "it is not coverage data");
-	source_free(reading->source);
+	file_kind(&(struct file_record){ .path = reading->path, .named = true }, &reader, &sniffed);
+	reading->source = sniffed.source;
+	if (sniffed.readable)
+		rc = cov_format_read(cov_format_detect(&sniffed.head), reading, err);
+	else
+		rc = error_set(err, "%s",
+			       sniffed.head.text ? "it is not coverage data"
+						 : sniffed.cause.message);
+	source_free(sniffed.source);
 	return rc;
 }
 
@@ -51,16 +52,4 @@ void cov_format_add_names(struct buf *out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
 		buf_printf(out, "%s%s", i ? ", " : "", formats[i]->name);
-}
-
-bool cov_head_has_key(const struct cov_head *head, const char *key)
-{
-	size_t len = strlen(key);
-
-	if (*head->text != '{')
-		return false;
-	for (const char *at = head->text; (at = strstr(at + 1, key));)
-		if (at[-1] == '"' && at[len] == '"' && *text_skip_space(at + len + 1) == ':')
-			return true;
-	return false;
 }

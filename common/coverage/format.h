@@ -3,18 +3,11 @@
 #define COVERAGE_FORMAT_H
 
 #include "coverage/reading.h"
-#include "parse/xml.h"
-
-/* The start of a file, as source_head() gives it. */
-struct cov_head {
-	const char *path;
-	const char *text;	   /* Less any white space at its start. */
-	char root[XML_ROOT_BYTES]; /* "" unless it is XML. */
-};
+#include "unpack/file_kind.h"
 
 struct cov_format {
 	const char *name;
-	bool (*detect)(const struct cov_head *head);
+	bool (*detect)(const struct file_head *head);
 	/*
 	 * Returns 0, or -1 with the cause in err; what was delivered before stays. Runs on any
 	 * thread, beside others.
@@ -35,8 +28,11 @@ extern const struct cov_format cov_llvm_format;
 extern const struct cov_format cov_pydata_format;
 extern const struct cov_format cov_pyjson_format;
 
-/* The format of a file that starts with text, or NULL. */
-const struct cov_format *cov_format_detect(const char *text, size_t len, const char *path);
+/* The format of a file that starts so, or NULL. */
+const struct cov_format *cov_format_detect(const struct file_head *head);
+
+/* Is there such a format? For struct file_reader. */
+bool cov_format_exists(const struct file_head *head);
 
 /* Runs a format's reader, and fails too if the report passed a limit. Releases reading's memory. */
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading,
@@ -47,8 +43,5 @@ int cov_format_read_path(struct cov_reading *reading, struct error *err);
 
 /* Adds the formats' names, between commas. */
 void cov_format_add_names(struct buf *out);
-
-/* For detectors: is the file a JSON object with this key somewhere in its head? */
-bool cov_head_has_key(const struct cov_head *head, const char *key);
 
 #endif

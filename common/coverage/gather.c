@@ -5,8 +5,9 @@
 #include "base/pool.h"
 #include "base/table.h"
 #include "coverage/export_meta.h"
+#include "coverage/format.h"
+#include "coverage/formats/write.h"
 #include "coverage/run_coverage_py.h"
-#include "coverage/sniff.h"
 #include "shards/artifact_names.h"
 #include "shards/shard_sets.h"
 
@@ -126,7 +127,7 @@ static bool is_replaced(const struct cov_gather *gather, const struct file_recor
 }
 
 static struct task *add_task(struct cov_gather *gather, const struct file_record *file,
-			     const struct cov_sniffed *sniffed)
+			     const struct sniffed *sniffed)
 {
 	struct task *task = arena_alloc(&gather->memory, sizeof(*task));
 	struct buf name = BUF_INIT;
@@ -135,9 +136,8 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 	*task = (struct task){
 		.file = record_copy(&file_type, file, &gather->memory),
 		.name = arena_strdup(&gather->memory, buf_text(&name)),
-		.format = sniffed->format,
-		.source = sniffed->source,
-		.is_export = sniffed->is_export,
+		.format = sniffed->readable ? cov_format_detect(&sniffed->head) : NULL,
+		.is_export = sniffed->head.text && cov_is_export(sniffed->head.text),
 		.trouble = sniffed->trouble,
 		.cause = sniffed->trouble ? xstrdup(sniffed->cause.message) : NULL,
 	};
@@ -148,29 +148,33 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 enum stage_use cov_gather_take(const struct file_record *file, void *context)
 {
 	struct cov_gather *gather = context;
-	struct cov_sniffed sniffed;
+	struct sniffed sniffed;
 	struct task *task;
+	bool is_note;
 
 	/* An earlier run measured other code. An earlier attempt measured this, and counts. */
 	if (file->origin.past)
 		return STAGE_PASS;
-	cov_sniff(file, &sniffed);
-	if (sniffed.is_note && !is_replaced(gather, file))
+	file_kind(file, gather->options->reader, &sniffed);
+	is_note = text_starts_with(sniffed.head.text, COV_META_OPENING);
+	if (is_note && !is_replaced(gather, file))
 		*VECTOR_PUSH(gather->notes) = record_copy(&file_type, file, &gather->memory);
-	if (!sniffed.format && !sniffed.trouble)
-		return STAGE_PASS;
-	if (sniffed.is_export && is_replaced(gather, file)) {
+	/* A wildcard names the last two along with an export's reports and coverage.py's data. */
+	if ((!sniffed.readable && !sniffed.trouble) || is_note ||
+	    text_equals(path_base(sniffed.head.name), ".coveragerc")) {
 		source_free(sniffed.source);
-		return STAGE_CONSUME;
+		return STAGE_PASS;
 	}
 	task = add_task(gather, file, &sniffed);
 	task->is_spare = task->is_export && task->format && task->format != &cov_pyjson_format;
-	if (task->is_spare) {
-		source_free(task->source);
-		task->source = NULL;
-	} else if (task->format) {
+	if (task->is_export && is_replaced(gather, file)) {
+		free(gather->tasks.items[--gather->tasks.count]->cause);
+	} else if (task->format && !task->is_spare) {
+		task->source = sniffed.source;
 		pool_submit(gather->pool, task);
+		return STAGE_CONSUME;
 	}
+	source_free(sniffed.source);
 	/* What could not be opened may be a report, whose loss a later tool must see too. */
 	return text_equals(sniffed.trouble, "unreadable-input") ? STAGE_PASS : STAGE_CONSUME;
 }

@@ -5,8 +5,10 @@
 #include "coverage/set.h"
 #include "stream/records_files.h"
 #include "stream/stage.h"
+#include "unpack/file_kind.h"
 
 struct cov_gather_options {
+	const struct file_reader *reader;
 	const char *python; /* The interpreter that analyses coverage.py's data files, or NULL. */
 	const char *out;    /* An earlier export in this folder is read only if it is named. */
 	struct texts gaps;  /* What the user says is not measured. */

@@ -82,3 +82,9 @@ const char *file_head_member(const char *text, const char *end, const char *key)
 	}
 	return NULL;
 }
+
+bool file_head_has_key(const struct file_head *head, const char *key)
+{
+	return *text_skip_space(head->text) == '{' &&
+	       file_head_member(head->text, head->text + head->len, key);
+}

@@ -37,4 +37,7 @@ bool file_head_string_is(const char *text, const char *const *words);
 /* The value of the first JSON member of that name before end, or NULL. */
 const char *file_head_member(const char *text, const char *end, const char *key);
 
+/* Is the file a JSON object with that key somewhere in its head? */
+bool file_head_has_key(const struct file_head *head, const char *key);
+
 #endif

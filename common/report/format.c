@@ -14,6 +14,22 @@ const struct report_format *report_format_detect(const struct file_head *head)
 	return NULL;
 }
 
+bool report_format_exists(const struct file_head *head)
+{
+	return report_format_detect(head) != NULL;
+}
+
+const struct report_format *report_format_open(const char *path, struct sniffed *sniffed)
+{
+	static const struct file_reader reader = { FILE_REPORT, report_format_exists, NULL };
+
+	file_kind(&(struct file_record){ .path = path, .named = true }, &reader, sniffed);
+	if (sniffed->readable)
+		return report_format_detect(&sniffed->head);
+	source_free(sniffed->source);
+	return NULL;
+}
+
 void report_format_add_names(struct buf *out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)

@@ -4,6 +4,7 @@
 
 #include "parse/file_head.h"
 #include "report/report.h"
+#include "unpack/file_kind.h"
 
 struct report_format {
 	const char *name;
@@ -30,6 +31,12 @@ extern const struct report_format tap_format;
 
 /* The format of a file that starts so, or NULL. */
 const struct report_format *report_format_detect(const struct file_head *head);
+
+/* Is there such a format? For struct file_reader. */
+bool report_format_exists(const struct file_head *head);
+
+/* Opens a file that must be a report. Gives its format, or NULL with sniffed's trouble set. */
+const struct report_format *report_format_open(const char *path, struct sniffed *sniffed);
 
 /* Adds the formats' names, for --help. */
 void report_format_add_names(struct buf *out);

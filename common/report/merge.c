@@ -8,8 +8,8 @@
 #include "base/pool.h"
 #include "report/crash/test_folder.h"
 #include "report/crash/unclaimed_folders.h"
+#include "report/format.h"
 #include "report/junit_file.h"
-#include "report/sniff.h"
 #include "shards/artifact_names.h"
 
 #define FILES_AHEAD_PER_JOB 2
@@ -33,6 +33,7 @@ struct task {
 	struct merge *merge;
 	struct pool_turn turn;
 	const char *path;
+	const struct report_format *format;
 	struct sniffed sniffed;
 	struct reading_request request;
 	struct report *report;
@@ -65,7 +66,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	(void)context;
 	task->turn = turn;
 	task->report = report_new(&task->request);
-	rc = task->sniffed.format->read(task->sniffed.source, task->report, &err);
+	rc = task->format->read(task->sniffed.source, task->report, &err);
 	source_free(task->sniffed.source);
 	task->output = report_finish(task->report, rc < 0 ? err.message : NULL);
 }
@@ -166,12 +167,13 @@ static bool override_config(const struct merge_options *options, const char *nam
 }
 
 /* Differs between reports even on different machines, and does not depend on where they lie. */
-static uint64_t token_of(const struct file_record *file, uint64_t head_hash)
+static uint64_t token_of(const struct file_record *file, const struct file_head *head)
 {
 	char *identity = xasprintf(
 		"%" PRId64 " %" PRId64 " %" PRId64 " %s/%s/%s", file->origin.run_id,
 		file->origin.attempt, file->bytes.value, text_or(file->origin.artifact, ""),
 		text_or(file->label, file->member ? "" : file->path), text_or(file->member, ""));
+	uint64_t head_hash = head->text ? hash_stable(0, head->text, head->len) : 0;
 	uint64_t token = hash_stable(head_hash, identity, strlen(identity));
 
 	free(identity);
@@ -193,11 +195,11 @@ static void describe(struct task *task, const struct file_record *file)
 	known.config = buf_text_or_null(&placement.config);
 	known.shard = placement.shard;
 	known.shards = placement.shards;
-	if (task->sniffed.format) {
+	if (task->format) {
 		snprintf(token, sizeof(token), "%012" PRIx64,
-			 token_of(file, task->sniffed.head_hash) >> 16);
+			 token_of(file, &task->sniffed.head) >> 16);
 		known.token = token;
-		known.format = task->sniffed.format->name;
+		known.format = task->format->name;
 	}
 	task->request.known = record_copy(&report_type, &known, &task->memory);
 	task->path = arena_strdup(&task->memory, file->path);
@@ -223,13 +225,14 @@ static void raise_trouble(struct task *task)
 }
 
 static struct task *new_task(struct merge *merge, const struct file_record *given,
-			     const struct sniffed *sniffed)
+			     const struct report_format *format, const struct sniffed *sniffed)
 {
 	struct task *task = xcalloc(1, sizeof(*task));
 	struct file_record file = *given;
 
 	origin_complete(&file.origin, &merge->options->origin);
 	task->merge = merge;
+	task->format = format;
 	task->sniffed = *sniffed;
 	task->request = (struct reading_request){ .settings = &merge->settings,
 						  .make_room = make_room,
@@ -243,7 +246,7 @@ static bool take_test_sign(struct merge *merge, const struct file_record *file)
 	static const struct report_format folders = { .name = TEST_FOLDERS_FORMAT };
 	struct arena memory = { 0 };
 	struct file_record beside = test_folder_neighbour(file, &memory);
-	struct task *task = new_task(merge, &beside, &(struct sniffed){ .format = &folders });
+	struct task *task = new_task(merge, &beside, &folders, &(struct sniffed){ 0 });
 	struct report_record tree = *task->request.known;
 	bool taken;
 
@@ -278,16 +281,18 @@ enum stage_use merge_take_file(const struct file_record *file, void *context)
 
 	if (take_evidence(merge, file))
 		return STAGE_CONSUME;
-	sniff_report(file, &sniffed);
-	if (!sniffed.format && !sniffed.trouble)
-		return STAGE_PASS;
-	task = new_task(merge, file, &sniffed);
-	if (sniffed.format) {
-		pool_submit(merge->pool, task);
-	} else {
-		raise_trouble(task);
-		free_task(task);
+	file_kind(file, merge->options->reader, &sniffed);
+	if (sniffed.readable) {
+		pool_submit(merge->pool,
+			    new_task(merge, file, report_format_detect(&sniffed.head), &sniffed));
+		return STAGE_CONSUME;
 	}
+	source_free(sniffed.source);
+	if (!sniffed.trouble)
+		return STAGE_PASS;
+	task = new_task(merge, file, NULL, &sniffed);
+	raise_trouble(task);
+	free_task(task);
 	return STAGE_CONSUME;
 }
 

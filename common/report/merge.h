@@ -5,9 +5,10 @@
 #include <regex.h>
 
 #include "shards/expected_reports.h"
-#include "stream/records_files.h"
+#include "unpack/file_kind.h"
 
 struct merge_options {
+	const struct file_reader *reader;
 	const char *xml;  /* The merged JUnit file to write, or NULL. */
 	const char *root; /* The checkout. */
 	const char *config;

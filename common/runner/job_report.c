@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "report/format.h"
 #include "report/junit_file.h"
 #include "report/report_private.h"
-#include "report/sniff.h"
 #include "report/suite_marks.h"
 
 #define MAX_REASONS 20
@@ -83,27 +83,26 @@ static void finish_report(struct job_report *job_report, struct report *report, 
 
 void job_report_read(struct job_report *job_report)
 {
-	struct file_record file = { .path = job_report->known.path, .named = true };
 	struct sniffed sniffed;
+	const struct report_format *format = report_format_open(job_report->known.path, &sniffed);
 	struct report *report;
 	struct error err;
 	size_t len;
 	int rc;
 
-	sniff_report(&file, &sniffed);
-	if (!sniffed.format) {
-		error_format(&err, "%s: %s", file.path,
+	if (!format) {
+		error_format(&err, "%s: %s", job_report->known.path,
 			     text_equals(sniffed.trouble, "not-a-report")
 				     ? "the command wrote something that is not a test report"
 				     : sniffed.cause.message);
 		job_report_unfinished(job_report, err.message);
 		return;
 	}
-	job_report->read_junit = sniffed.format == &junit_format;
+	job_report->read_junit = format == &junit_format;
 	job_report->read_pytest = text_contains(source_peek(sniffed.source, 1, &len, &err),
 						"<testsuite name=\"pytest\"");
 	report = report_new(&job_report->request);
-	rc = sniffed.format->read(sniffed.source, report, &err);
+	rc = format->read(sniffed.source, report, &err);
 	source_free(sniffed.source);
 	finish_report(job_report, report, rc < 0 ? err.message : NULL);
 	report_free(report);

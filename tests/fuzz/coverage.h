@@ -92,7 +92,8 @@ static int fuzz_coverage(const struct cov_format *format, const uint8_t *data, s
 	const char *head = source_head(reading.source, &len, &err);
 
 	if (head)
-		cov_format_detect(head, len, "fuzz.info");
+		cov_format_detect(
+			&(struct file_head){ .text = head, .len = len, .name = "fuzz.info" });
 	/* SQLite opens the file by its name. */
 	if (format == &cov_pydata_format) {
 		struct outfile *out = open_scratch();

@@ -94,7 +94,7 @@ static int clover_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool clover_detect(const struct cov_head *head)
+static bool clover_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "coverage") && strstr(head->text, "<project") &&
 	       !strstr(head->text, "<packages");

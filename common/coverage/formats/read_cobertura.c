@@ -265,7 +265,7 @@ static int cobertura_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool cobertura_detect(const struct cov_head *head)
+static bool cobertura_detect(const struct file_head *head)
 {
 	return text_equals(head->root, "coverage");
 }

@@ -109,12 +109,12 @@ static int gcov_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool gcov_detect(const struct cov_head *head)
+static bool gcov_detect(const struct file_head *head)
 {
-	return cov_head_has_key(head, "files") &&
-	       ((cov_head_has_key(head, "gcc_version") &&
-		 cov_head_has_key(head, "format_version")) ||
-		cov_head_has_key(head, "line_number") || cov_head_has_key(head, "blocks_executed"));
+	return file_head_has_key(head, "files") && ((file_head_has_key(head, "gcc_version") &&
+						     file_head_has_key(head, "format_version")) ||
+						    file_head_has_key(head, "line_number") ||
+						    file_head_has_key(head, "blocks_executed"));
 }
 
 const struct cov_format cov_gcov_format = {

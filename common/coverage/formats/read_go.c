@@ -63,12 +63,12 @@ static int go_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool go_detect(const struct cov_head *head)
+static bool go_detect(const struct file_head *head)
 {
 	static const char *const modes[] = { "mode: set", "mode: count", "mode: atomic" };
 
 	for (size_t i = 0; i < ARRAY_LEN(modes); i++) {
-		const char *rest = text_after(head->text, modes[i]);
+		const char *rest = text_after(text_skip_space(head->text), modes[i]);
 
 		if (rest && (!*rest || ascii_is_space(*rest)))
 			return true;

@@ -98,9 +98,9 @@ static int istanbul_read(struct cov_reading *reading, struct error *err)
 	return cov_pull_documents(reading, take_member, err);
 }
 
-static bool istanbul_detect(const struct cov_head *head)
+static bool istanbul_detect(const struct file_head *head)
 {
-	return cov_head_has_key(head, "statementMap") || cov_head_has_key(head, "branchMap");
+	return file_head_has_key(head, "statementMap") || file_head_has_key(head, "branchMap");
 }
 
 const struct cov_format cov_istanbul_format = {

@@ -123,7 +123,7 @@ static int jacoco_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool jacoco_detect(const struct cov_head *head)
+static bool jacoco_detect(const struct file_head *head)
 {
 	static const char *const signs[] = { "//JACOCO//", "<sessioninfo ", "<sourcefile ",
 					     " sourcefilename=", "<counter " };

@@ -258,17 +258,17 @@ static int lcov_read(struct cov_reading *reading, struct error *err)
 	return rc;
 }
 
-static bool lcov_detect(const struct cov_head *head)
+static bool lcov_detect(const struct file_head *head)
 {
-	const char *at = head->text;
+	const char *at = text_skip_space(head->text);
 
 	while (*at == '#')
 		at = text_skip_space(at + strcspn(at, "\n"));
 	if (text_starts_with(at, "TN:") || text_starts_with(at, "SF:"))
 		return true;
 	/* Behind other text, only the name tells a tracefile from a page that quotes one. */
-	return strstr(at, "\nSF:") && (text_ends_with_nocase(head->path, ".info") ||
-				       text_ends_with_nocase(head->path, ".lcov"));
+	return strstr(at, "\nSF:") && (text_ends_with_nocase(head->name, ".info") ||
+				       text_ends_with_nocase(head->name, ".lcov"));
 }
 
 const struct cov_format cov_lcov_format = {

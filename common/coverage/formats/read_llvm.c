@@ -180,11 +180,12 @@ static int llvm_read(struct cov_reading *reading, struct error *err)
 }
 
 /* The type comes last, so it is seldom in the head. */
-static bool llvm_detect(const struct cov_head *head)
+static bool llvm_detect(const struct file_head *head)
 {
-	return cov_head_has_key(head, "data") && cov_head_has_key(head, "files") &&
-	       (cov_head_has_key(head, "segments") || cov_head_has_key(head, "expansions") ||
-		cov_head_has_key(head, "instantiations") || strstr(head->text, "\"branches\":[[") ||
+	return file_head_has_key(head, "data") && file_head_has_key(head, "files") &&
+	       (file_head_has_key(head, "segments") || file_head_has_key(head, "expansions") ||
+		file_head_has_key(head, "instantiations") ||
+		strstr(head->text, "\"branches\":[[") ||
 		strstr(head->text, "\"llvm.coverage.json.export\""));
 }
 

@@ -126,9 +126,9 @@ static int pydata_read(struct cov_reading *reading, struct error *err)
 }
 
 /* Other databases, such as a history of tests, may lie in the same folder. */
-static bool pydata_detect(const struct cov_head *head)
+static bool pydata_detect(const struct file_head *head)
 {
-	return text_starts_with(head->text, OLD_MAGIC) ||
+	return text_starts_with(text_skip_space(head->text), OLD_MAGIC) ||
 	       (text_starts_with(head->text, "SQLite format 3") &&
 		(strstr(head->text, "coverage_schema") || strstr(head->text, "line_bits")));
 }

@@ -175,10 +175,10 @@ static int pyjson_read(struct cov_reading *reading, struct error *err)
 	return cov_pull_documents(reading, take_section, err);
 }
 
-static bool pyjson_detect(const struct cov_head *head)
+static bool pyjson_detect(const struct file_head *head)
 {
-	return cov_head_has_key(head, "show_contexts") ||
-	       (cov_head_has_key(head, "files") && cov_head_has_key(head, "executed_lines"));
+	return file_head_has_key(head, "show_contexts") ||
+	       (file_head_has_key(head, "files") && file_head_has_key(head, "executed_lines"));
 }
 
 const struct cov_format cov_pyjson_format = {

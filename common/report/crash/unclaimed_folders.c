@@ -1,6 +1,6 @@
 #include "report/crash/unclaimed_folders.h"
 
-#include "report/sniff.h"
+#include "report/format.h"
 
 struct past_reading {
 	const char *path, *config;
@@ -60,14 +60,14 @@ static void read_again(const struct past_reading *past, struct folder_index *evi
 		.settings = &settings, .name = past->path, .known = &known, .is_second = true
 	};
 	struct sniffed sniffed;
+	const struct report_format *format = report_format_open(past->path, &sniffed);
 	struct report *report;
 	struct error ignored;
 
-	sniff_report(&(struct file_record){ .path = past->path, .named = true }, &sniffed);
-	if (!sniffed.format)
+	if (!format)
 		return;
 	report = report_new(&request);
-	sniffed.format->read(sniffed.source, report, &ignored);
+	format->read(sniffed.source, report, &ignored);
 	source_free(sniffed.source);
 	report_free(report);
 }

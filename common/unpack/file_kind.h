@@ -1,0 +1,34 @@
+/*
+ * Tells test reports and coverage from the files beside them, and notices what should have been
+ * one. Each file has one owner, and only the owner raises a problem for it.
+ */
+#ifndef UNPACK_FILE_KIND_H
+#define UNPACK_FILE_KIND_H
+
+#include "parse/file_head.h"
+#include "stream/records_files.h"
+
+enum file_kind { FILE_OTHER, FILE_REPORT, FILE_COVERAGE };
+
+/* What a tool reads, and the tables of formats, which lie above this folder. */
+struct file_reader {
+	enum file_kind reads;
+	/* That of the other kind may be NULL. */
+	bool (*is_report)(const struct file_head *head);
+	bool (*is_coverage)(const struct file_head *head);
+};
+
+struct sniffed {
+	struct source *source; /* NULL if it cannot be opened. The caller frees it. */
+	struct file_head head; /* Valid until the source is read. */
+	bool readable;	       /* It is in one of the reader's formats. */
+	/* Else the kind of problem that the reader must raise, or NULL, and its cause. */
+	const char *trouble;
+	struct error cause;
+};
+
+/* The content decides; where that is empty or cut off, the name does. */
+enum file_kind file_kind(const struct file_record *file, const struct file_reader *reader,
+			 struct sniffed *sniffed);
+
+#endif
