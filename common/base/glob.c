@@ -3,9 +3,37 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+bool glob_match_id(const char *pattern, const char *text)
+{
+	const char *after_star = NULL, *resume = NULL;
+
+	while (*text) {
+		if (*pattern == '*') {
+			after_star = ++pattern;
+			resume = text;
+		} else if (*pattern == '?' || *pattern == *text) {
+			text++;
+			while (*pattern == '?' && (*text & 0xC0) == 0x80)
+				text++;
+			pattern++;
+		} else if (after_star) {
+			pattern = after_star;
+			text = ++resume;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
+}
+
 bool glob_match(const char *pattern, const char *text)
 {
 	return !strcmp(pattern, text) || fnmatch(pattern, text, 0) == 0;
+}
+
+bool glob_match_nocase(const char *pattern, const char *text)
+{
+	return !strcmp(pattern, text) || fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }
 
 bool glob_match_any(struct texts patterns, const char *text)

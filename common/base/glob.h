@@ -6,9 +6,12 @@
 
 #include "base/text.h"
 
-/* A shell pattern in which "*" also matches slashes. Text always matches itself, brackets and all.
- */
+/* For tests' ids, which are full of brackets and backslashes: only "*" and "?" are special. */
+bool glob_match_id(const char *pattern, const char *text);
+
+/* For names and paths: a shell pattern in which "*" also matches slashes, or the text itself. */
 bool glob_match(const char *pattern, const char *text);
+bool glob_match_nocase(const char *pattern, const char *text);
 bool glob_match_any(struct texts patterns, const char *text);
 
 /*

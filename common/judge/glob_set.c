@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/arena.h"
+#include "base/glob.h"
 
 /*
  * A glob is filed under a clue: a few of its literal bytes in a row, which any text that it matches
@@ -36,29 +37,6 @@ struct glob_set {
 	uint64_t searches;
 	struct arena memory;
 };
-
-bool glob_set_matches_one(const char *pattern, const char *text)
-{
-	const char *after_star = NULL, *resume = NULL;
-
-	while (*text) {
-		if (*pattern == '*') {
-			after_star = ++pattern;
-			resume = text;
-		} else if (*pattern == '?' || *pattern == *text) {
-			text++;
-			while (*pattern == '?' && (*text & 0xC0) == 0x80)
-				text++;
-			pattern++;
-		} else if (after_star) {
-			pattern = after_star;
-			text = ++resume;
-		} else {
-			return false;
-		}
-	}
-	return !pattern[strspn(pattern, "*")];
-}
 
 struct glob_set *glob_set_new(void)
 {
@@ -134,7 +112,7 @@ static void search_shelf(const struct shelf *shelf, const char *text, const bool
 			 struct tags *found)
 {
 	for (const struct glob *glob = shelf->first; glob; glob = glob->next)
-		if (!(unwanted && unwanted[glob->tag]) && glob_set_matches_one(glob->pattern, text))
+		if (!(unwanted && unwanted[glob->tag]) && glob_match_id(glob->pattern, text))
 			*VECTOR_PUSH(*found) = glob->tag;
 }
 

@@ -1,14 +1,9 @@
-/*
- * Many globs, matched against a text without trying each. Only "*" and "?" are special, since ids
- * are full of brackets and backslashes.
- */
+/* Many globs, matched as by glob_match_id() against a text without trying each. */
 #ifndef JUDGE_GLOB_SET_H
 #define JUDGE_GLOB_SET_H
 
 #include <stdbool.h>
 #include <stddef.h>
-
-bool glob_set_matches_one(const char *pattern, const char *text);
 
 struct glob_set;
 

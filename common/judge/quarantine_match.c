@@ -1,5 +1,6 @@
 #include "judge/quarantine_match.h"
 
+#include "base/glob.h"
 #include "base/os.h"
 #include "testid/identity.h"
 
@@ -180,7 +181,7 @@ static bool has_word(const char *text, const char *word)
 bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char *config)
 {
 	for (size_t i = 0; i < entry->configs.count; i++)
-		if (glob_set_matches_one(entry->configs.items[i], config))
+		if (glob_match_id(entry->configs.items[i], config))
 			return true;
 	for (size_t i = 0; i < entry->platforms.count; i++)
 		if (has_word(config, entry->platforms.items[i]))

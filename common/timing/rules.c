@@ -1,7 +1,5 @@
 #include "timing/rules.h"
 
-#include <fnmatch.h>
-
 #include "base/glob.h"
 #include "testid/identity.h"
 
@@ -91,7 +89,7 @@ bool slow_total_regressed(const struct slow_rules *rules, double now, double bef
 static bool matches_flavor(struct texts patterns, const struct flavor *flavor)
 {
 	for (size_t i = 0; i < patterns.count; i++)
-		if (fnmatch(patterns.items[i], flavor->name, FNM_CASEFOLD) == 0 ||
+		if (glob_match_nocase(patterns.items[i], flavor->name) ||
 		    text_equals(patterns.items[i], flavor->config))
 			return true;
 	return false;
@@ -135,10 +133,10 @@ static void add_dotted(struct buf *out, const char *node_id)
 static bool matches_test(const char *pattern, const char *id)
 {
 	struct buf mapped = BUF_INIT, dotted = BUF_INIT;
-	bool match = glob_match(pattern, id) || holds_test(pattern, id);
+	bool match = glob_match_id(pattern, id) || holds_test(pattern, id);
 
 	if (identity_add_from_node_id(&mapped, pattern))
-		match |= glob_match(mapped.data, id) || holds_test(mapped.data, id);
+		match |= glob_match_id(mapped.data, id) || holds_test(mapped.data, id);
 	add_dotted(&dotted, pattern);
 	match |= dotted.len && holds_test(dotted.data, id);
 	buf_release(&mapped);

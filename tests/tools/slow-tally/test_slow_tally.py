@@ -301,3 +301,11 @@ def test_a_lost_artifact_prunes_nothing_even_as_a_warning():
     result = shell("merge-junit --best-effort --expect-reports 2 results | "
                    "slow-tally --save-baseline b.json")
     assert (result.status, saved("b.json")["tpu::other"]) == (0, 5)
+
+
+@pytest.mark.parametrize("pattern, status", [("m.T::t[*]", 0), ("m.T::[st]*", 1)])
+def test_brackets_in_an_exempt_test_are_plain(pattern, status):
+    record = case("t[x]", seconds=99)
+    result = slow_tally([record], "--fail-on=slower", "--exempt-test", pattern,
+                        baseline={f"{record['config']}::m.T.t[x]": 10})
+    assert len(found(result, "slower-test")) == 1 and result.status == status
