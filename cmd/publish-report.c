@@ -50,6 +50,8 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		CLI_TEXT("title", &settings->title, "TEXT",
 			 "name this report, and give it a comment of its own"),
 		CLI_FLAG("coverage-only", &settings->coverage_only, "do without test results"),
+		CLI_FLAG("allow-incomplete", &settings->stage.allow_incomplete,
+			 "report an incomplete run, but exit only by the gates"),
 		RETRY_OPTIONS(&settings->retry),
 		STAGE_OPTIONS(&settings->stage),
 		CLI_END,

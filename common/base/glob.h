@@ -23,4 +23,11 @@ bool glob_match_path(const char *pattern, const char *path);
 /* Does path match an include, or are there none, and no exclude? */
 bool glob_selects_path(struct texts include, struct texts exclude, const char *path);
 
+/*
+ * Gives found the paths that match, in order, and returns their number. This is the shell's
+ * pattern, whose "*" stops at a slash, with "**" for any depth of folders.
+ */
+size_t glob_expand(const char *pattern, void (*found)(const char *path, void *context),
+		   void *context);
+
 #endif

@@ -74,8 +74,10 @@ int stage_finish(struct stage *stage)
 {
 	int status = stage->gates ? STATUS_GATE : STATUS_OK;
 
-	if (stage->errors)
+	if (stage->errors && !stage->options.allow_incomplete)
 		status = STATUS_INCOMPLETE;
+	if (stage->wrong_usage)
+		status = STATUS_USAGE;
 	diag_progress(NULL);
 	stage_emit(stage, &end_type, &(struct end_record){ stage->errors });
 	stage_flush(stage);
@@ -146,6 +148,7 @@ void stage_print(struct stage *stage, const struct buf *text)
 void stage_note(struct stage *stage, const struct problem_record *problem, bool own)
 {
 	stage->errors += problem->level == LEVEL_ERROR;
+	stage->wrong_usage |= text_equals(problem->kind, "wrong-usage");
 	if (stage->watch)
 		stage->watch(problem, own, stage->watch_context);
 }

@@ -19,6 +19,8 @@ struct stage_options {
 	bool best_effort;
 	/* The same, except that a cut or garbled input stream stays an error. */
 	bool forgiving;
+	/* Errors do not change the exit status. */
+	bool allow_incomplete;
 };
 
 /* clang-format off */

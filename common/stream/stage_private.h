@@ -6,6 +6,7 @@
 
 struct stage {
 	struct stage_options options;
+	bool wrong_usage; /* A script says that an earlier tool was called wrongly. */
 	bool text;
 	bool in_workflow;
 	struct buf output;

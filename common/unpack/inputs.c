@@ -1,8 +1,10 @@
 #include "unpack/inputs.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fs.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "shards/artifact_names.h"
@@ -111,8 +113,9 @@ static void take_bare(const struct stage_bare *input, void *context)
 	buf_release(&copy);
 }
 
-static void read_operands(struct inputs *inputs, struct texts operands)
+static void read_path(const char *path, void *context)
 {
+	struct inputs *inputs = context;
 	const struct stage_handler own[] = { { &file_type, take_file },
 					     { &artifact_type, take_artifact },
 					     { 0 } };
@@ -126,12 +129,18 @@ static void read_operands(struct inputs *inputs, struct texts operands)
 		.next = &sinks,
 	};
 
-	for (size_t i = 0; i < operands.count; i++) {
-		if (!text_equals(operands.items[i], "-") && fs_is_dir(operands.items[i]))
-			walk_add_folder(&inputs->walked, operands.items[i]);
-		else
-			stage_read(inputs->stage, operands.items[i], &reader);
-	}
+	if (!text_equals(path, "-") && fs_is_dir(path))
+		walk_add_folder(&inputs->walked, path);
+	else
+		stage_read(inputs->stage, path, &reader);
+}
+
+static void read_operand(struct inputs *inputs, const char *operand)
+{
+	if (!strpbrk(operand, "*?[") || access(operand, F_OK) == 0)
+		read_path(operand, inputs);
+	else if (!glob_expand(operand, read_path, inputs))
+		complain(operand, "no file matches it", inputs);
 }
 
 static void submit_loose_files(struct inputs *inputs)
@@ -173,7 +182,8 @@ void inputs_read(struct stage *stage, struct texts operands, const struct inputs
 					       .context = &inputs };
 	inputs.pool = pool_new(jobs, PARCELS_AHEAD_PER_JOB * jobs,
 			       (struct pool_work){ open_input, deliver_input, &inputs });
-	read_operands(&inputs, operands);
+	for (size_t i = 0; i < operands.count; i++)
+		read_operand(&inputs, operands.items[i]);
 	submit_loose_files(&inputs);
 	pool_free(inputs.pool);
 	walk_release(&inputs.walked);

@@ -37,8 +37,8 @@ struct inputs_sink {
 };
 
 /*
- * Reads the operands ("-" is standard input). Whatever cannot be read or unpacked becomes a
- * problem, and the rest still arrives. Unpacked files stay on disk.
+ * Reads the operands ("-" is standard input; one that names no file may be a glob). Whatever cannot
+ * be read or unpacked becomes a problem, and the rest still arrives. Unpacked files stay on disk.
  */
 void inputs_read(struct stage *stage, struct texts operands, const struct inputs_options *options,
 		 const struct inputs_sink *sink);

@@ -150,3 +150,42 @@ def test_the_steps_need_only_busybox(busybox):
         "true", "15", "1", "2", "true"]
     assert "test_order_arrives_in_two_days" in Path("summary").read_text()
     assert Path(history["file"]).exists()
+
+
+RED = '<testsuite name="unit"><testcase name="pays"><failure/></testcase></testsuite>'
+GREEN = '<testsuite name="unit"><testcase name="adds"/></testsuite>'
+
+
+def report_on(files, **inputs):
+    return run_step("report", {"TOOLS_BIN": BIN, "INPUT_FILES": files,
+                               **{variable(name): value for name, value in inputs.items()}})
+
+
+def test_a_glob_finds_a_report_whose_name_is_not_utf8():
+    write("out/a.xml", GREEN)
+    write(os.fsdecode(b"out/d\xe9p/caf\xe9.xml"), RED)
+    result, outputs = report_on("out/**/*.xml")
+    assert (result.status, outputs["tests"], outputs["failed"]) == (1, "2", "1")
+
+
+def test_a_glob_may_match_more_than_a_command_line_holds():
+    folder = Path("out", *["d" * 250] * 12)
+    first = write(folder / "first.xml", GREEN)
+    for number in range(os.sysconf("SC_ARG_MAX") // 3000 + 1):
+        os.link(first, folder / f"{number}.xml")
+    write(folder / "last.xml", RED)
+    result, outputs = report_on("out/**/*.xml")
+    assert (result.status, outputs["failed"], outputs["complete"]) == (1, "1", "true")
+
+
+@pytest.mark.parametrize("report, inputs, status", [
+    (GREEN, {"fail_on": "red incomplete"}, 3),
+    (GREEN, {"fail_on": "red"}, 0),
+    (RED, {"fail_on": "red"}, 1),
+    (GREEN, {"fail_on": "none", "expect": "no number"}, 2),
+    (GREEN, {"fail_on": "none", "coverage_fail_under": "most"}, 2),
+])
+def test_the_status_of_an_incomplete_run(report, inputs, status):
+    write("junit.xml", report)
+    result, outputs = report_on("junit.xml\nlost/*.xml", **inputs)
+    assert (result.status, outputs["complete"]) == (status, "false")

@@ -229,3 +229,23 @@ def test_include_looks_inside_a_folders_gzipped_files():
     write("in/a.xml.gz", gzip.compress(b"one"))
     write("in/b.log.gz", gzip.compress(b"two"))
     assert contents(run("unzip-reports", "--include", "*.xml", "in")) == [("in/a.xml.gz", "one")]
+
+
+@pytest.mark.parametrize("pattern, found", [
+    ("o/*.xml", ["o/[x].xml", "o/a.xml"]),
+    ("o/[x].xml", ["o/[x].xml"]),
+    ("o/[ab].xml", ["o/a.xml"]),
+    ("**/b.xml", ["o/.hidden/b.xml", "o/p/q/b.xml"]),
+    ("o/**/q/", ["o/p/q/b.xml"]),
+    ("o/p/**", ["o/p/c.txt", "o/p/q/b.xml"]),
+    ("*/p/**/**/*.txt", ["o/p/c.txt"]),
+    ("o/*.json", []),
+])
+def test_an_operand_may_be_a_glob(pattern, found):
+    for name in ("a.xml", "[x].xml", ".dot.xml", ".hidden/b.xml", ".git/b.xml", "p/q/b.xml",
+                 "p/c.txt"):
+        write(f"o/{name}", "<a/>")
+    os.symlink("..", "o/.hidden/up")
+    result = run("unzip-reports", pattern)
+    assert [each["path"] for each in result.of("file")] == found
+    assert result.problems() == ([] if found else ["unreadable-input"])
