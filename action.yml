@@ -107,6 +107,8 @@ inputs:
 
   title:
     description: A name for this report, where a run has several.
+  tested-commit:
+    description: The commit that the tests ran on, if not a pull request's merge commit.
   comment:
     description: Keep one comment with the report up to date on the pull request.
     default: 'false'
@@ -254,6 +256,7 @@ runs:
         INPUT_S3_ONLY: ${{ inputs.s3-only }}
         INPUT_SAVE_DURATION_BASELINE: ${{ inputs.save-duration-baseline }}
         INPUT_SAVE_DURATIONS: ${{ inputs.save-durations }}
+        INPUT_TESTED_COMMIT: ${{ inputs.tested-commit }}
         INPUT_TITLE: ${{ inputs.title }}
 
     # A red run on the base branch is what tells a later failure from a new one.

@@ -20,7 +20,7 @@
 struct settings {
 	struct stage_options stage;
 	struct retry_options retry;
-	const char *summary, *html, *title, *check;
+	const char *summary, *html, *title, *check, *tested_commit;
 	bool no_summary, annotations, no_annotations, comment, coverage_only;
 };
 
@@ -52,6 +52,8 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		CLI_FLAG("coverage-only", &settings->coverage_only, "do without test results"),
 		CLI_FLAG("allow-incomplete", &settings->stage.allow_incomplete,
 			 "report an incomplete run, but exit only by the gates"),
+		CLI_TEXT("tested-commit", &settings->tested_commit, "SHA",
+			 "reports count lines in this commit (default: the merge commit)"),
 		RETRY_OPTIONS(&settings->retry),
 		STAGE_OPTIONS(&settings->stage),
 		CLI_END,
@@ -79,6 +81,9 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 			 "output");
 	if (settings->check && !utf8_is_valid(settings->check))
 		cli_fail("--check: the name is not UTF-8");
+	if (settings->tested_commit && !head_lines_is_commit(settings->tested_commit))
+		cli_fail("--tested-commit: give the commit's hash, not '%s'",
+			 settings->tested_commit);
 	return cli_operands_or_stdin(&cli, operands);
 }
 
@@ -113,6 +118,32 @@ static void read_run(struct stage *stage, struct findings *findings, struct text
 	/* Trouble in publishing changes the exit status, but not what is said of the run. */
 	stage_watch(stage, NULL, NULL);
 	findings_finish(findings, &workflow);
+}
+
+static bool has_unplaced_lines(const struct findings *findings)
+{
+	struct annotations all = { .most_per_level = SIZE_MAX,
+				   .most_in_all = MAX_CHECK_ANNOTATIONS };
+
+	annotations_collect(&all, findings);
+	annotations_release(&all);
+	return all.unplaced > 0;
+}
+
+static void place_in_head(struct findings *findings, const struct settings *settings)
+{
+	struct error err;
+
+	head_lines_choose(&findings->head, &findings->origin, settings->tested_commit);
+	if (!findings->head.tested || !has_unplaced_lines(findings))
+		return;
+	if (head_lines_compare(&findings->head, &findings->origin, &settings->retry, &err) == 0)
+		error_format(&err, "GitHub lists only a part of the changes");
+	if (has_unplaced_lines(findings))
+		diag_print(NULL,
+			   "annotations may be some lines off where the base branch changed a "
+			   "file: %s; a checkout with fetch-depth: 2 needs no request",
+			   err.message);
 }
 
 static void write_summary(struct stage *stage, const struct findings *findings, const char *path)
@@ -279,7 +310,8 @@ int main(int argc, char **argv)
 	};
 
 	read_run(self.stage, &self.findings, inputs);
-	/* What needs no network comes first, so that a server that stalls cannot hold it up. */
+	place_in_head(&self.findings, &settings);
+	/* Posting comes last, so that a server that stalls cannot hold up the rest. */
 	write_files(&self);
 	print_report(&self);
 	if (settings.comment || settings.check)
@@ -290,6 +322,7 @@ int main(int argc, char **argv)
 		post(&self, "check run", create_check);
 	github_free(self.github);
 	annotations_release(&self.commands);
+	head_lines_release(&self.findings.head);
 	findings_release(&self.findings);
 	return stage_finish(self.stage);
 }

@@ -10,7 +10,8 @@ struct parser {
 	enum { PREFIX_UNKNOWN, PREFIX_NONE, PREFIX_SOME } prefix; /* As git's header shows. */
 	bool in_file, is_diff;
 	int64_t old_left, new_left; /* Of the hunk. */
-	int64_t line;
+	int64_t line, old_line;
+	struct buf renamed_from;
 };
 
 void cov_diff_release(struct cov_diff *diff)
@@ -18,6 +19,31 @@ void cov_diff_release(struct cov_diff *diff)
 	for (size_t i = 0; i < diff->files.count; i++)
 		free(((struct cov_changes *)table_value(&diff->files, i))->ranges.items);
 	table_release(&diff->files);
+	for (size_t i = 0; i < diff->pasts.count; i++) {
+		struct cov_past *past = table_value(&diff->pasts, i);
+
+		free(past->old_path);
+		free(past->edits.items);
+	}
+	table_release(&diff->pasts);
+}
+
+bool cov_past_line(const struct cov_past *past, int64_t *line)
+{
+	const struct cov_edit *edit = NULL;
+	int64_t offset;
+
+	for (size_t i = 0; i < past->edits.count && past->edits.items[i].new_first <= *line; i++)
+		edit = &past->edits.items[i];
+	if (!edit)
+		return true;
+	offset = MIN(*line, INT32_MAX) - edit->new_first;
+	if (offset >= edit->new_count) {
+		*line = edit->old_first + edit->old_count + offset - edit->new_count;
+		return true;
+	}
+	*line = edit->old_count ? edit->old_first + MIN(offset, edit->old_count - 1) : 0;
+	return false;
 }
 
 /* Reads what follows a backslash in a name that git has quoted, and moves past it. */
@@ -76,6 +102,22 @@ static bool has_prefix(const struct parser *in)
 	return in->prefix == PREFIX_SOME && slash == new + 1;
 }
 
+static struct cov_past *past_of_file(struct parser *in)
+{
+	return table_put(&in->diff->pasts, buf_text(&in->new_name));
+}
+
+static void end_rename(struct parser *in, const char *text)
+{
+	struct cov_past *past;
+
+	read_name(&in->new_name, text);
+	past = past_of_file(in);
+	free(past->old_path);
+	past->old_path = xstrdup(buf_text(&in->renamed_from));
+	buf_clear(&in->renamed_from);
+}
+
 static void begin_file(struct parser *in, const char *text)
 {
 	struct buf clean = BUF_INIT;
@@ -86,6 +128,7 @@ static void begin_file(struct parser *in, const char *text)
 	cov_add_clean_name(&clean, has_prefix(in) ? strchr(name, '/') + 1 : name);
 	path_normalize(&in->new_name, buf_text(&clean));
 	buf_release(&clean);
+	past_of_file(in)->is_new |= text_equals(buf_text(&in->old_name), "/dev/null");
 	buf_clear(&in->old_name);
 	in->prefix = PREFIX_UNKNOWN;
 	in->in_file = in->is_diff = true;
@@ -106,15 +149,16 @@ static bool take_range(const char **text, const char *mark, int64_t *start, int6
 
 static int begin_hunk(struct parser *in, const char *text, struct error *err)
 {
-	int64_t old_start;
-
 	if (text_starts_with(text, "@@@"))
 		return error_set(err, "this is a merge's combined diff; compare with one parent");
-	if (!take_range(&text, "@@ -", &old_start, &in->old_left) ||
+	if (!take_range(&text, "@@ -", &in->old_line, &in->old_left) ||
 	    !take_range(&text, " +", &in->line, &in->new_left) || !text_starts_with(text, " @@"))
 		return error_set(err, "the header of a hunk is damaged");
-	if (in->line > COV_MAX_LINE || in->new_left > COV_MAX_LINE)
+	if (in->line > COV_MAX_LINE || in->new_left > COV_MAX_LINE || in->old_line > COV_MAX_LINE)
 		return error_set(err, "a hunk lies past line 10,000,000");
+	/* A side with no lines names the line before it. */
+	in->old_line += !in->old_left;
+	in->line += !in->new_left;
 	return 0;
 }
 
@@ -130,6 +174,20 @@ static void add_changed_line(struct parser *in)
 		*VECTOR_PUSH(changes->ranges) = (struct cov_range){ line, line };
 }
 
+static void add_edited_line(struct parser *in, bool added)
+{
+	struct cov_past *past = past_of_file(in);
+	struct cov_edit *edit =
+		past->edits.count ? &past->edits.items[past->edits.count - 1] : NULL;
+
+	if (!edit || edit->new_first + edit->new_count != in->line) {
+		edit = VECTOR_PUSH(past->edits);
+		*edit = (struct cov_edit){ .old_first = in->old_line, .new_first = in->line };
+	}
+	edit->new_count += added;
+	edit->old_count += !added;
+}
+
 static int read_hunk_line(struct parser *in, char mark, struct error *err)
 {
 	/* Editors take the space off an empty line of context. */
@@ -141,7 +199,10 @@ static int read_hunk_line(struct parser *in, char mark, struct error *err)
 		return error_set(err, "a hunk does not have the lines that its header counts");
 	if (mark == '+')
 		add_changed_line(in);
+	if (mark == '+' || mark == '-')
+		add_edited_line(in, mark == '+');
 	in->line += context || mark == '+';
+	in->old_line += context || mark == '-';
 	return 0;
 }
 
@@ -152,6 +213,10 @@ static int read_row(struct parser *in, const char *text, struct error *err)
 	/* With bare carriage returns for line ends, all of a diff would pass for its header. */
 	if (text_starts_with(text, "diff --git ") && !strchr(text, '\r'))
 		read_git_header(in, text + strlen("diff --git "));
+	else if (text_starts_with(text, "rename from "))
+		read_name(&in->renamed_from, text + strlen("rename from "));
+	else if (text_starts_with(text, "rename to ") && in->renamed_from.len)
+		end_rename(in, text + strlen("rename to "));
 	else if (text_starts_with(text, "--- "))
 		read_name(&in->old_name, text + strlen("--- "));
 	else if (text_starts_with(text, "+++ ") && in->old_name.len)
@@ -195,6 +260,7 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 	int rc;
 
 	diff->files = (struct table)TABLE_INIT(struct cov_changes);
+	diff->pasts = (struct table)TABLE_INIT(struct cov_past);
 	while ((rc = source_line(source, &line, err)) > 0) {
 		has_text |= *text_skip_space(line.text) != '\0';
 		rc = read_row(&in, line.text, err);
@@ -211,6 +277,7 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 		rc = error_set(err, "it is no unified diff; make one with git diff --no-color");
 	for (size_t i = 0; i < diff->files.count; i++)
 		join_ranges(table_value(&diff->files, i));
+	buf_release(&in.renamed_from);
 	buf_release(&in.old_name);
 	buf_release(&in.new_name);
 	return rc;

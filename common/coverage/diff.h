@@ -1,4 +1,4 @@
-/* The lines that a unified diff adds or changes, by file. */
+/* The lines that a unified diff adds or changes, by file, and where the others were before. */
 #ifndef COVERAGE_DIFF_H
 #define COVERAGE_DIFF_H
 
@@ -15,12 +15,30 @@ struct cov_changes {
 	VECTOR(struct cov_range) ranges;
 };
 
+/* The old lines from old_first on, of which there may be none, became the new ones. */
+struct cov_edit {
+	int64_t old_first, old_count, new_first, new_count;
+};
+
+struct cov_past {
+	char *old_path; /* NULL unless the file was renamed. */
+	bool is_new;
+	VECTOR(struct cov_edit) edits; /* In order, unless the diff is a series of patches. */
+};
+
 struct cov_diff {
 	struct table files; /* From the new path, less any "b/", to struct cov_changes. */
+	struct table pasts; /* From the same to struct cov_past, also if no line was added. */
 };
 
 /* An empty source changes nothing. diff is released by the caller even after a failure. */
 int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *err);
 void cov_diff_release(struct cov_diff *diff);
+
+/*
+ * Changes a line of the new file to its number in the old one. False if the diff wrote it; it then
+ * becomes the line that it replaced, or 0 if it replaced none.
+ */
+bool cov_past_line(const struct cov_past *past, int64_t *line);
 
 #endif

@@ -46,11 +46,33 @@ static const char *keep_lines(struct collector *notes, const char *text)
 	return arena_strdup(&notes->result->memory, text_or(notes->inert.data, "No message."));
 }
 
+/* GitHub shows an annotation in the head's files. */
+static void move_to_head(struct collector *notes, const char **path, struct line_range *lines)
+{
+	const char *tested_path = *path;
+	int64_t tested_line = lines->first;
+	enum head_answer answer = head_lines_move(&notes->findings->head, path, lines);
+	struct buf message = BUF_INIT;
+
+	notes->result->unplaced += answer == HEAD_UNKNOWN;
+	if (answer != HEAD_LACKS_IT)
+		return;
+	buf_printf(&message, "At %s", tested_path);
+	if (tested_line > 0)
+		buf_printf(&message, ":%" PRId64, tested_line);
+	buf_printf(&message, " of the merge, which comes from the base branch.\n\n%s",
+		   buf_text(&notes->message));
+	buf_release(&notes->message);
+	notes->message = message;
+}
+
 static void finish(struct collector *notes, enum annotation_level level, const char *path,
 		   struct line_range lines)
 {
 	struct annotation *annotation = VECTOR_PUSH(notes->result->list);
 
+	if (path_is_in_repository(path))
+		move_to_head(notes, &path, &lines);
 	annotation->level = level;
 	annotation->title = keep_line(notes, buf_text(&notes->title), MAX_TITLE_BYTES);
 	annotation->message = keep_lines(notes, buf_text(&notes->message));

@@ -28,6 +28,7 @@ struct annotations {
 	size_t most_per_level, most_in_all;
 	VECTOR(struct annotation) list; /* By level, and in each the most useful first. */
 	size_t left_out;
+	size_t unplaced; /* Those whose place in the head is unknown. */
 
 	size_t counts[ANNOTATION_LEVELS];
 	struct arena memory;

@@ -6,6 +6,7 @@
 #define RENDER_FINDINGS_H
 
 #include "base/table.h"
+#include "render/head_lines.h"
 #include "render/totals.h"
 #include "stream/records_coverage.h"
 #include "stream/records_durations.h"
@@ -64,6 +65,7 @@ struct findings {
 	struct buf hints;   /* Trusted lines of advice for the terminal. */
 
 	struct origin origin;
+	struct head_lines head; /* The caller's to fill and release, after findings_finish(). */
 	struct summary_record summary; /* The sum of all that were read, and the final result. */
 	int64_t summaries;
 	bool told_incomplete; /* One of them was not complete. */

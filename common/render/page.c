@@ -89,7 +89,7 @@ static void add_run(struct page *page)
 	add_phrase(page, "runUrl");
 	link_to_commit(&page->text, run, "");
 	add_phrase(page, "commitsUrl");
-	link_to_lines(&page->text, run, "", (struct line_range){ 0 });
+	head_lines_link_prefix(&page->findings->head, &page->text, run);
 	add_phrase(page, "filesUrl");
 }
 

@@ -40,7 +40,8 @@ void summary_add_slower(struct summary *summary)
 
 static void add_range(struct summary *summary, const char *path, struct line_range range)
 {
-	link_to_lines(&summary->url, &summary->findings->origin, path, range);
+	head_lines_link(&summary->findings->head, &summary->url, &summary->findings->origin, path,
+			range);
 	buf_printf(summary->out, "%s%" PRId64, summary->url.len ? "[" : "", range.first);
 	if (range.last > range.first)
 		buf_printf(summary->out, "-%" PRId64, range.last);

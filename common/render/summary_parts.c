@@ -108,8 +108,8 @@ void summary_add_commit(struct summary *summary, const char *sha)
 
 void summary_add_placed(struct summary *summary, const char *name, const char *file, int64_t line)
 {
-	link_to_lines(&summary->url, &summary->findings->origin, file,
-		      (struct line_range){ line, line });
+	head_lines_link(&summary->findings->head, &summary->url, &summary->findings->origin, file,
+			(struct line_range){ line, line });
 	markdown_add_linked_code(summary->out, name, SUMMARY_NAME_COLUMNS, &summary->url);
 }
 

@@ -19,6 +19,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			FUZZ_REQUIRE(!at || ranges[at - 1].last + 1 < ranges[at].first);
 		}
 	}
+	for (size_t i = 0; i < diff.pasts.count; i++) {
+		for (int64_t line = 1; line < 50; line++) {
+			int64_t old = line;
+
+			cov_past_line(table_value(&diff.pasts, i), &old);
+			FUZZ_REQUIRE(old >= 0);
+		}
+	}
 	cov_diff_release(&diff);
 	source_free(source);
 	return 0;

@@ -164,7 +164,8 @@ def test_a_check_gets_every_annotation_fifty_a_request(github, count, batches):
     assert publish(failures(count), "--check", "Tests", env=on_pull_request(github)).status == 0
     (check,) = github.checks
     assert (check["name"], check["head_sha"], check["status"]) == ("Tests", HEAD, "completed")
-    assert [len(each.json["output"]["annotations"]) for each in github.requests] == batches
+    sent = github.seen("/check-runs")
+    assert [len(each.json["output"]["annotations"]) for each in sent] == batches
     assert sorted((each["start_line"], each["title"]) for each in check["output"]["annotations"]
                   ) == [(i + 1, f"a::t{i}") for i in range(count)]
 
