@@ -32,3 +32,20 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+
+  # The tools that the report job uses, built with each hosted runner's own compiler and libraries.
+  ubuntu:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-22.04, ubuntu-24.04, ubuntu-26.04]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@f457c30a868e4760d3a6fcea5f25dc655b8edf39 # v3
+        with:
+          init-shell: none
+      - run: .ci/ubuntu
