@@ -16,6 +16,12 @@ bool file_head_tag_may_have(const char *tag, const char *attribute)
 	return false;
 }
 
+bool file_head_root_has(const struct file_head *head, const char *text)
+{
+	return head->root_at &&
+	       memmem(head->root_at, strcspn(head->root_at, ">"), text, strlen(text));
+}
+
 const char *file_head_first_child(const struct file_head *head)
 {
 	const char *at = head->root_at;
@@ -48,18 +54,34 @@ static bool may_be_log(const struct file_head *head)
 	return head->named || !strchr(path_base(head->name), '.');
 }
 
-const char *file_head_next_object(const struct file_head *head, const char *after)
+bool file_head_opens_list(const char *text)
+{
+	return *text == '[' && file_head_opens_object(text_skip_space(text + 1));
+}
+
+static const char *next_value(const struct file_head *head, const char *after,
+			      bool (*opens)(const char *text))
 {
 	const char *at = after ? file_head_next_line(after) : text_skip_space(head->text);
 
-	if (!after && !file_head_opens_object(at) && !may_be_log(head))
+	if (!after && !opens(at) && !may_be_log(head))
 		return NULL;
 	for (; at; at = file_head_next_line(at)) {
 		at = text_or(text_after(at, UTF8_BOM), at);
-		if (file_head_opens_object(at))
+		if (opens(at))
 			return at;
 	}
 	return NULL;
+}
+
+const char *file_head_next_object(const struct file_head *head, const char *after)
+{
+	return next_value(head, after, file_head_opens_object);
+}
+
+const char *file_head_first_list(const struct file_head *head)
+{
+	return next_value(head, NULL, file_head_opens_list);
 }
 
 bool file_head_string_is(const char *text, const char *const *words)

@@ -16,6 +16,9 @@ struct file_head {
 /* Has the start tag at tag that attribute, or does the head end before that is known? */
 bool file_head_tag_may_have(const char *tag, const char *attribute);
 
+/* Does the root's start tag hold that text? */
+bool file_head_root_has(const struct file_head *head, const char *text);
+
 /* The "<" of the root's first child, or NULL if the head does not show all of its name. */
 const char *file_head_first_child(const struct file_head *head);
 
@@ -30,6 +33,10 @@ bool file_head_opens_object(const char *text);
  * past other text only where the file's name suggests a log, since manuals quote reports too.
  */
 const char *file_head_next_object(const struct file_head *head, const char *after);
+
+/* Likewise, the "[" of the first list of objects. */
+const char *file_head_first_list(const struct file_head *head);
+bool file_head_opens_list(const char *text);
 
 /* Is one of the words, which end in a NULL, the string at text? */
 bool file_head_string_is(const char *text, const char *const *words);

@@ -2,8 +2,10 @@
 
 /* Detection takes the first match, so the loosest signatures go last. */
 static const struct report_format *const formats[] = {
-	&junit_format, &nunit2_format, &nunit3_format, &xunit_format, &trx_format,   &testng_format,
-	&ctest_format, &gojson_format, &dart_format,   &ctrf_format,  &mocha_format, &tap_format,
+	&junit_format,	  &nunit2_format,   &nunit3_format, &xunit_format,	&trx_format,
+	&testng_format,	  &ctest_format,    &gojson_format, &dart_format,	&ctrf_format,
+	&mocha_format,	  &jest_format,	    &vitest_format, &playwright_format, &rspec_format,
+	&cucumber_format, &failsafe_format, &tap_format,
 };
 
 const struct report_format *report_format_detect(const struct file_head *head)

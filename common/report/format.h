@@ -14,6 +14,11 @@ struct report_format {
 	 * before stays. Runs on any thread, beside others.
 	 */
 	int (*read)(struct source *source, struct report *report, struct error *err);
+	/*
+	 * May be NULL. Does this JUnit file look like the same runner's work? It may then hold the
+	 * same run again, with less detail.
+	 */
+	bool (*is_copy)(const struct file_head *head);
 };
 
 extern const struct report_format junit_format;
@@ -27,6 +32,12 @@ extern const struct report_format gojson_format;
 extern const struct report_format dart_format;
 extern const struct report_format ctrf_format;
 extern const struct report_format mocha_format;
+extern const struct report_format jest_format;
+extern const struct report_format vitest_format;
+extern const struct report_format playwright_format;
+extern const struct report_format rspec_format;
+extern const struct report_format cucumber_format;
+extern const struct report_format failsafe_format;
 extern const struct report_format tap_format;
 
 /* The format of a file that starts so, or NULL. */

@@ -30,6 +30,7 @@
 #define MARK_ATTACHMENT MARK_PREFIX "attachment"
 #define MARK_NODE_ID MARK_PREFIX "node_id"
 #define MARK_SYNTHETIC MARK_PREFIX "synthetic"
+#define MARK_BY_SUBTESTS MARK_PREFIX "by_subtests"
 #define MARK_RETRIED MARK_PREFIX "retried" /* A try whose last execution is not in this suite. */
 
 /* The type of an <error>, <flakyError> or <rerunError> that stands for a crash. */

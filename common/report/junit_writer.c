@@ -78,14 +78,17 @@ static void add_list(struct buf *out, const char *name, struct texts values)
 
 static void add_case_properties(struct buf *out, const struct case_record *record)
 {
-	if (!record->node_id && !record->synthetic && !record->retried && !record->markers.count &&
-	    !record->labels.count && !record->attachments.count && !record->properties.count)
+	if (!record->node_id && !record->synthetic && !record->by_subtests && !record->retried &&
+	    !record->markers.count && !record->labels.count && !record->attachments.count &&
+	    !record->properties.count)
 		return;
 	buf_puts(out, "<properties>");
 	if (record->node_id)
 		add_property(out, MARK_NODE_ID, record->node_id);
 	if (record->synthetic)
 		add_property(out, MARK_SYNTHETIC, "true");
+	if (record->by_subtests)
+		add_property(out, MARK_BY_SUBTESTS, "true");
 	if (record->retried)
 		add_property(out, MARK_RETRIED, "true");
 	add_list(out, MARK_MARKER, record->markers);

@@ -75,6 +75,15 @@ int64_t reader_bad_inside(const struct reader *reader)
 	return reader->bad - reader->levels.items[reader->depth - 1].bad_before;
 }
 
+void reader_add_error(struct reader *reader, const char *file, const char *details)
+{
+	reader_add(reader, &(struct execution){ .record = { .name = READER_OUTSIDE_TESTS,
+							    .file = file,
+							    .details = details,
+							    .status = CASE_ERRORED,
+							    .synthetic = true } });
+}
+
 void reader_add_retries(struct reader *reader, const struct case_record *last, int64_t count)
 {
 	const struct execution failed = { .record = { .name = last->name,

@@ -54,6 +54,9 @@ int64_t reader_bad_inside(const struct reader *reader);
 /* Adds an execution that needs no builder. */
 void reader_add(struct reader *reader, const struct execution *execution);
 
+/* Adds a failure outside any test; file may be NULL. */
+void reader_add_error(struct reader *reader, const char *file, const char *details);
+
 /* Adds failed tries of a test, of which nothing is known but their number. */
 void reader_add_retries(struct reader *reader, const struct case_record *last, int64_t count);
 

@@ -39,7 +39,7 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 }
 
 /* Moves to the next document. Gives 1, 0 at the end, or -1. */
-static int find_document(struct json_pull *in)
+static int find_document(struct json_pull *in, bool (*opens)(const char *text))
 {
 	for (bool may_indent = true;; may_indent = false) {
 		struct source_line line;
@@ -51,7 +51,7 @@ static int find_document(struct json_pull *in)
 		at = text_or(text_after(text, UTF8_BOM), text);
 		if (may_indent)
 			at = text_skip_space(at);
-		if (file_head_opens_object(at)) {
+		if (opens(at)) {
 			source_skip(in->source,
 				    text_starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 			return 1;
@@ -67,13 +67,72 @@ int json_read_documents(struct json_pull *in, json_pull_fn *member,
 {
 	int rc;
 
-	while ((rc = find_document(in)) > 0) {
+	while ((rc = find_document(in, file_head_opens_object)) > 0) {
 		rc = json_pull_object(in, member);
 		end(rc == 0, in->context);
 		if (rc < 0)
 			break;
 	}
 	return rc;
+}
+
+struct object_list {
+	json_object_taker *take;
+	void *context;
+};
+
+static int take_object(struct json_pull *in, const char *key)
+{
+	const struct object_list *list = in->context;
+	json_t *item = json_pull_value(in);
+	int rc = item ? 0 : -1;
+
+	(void)key;
+	if (json_is_object(item))
+		list->take(item, list->context);
+	else if (item)
+		rc = error_set(in->err, "line %lld: a test is not an object", in->newlines + 1);
+	json_decref(item);
+	return rc;
+}
+
+int json_read_objects(struct json_pull *in, json_object_taker *take)
+{
+	struct object_list list = { take, in->context };
+	int rc;
+
+	in->context = &list;
+	rc = json_pull_array(in, take_object);
+	in->context = list.context;
+	return rc;
+}
+
+/* A list that ends at its bracket is cut off, not a log line. */
+static bool may_open_list(const char *text)
+{
+	return file_head_opens_list(text) || (*text == '[' && !*text_skip_space(text + 1));
+}
+
+int json_read_lists(struct json_pull *in, json_object_taker *take)
+{
+	int rc;
+
+	while ((rc = find_document(in, may_open_list)) > 0)
+		if (json_read_objects(in, take) < 0)
+			return -1;
+	return rc;
+}
+
+int json_keep_member(struct json_pull *in, const char *key, json_t **object)
+{
+	json_t *value = json_pull_value(in);
+
+	if (!value)
+		return -1;
+	if (!*object)
+		*object = json_object();
+	json_object_set_new(*object, key, value);
+	return 0;
 }
 
 struct maybe_real json_get_real(const json_t *object, const char *key)
@@ -100,4 +159,15 @@ void json_add_lines(struct case_builder *builder, enum case_builder_text which,
 	case_builder_add_text(builder, which, json_string_value(lines));
 	for (size_t i = 0; i < json_array_size(lines); i++)
 		case_builder_add_text(builder, which, json_string_value(json_array_get(lines, i)));
+}
+
+void json_add_items(struct case_builder *builder, enum case_builder_list which, const json_t *items,
+		    const char *key)
+{
+	for (size_t i = 0; i < json_array_size(items); i++) {
+		const json_t *item = json_array_get(items, i);
+
+		case_builder_add_item(builder, which,
+				      key ? json_get_text(item, key) : json_string_value(item));
+	}
 }

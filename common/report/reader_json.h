@@ -18,6 +18,16 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 int json_read_documents(struct json_pull *in, json_pull_fn *member,
 			void (*end)(bool whole, void *context));
 
+/* Takes a list, and hands each of its items to take. One that is no object is damage. */
+typedef void json_object_taker(const json_t *object, void *context);
+int json_read_objects(struct json_pull *in, json_object_taker *take);
+
+/* Does that for each of the lists that make up the source. */
+int json_read_lists(struct json_pull *in, json_object_taker *take);
+
+/* Takes a member into *object, which starts as NULL. The caller calls json_decref(). */
+int json_keep_member(struct json_pull *in, const char *key, json_t **object);
+
 /* A member that is a number of any kind, or a string that spells one. The second gives 0 for none.
  */
 struct maybe_real json_get_real(const json_t *object, const char *key);
@@ -26,5 +36,9 @@ int64_t json_get_whole(const json_t *object, const char *key);
 /* Adds a member that is a string, or a list of them, to one of a builder's texts. */
 void json_add_lines(struct case_builder *builder, enum case_builder_text which,
 		    const json_t *object, const char *key);
+
+/* Adds a list's strings to one of a builder's lists; with a key, that member of its objects. */
+void json_add_items(struct case_builder *builder, enum case_builder_list which, const json_t *items,
+		    const char *key);
 
 #endif

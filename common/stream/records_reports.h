@@ -57,7 +57,8 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 	F(T, TEXTS, markers, "pytest's markers.") \
 	F(T, TEXTS, labels, "Labels, categories, groups and tags.") \
 	F(T, ROWS(property), properties, "Other properties and traits.") \
-	F(T, TEXTS, attachments, "Files that the test saved.")
+	F(T, TEXTS, attachments, "Files that the test saved.") \
+	F(T, FLAG, by_subtests, "It failed and said nothing itself, so any failed subtest (NAME/...) is the cause.")
 RECORD_DECLARE(case, CASE_FIELDS);
 
 #define REPORT_FIELDS(F, T) \

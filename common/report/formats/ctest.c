@@ -40,8 +40,7 @@ static void open_test(struct ctest *ctest, const struct xml_element *element)
 static bool is_excused(const char *completion)
 {
 	return text_equals(completion, "Disabled") || text_starts_with(completion, "SKIP_") ||
-	       text_equals(completion, "Skipped") ||
-	       text_equals(completion, "Fixture dependency failed");
+	       text_equals(completion, "Skipped");
 }
 
 static const char *explain(struct ctest *ctest)
@@ -190,4 +189,6 @@ static bool ctest_detect(const struct file_head *head)
 		(!file_head_first_child(head) && !text_contains(head->root_at, "</Site>")));
 }
 
-const struct report_format ctest_format = { "ctest", ctest_detect, ctest_read };
+const struct report_format ctest_format = { .name = "ctest",
+					    .detect = ctest_detect,
+					    .read = ctest_read };

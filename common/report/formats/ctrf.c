@@ -63,7 +63,6 @@ static struct case_record *open_execution(struct ctrf *ctrf, const json_t *test,
 {
 	struct case_record *record = reader_open(&ctrf->reader);
 	struct case_builder *builder = ctrf->reader.builder;
-	const json_t *attachments = json_object_get(run, "attachments");
 
 	record->name = json_get_text(test, "name");
 	record->classname = case_builder_keep(
@@ -76,9 +75,7 @@ static struct case_record *open_execution(struct ctrf *ctrf, const json_t *test,
 	json_add_lines(builder, DRAFT_DETAILS, run, "trace");
 	json_add_lines(builder, DRAFT_OUT, run, "stdout");
 	json_add_lines(builder, DRAFT_ERR, run, "stderr");
-	for (size_t i = 0; i < json_array_size(attachments); i++)
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS,
-				      json_get_text(json_array_get(attachments, i), "path"));
+	json_add_items(builder, DRAFT_ATTACHMENTS, json_object_get(run, "attachments"), "path");
 	return record;
 }
 
@@ -103,12 +100,12 @@ static int64_t add_attempts(struct ctrf *ctrf, const json_t *test, int64_t retri
 	return added;
 }
 
-static void add_test(struct ctrf *ctrf, const json_t *test)
+static void add_test(const json_t *test, void *context)
 {
+	struct ctrf *ctrf = context;
 	struct reader *reader = &ctrf->reader;
 	const char *raw = json_get_text(test, "rawStatus"),
 		   *browser = json_get_text(test, "browser");
-	const json_t *tags = json_object_get(test, "tags");
 	int64_t retries = MAX(json_get_whole(test, "retries"), json_get_whole(test, "retry")),
 		shown;
 	struct case_record *record;
@@ -126,28 +123,12 @@ static void add_test(struct ctrf *ctrf, const json_t *test)
 		report_unfinished(reader->report, "%s was interrupted",
 				  text_or(record->name, "a test"));
 	record->xfail = record->status == CASE_SKIPPED && text_contains(raw, "xfail");
-	for (size_t i = 0; i < json_array_size(tags); i++)
-		case_builder_add_item(reader->builder, DRAFT_LABELS,
-				      json_string_value(json_array_get(tags, i)));
+	json_add_items(reader->builder, DRAFT_LABELS, json_object_get(test, "tags"), NULL);
 	if (browser)
 		case_builder_add_property(reader->builder, "browser", browser);
 	add_properties(ctrf, json_object_get(test, "labels"));
 	add_properties(ctrf, json_object_get(test, "parameters"));
 	reader_submit(reader);
-}
-
-static int take_test(struct json_pull *in, const char *key)
-{
-	json_t *test = json_pull_value(in);
-	int rc = test ? 0 : -1;
-
-	(void)key;
-	if (json_is_object(test))
-		add_test(in->context, test);
-	else if (test)
-		rc = error_set(in->err, "line %lld: a test is not an object", in->newlines + 1);
-	json_decref(test);
-	return rc;
 }
 
 static int take_in_results(struct json_pull *in, const char *key)
@@ -157,7 +138,7 @@ static int take_in_results(struct json_pull *in, const char *key)
 
 	if (text_equals(key, "tests")) {
 		ctrf->has_tests = true;
-		return json_pull_array(in, take_test);
+		return json_read_objects(in, add_test);
 	}
 	value = json_pull_value(in);
 	if (text_equals(key, "summary"))
@@ -213,4 +194,6 @@ static bool ctrf_detect(const struct file_head *head)
 	       !file_head_member(start, end, "properties");
 }
 
-const struct report_format ctrf_format = { "ctrf", ctrf_detect, ctrf_read };
+const struct report_format ctrf_format = { .name = "ctrf",
+					   .detect = ctrf_detect,
+					   .read = ctrf_read };

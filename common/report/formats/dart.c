@@ -276,4 +276,6 @@ static bool dart_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format dart_format = { "dart", dart_detect, dart_read };
+const struct report_format dart_format = { .name = "dart",
+					   .detect = dart_detect,
+					   .read = dart_read };

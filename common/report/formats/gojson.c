@@ -1,5 +1,6 @@
 /* The events of go test -json. Those of packages, and of parallel tests, come interleaved. */
 #include "report/format.h"
+#include "report/formats/go_output.h"
 #include "report/formats/open_tests.h"
 #include "report/reader_json.h"
 
@@ -12,6 +13,7 @@ struct package {
 	struct gojson *go;
 	struct case_builder own; /* Its name, and what it printed outside its tests. */
 	struct open_tests tests;
+	struct table failed_parents; /* The tests that have a failed subtest. */
 	bool shows_bad, printed_pass, ended;
 	int64_t unended;
 };
@@ -32,25 +34,10 @@ static const struct outcome endings[] = {
 	{ NULL, 0 },
 };
 
-/* The lines by which the testing package itself says where it is. */
-static bool is_framing(const char *output)
-{
-	static const char *const openings[] = {
-		"=== RUN ",   "=== PAUSE ", "=== CONT ",  "=== NAME ",	 "=== ATTR ",
-		"--- PASS: ", "--- FAIL: ", "--- SKIP: ", "--- BENCH: ", "FAIL\t",
-	};
-
-	output = text_skip_space(output);
-	for (size_t i = 0; i < ARRAY_LEN(openings); i++)
-		if (text_starts_with(output, openings[i]))
-			return true;
-	return text_equals(output, "FAIL\n");
-}
-
 /* A long line comes in several events. */
 static void add_output(struct case_builder *builder, const char *output)
 {
-	if (!output || is_framing(output))
+	if (!output || go_output_is_framing(output))
 		return;
 	builder->capturing = DRAFT_OUT;
 	case_builder_capture(builder, output, strlen(output));
@@ -85,11 +72,33 @@ static void free_test(struct go_test *test)
 	free(test);
 }
 
+static bool has_failed_subtest(const struct package *package, const struct case_record *test)
+{
+	return table_find(&package->failed_parents, test->name, strlen(test->name)) != TABLE_ABSENT;
+}
+
+static void note_failure(struct package *package, const struct execution *execution)
+{
+	const struct case_record *test = &execution->record;
+
+	for (const char *at = test->name;
+	     (at = strchr(at + 1, '/')) && at - test->name < CASE_MAX_NAME_BYTES;)
+		table_add(&package->failed_parents, test->name, (size_t)(at - test->name), NULL);
+	if (go_output_shows_panic(execution->out))
+		report_unfinished(package->go->reader.report, GO_PANIC_FORMAT, test->name,
+				  text_or(test->classname, "its package"));
+}
+
 static void end_test(struct package *package, struct go_test *test, enum case_status status)
 {
 	struct execution *execution = case_builder_complete(&test->builder);
 
 	execution->record.status = status;
+	if (status == CASE_FAILED) {
+		execution->record.by_subtests = has_failed_subtest(package, &execution->record) &&
+						go_output_is_silent(execution->out);
+		note_failure(package, execution);
+	}
 	if (status != CASE_PASSED) {
 		execution->record.details = execution->out;
 		execution->out = NULL;
@@ -152,6 +161,7 @@ static void close_package(void *item, void *context)
 		reader_add(&go->reader, case_builder_complete(&package->own));
 	}
 	case_builder_release(&package->own);
+	table_release(&package->failed_parents);
 	free(package);
 }
 
@@ -286,4 +296,6 @@ static bool gojson_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format gojson_format = { "gojson", gojson_detect, gojson_read };
+const struct report_format gojson_format = { .name = "gojson",
+					     .detect = gojson_detect,
+					     .read = gojson_read };

@@ -106,8 +106,12 @@ static void read_header(struct suite *suite, const struct xml_element *element)
 			xml_attr(element, "hostname") && xml_attr(element, "timestamp");
 	} else {
 		context->is_pytest = text_equals(name, "pytest tests");
+		context->is_playwright = element->attribute_count == 7 &&
+					 text_equals(element->attributes[0].name, "id") &&
+					 text_equals(element->attributes[4].name, "skipped");
 	}
 	context->file = text_or(case_builder_keep(&suite->own, file), context->file);
+	context->counts_flakes = header_count(element, "flakes") > 0;
 	suite->counted.known = number_parse_int(xml_attr(element, "tests"), &suite->counted.value);
 	suite->claimed_bad = header_count(element, "failures") + header_count(element, "errors");
 }
@@ -134,6 +138,7 @@ static void open_suite(struct junit *junit, const struct xml_element *element)
 	*suite = fresh;
 	case_builder_reset(&suite->own);
 	read_header(suite, element);
+	table_release(&junit->current.groups);
 	junit->entered = false;
 }
 
@@ -235,7 +240,9 @@ static void end_case(struct junit *junit)
 	enter(junit);
 	/* A merged file has a mark for each such sign that still counted when it was written. */
 	if (!innermost(junit)->scope.token)
-		junit_case_check_finished(&junit->current, junit->report);
+		junit_case_check_finished(&junit->current, &innermost(junit)->context,
+					  junit->report);
+	innermost(junit)->shows_bad |= junit->current.explains_claim;
 	add(junit, execution);
 }
 
@@ -288,4 +295,6 @@ static bool junit_detect(const struct file_head *head)
 	return is_suite(head->root);
 }
 
-const struct report_format junit_format = { "junit", junit_detect, junit_read };
+const struct report_format junit_format = { .name = "junit",
+					    .detect = junit_detect,
+					    .read = junit_read };

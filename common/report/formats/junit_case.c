@@ -1,5 +1,6 @@
 #include "report/formats/junit_case.h"
 
+#include "report/formats/junit_dialects.h"
 #include "report/junit_marks.h"
 
 #define ATTACHMENT_OPENING "[[ATTACHMENT|"
@@ -9,6 +10,7 @@ void junit_case_release(struct junit_case *reading)
 	case_builder_release(&reading->builder);
 	case_builder_release(&reading->failed_try);
 	buf_release(&reading->property_text);
+	table_release(&reading->groups);
 }
 
 /* A "status" of "run", and many another word, says nothing of the outcome. */
@@ -46,6 +48,7 @@ static struct case_record *begin(struct junit_case *reading, const struct junit_
 
 	case_builder_reset(&reading->builder);
 	reading->in_try = reading->has_tries = reading->nameless = false;
+	reading->passed_at_last = reading->may_fail = reading->explains_claim = false;
 	reading->property = NULL;
 	record->suite = context->suite;
 	record->file = context->file;
@@ -78,6 +81,8 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 			line = value;
 		} else if (text_is(name, "status") || text_is(name, "result")) {
 			record->status = status_from_word(value, record->status);
+		} else if (text_is(name, "flaky")) {
+			reading->passed_at_last = context->counts_flakes && text_is(value, "true");
 		}
 	}
 	if (line)
@@ -140,11 +145,13 @@ void junit_case_begin_stray(struct junit_case *reading, const struct xml_element
 	open_bad(&reading->builder, element, text_equals(element->name, "error"));
 }
 
-static void open_skipped(struct case_builder *builder, const struct xml_element *element)
+static void open_skipped(struct junit_case *reading, const struct xml_element *element)
 {
+	struct case_builder *builder = &reading->builder;
 	struct case_record *record = &builder->execution.record;
 	const char *type = xml_attr(element, "type");
 
+	reading->may_fail |= junit_dialect_allows_failure(element);
 	if (case_status_is_bad(record->status))
 		return;
 	record->status = CASE_SKIPPED;
@@ -188,6 +195,16 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 	open_outcome(&reading->failed_try, element);
 }
 
+static void open_failure(struct junit_case *reading, const struct xml_element *element,
+			 bool is_error)
+{
+	reading->explains_claim = true;
+	if (reading->passed_at_last)
+		open_try(reading, element, bad_status(element, is_error));
+	else if (!is_error || !junit_dialect_is_remark(element))
+		open_bad(&reading->builder, element, is_error);
+}
+
 static void add_labels(struct case_builder *builder, const char *list)
 {
 	for (char *rest = arena_strdup(&builder->memory, list); rest;)
@@ -210,6 +227,8 @@ static void take_property(struct case_builder *builder, const char *name, const 
 		record->node_id = case_builder_keep(builder, value);
 	else if (text_equals(name, MARK_SYNTHETIC))
 		record->synthetic = !text_equals(value, "false");
+	else if (text_equals(name, MARK_BY_SUBTESTS))
+		record->by_subtests = !text_equals(value, "false");
 	else if (text_equals(name, MARK_RETRIED))
 		record->retried = !text_equals(value, "false");
 	else
@@ -244,9 +263,9 @@ void junit_case_open(struct junit_case *reading, const struct xml_element *eleme
 	else if (level > 1)
 		return;
 	else if (text_equals(name, "skipped"))
-		open_skipped(builder, element);
+		open_skipped(reading, element);
 	else if (text_equals(name, "failure") || text_equals(name, "error"))
-		open_bad(builder, element, *name == 'e');
+		open_failure(reading, element, *name == 'e');
 	else if ((status = try_status(element)))
 		open_try(reading, element, status);
 }
@@ -295,58 +314,12 @@ static void find_attachments(struct case_builder *builder, const struct buf *out
 	}
 }
 
-/* Node's runner writes a case for a file whose process failed, with how it ended in the text. */
-static bool is_node_process(const struct case_record *record)
-{
-	return text_equals(record->message, "test failed") &&
-	       text_contains(record->details, "ERR_TEST_FAILURE") &&
-	       text_contains(record->details, " exitCode: ");
-}
-
-static bool is_killed_node_process(const struct case_record *record)
-{
-	return is_node_process(record) && text_contains(record->details, " signal: 'SIG");
-}
-
-/* Is this bad case one that its producer made up for a module that would not load or build? */
-static bool is_invented(const struct case_record *record)
-{
-	static const char jest[] = "Test suite failed to run";
-
-	return !record->name || text_starts_with(record->name, jest) ||
-	       text_equals(record->classname, jest) ||
-	       text_equals(record->name, "[build failed]") ||
-	       text_equals(record->name, "[setup failed]") ||
-	       (text_equals(record->name, "TestMain") && !record->classname) ||
-	       text_equals(record->name, "initializationError") ||
-	       text_starts_with(record->classname, "unittest.loader.") || is_node_process(record);
-}
-
-static bool failed_collection(const struct case_record *record)
-{
-	return record->status == CASE_ERRORED && text_equals(record->message, "collection failure");
-}
-
-static bool is_internal_error(const struct case_record *record)
-{
-	return record->status == CASE_ERRORED && text_equals(record->classname, "pytest") &&
-	       text_equals(record->name, "internal");
-}
-
 /* pytest leaves an element with nothing but a time for the test that was running. */
 static bool was_interrupted(const struct junit_case *reading)
 {
 	const struct case_record *record = &reading->builder.execution.record;
 
 	return reading->nameless && !record->classname && record->status == CASE_PASSED;
-}
-
-/* CTest writes these as skips, though it fails the run for them. */
-static bool could_not_start(const struct case_record *record)
-{
-	return record->status == CASE_SKIPPED &&
-	       (text_equals(record->message, "Unable to find executable") ||
-		text_equals(record->message, "Required Files Missing"));
 }
 
 const struct execution *junit_case_end(struct junit_case *reading, bool keep_output)
@@ -359,33 +332,28 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 	find_attachments(builder, &builder->texts[DRAFT_OUT]);
 	find_attachments(builder, &builder->texts[DRAFT_ERR]);
 	case_builder_complete(builder);
+	junit_dialect_note_groups(record, &reading->groups);
+	if (reading->may_fail && case_status_is_bad(record->status)) {
+		record->status = CASE_SKIPPED;
+		record->xfail = true;
+	}
 	if (case_status_is_bad(record->status)) {
-		record->synthetic |= failed_collection(record) || is_internal_error(record) ||
-				     is_invented(record);
-		if (is_killed_node_process(record))
-			record->status = CASE_CRASHED;
+		junit_dialect_correct(record, &reading->groups);
 	} else {
-		record->retried = record->synthetic = false;
+		record->retried = record->synthetic = record->by_subtests = false;
 		if (!keep_output)
 			builder->execution.out = builder->execution.err = NULL;
 	}
 	return &builder->execution;
 }
 
-void junit_case_check_finished(const struct junit_case *reading, struct report *report)
+void junit_case_check_finished(const struct junit_case *reading,
+			       const struct junit_context *context, struct report *report)
 {
-	const struct case_record *record = &reading->builder.execution.record;
-	const char *name = text_or(record->name, "a test");
-
 	if (was_interrupted(reading))
 		report_unfinished(report,
 				  "it has a case with no name, as pytest leaves when interrupted");
-	else if (failed_collection(record))
-		report_unfinished(report, "pytest could not collect %s", name);
-	else if (is_internal_error(record))
-		report_unfinished(report, "pytest stopped at an internal error");
-	else if (is_killed_node_process(record))
-		report_unfinished(report, "the process of %s was killed", name);
-	else if (could_not_start(record))
-		report_unfinished(report, "CTest could not run %s: %s", name, record->message);
+	else
+		junit_dialect_check_finished(&reading->builder.execution.record,
+					     context->is_playwright, report);
 }

@@ -2,6 +2,7 @@
 #ifndef REPORT_FORMATS_JUNIT_CASE_H
 #define REPORT_FORMATS_JUNIT_CASE_H
 
+#include "base/table.h"
 #include "parse/xml.h"
 #include "report/case_builder.h"
 
@@ -10,6 +11,8 @@ struct junit_context {
 	const char *suite, *file;
 	bool is_pytest;
 	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
+	bool is_playwright;
+	bool counts_flakes; /* Its header does, as Flank's, and not among the failures. */
 };
 
 /* All zeros is ready. */
@@ -18,6 +21,10 @@ struct junit_case {
 	struct case_builder failed_try; /* The one that is open, as <flakyFailure> or the like. */
 	bool in_try, has_tries;
 	bool nameless;
+	bool passed_at_last; /* Its failures are those of earlier tries. */
+	bool may_fail;
+	bool explains_claim;  /* It has an element that a header counts as a failure or an error. */
+	struct table groups;  /* See junit_dialects.h. A new suite releases it. */
 	const char *property; /* The name of an open <property> whose value is its text. */
 	struct buf property_text;
 };
@@ -42,6 +49,7 @@ const struct execution *junit_case_close(struct junit_case *reading, size_t leve
 const struct execution *junit_case_end(struct junit_case *reading, bool keep_output);
 
 /* After that, tells report if the case shows that the run did not finish. */
-void junit_case_check_finished(const struct junit_case *reading, struct report *report);
+void junit_case_check_finished(const struct junit_case *reading,
+			       const struct junit_context *context, struct report *report);
 
 #endif

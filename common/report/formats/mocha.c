@@ -185,4 +185,6 @@ static bool mocha_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format mocha_format = { "mocha", mocha_detect, mocha_read };
+const struct report_format mocha_format = { .name = "mocha",
+					    .detect = mocha_detect,
+					    .read = mocha_read };

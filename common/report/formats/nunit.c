@@ -184,5 +184,9 @@ static bool nunit3_detect(const struct file_head *head)
 		 file_head_tag_may_have(head->root_at, "name")));
 }
 
-const struct report_format nunit2_format = { "nunit2", nunit2_detect, nunit_read };
-const struct report_format nunit3_format = { "nunit3", nunit3_detect, nunit_read };
+const struct report_format nunit2_format = { .name = "nunit2",
+					     .detect = nunit2_detect,
+					     .read = nunit_read };
+const struct report_format nunit3_format = { .name = "nunit3",
+					     .detect = nunit3_detect,
+					     .read = nunit_read };

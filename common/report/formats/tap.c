@@ -4,6 +4,7 @@
  */
 #include <inttypes.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "report/case_cleanup.h"
 #include "report/format.h"
@@ -27,6 +28,10 @@ struct level {
 	int64_t points, bad_before;
 	struct maybe_int plan;
 	bool plan_is_last;
+	/* Points may come in any order: the hashes of their numbers, less those of their places. */
+	uint64_t imbalance;
+	int64_t last_number;
+	bool is_uneven;	       /* Numbers that count up are sound wherever they start. */
 	const char *announced; /* The name in the last "# Subtest:". */
 };
 
@@ -108,6 +113,14 @@ static bool is_case(const struct tap *tap, const struct case_record *record)
 	return !tap->is_parent && (!tap->yaml.is_suite || record->status == CASE_SKIPPED);
 }
 
+static bool is_bats_hook(const char *name)
+{
+	static const char *const names[] = { "setup_file failed", "teardown_file failed",
+					     "setup_suite", "teardown_suite", "bats-gather-tests" };
+
+	return texts_contain((struct texts){ names, ARRAY_LEN(names) }, name);
+}
+
 static void end_point(struct tap *tap)
 {
 	struct reader *reader = &tap->reader;
@@ -117,7 +130,7 @@ static void end_point(struct tap *tap)
 		return;
 	record = &reader->builder->execution.record;
 	if (case_status_is_bad(record->status)) {
-		record->synthetic = tap->yaml.is_suite;
+		record->synthetic = tap->yaml.is_suite || is_bats_hook(record->name);
 		if (tap->yaml.is_process && tap->yaml.location)
 			describe_process(tap, record);
 		case_builder_add_text(reader->builder, DRAFT_DETAILS, tap->yaml.location);
@@ -133,10 +146,16 @@ static void end_point(struct tap *tap)
 
 static void check_plan(struct tap *tap, const struct level *level, const char *whose)
 {
-	if (!tap->bailed_out && level->plan.known && level->plan.value != level->points)
+	if (tap->bailed_out || !level->plan.known)
+		return;
+	if (level->plan.value != level->points)
 		report_unfinished(tap->reader.report,
 				  "%s planned %" PRId64 " test%s and ran %" PRId64, whose,
 				  level->plan.value, text_plural(level->plan.value), level->points);
+	else if (level->imbalance && level->is_uneven)
+		report_unfinished(tap->reader.report,
+				  "%s repeats or skips the number of a test, so one did not run",
+				  whose);
 }
 
 /* Opens or closes levels. Those that it closes have lost the line that sums them up. */
@@ -208,6 +227,16 @@ static void name_by_number(struct tap *tap, size_t depth, struct case_record *re
 	record->suite = path_base(report_name(tap->reader.report));
 }
 
+static void count_point(struct level *level, struct maybe_int given)
+{
+	int64_t place = ++level->points, number = given.known ? given.value : place;
+
+	level->imbalance +=
+		hash_stable(0, &number, sizeof(number)) - hash_stable(0, &place, sizeof(place));
+	level->is_uneven |= place > 1 && number - 1 != level->last_number;
+	level->last_number = number;
+}
+
 static void take_point(struct tap *tap, const struct tap_line *line, size_t depth)
 {
 	const struct level *top = &tap->levels[0];
@@ -217,7 +246,7 @@ static void take_point(struct tap *tap, const struct tap_line *line, size_t dept
 	    (top->plan_is_last || (top->points == top->plan.value && line->number.value == 1)))
 		end_document(tap, true);
 	move_to(tap, tap->depth > depth ? depth + 1 : depth);
-	tap->levels[depth].points++;
+	count_point(&tap->levels[depth], line->number);
 	tap->point_indent = line->indent;
 	tap->is_parent = tap->has_bad_child = false;
 	tap->yaml = (struct tap_yaml){ 0 };
@@ -386,4 +415,4 @@ static bool tap_detect(const struct file_head *head)
 	return found;
 }
 
-const struct report_format tap_format = { "tap", tap_detect, tap_read };
+const struct report_format tap_format = { .name = "tap", .detect = tap_detect, .read = tap_read };

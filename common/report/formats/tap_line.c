@@ -80,6 +80,11 @@ static bool take_directive(const char *text, bool ok, struct case_builder *build
 			record->seconds = seconds_from_ms(record->seconds);
 		return true;
 	}
+	/* Bats says so after the name, which must stay the same. */
+	if (!ok && text_starts_with(text, "timeout after ")) {
+		record->message = case_builder_keep(builder, text);
+		return true;
+	}
 	if (skip && (ok || !ascii_is_alnum(*skip))) {
 		record->status = CASE_SKIPPED;
 	} else if (todo && !ascii_is_alnum(*todo)) {

@@ -187,4 +187,6 @@ static bool testng_detect(const struct file_head *head)
 	return text_equals(head->root, "testng-results");
 }
 
-const struct report_format testng_format = { "testng", testng_detect, testng_read };
+const struct report_format testng_format = { .name = "testng",
+					     .detect = testng_detect,
+					     .read = testng_read };

@@ -327,4 +327,4 @@ static bool trx_detect(const struct file_head *head)
 	return text_equals(head->root, "TestRun");
 }
 
-const struct report_format trx_format = { "trx", trx_detect, trx_read };
+const struct report_format trx_format = { .name = "trx", .detect = trx_detect, .read = trx_read };

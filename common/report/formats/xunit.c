@@ -126,4 +126,6 @@ static bool xunit_detect(const struct file_head *head)
 	       text_starts_with(child, "<collection") || text_starts_with(child, "<class ");
 }
 
-const struct report_format xunit_format = { "xunit", xunit_detect, xunit_read };
+const struct report_format xunit_format = { .name = "xunit",
+					    .detect = xunit_detect,
+					    .read = xunit_read };

@@ -12,7 +12,7 @@ SAMPLES = {path.stem: path for path in (ROOT / "tests/cases/formats").iterdir()}
 CART = {"labels": ["cart"], "properties": [{"name": "owner", "value": "payments"}]}
 WRONG = {"seconds": 1.125, "message": "Expected: 3"}
 RETRIED, SYNTHETIC, NOT_YET = {"retried": True}, {"synthetic": True}, {"message": "not yet"}
-QUICK = {"seconds": 0.25}
+QUICK, OUTSIDE = {"seconds": 0.25}, "(outside any test)"
 
 # For each format, the class of its first test, and each case's name, status and other fields.
 EXPECTED = {
@@ -63,6 +63,32 @@ EXPECTED = {
         ("adds café", "passed", {**QUICK, "file": "test/cart.js"}), ("pays", "failed", RETRIED),
         ("pays", "passed", {}), ("totals", "failed", WRONG), ("later", "skipped", {}),
         ('"after all" hook for "later"', "errored", SYNTHETIC)]),
+    "jest": (None, [
+        ("cart > adds café", "passed", {**QUICK, "file": "test/cart.test.js", "line": 10}),
+        ("cart > pays", "failed", {**RETRIED, "message": "Error: reset"}),
+        ("cart > pays", "passed", {}), ("cart > totals", "failed", WRONG),
+        ("cart > later", "skipped", {}),
+        (OUTSIDE, "errored", {**SYNTHETIC, "message": "Cannot find module 'card'"})]),
+    "vitest": (None, [
+        ("cart > adds café", "passed", {**QUICK, "labels": ["cart"]}),
+        ("cart > pays", "failed", {**RETRIED, "message": "Error: reset"}),
+        ("cart > pays", "passed", {}), ("cart > totals", "failed", WRONG),
+        ("cart > later", "skipped", {}),
+        (OUTSIDE, "errored", {**SYNTHETIC, "file": "test/pay.test.js"})]),
+    "playwright": ("cart.spec.js", [
+        ("adds café", "passed", {**QUICK, **CART, "file": "e2e/cart.spec.js", "line": 10}),
+        ("pays", "failed", {**RETRIED, "message": "reset"}), ("pays", "passed", {}),
+        ("totals", "failed", {**WRONG, "attachments": ["shots/cart.png"]}),
+        ("later", "skipped", NOT_YET), (OUTSIDE, "errored", SYNTHETIC)]),
+    "rspec": ("spec.cart_spec", [
+        ("cart adds café", "passed", {**QUICK, "line": 10}), ("cart totals", "failed", WRONG),
+        ("cart later", "skipped", NOT_YET), (OUTSIDE, "errored", SYNTHETIC)]),
+    "cucumber": ("cart", [
+        ("adds café", "passed", {**QUICK, "labels": ["cart"], "line": 10}),
+        ("pays", "failed", {**RETRIED, "message": "reset"}), ("pays", "passed", {}),
+        ("pays #2", "failed", WRONG),
+        ("refunds", "errored", {"message": "undefined step: Given a card"}),
+        ("later", "skipped", {})]),
     "dart": ("test/cart_test.dart", [
         ("adds café", "passed", {**QUICK, "line": 10}), ("pays", "failed", RETRIED),
         ("pays", "passed", {}), ("totals", "failed", WRONG), ("later", "skipped", NOT_YET),
@@ -81,8 +107,9 @@ def cases_of(result):
 
 
 def test_every_format_that_help_lists_is_tried_here():
-    listed = run("merge-junit", "--help").text.split("The formats are:")[1].split("\n")[1]
-    assert set(listed.replace(",", "").split()) == {"junit", *EXPECTED} == {"junit", *SAMPLES}
+    listed = run("merge-junit", "--help").text.split("The formats are:")[1].split("\n\n")[0]
+    names = set(listed.replace(",", "").split()) - {"junit", "failsafe"}
+    assert names == set(EXPECTED) == set(SAMPLES)
 
 
 @each_format
@@ -94,7 +121,7 @@ def test_a_report_gives_its_cases(name):
     for found, (_, _, fields) in zip(cases, wanted):
         fields = {"retried": None, "synthetic": None, **fields}
         assert {key: found.get(key) for key in fields} == fields
-    assert cases[0]["classname"] == classname
+    assert cases[0].get("classname") == classname
     assert (result.status, result.problems(), result.one("report")["format"]) == (0, [], name)
 
 

@@ -1,0 +1,222 @@
+/* Playwright's JSON: nested suites of specs, each with a test for each project and its tries. */
+#include "report/format.h"
+#include "report/reader_json.h"
+#include "report/suite_marks.h"
+
+#define TITLE_SEPARATOR " \xE2\x80\xBA "
+
+struct playwright {
+	struct reader reader;
+	bool has_suites;
+	json_t *totals; /* The document's other members; "config" comes before the suites. */
+	struct suite_marks scope;
+	const char *classname;
+	struct buf name, file;
+	int64_t unended;
+};
+
+static void add_texts(struct case_builder *builder, enum case_builder_text which,
+		      const json_t *items, const char *key)
+{
+	for (size_t i = 0; i < json_array_size(items); i++)
+		json_add_lines(builder, which, json_array_get(items, i), key);
+}
+
+static struct case_record *open_execution(struct playwright *playwright, const json_t *spec,
+					  const json_t *test)
+{
+	struct case_record *record = reader_open(&playwright->reader);
+	struct case_builder *builder = playwright->reader.builder;
+	const json_t *notes = json_object_get(test, "annotations");
+
+	record->name = buf_text(&playwright->name);
+	record->classname = record->suite = playwright->classname;
+	record->file = buf_text_or_null(&playwright->file);
+	record->line = json_get_whole(spec, "line");
+	json_add_items(builder, DRAFT_LABELS, json_object_get(spec, "tags"), NULL);
+	for (size_t i = 0; i < json_array_size(notes); i++)
+		case_builder_add_property(builder, json_get_text(json_array_get(notes, i), "type"),
+					  json_get_text(json_array_get(notes, i), "description"));
+	return record;
+}
+
+static bool is_expected(const json_t *test, const json_t *result)
+{
+	return text_equals(json_get_text(result, "status"),
+			   text_or(json_get_text(test, "expectedStatus"), "passed"));
+}
+
+/* A try that was cut short, or never began since an earlier test of its group failed. */
+static bool is_unended(const json_t *test, const json_t *result)
+{
+	const char *word = json_get_text(result, "status");
+
+	return !word || text_equals(word, "interrupted") ||
+	       (text_equals(word, "skipped") && !is_expected(test, result));
+}
+
+static void add_try(struct playwright *playwright, const json_t *spec, const json_t *test,
+		    const json_t *result, bool is_last)
+{
+	struct case_record *record = open_execution(playwright, spec, test);
+	struct case_builder *builder = playwright->reader.builder;
+	const json_t *error = json_object_get(result, "error");
+	bool passed = text_equals(json_get_text(result, "status"), "passed");
+
+	record->seconds = seconds_from_ms(json_get_real(result, "duration"));
+	if (is_expected(test, result)) {
+		record->status = passed ? CASE_PASSED : CASE_SKIPPED;
+		record->xfail = text_equals(json_get_text(result, "status"), "failed");
+		add_texts(builder, DRAFT_MESSAGE, json_object_get(test, "annotations"),
+			  "description");
+	} else {
+		record->status = CASE_FAILED;
+		record->retried = !is_last;
+		record->message = passed ? "It was expected to fail, but passed" : NULL;
+		json_add_lines(builder, DRAFT_MESSAGE, error, "message");
+		add_texts(builder, DRAFT_DETAILS, json_object_get(result, "errors"), "message");
+		if (!builder->texts[DRAFT_DETAILS].len)
+			json_add_lines(builder, DRAFT_DETAILS, error, "stack");
+	}
+	add_texts(builder, DRAFT_OUT, json_object_get(result, "stdout"), "text");
+	add_texts(builder, DRAFT_ERR, json_object_get(result, "stderr"), "text");
+	json_add_items(builder, DRAFT_ATTACHMENTS, json_object_get(result, "attachments"), "path");
+	reader_submit(&playwright->reader);
+}
+
+static void add_test(struct playwright *playwright, const json_t *spec, const json_t *test)
+{
+	const json_t *results = json_object_get(test, "results");
+	size_t count = json_array_size(results);
+
+	while (count && is_unended(test, json_array_get(results, count - 1)))
+		count--;
+	if (!count) {
+		playwright->unended +=
+			!text_equals(json_get_text(test, "expectedStatus"), "skipped");
+		open_execution(playwright, spec, test)->status = CASE_SKIPPED;
+		reader_submit(&playwright->reader);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!is_unended(test, json_array_get(results, i)))
+			add_try(playwright, spec, test, json_array_get(results, i), i + 1 == count);
+}
+
+static void add_spec(struct playwright *playwright, const json_t *spec)
+{
+	const json_t *tests = json_object_get(spec, "tests");
+	const json_t *config = json_object_get(playwright->totals, "config");
+	const char *root = json_get_text(config, "rootDir"), *file = json_get_text(spec, "file");
+
+	buf_puts(&playwright->name, json_get_text(spec, "title"));
+	buf_clear(&playwright->file);
+	if (root && file)
+		buf_printf(&playwright->file, "%s/", root);
+	buf_puts(&playwright->file, file);
+	for (size_t i = 0; i < json_array_size(tests); i++) {
+		const json_t *test = json_array_get(tests, i);
+
+		reader_choose_batch(&playwright->reader, json_get_text(test, "projectName"));
+		add_test(playwright, spec, test);
+	}
+}
+
+/* jansson bounds the depth. */
+static void add_suite(struct playwright *playwright, const json_t *suite)
+{
+	const json_t *specs = json_object_get(suite, "specs"),
+		     *suites = json_object_get(suite, "suites");
+	size_t len = playwright->name.len;
+
+	for (size_t i = 0; i < json_array_size(specs); i++) {
+		add_spec(playwright, json_array_get(specs, i));
+		buf_truncate(&playwright->name, len);
+	}
+	for (size_t i = 0; i < json_array_size(suites); i++) {
+		const char *title = json_get_text(json_array_get(suites, i), "title");
+
+		if (title && *title)
+			buf_printf(&playwright->name, "%s" TITLE_SEPARATOR, title);
+		add_suite(playwright, json_array_get(suites, i));
+		buf_truncate(&playwright->name, len);
+	}
+}
+
+static void add_file(const json_t *suite, void *context)
+{
+	struct playwright *playwright = context;
+
+	reader_begin_batch(&playwright->reader);
+	playwright->classname = json_get_text(suite, "title");
+	add_suite(playwright, suite);
+}
+
+static int take_member(struct json_pull *in, const char *key)
+{
+	struct playwright *playwright = in->context;
+
+	if (!text_equals(key, "suites"))
+		return json_keep_member(in, key, &playwright->totals);
+	playwright->has_suites = true;
+	return json_read_objects(in, add_file);
+}
+
+static void end_document(bool whole, void *context)
+{
+	struct playwright *playwright = context;
+	struct reader *reader = &playwright->reader;
+	const json_t *errors = json_object_get(playwright->totals, "errors");
+
+	for (size_t i = 0; i < json_array_size(errors); i++) {
+		const json_t *error = json_array_get(errors, i);
+
+		reader_add_error(reader, json_get_text(json_object_get(error, "location"), "file"),
+				 text_or(json_get_text(error, "stack"),
+					 text_or(json_get_text(error, "message"),
+						 json_get_text(error, "value"))));
+	}
+	if (playwright->unended)
+		report_unfinished(reader->report,
+				  "Playwright stopped before the end of %lld test%s",
+				  (long long)playwright->unended, text_plural(playwright->unended));
+	reader->claims_failures =
+		whole && json_get_whole(json_object_get(playwright->totals, "stats"), "unexpected");
+	reader_check_claims(reader);
+	json_decref(playwright->totals);
+	playwright->totals = NULL;
+	playwright->unended = 0;
+}
+
+static int playwright_read(struct source *source, struct report *report, struct error *err)
+{
+	struct playwright playwright = { .reader.report = report };
+	struct json_pull in = { .source = source, .err = err, .context = &playwright };
+	int rc = json_read_documents(&in, take_member, end_document);
+
+	if (!rc && !playwright.has_suites)
+		rc = error_set(err, "it has no list of suites");
+	buf_release(&playwright.name);
+	buf_release(&playwright.file);
+	return reader_finish(&playwright.reader, rc, err);
+}
+
+static bool playwright_detect(const struct file_head *head)
+{
+	const char *end = head->text + head->len;
+
+	for (const char *at = NULL; (at = file_head_next_object(head, at));)
+		if (text_starts_with(text_skip_space(at + 1), "\"config\""))
+			return file_head_member(at, end, "forbidOnly") ||
+			       file_head_member(at, end, "specs");
+	return false;
+}
+
+static bool playwright_wrote(const struct file_head *head)
+{
+	return file_head_root_has(head, "<testsuites id=");
+}
+
+const struct report_format playwright_format = { .name = "playwright",
+						 .detect = playwright_detect,
+						 .read = playwright_read,
+						 .is_copy = playwright_wrote };

@@ -1,0 +1,132 @@
+/* The JSON of rspec --format json. */
+#include "report/format.h"
+#include "report/reader_json.h"
+
+struct rspec {
+	struct reader reader;
+	bool has_examples;
+	json_t *totals; /* The document's other members. */
+};
+
+static const struct outcome outcomes[] = {
+	{ "passed", CASE_PASSED },
+	{ "failed", CASE_FAILED },
+	{ "pending", CASE_SKIPPED },
+	{ NULL, CASE_ERRORED },
+};
+
+/* "./spec/cart_spec.rb" gives "spec.cart_spec", as in RSpec's JUnit, so both give one id. */
+static const char *class_of(struct case_builder *builder, const char *file)
+{
+	char *class = arena_strdup(&builder->memory, file + strspn(file, "./"));
+
+	if (text_ends_with(class, ".rb"))
+		class[strlen(class) - strlen(".rb")] = '\0';
+	for (char *at = class; (at = strchr(at, '/'));)
+		*at = '.';
+	return class;
+}
+
+static void add_example(const json_t *example, void *context)
+{
+	struct reader *reader = context;
+	struct case_record *record = reader_open(reader);
+	struct case_builder *builder = reader->builder;
+	const json_t *exception = json_object_get(example, "exception");
+	const char *id = json_get_text(example, "id");
+
+	record->name = json_get_text(example, "full_description");
+	record->file = json_get_text(example, "file_path");
+	record->line = json_get_whole(example, "line_number");
+	/* A shared example lies in another file than the spec that runs it, which its id names. */
+	record->classname =
+		class_of(builder, id ? arena_strndup(&builder->memory, id, strcspn(id, "["))
+				     : text_or(record->file, ""));
+	record->status = outcome_status(outcomes, json_get_text(example, "status"));
+	record->seconds = json_get_real(example, "run_time");
+	builder->execution.type = json_get_text(exception, "class");
+	json_add_lines(builder, DRAFT_MESSAGE, example, "pending_message");
+	json_add_lines(builder, DRAFT_MESSAGE, exception, "message");
+	json_add_lines(builder, DRAFT_DETAILS, exception, "message");
+	json_add_lines(builder, DRAFT_DETAILS, exception, "backtrace");
+	/* Examples of one description are different tests, so a failure beside a pass is no flake.
+	 */
+	reader_choose_batch(reader, case_status_is_bad(record->status) ? "bad" : NULL);
+	reader_submit(reader);
+}
+
+static int take_member(struct json_pull *in, const char *key)
+{
+	struct rspec *rspec = in->context;
+
+	if (!text_equals(key, "examples"))
+		return json_keep_member(in, key, &rspec->totals);
+	rspec->has_examples = true;
+	return json_read_objects(in, add_example);
+}
+
+/* Their texts stand among the run's other messages. */
+static void add_errors_outside(struct reader *reader, const json_t *messages, int64_t count)
+{
+	for (size_t i = 0; i < json_array_size(messages); i++) {
+		const char *message = text_or(json_string_value(json_array_get(messages, i)), "");
+
+		if (!text_starts_with(text_skip_space(message), "An error occurred"))
+			continue;
+		reader_add_error(reader, NULL, message);
+		if (text_contains(message, "occurred while loading") ||
+		    text_contains(message, "in a `before(:suite)` hook"))
+			report_unfinished(reader->report, "RSpec stopped before its examples");
+		count--;
+	}
+	if (count > 0)
+		reader_add_error(reader, NULL, "An error occurred outside of examples");
+}
+
+static void end_document(bool whole, void *context)
+{
+	struct rspec *rspec = context;
+	const json_t *summary = json_object_get(rspec->totals, "summary");
+
+	add_errors_outside(&rspec->reader, json_object_get(rspec->totals, "messages"),
+			   json_get_whole(summary, "errors_outside_of_examples_count"));
+	rspec->reader.claims_failures = whole && json_get_whole(summary, "failure_count");
+	reader_check_claims(&rspec->reader);
+	reader_begin_batch(&rspec->reader);
+	json_decref(rspec->totals);
+	rspec->totals = NULL;
+}
+
+static int rspec_read(struct source *source, struct report *report, struct error *err)
+{
+	struct rspec rspec = { .reader.report = report };
+	struct json_pull in = { .source = source, .err = err, .context = &rspec };
+	int rc = json_read_documents(&in, take_member, end_document);
+
+	if (!rc && !rspec.has_examples)
+		rc = error_set(err, "it has no list of examples");
+	return reader_finish(&rspec.reader, rc, err);
+}
+
+static bool rspec_detect(const struct file_head *head)
+{
+	static const char *const keys[] = { "version", "seed", "messages", "examples", NULL };
+	const char *end = head->text + head->len;
+
+	for (const char *at = NULL; (at = file_head_next_object(head, at));)
+		if (file_head_string_is(text_skip_space(at + 1), keys))
+			return file_head_member(at, end, "full_description") ||
+			       file_head_member(at, end, "example_count") ||
+			       (file_head_member(at, end, "messages") &&
+				text_contains(at, "\"\\nAn error occurred "));
+	return false;
+}
+
+static bool rspec_wrote(const struct file_head *head)
+{
+	return file_head_root_has(head, "name=\"rspec");
+}
+
+const struct report_format rspec_format = {
+	.name = "rspec", .detect = rspec_detect, .read = rspec_read, .is_copy = rspec_wrote
+};

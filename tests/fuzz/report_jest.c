@@ -1,0 +1,4 @@
+/* The Jest reader. */
+#include "report.h"
+
+FUZZ_REPORT_FORMAT(jest_format)

@@ -1,0 +1,4 @@
+/* The Vitest reader. */
+#include "report.h"
+
+FUZZ_REPORT_FORMAT(vitest_format)
