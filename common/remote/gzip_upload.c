@@ -1,11 +1,9 @@
 #define ZLIB_CONST
 #include "remote/gzip_upload.h"
 
-#include <unistd.h>
 #include <zlib.h>
 
-#include "base/fs.h"
-#include "base/outfile.h"
+#include "base/spill.h"
 #include "remote/s3.h"
 
 #define BLOCK_BYTES ((size_t)128 * 1024)
@@ -14,12 +12,9 @@
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 struct gzip_upload {
-	struct http_upload file;
+	struct spill file;
 	z_stream zlib;
 	struct buf pending;
-	bool failed;
-	struct error err;
-	unsigned char block[BLOCK_BYTES];
 };
 
 struct gzip_upload *gzip_upload_new(void)
@@ -29,8 +24,6 @@ struct gzip_upload *gzip_upload_new(void)
 	if (deflateInit2(&upload->zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		out_of_memory();
-	upload->file.fd = fs_open_scratch(&upload->err);
-	upload->failed = upload->file.fd < 0;
 	return upload;
 }
 
@@ -38,8 +31,7 @@ void gzip_upload_free(struct gzip_upload *upload)
 {
 	if (!upload)
 		return;
-	if (upload->file.fd >= 0)
-		close(upload->file.fd);
+	spill_release(&upload->file);
 	deflateEnd(&upload->zlib);
 	buf_release(&upload->pending);
 	free(upload);
@@ -51,17 +43,12 @@ static void compress_pending(struct gzip_upload *upload, int flush)
 
 	zlib->next_in = (const Bytef *)upload->pending.data;
 	zlib->avail_in = (uInt)upload->pending.len;
-	for (zlib->avail_out = 0; !upload->failed && !zlib->avail_out;) {
-		size_t len;
-
-		zlib->next_out = upload->block;
+	for (zlib->avail_out = 0; !upload->file.failed && !zlib->avail_out;) {
+		zlib->next_out = (Bytef *)buf_reserve(&upload->file.held, BLOCK_BYTES);
 		zlib->avail_out = BLOCK_BYTES;
 		deflate(zlib, flush);
-		len = BLOCK_BYTES - zlib->avail_out;
-		upload->file.bytes += (int64_t)len;
-		upload->failed = fs_write_all(upload->file.fd, upload->block, len) < 0;
-		if (upload->failed)
-			error_format_errno(&upload->err, "cannot write a scratch file in TMPDIR");
+		buf_advance(&upload->file.held, BLOCK_BYTES - zlib->avail_out);
+		(void)spill_settle(&upload->file, 0);
 	}
 	buf_clear(&upload->pending);
 }
@@ -77,23 +64,15 @@ void gzip_upload_add_line(struct gzip_upload *upload, const char *text, size_t l
 int64_t gzip_upload_close(struct gzip_upload *upload, struct error *err)
 {
 	compress_pending(upload, Z_FINISH);
-	return upload->failed ? error_set(err, "%s", upload->err.message) : upload->file.bytes;
+	return upload->file.failed ? error_set(err, "%s", upload->file.failure.message)
+				   : (int64_t)upload->file.stored;
 }
 
 static int store_on_disk(const struct gzip_upload *upload, const char *path, struct error *err)
 {
 	struct outfile *file = outfile_new(path, err);
-	char *block;
-	ssize_t got;
-	int rc;
+	int rc = file && spill_copy(&upload->file, file, err) == 0 ? outfile_commit(file, err) : -1;
 
-	if (!file)
-		return -1;
-	block = xmalloc(BLOCK_BYTES);
-	for (off_t at = 0; (got = pread(upload->file.fd, block, BLOCK_BYTES, at)) > 0; at += got)
-		outfile_write(file, block, (size_t)got);
-	rc = got < 0 ? error_errno(err, "cannot write %s", path) : outfile_commit(file, err);
-	free(block);
 	outfile_free(file);
 	return rc;
 }
@@ -104,9 +83,10 @@ static int store_in_s3(const struct gzip_upload *upload, const char *url,
 	/* What PyTorch's uploader sends, and so what the loaders behind it expect. */
 	static const char *const headers[] = { "Content-Type: application/json",
 					       "Content-Encoding: gzip" };
+	struct http_upload file = { .fd = upload->file.fd, .bytes = (int64_t)upload->file.stored };
 	struct s3 *s3 = s3_new(url, retry);
-	int rc = s3_put(s3, s3_url_key(url), &upload->file,
-			(struct texts){ headers, ARRAY_LEN(headers) }, err);
+	int rc = s3_put(s3, s3_url_key(url), &file, (struct texts){ headers, ARRAY_LEN(headers) },
+			err);
 
 	s3_free(s3);
 	return rc < 0 ? error_set(err, "cannot upload to %s: %s", url, err->message) : 0;

@@ -3,15 +3,13 @@
 #ifndef REPORT_CASE_SPOOL_H
 #define REPORT_CASE_SPOOL_H
 
+#include "base/spill.h"
 #include "report/report.h"
 
 /* All zeros is empty. */
 struct case_spool {
-	struct buf packed;
-	size_t spilled_blocks;
-	int fd; /* Open once a block is spilled. */
-	bool failed;
-	struct error failure;
+	struct spill packed;
+	VECTOR(size_t) block_ends; /* Of what is stored; each block is read back whole. */
 };
 
 void case_spool_release(struct case_spool *held);

@@ -1,9 +1,7 @@
 #include "verdict/failure_texts.h"
 
-#include <unistd.h>
-
-#include "base/fs.h"
 #include "base/hash.h"
+#include "base/spill.h"
 #include "base/table.h"
 
 #define MAX_HELD_BYTES ((size_t)8 * 1024 * 1024)
@@ -26,12 +24,7 @@ struct failure_texts {
 	struct table by_test;
 	struct table attachments; /* Keyed by the test's number and the path. */
 	struct buf scratch;
-
-	/* The texts are one run of bytes: those that were spilled to a file, then those held. */
-	int spill_fd;
-	size_t spilled;
-	bool cannot_spill;
-	struct buf held;
+	struct spill texts;
 };
 
 struct failure_texts *failure_texts_new(void)
@@ -39,7 +32,6 @@ struct failure_texts *failure_texts_new(void)
 	struct failure_texts *failures = xcalloc(1, sizeof(*failures));
 
 	failures->by_test = (struct table)TABLE_INIT(struct failure);
-	failures->spill_fd = -1;
 	return failures;
 }
 
@@ -52,26 +44,8 @@ void failure_texts_free(struct failure_texts *failures)
 	table_release(&failures->by_test);
 	table_release(&failures->attachments);
 	buf_release(&failures->scratch);
-	buf_release(&failures->held);
-	if (failures->spill_fd >= 0)
-		close(failures->spill_fd);
+	spill_release(&failures->texts);
 	free(failures);
-}
-
-/* With no room on the disk, the texts simply stay in memory. */
-static void spill(struct failure_texts *failures)
-{
-	struct error ignored;
-
-	if (failures->spill_fd < 0)
-		failures->spill_fd = fs_open_scratch(&ignored);
-	failures->cannot_spill =
-		failures->spill_fd < 0 ||
-		fs_write_all(failures->spill_fd, failures->held.data, failures->held.len) < 0;
-	if (failures->cannot_spill)
-		return;
-	failures->spilled += failures->held.len;
-	buf_clear(&failures->held);
 }
 
 static unsigned weigh(const struct case_record *execution)
@@ -117,7 +91,7 @@ void failure_texts_add(struct failure_texts *failures, size_t test,
 	const char *parts[] = { execution->message, execution->details, execution->file };
 	struct failure *failure = table_value(
 		&failures->by_test, table_add(&failures->by_test, &test, sizeof(test), NULL));
-	struct buf *held = &failures->held;
+	struct buf *held = &failures->texts.held;
 	size_t start = held->len;
 	struct rank rank = { weigh(execution), execution->attempt, 0 };
 
@@ -134,10 +108,10 @@ void failure_texts_add(struct failure_texts *failures, size_t test,
 	}
 	failure->rank = rank;
 	failure->line = execution->line;
-	failure->offset = failures->spilled + start;
+	failure->offset = failures->texts.stored + start;
 	failure->len = held->len - start;
-	if (held->len > MAX_HELD_BYTES && !failures->cannot_spill)
-		spill(failures);
+	/* With no room on the disk, the texts simply stay in memory. */
+	(void)spill_settle(&failures->texts, MAX_HELD_BYTES);
 }
 
 void failure_texts_attach(struct failure_texts *failures, size_t test, const char *path)
@@ -148,21 +122,6 @@ void failure_texts_attach(struct failure_texts *failures, size_t test, const cha
 	add_attachments(failures, failure, test, (struct texts){ &path, 1 });
 }
 
-/* NULL on failure, with errno set. */
-static const char *fetch_texts(struct failure_texts *failures, const struct failure *failure)
-{
-	char *texts;
-
-	if (failure->offset >= failures->spilled)
-		return failures->held.data + (failure->offset - failures->spilled);
-	buf_clear(&failures->scratch);
-	texts = buf_reserve(&failures->scratch, failure->len);
-	if (pread(failures->spill_fd, texts, failure->len, (off_t)failure->offset) !=
-	    (ssize_t)failure->len)
-		return NULL;
-	return texts;
-}
-
 int failure_texts_describe(struct failure_texts *failures, size_t test, struct test_record *record,
 			   struct error *err)
 {
@@ -170,9 +129,10 @@ int failure_texts_describe(struct failure_texts *failures, size_t test, struct t
 					      table_find(&failures->by_test, &test, sizeof(test)));
 	const char *file;
 
-	record->message = fetch_texts(failures, failure);
+	record->message = spill_read(&failures->texts, failure->offset, failure->len,
+				     &failures->scratch, err);
 	if (!record->message)
-		return error_errno(err, "cannot read its trace back from a scratch file");
+		return -1;
 	record->details = record->message + strlen(record->message) + 1;
 	file = record->details + strlen(record->details) + 1;
 	if (*file && (failure->line || !text_equals(file, record->file))) {
