@@ -112,6 +112,9 @@ void text_add_fitted(struct buf *out, const char *text, size_t columns);
 /* The same for each line of text, behind indent and ending in a newline. */
 void text_add_indented(struct buf *out, const char *text, const char *indent);
 
+/* Adds text less its colours, cursor movements and the CR of each CRLF. */
+void text_add_plain(struct buf *out, const char *text);
+
 /* The columns that text takes in a terminal. */
 size_t text_width(const char *text);
 

@@ -1,6 +1,7 @@
 /* The part of base/text.h that prepares untrusted text for people's eyes. */
 #include "base/text.h"
 
+#include "base/scan.h"
 #include "base/utf8.h"
 
 struct code_range {
@@ -147,4 +148,35 @@ size_t text_width(const char *text)
 	while (text < end)
 		width += code_width(take_visible(&text, end));
 	return width;
+}
+
+/* ESC as JSON holds it, as parse/source.h shows it, and as pytest spells it. */
+static const char *const escapes[] = { "\033[", "\xE2\x90\x9B[", "#x1B[" };
+
+SCAN_DEFINE(find_unusual, (c == '\033') | (c == (signed char)0xE2) | (c == '#') | (c == '\r'))
+
+/* The length of the colour or cursor sequence at text, or of the CR of a CRLF; else 0. */
+static size_t noise_len(const char *text)
+{
+	for (size_t i = 0; i < ARRAY_LEN(escapes); i++) {
+		const char *end = text_after(text, escapes[i]);
+
+		if (end) {
+			end += strspn(end, "0123456789;:?");
+			return ascii_is_alpha(*end) ? (size_t)(end + 1 - text) : 0;
+		}
+	}
+	return text[0] == '\r' && text[1] == '\n';
+}
+
+void text_add_plain(struct buf *out, const char *text)
+{
+	for (const char *end = text + strlen(text); text < end;) {
+		const char *stop = find_unusual(text, end);
+		size_t noise = noise_len(stop);
+		size_t kept = (size_t)(stop - text) + (!noise && stop < end);
+
+		buf_add(out, text, kept);
+		text += kept + noise;
+	}
 }

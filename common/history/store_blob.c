@@ -1,11 +1,9 @@
 #include "history/store_blob.h"
 
-#include <limits.h>
-
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include "base/os.h"
+#include "parse/gunzip.h"
 
 #define MAX_VARINT_BYTES 9
 #define MAX_MISHAP_BYTES (3 * MAX_VARINT_BYTES)
@@ -27,21 +25,16 @@ static void pack(struct buf *out, struct buf *plain, int level)
 
 static bool unpack(struct store_blob blob, size_t max_bytes, struct buf *plain)
 {
-	z_stream stream = { .next_in = blob.data, .avail_in = (uInt)blob.len };
-	int rc = Z_OK;
+	struct gunzip *bytes = gunzip_from_deflated(blob.data, blob.len);
+	size_t step = blob.len + INFLATE_STEP_BYTES;
+	struct error ignored;
+	ssize_t got = 1;
 
-	if (inflateInit(&stream) != Z_OK)
-		out_of_memory();
-	while (rc == Z_OK && plain->len <= max_bytes) {
-		size_t step = MIN(MAX(blob.len, plain->len) + INFLATE_STEP_BYTES, UINT_MAX);
-
-		stream.next_out = (Bytef *)buf_reserve(plain, step);
-		stream.avail_out = (uInt)step;
-		rc = inflate(&stream, Z_NO_FLUSH);
-		buf_advance(plain, step - stream.avail_out);
-	}
-	inflateEnd(&stream);
-	return rc == Z_STREAM_END && !stream.avail_in && plain->len <= max_bytes;
+	while (plain->len <= max_bytes &&
+	       (got = gunzip_read(bytes, buf_reserve(plain, step), step, &ignored)) > 0)
+		buf_advance(plain, (size_t)got);
+	gunzip_free(bytes);
+	return !got;
 }
 
 static void add_varint(struct buf *out, uint64_t value)

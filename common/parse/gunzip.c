@@ -8,7 +8,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define ZLIB_OR_GZIP (MAX_WBITS + 32)
 #define PACKED_BYTES ((size_t)64 * 1024)
 
 struct gunzip {
@@ -30,6 +30,19 @@ struct gunzip *gunzip_from_memory(const void *data, size_t len)
 	bytes->memory = data ? data : "";
 	bytes->memory_len = len;
 	return bytes;
+}
+
+static struct gunzip *start_inflating(struct gunzip *bytes)
+{
+	if (inflateInit2(&bytes->zlib, ZLIB_OR_GZIP) != Z_OK)
+		out_of_memory();
+	bytes->gzipped = bytes->in_member = true;
+	return bytes;
+}
+
+struct gunzip *gunzip_from_deflated(const void *data, size_t len)
+{
+	return start_inflating(gunzip_from_memory(data, len));
 }
 
 struct gunzip *gunzip_from_fd(int fd)
@@ -56,32 +69,16 @@ int64_t gunzip_inflated(const struct gunzip *bytes)
 	return bytes->inflated;
 }
 
-static void forget_progress(struct gunzip *bytes)
-{
-	if (bytes->gzipped)
-		inflateEnd(&bytes->zlib);
-	buf_release(&bytes->packed);
-	*bytes = (struct gunzip){ .fd = bytes->fd,
-				  .memory = bytes->memory,
-				  .memory_len = bytes->memory_len };
-}
-
 void gunzip_free(struct gunzip *bytes)
 {
 	if (!bytes)
 		return;
-	forget_progress(bytes);
+	if (bytes->gzipped)
+		inflateEnd(&bytes->zlib);
+	buf_release(&bytes->packed);
 	if (bytes->fd >= 0)
 		close(bytes->fd);
 	free(bytes);
-}
-
-int gunzip_rewind(struct gunzip *bytes, struct error *err)
-{
-	forget_progress(bytes);
-	if (bytes->fd >= 0 && lseek(bytes->fd, 0, SEEK_SET) < 0)
-		return error_errno(err, "it cannot be read twice");
-	return 0;
 }
 
 static ssize_t read_stored(struct gunzip *bytes, char *data, size_t size, struct error *err)
@@ -164,9 +161,7 @@ ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error 
 	bytes->started = true;
 	if (got < (ssize_t)strlen(GZIP_MAGIC) || memcmp(data, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0)
 		return got;
-	if (inflateInit2(&bytes->zlib, GZIP_WINDOW_BITS) != Z_OK)
-		out_of_memory();
-	bytes->gzipped = true;
+	start_inflating(bytes);
 	buf_add(&bytes->packed, data, (size_t)got);
 	bytes->zlib.next_in = (Bytef *)bytes->packed.data;
 	bytes->zlib.avail_in = (uInt)got;

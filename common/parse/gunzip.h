@@ -17,6 +17,8 @@ struct gunzip *gunzip_open(const char *path, struct error *err);
 /* Takes over fd, and reads from where it stands. */
 struct gunzip *gunzip_from_fd(int fd);
 struct gunzip *gunzip_from_memory(const void *data, size_t len);
+/* For memory that must be in zlib's or gzip's format. */
+struct gunzip *gunzip_from_deflated(const void *data, size_t len);
 void gunzip_free(struct gunzip *bytes);
 
 /* Fills data unless the end comes first. Gives the number of bytes, 0 at the end, or -1. */
@@ -24,7 +26,5 @@ ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error 
 
 /* How much has come out of gzip so far. */
 int64_t gunzip_inflated(const struct gunzip *bytes);
-
-int gunzip_rewind(struct gunzip *bytes, struct error *err);
 
 #endif

@@ -52,17 +52,6 @@ void source_free(struct source *source)
 	free(source);
 }
 
-int source_rewind(struct source *source, struct error *err)
-{
-	encoding_release(&source->decoder);
-	buf_clear(&source->raw);
-	buf_clear(&source->text);
-	source->started = source->at_end = source->failed = false;
-	source->taken = 0;
-	source->lines = 0;
-	return gunzip_rewind(source->bytes, err);
-}
-
 static size_t shown(const struct source *source)
 {
 	return source->text.len - source->taken;

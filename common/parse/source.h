@@ -63,9 +63,6 @@ int source_line(struct source *source, struct source_line *line, struct error *e
 /* Adds all that is left to out; more than max_bytes is an error. */
 int source_read_all(struct source *source, size_t max_bytes, struct buf *out, struct error *err);
 
-/* Starts again, for a reader that makes two passes. Fails on a pipe. */
-int source_rewind(struct source *source, struct error *err);
-
 /* source_open() to source_free() for a list or a table that an option names; err names path. */
 int source_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err);
 

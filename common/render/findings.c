@@ -9,33 +9,15 @@
 #define TRACE_BYTES ((size_t)4 * 1024 * 1024)
 #define TRACE_BYTES_KEEPING_ALL ((size_t)16 * 1024 * 1024)
 
-/* The length of the colour code at text, in any of the forms that reports give ESC; else 0. */
-static size_t colour_code_len(const char *text)
-{
-	static const char *const openings[] = { "\033[", "␛[", "#x1B[" };
-
-	for (size_t i = 0; i < ARRAY_LEN(openings); i++) {
-		const char *end = *text == *openings[i] ? text_after(text, openings[i]) : NULL;
-
-		if (end && *(end += strspn(end, "0123456789;")) == 'm')
-			return (size_t)(end + 1 - text);
-	}
-	return 0;
-}
-
 /* A copy without colour codes or blank lines at its ends; NULL if nothing is left. */
 static const char *keep_output(struct findings *findings, const char *text, size_t max_bytes)
 {
 	struct buf plain = BUF_INIT;
 	const char *kept;
 
-	while (text && *text) {
-		size_t skipped = colour_code_len(text);
-
-		if (!skipped && (plain.len || !strchr("\r\n", *text)))
-			buf_putc(&plain, *text);
-		text += MAX(skipped, 1);
-	}
+	text_add_plain(&plain, text_or(text, ""));
+	if (plain.len)
+		buf_remove(&plain, 0, strspn(plain.data, "\r\n"));
 	while (plain.len && ascii_is_space(plain.data[plain.len - 1]))
 		buf_truncate(&plain, plain.len - 1);
 	text_shorten(&plain, max_bytes);

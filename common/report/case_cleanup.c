@@ -4,14 +4,8 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/scan.h"
 
 #define NAME_HASH_BYTES sizeof(" #0123456789abcdef")
-
-/* ESC as JSON holds it, as parse/source.h shows it, and as pytest spells it. */
-static const char *const escapes[] = { "\033[", "\xE2\x90\x9B[", "#x1B[" };
-
-SCAN_DEFINE(find_unusual, (c == '\033') | (c == (signed char)0xE2) | (c == '#') | (c == '\r'))
 
 void case_cleanup_release(struct case_cleanup *tidy)
 {
@@ -22,40 +16,14 @@ void case_cleanup_release(struct case_cleanup *tidy)
 		buf_release(all[i]);
 }
 
-/* The length of the colour or cursor sequence at text, or of the CR of a CRLF; else 0. */
-static size_t noise_len(const char *text)
-{
-	for (size_t i = 0; i < ARRAY_LEN(escapes); i++) {
-		const char *end = text_after(text, escapes[i]);
-
-		if (end) {
-			end += strspn(end, "0123456789;:?");
-			return ascii_is_alpha(*end) ? (size_t)(end + 1 - text) : 0;
-		}
-	}
-	return text[0] == '\r' && text[1] == '\n';
-}
-
-void case_cleanup_add_plain(struct buf *out, const char *text)
-{
-	for (const char *end = text + strlen(text); text < end;) {
-		const char *stop = find_unusual(text, end);
-		size_t noise = noise_len(stop);
-		size_t kept = (size_t)(stop - text) + (!noise && stop < end);
-
-		buf_add(out, text, kept);
-		text += kept + noise;
-	}
-}
-
 static const char *tidy_text(struct buf *out, const char *text, const char *more, size_t max_bytes)
 {
 	buf_clear(out);
-	case_cleanup_add_plain(out, text_or(text, ""));
+	text_add_plain(out, text_or(text, ""));
 	if (more) {
 		text_trim(out);
 		buf_putc(out, '\n');
-		case_cleanup_add_plain(out, more);
+		text_add_plain(out, more);
 	}
 	text_trim(out);
 	text_shorten(out, max_bytes);

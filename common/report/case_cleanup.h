@@ -13,9 +13,6 @@ struct case_cleanup {
 
 void case_cleanup_release(struct case_cleanup *tidy);
 
-/* Adds text less its colours, cursor movements and the CR of each CRLF. */
-void case_cleanup_add_plain(struct buf *out, const char *text);
-
 /* Changes execution, whose new strings are valid until the next call. */
 void case_cleanup_execution(struct case_cleanup *tidy, struct execution *execution);
 

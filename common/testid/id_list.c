@@ -4,9 +4,6 @@
 #include "base/glob.h"
 #include "stream/record.h"
 
-/* How a source shows ESC. */
-#define COLOUR_OPENING "\xE2\x90\x9B["
-
 /* What is known of the lines since the start, or since pytest's last closing line. */
 struct listing {
 	struct id_list *list;
@@ -14,24 +11,6 @@ struct listing {
 	size_t bytes;
 	bool from_pytest; /* What follows the ids has begun: warnings, tracebacks or the count. */
 };
-
-static void remove_colours(char *line)
-{
-	char *to = strstr(line, COLOUR_OPENING);
-
-	if (!to)
-		return;
-	for (const char *from = to; *from;) {
-		const char *codes = text_after(from, COLOUR_OPENING);
-		size_t len = codes ? strspn(codes, "0123456789;") : 0;
-
-		if (codes && codes[len] == 'm')
-			from = codes + len + 1;
-		else
-			*to++ = *from++;
-	}
-	*to = '\0';
-}
 
 static char *trim(char *line)
 {
@@ -151,15 +130,17 @@ static int take_line(struct listing *in, const char *line, struct error *err)
 
 static int take_lines(struct listing *in, struct source *source, struct error *err)
 {
+	struct buf plain = BUF_INIT;
 	struct source_line line;
-	int got;
+	int got = 1;
 
-	while ((got = source_line(source, &line, err)) > 0) {
-		remove_colours(line.text);
-		for (char *rest = line.text; rest;)
-			if (take_line(in, trim(strsep(&rest, "\r")), err) < 0)
-				return -1;
+	while (got > 0 && (got = source_line(source, &line, err)) > 0) {
+		buf_clear(&plain);
+		text_add_plain(&plain, line.text);
+		for (char *rest = plain.len ? plain.data : &line.text[line.len]; rest && got > 0;)
+			got = take_line(in, trim(strsep(&rest, "\r")), err) < 0 ? -1 : 1;
 	}
+	buf_release(&plain);
 	return got;
 }
 

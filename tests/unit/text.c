@@ -67,14 +67,11 @@ TEST(a_source_gives_lines_across_its_pieces)
 		buf_puts(&text, "€😀\r\n");
 	buf_puts(&text, "last\xE2");
 	source = source_from_memory(text.data, text.len);
-	for (int pass = 0; pass < 2; pass++) {
-		while (source_line(source, &line, &err) > 0 && line.ended)
-			assert_string_equal(line.text, "€😀");
-		assert_string_equal(line.text, "lastâ");
-		assert_int_equal(line.number, 50001);
-		assert_int_equal(source_line(source, &line, &err), 0);
-		assert_int_equal(source_rewind(source, &err), 0);
-	}
+	while (source_line(source, &line, &err) > 0 && line.ended)
+		assert_string_equal(line.text, "€😀");
+	assert_string_equal(line.text, "lastâ");
+	assert_int_equal(line.number, 50001);
+	assert_int_equal(source_line(source, &line, &err), 0);
 	source_free(source);
 	buf_release(&text);
 }

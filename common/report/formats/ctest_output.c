@@ -1,12 +1,10 @@
 #include "report/formats/ctest_output.h"
 
-#include <zlib.h>
-
 #include "parse/encoding.h"
+#include "parse/gunzip.h"
 #include "report/report.h"
 
 #define PIECE_BYTES 16384
-#define ZLIB_OR_GZIP (MAX_WBITS + 32)
 
 /* White space and padding, of which CTest writes too much, are passed over. */
 static void add_base64(struct buf *out, const char *text)
@@ -31,18 +29,15 @@ static void add_base64(struct buf *out, const char *text)
 
 static void add_inflated(struct buf *out, const struct buf *packed)
 {
-	z_stream stream = { .next_in = (Bytef *)packed->data, .avail_in = (uInt)packed->len };
+	struct gunzip *bytes = gunzip_from_deflated(packed->data, packed->len);
 	char piece[PIECE_BYTES];
-	int rc = inflateInit2(&stream, ZLIB_OR_GZIP);
+	struct error ignored;
+	ssize_t got;
 
-	while (rc == Z_OK && stream.total_out < CTEST_MAX_INFLATED_BYTES) {
-		stream.next_out = (Bytef *)piece;
-		stream.avail_out = sizeof(piece);
-		rc = inflate(&stream, Z_NO_FLUSH);
-		text_add_bounded(out, piece, sizeof(piece) - stream.avail_out,
-				 REPORT_MAX_OUTPUT_BYTES);
-	}
-	inflateEnd(&stream);
+	while (gunzip_inflated(bytes) < (int64_t)CTEST_MAX_INFLATED_BYTES &&
+	       (got = gunzip_read(bytes, piece, sizeof(piece), &ignored)) > 0)
+		text_add_bounded(out, piece, (size_t)got, REPORT_MAX_OUTPUT_BYTES);
+	gunzip_free(bytes);
 }
 
 void ctest_output_add(struct buf *out, const char *base64, bool compressed)

@@ -6,7 +6,6 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "report/case_cleanup.h"
 #include "report/format.h"
 #include "report/formats/tap_line.h"
 #include "report/reader.h"
@@ -351,7 +350,7 @@ static void take_line(struct tap *tap, const struct tap_line *line)
 static struct tap_line parse_plain(struct buf *plain, const char *text)
 {
 	buf_clear(plain);
-	case_cleanup_add_plain(plain, text);
+	text_add_plain(plain, text);
 	while (plain->len && ascii_is_space(plain->data[plain->len - 1]))
 		buf_truncate(plain, plain->len - 1);
 	return tap_line_parse(buf_text(plain));
