@@ -236,36 +236,18 @@ void failure_locator_find(struct failure_locator *locator, struct case_record *r
 	record->file = file->data;
 }
 
-/* Tries a slash for each "_" from name on that ends the name of a folder. */
-static bool restore_slashes(struct source_tree *checkout, char *path, char *name)
-{
-	if (source_tree_has(checkout, path))
-		return true;
-	for (char *at = name; *at && (at = strchr(at + 1, '_'));) {
-		bool is_folder;
-
-		*at = '\0';
-		is_folder = source_tree_has_folder(checkout, path);
-		*at = '/';
-		if (is_folder && restore_slashes(checkout, path, at + 1))
-			return true;
-		*at = '_';
-	}
-	return false;
-}
-
 bool failure_locator_add_module(struct failure_locator *locator, const char *name, size_t len,
 				struct buf *out)
 {
-	char *path = xasprintf("%.*s.py", (int)len, name);
+	char *path = xstrndup(name, len);
 	bool found;
 
 	pthread_mutex_lock(&locator->lock);
-	found = *path != '.' && !strchr(path, '/') &&
-		restore_slashes(locator->checkout, path, path);
-	pthread_mutex_unlock(&locator->lock);
+	found = *path != '.' &&
+		source_tree_find_module(locator->checkout, path, '_', &locator->path);
 	if (found)
-		buf_add(out, path, len);
+		buf_add(out, locator->path.data, len);
+	pthread_mutex_unlock(&locator->lock);
 	free(path);
 	return found;
 }

@@ -148,25 +148,6 @@ static bool holds_class(const struct search *search, const char *path, struct li
 	       declaration_exists(text, search->test);
 }
 
-/* pytest's usual class is the module's path from the root, which needs no walk of the tree. */
-static bool find_python_module(struct source_tree *checkout, const char *classname,
-			       struct buf *file)
-{
-	buf_clear(file);
-	for (size_t len; (len = strcspn(classname, "./\\")); classname += len + 1) {
-		size_t stem_end = file->len + len;
-
-		buf_printf(file, "%.*s.py", (int)len, classname);
-		if (stem_end > len && source_tree_has(checkout, file->data))
-			return true;
-		buf_truncate(file, stem_end);
-		if (classname[len] != '.' || !source_tree_has_folder(checkout, file->data))
-			break;
-		buf_putc(file, '/');
-	}
-	return false;
-}
-
 bool find_file_by_class(struct source_tree *checkout, const char *classname,
 			const struct case_record *test, struct buf *file)
 {
@@ -177,7 +158,10 @@ bool find_file_by_class(struct source_tree *checkout, const char *classname,
 				 .admits = is_named_after_its_class,
 				 .confirms = holds_class };
 
-	if (find_python_module(checkout, classname, file))
+	/* pytest's usual class is the module's path from the root, which needs no walk of the tree.
+	 */
+	if (source_tree_find_module(checkout, classname, '.', file) && strchr(file->data, '/') &&
+	    source_tree_has(checkout, file->data))
 		return true;
 	/* The last parts may be classes within the file. */
 	for (; search.len; search.len = search.stem_at ? search.stem_at - 1 : 0) {

@@ -9,12 +9,15 @@
 #include "checkout/stack_trace.h"
 
 #define MAX_MODES_KEPT 4096
+/* Looks at the disk for one module, whose name a stranger may have chosen. */
+#define MAX_PROBES 1024
 
 struct source_tree {
 	char *root;
 	struct buf full_path;
 	struct table modes; /* By path, since traces name the same few files again and again. */
 
+	int probes_left;
 	bool walked;
 	struct table by_stem; /* Of struct stem. */
 	struct arena files;
@@ -95,9 +98,36 @@ bool source_tree_has(struct source_tree *checkout, const char *path)
 	return S_ISREG(mode_of(checkout, path));
 }
 
-bool source_tree_has_folder(struct source_tree *checkout, const char *path)
+/* The names of folders and files may hold the joint too. file holds the folder so far. */
+static const char *find_module(struct source_tree *checkout, const char *name, char joint,
+			       struct buf *file)
 {
-	return S_ISDIR(mode_of(checkout, path));
+	size_t folder_len = file->len;
+
+	for (const char *end = name + strspn(name, "."); *end && checkout->probes_left-- > 0;) {
+		const char *rest;
+
+		end = text_or(strchr(end + 1, joint), strchr(end, '\0'));
+		buf_truncate(file, folder_len);
+		buf_printf(file, "%.*s/", (int)(end - name), name);
+		if (*end && S_ISDIR(mode_of(checkout, file->data)) &&
+		    (rest = find_module(checkout, end + 1, joint, file)))
+			return rest;
+		buf_truncate(file, folder_len + (size_t)(end - name));
+		buf_puts(file, ".py");
+		if ((!*end || joint == '.') && (source_tree_has(checkout, file->data) ||
+						S_ISLNK(mode_of(checkout, file->data))))
+			return end;
+	}
+	return NULL;
+}
+
+const char *source_tree_find_module(struct source_tree *checkout, const char *name, char joint,
+				    struct buf *file)
+{
+	checkout->probes_left = strchr(name, '/') ? 0 : MAX_PROBES;
+	buf_clear(file);
+	return find_module(checkout, name, joint, file);
 }
 
 bool source_tree_is_dependency(const char *path)

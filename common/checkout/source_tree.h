@@ -6,8 +6,9 @@
 #define CHECKOUT_SOURCE_TREE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/buf.h"
 
 #define SOURCE_TREE_MAX_ENTRIES 500000
 #define SOURCE_TREE_MAX_SOURCE_BYTES ((size_t)8 * 1024 * 1024)
@@ -20,8 +21,12 @@ void source_tree_free(struct source_tree *checkout);
 /* Is it a regular file under the root? */
 bool source_tree_has(struct source_tree *checkout, const char *path);
 
-/* Is it a folder under the root? */
-bool source_tree_has_folder(struct source_tree *checkout, const char *path);
+/*
+ * Sets file to the Python file whose path, with joint for each slash and less ".py", is name. With
+ * a dot for joint, classes may follow. Gives the rest of name, or NULL if there is no such file.
+ */
+const char *source_tree_find_module(struct source_tree *checkout, const char *name, char joint,
+				    struct buf *file);
 
 /* Does a normalized path lie among installed packages or in a language's own library? */
 bool source_tree_is_dependency(const char *path);

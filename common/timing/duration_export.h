@@ -2,8 +2,8 @@
 #ifndef TIMING_DURATION_EXPORT_H
 #define TIMING_DURATION_EXPORT_H
 
-#include "testid/node_ids.h"
 #include "timing/duration_file.h"
+#include "timing/node_ids.h"
 
 struct duration_export {
 	struct node_ids *ids;	/* Borrowed. */

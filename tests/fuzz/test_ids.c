@@ -1,7 +1,7 @@
 /* Any list of ids is refused or read, and each id that is read can be found again. */
 #include "fuzz.h"
 #include "testid/id_list.h"
-#include "testid/node_ids.h"
+#include "timing/node_ids.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,22 +1,19 @@
-#include "testid/node_ids.h"
+#include "timing/node_ids.h"
 
-#include "base/fs.h"
+#include "checkout/source_tree.h"
 #include "testid/id_list.h"
 #include "testid/identity.h"
 
 #define PYTHON_SUFFIX ".py"
-/* Looks at the disk for one class, whose name a stranger may have chosen. */
-#define MAX_PROBES 1024
 /* The dotted parts of a --junit-prefix. */
 #define MAX_PREFIX_PARTS 4
 
 struct node_ids {
 	struct table listed;  /* From the id under which a test is reported to its node id. */
 	struct table parents; /* From a class to its "FILE::CLASS", or NULL. */
-	const char *checkout;
+	struct source_tree *checkout;
 	struct arena memory;
 	struct buf name, key, path;
-	int probes_left;
 };
 
 static void remember(struct node_ids *ids, const char *reported, const char *node_id)
@@ -51,7 +48,7 @@ struct node_ids *node_ids_new(const struct table *listed, const char *checkout)
 	struct node_ids *ids = xcalloc(1, sizeof(*ids));
 
 	ids->listed = ids->parents = (struct table)TABLE_INIT(const char *);
-	ids->checkout = checkout;
+	ids->checkout = source_tree_new(checkout);
 	for (size_t i = 0; i < listed->count; i++)
 		list_node_id(ids, table_key(listed, i));
 	return ids;
@@ -63,6 +60,7 @@ void node_ids_free(struct node_ids *ids)
 		return;
 	table_release(&ids->listed);
 	table_release(&ids->parents);
+	source_tree_free(ids->checkout);
 	arena_release(&ids->memory);
 	buf_release(&ids->name);
 	buf_release(&ids->key);
@@ -85,28 +83,6 @@ static bool add_from_list(struct node_ids *ids, const char *file, const char *cl
 	return found != NULL;
 }
 
-/* Looks under ids->path for the module that starts dotted, and gives the classes that follow it. */
-static const char *find_module(struct node_ids *ids, const char *dotted)
-{
-	struct buf *path = &ids->path;
-	size_t folder_len = path->len;
-
-	for (const char *end = dotted + strspn(dotted, "."); *end && ids->probes_left-- > 0;) {
-		const char *classes;
-
-		end += 1 + strcspn(end + 1, ".");
-		buf_truncate(path, folder_len);
-		buf_printf(path, "/%.*s", (int)(end - dotted), dotted);
-		if (*end && fs_is_dir(path->data) && (classes = find_module(ids, end + 1)))
-			return classes;
-		buf_truncate(path, folder_len + 1 + (size_t)(end - dotted));
-		buf_puts(path, PYTHON_SUFFIX);
-		if (fs_is_file(path->data))
-			return end;
-	}
-	return NULL;
-}
-
 /* Adds ".Outer.Inner" as "::Outer::Inner". */
 static void add_classes(struct buf *out, const char *classes)
 {
@@ -117,27 +93,18 @@ static void add_classes(struct buf *out, const char *classes)
 			buf_putc(out, *classes);
 }
 
-static const char *search_checkout(struct node_ids *ids, const char *classname)
-{
-	const char *classes;
-
-	ids->probes_left = strchr(classname, '/') ? 0 : MAX_PROBES;
-	buf_set(&ids->path, ids->checkout);
-	classes = find_module(ids, classname);
-	if (!classes)
-		return NULL;
-	add_classes(&ids->path, classes);
-	return arena_strdup(&ids->memory, ids->path.data + strlen(ids->checkout) + 1);
-}
-
 static bool add_parent_from_checkout(struct node_ids *ids, const char *classname, struct buf *out)
 {
 	bool added;
 	size_t entry = table_add(&ids->parents, classname, strlen(classname), &added);
 	const char **parent = table_value(&ids->parents, entry);
+	const char *classes =
+		added ? source_tree_find_module(ids->checkout, classname, '.', &ids->path) : NULL;
 
-	if (added)
-		*parent = search_checkout(ids, classname);
+	if (classes) {
+		add_classes(&ids->path, classes);
+		*parent = arena_strdup(&ids->memory, ids->path.data);
+	}
 	buf_puts(out, *parent);
 	return *parent != NULL;
 }

@@ -2,15 +2,15 @@
  * Finds the node id of a reported test. A class's dots cannot be turned back into slashes, as
  * folders may hold dots too, so real ids and real files are mapped forwards and looked up.
  */
-#ifndef TESTID_NODE_IDS_H
-#define TESTID_NODE_IDS_H
+#ifndef TIMING_NODE_IDS_H
+#define TIMING_NODE_IDS_H
 
 #include "base/table.h"
 #include "stream/records_reports.h"
 
 struct node_ids;
 
-/* listed is a set of collected ids, which may be empty. It and checkout must outlive the result. */
+/* listed is a set of collected ids, which may be empty. It must outlive the result. */
 struct node_ids *node_ids_new(const struct table *listed, const char *checkout);
 void node_ids_free(struct node_ids *ids);
 
