@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "shards/artifact_names.h"
+#include "shards/attempts.h"
 
 #define OTHER_NAMES_SHOWN 5
 
@@ -23,18 +24,6 @@ bool artifact_list_wants(struct artifact_list *list, const char *name)
 	return false;
 }
 
-/* The table's value for what the attempts of name have in common. */
-static void *put_logical(struct table *table, const char *name)
-{
-	struct buf logical = BUF_INIT;
-	void *value;
-
-	artifact_name_add_logical(&logical, name);
-	value = table_put(table, buf_text(&logical));
-	buf_release(&logical);
-	return value;
-}
-
 /*
  * linux/junit.zip and mac/junit.zip are neither one configuration nor attempts of one thing, so
  * objects that only their folders tell apart are called by those too.
@@ -50,7 +39,7 @@ static void name_artifacts(struct artifact_list *list)
 
 	for (size_t i = 0; i < list->items.count; i++) {
 		const struct item *item = &list->items.items[i];
-		struct namesakes *namesakes = put_logical(&names, item->name);
+		struct namesakes *namesakes = artifact_name_put_logical(&names, item->name);
 
 		if (!item->place)
 			continue;
@@ -62,7 +51,7 @@ static void name_artifacts(struct artifact_list *list)
 	}
 	for (size_t i = 0; i < list->items.count; i++) {
 		struct item *item = &list->items.items[i];
-		const struct namesakes *namesakes = put_logical(&names, item->name);
+		const struct namesakes *namesakes = artifact_name_put_logical(&names, item->name);
 
 		item->origin.artifact =
 			item->place && namesakes->scattered ? item->place : item->name;
@@ -153,28 +142,20 @@ static void drop_unwanted(struct artifact_list *list)
 	list->items.count = kept;
 }
 
-/* Equal names within one attempt come from parallel jobs, and all count. */
-static void mark_superseded(struct artifact_list *list)
+void artifact_list_settle(struct artifact_list *list)
 {
 	struct table newest = TABLE_INIT(int64_t);
 
-	for (size_t i = 0; i < list->items.count; i++) {
-		struct origin *origin = &list->items.items[i].origin;
-		int64_t *attempt = put_logical(&newest, origin->artifact);
-
-		*attempt = MAX(*attempt, origin->attempt);
-		origin->superseded = origin->attempt && origin->attempt < *attempt;
-	}
-	table_release(&newest);
-}
-
-void artifact_list_settle(struct artifact_list *list)
-{
 	name_artifacts(list);
 	join_twins(list);
 	drop_unwanted(list);
 	VECTOR_SORT(list->items, compare_items);
-	mark_superseded(list);
+	for (size_t i = 0; i < list->items.count; i++) {
+		struct origin *origin = &list->items.items[i].origin;
+
+		origin->superseded = attempts_supersede(&newest, origin->artifact, origin->attempt);
+	}
+	table_release(&newest);
 }
 
 size_t artifact_list_drop_expired(struct artifact_list *list)

@@ -156,7 +156,7 @@ static void add_config(struct page *page, const struct config_total *config)
 		   "\"passed\":%" PRId64 ",\"failed\":%" PRId64 ",\"skipped\":%" PRId64
 		   ",\"micros\":%" PRId64 ",\"expected\":%" PRId64 ",\"shards\":[",
 		   config->passed, config->failed, config->skipped, config->micros,
-		   config->shards_expected);
+		   config->shards.expected);
 	for (size_t i = 0; i < config->shards.count; i++) {
 		const struct shard_total *shard = &config->shards.items[i];
 

@@ -7,6 +7,7 @@ void totals_add(struct totals *totals, const struct report_record *report)
 	bool added;
 	size_t entry = table_add(&totals->names, name, strlen(name), &added);
 	struct config_total *config;
+	struct shard_total *shard;
 
 	if (added)
 		VECTOR_PUSH(totals->configs)->name = table_key(&totals->names, entry);
@@ -15,38 +16,13 @@ void totals_add(struct totals *totals, const struct report_record *report)
 	config->failed = number_sum(config->failed, MAX(report->failed, 0));
 	config->skipped = number_sum(config->skipped, MAX(report->skipped, 0));
 	config->micros = number_sum(config->micros, micros);
-	config->shards_expected = MAX(config->shards_expected, report->shards);
 	config->damaged |= !report->complete;
 	totals->sharded |= report->shard > 0;
-	if (report->shard > 0)
-		*VECTOR_PUSH(config->shards) =
-			(struct shard_total){ report->shard, micros, MAX(report->failed, 0) };
-}
-
-static int by_index(const void *a, const void *b)
-{
-	return COMPARE(((const struct shard_total *)a)->index,
-		       ((const struct shard_total *)b)->index);
-}
-
-/* One shard may write many reports. */
-static void merge_shards(struct config_total *config)
-{
-	struct shard_total *shards = config->shards.items;
-	size_t count = 0;
-
-	VECTOR_SORT(config->shards, by_index);
-	for (size_t i = 0; i < config->shards.count; i++) {
-		if (count && shards[count - 1].index == shards[i].index) {
-			struct shard_total *same = &shards[count - 1];
-
-			same->micros = number_sum(same->micros, shards[i].micros);
-			same->failed = number_sum(same->failed, shards[i].failed);
-		} else {
-			shards[count++] = shards[i];
-		}
+	shard = shard_list_add(&config->shards, report->shard, report->shards);
+	if (shard) {
+		shard->micros = number_sum(shard->micros, micros);
+		shard->failed = number_sum(shard->failed, MAX(report->failed, 0));
 	}
-	config->shards.count = count;
 }
 
 static int by_trouble(const void *left, const void *right)
@@ -59,8 +35,6 @@ static int by_trouble(const void *left, const void *right)
 
 void totals_finish(struct totals *totals)
 {
-	for (size_t i = 0; i < totals->configs.count; i++)
-		merge_shards(&totals->configs.items[i]);
 	VECTOR_SORT(totals->configs, by_trouble);
 }
 

@@ -3,20 +3,14 @@
 #define RENDER_TOTALS_H
 
 #include "base/table.h"
+#include "shards/shard_list.h"
 #include "stream/records_reports.h"
-
-struct shard_total {
-	int64_t index; /* From 1. */
-	int64_t micros;
-	int64_t failed;
-};
 
 struct config_total {
 	const char *name;
 	int64_t passed, failed, skipped, micros;
-	int64_t shards_expected;	   /* 0 if unknown. */
-	bool damaged;			   /* A report was cut off, or its run did not finish. */
-	VECTOR(struct shard_total) shards; /* Those that reported, by index. */
+	bool damaged; /* A report was cut off, or its run did not finish. */
+	struct shard_list shards;
 };
 
 /* All zeros is empty. */

@@ -345,9 +345,9 @@ void wording_add_shards(struct buf *out, const struct config_total *config)
 
 	if (!count)
 		return;
-	if (config->shards_expected > count)
+	if (config->shards.expected > count)
 		buf_printf(out, "%" PRId64 " of ", count);
-	wording_add_amount(out, MAX(count, config->shards_expected), "shard");
+	wording_add_amount(out, MAX(count, config->shards.expected), "shard");
 }
 
 void wording_add_balance(struct buf *out, const struct config_total *config)

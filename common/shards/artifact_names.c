@@ -416,3 +416,14 @@ void artifact_name_add_display(struct buf *out, const struct file_record *file)
 	else
 		buf_puts(out, text_or(file->member, file->path));
 }
+
+void *artifact_name_put_logical(struct table *table, const char *name)
+{
+	struct buf logical = BUF_INIT;
+	void *value;
+
+	artifact_name_add_logical(&logical, name);
+	value = table_put(table, buf_text(&logical));
+	buf_release(&logical);
+	return value;
+}

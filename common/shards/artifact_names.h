@@ -3,6 +3,7 @@
 #define SHARDS_ARTIFACT_NAMES_H
 
 #include "base/buf.h"
+#include "base/table.h"
 #include "stream/records_files.h"
 
 /* A greater N in "GofN" is taken for something else. */
@@ -46,5 +47,8 @@ void artifact_name_place(struct placement *placement, const struct file_record *
 
 /* Adds what to call a file in a message: "ARTIFACT/MEMBER", or its path. */
 void artifact_name_add_display(struct buf *out, const struct file_record *file);
+
+/* The table's value for what the attempts of name have in common. */
+void *artifact_name_put_logical(struct table *table, const char *name);
 
 #endif

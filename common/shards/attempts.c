@@ -1,6 +1,5 @@
 #include "shards/attempts.h"
 
-#include "base/table.h"
 #include "shards/artifact_names.h"
 
 static int newest_first(const void *a, const void *b)
@@ -17,22 +16,21 @@ static int newest_first(const void *a, const void *b)
 void attempts_rank(struct ranked_name *names, size_t count)
 {
 	struct table newest = TABLE_INIT(int64_t);
-	struct buf logical = BUF_INIT;
 
 	for (size_t i = 0; i < count; i++) {
 		names[i].attempt = artifact_name_attempt(names[i].name);
 		names[i].is_test_sign = artifact_name_is_test_sign(names[i].name);
 	}
 	sort_array(names, count, sizeof(*names), newest_first);
-	for (size_t i = 0; i < count && names[i].attempt; i++) {
-		int64_t *attempt;
-
-		buf_clear(&logical);
-		artifact_name_add_logical(&logical, names[i].name);
-		attempt = table_put(&newest, buf_text(&logical));
-		*attempt = MAX(*attempt, names[i].attempt);
-		names[i].superseded = names[i].attempt < *attempt;
-	}
+	for (size_t i = 0; i < count && names[i].attempt; i++)
+		names[i].superseded = attempts_supersede(&newest, names[i].name, names[i].attempt);
 	table_release(&newest);
-	buf_release(&logical);
+}
+
+bool attempts_supersede(struct table *newest, const char *name, int64_t attempt)
+{
+	int64_t *latest = artifact_name_put_logical(newest, name);
+
+	*latest = MAX(*latest, attempt);
+	return attempt && attempt < *latest;
 }

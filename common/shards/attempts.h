@@ -2,9 +2,7 @@
 #ifndef SHARDS_ATTEMPTS_H
 #define SHARDS_ATTEMPTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/table.h"
 
 struct ranked_name {
 	const char *name;
@@ -18,5 +16,11 @@ struct ranked_name {
  * signs of test folders lead, so that a reader knows those folders before it meets any report.
  */
 void attempts_rank(struct ranked_name *names, size_t count);
+
+/*
+ * Has a later attempt of name been seen? Ask newest first. Equal names within one attempt come from
+ * parallel jobs, and all count. newest starts as TABLE_INIT(int64_t).
+ */
+bool attempts_supersede(struct table *newest, const char *name, int64_t attempt);
 
 #endif

@@ -4,20 +4,20 @@
 
 #include "base/glob.h"
 #include "base/table.h"
+#include "shards/shard_list.h"
 #include "shards/shard_sets.h"
 
 #define MAX_CONFIGS_NAMED 8
 
 /* What one configuration has in the run being judged. */
 struct attendance {
-	int64_t shards;
+	struct shard_list shards;
 	int64_t unsharded_reports;
 };
 
 struct expected_reports {
 	struct shard_sets *sets;
 	struct table configs;
-	struct table shards; /* "G CONFIG" */
 	int64_t reports;
 	bool any;
 };
@@ -36,8 +36,9 @@ void expected_reports_free(struct expected_reports *expected)
 	if (!expected)
 		return;
 	shard_sets_free(expected->sets);
+	for (size_t i = 0; i < expected->configs.count; i++)
+		free(((struct attendance *)table_value(&expected->configs, i))->shards.items);
 	table_release(&expected->configs);
-	table_release(&expected->shards);
 	free(expected);
 }
 
@@ -45,7 +46,6 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 {
 	const char *config = text_or(report->config, "");
 	struct attendance *attendance;
-	char *shard;
 
 	expected->any = true;
 	/* Crash evidence does not stand in for the report that its job should have left. */
@@ -57,12 +57,7 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 		return;
 	expected->reports++;
 	attendance = table_put(&expected->configs, config);
-	shard = xasprintf("%" PRId64 " %s", report->shard, config);
-	if (report->shard)
-		attendance->shards += table_insert(&expected->shards, shard);
-	else
-		attendance->unsharded_reports++;
-	free(shard);
+	attendance->unsharded_reports += !shard_list_add(&attendance->shards, report->shard, 0);
 }
 
 /* The count, or 0 if text is not a demand. */
@@ -91,8 +86,8 @@ static int64_t count_matches(const struct expected_reports *expected, const char
 			continue;
 		/* Under a wildcard, one configuration's many files must not make up for another's
 		 * none. */
-		if (attendance->shards)
-			count += attendance->shards;
+		if (attendance->shards.count)
+			count += (int64_t)attendance->shards.count;
 		else
 			count += text_equals(glob, config) ? attendance->unsharded_reports : 1;
 	}

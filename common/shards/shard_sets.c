@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "shards/artifact_names.h"
+#include "shards/shard_list.h"
 
 #define MAX_MISSING_SHOWN 100
 
@@ -12,19 +13,15 @@ struct shard_set {
 	const char *config;
 	const struct origin *origin;
 	bool current;			    /* It has a report that is not superseded. */
-	int64_t fewest, most;		    /* The Ns that those give. */
+	struct shard_list shards;	    /* Of those. */
+	int64_t fewest;			    /* The least N that they give. */
 	int64_t superseded_most;	    /* The greatest N that the others give. */
 	const char *first_plan, *last_plan; /* In strcmp() order; "" is no plan. */
 };
 
 struct shard_sets {
 	struct table sets;
-	struct table present; /* Keyed by struct shard_key. */
 	struct arena memory;
-};
-
-struct shard_key {
-	int64_t set, shard;
 };
 
 struct shard_sets *shard_sets_new(void)
@@ -39,13 +36,15 @@ void shard_sets_free(struct shard_sets *sets)
 {
 	if (!sets)
 		return;
+	for (size_t i = 0; i < sets->sets.count; i++)
+		free(((struct shard_set *)table_value(&sets->sets, i))->shards.items);
 	table_release(&sets->sets);
-	table_release(&sets->present);
 	arena_release(&sets->memory);
 	free(sets);
 }
 
-static size_t find_set(struct shard_sets *sets, const char *config, const struct origin *origin)
+static struct shard_set *find_set(struct shard_sets *sets, const char *config,
+				  const struct origin *origin)
 {
 	char *key = xasprintf("%" PRId64 " %s", origin->past ? origin->run_id : -1,
 			      text_or(config, ""));
@@ -62,14 +61,13 @@ static size_t find_set(struct shard_sets *sets, const char *config, const struct
 		set->origin = record_copy(&origin_type, &run, &sets->memory);
 	}
 	free(key);
-	return entry;
+	return set;
 }
 
 void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, int64_t shards,
 		    const char *plan, const struct origin *origin)
 {
-	struct shard_key key = { (int64_t)find_set(sets, config, origin), shard };
-	struct shard_set *set = table_value(&sets->sets, (size_t)key.set);
+	struct shard_set *set = find_set(sets, config, origin);
 
 	shards = MIN(shards, ARTIFACT_NAME_MAX_SHARDS);
 	if (origin->superseded) {
@@ -79,9 +77,8 @@ void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, 
 	set->current = true;
 	if (shards <= 0)
 		return;
-	table_add(&sets->present, &key, sizeof(key), NULL);
+	shard_list_add(&set->shards, shard, shards);
 	set->fewest = set->fewest ? MIN(set->fewest, shards) : shards;
-	set->most = MAX(set->most, shards);
 	plan = text_or(plan, "");
 	if (!set->first_plan || strcmp(plan, set->first_plan) < 0)
 		set->first_plan = arena_strdup(&sets->memory, plan);
@@ -89,33 +86,33 @@ void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, 
 		set->last_plan = arena_strdup(&sets->memory, plan);
 }
 
-static void check_missing(const struct shard_sets *sets, size_t entry, struct stage *stage,
-			  const char *evidence)
+static void check_missing(const struct shard_set *set, struct stage *stage, const char *evidence)
 {
-	const struct shard_set *set = table_value(&sets->sets, entry);
 	const char *name = text_or(set->config, "the run");
 	struct problem_record problem = { .kind = "missing-shard",
 					  .config = set->config,
 					  .origin = *set->origin };
-	int64_t shards = set->most ? set->most : set->superseded_most;
+	int64_t shards = set->shards.expected ? set->shards.expected : set->superseded_most;
 	int64_t missing = 0;
+	size_t next = 0;
 
-	for (struct shard_key key = { (int64_t)entry, 1 }; key.shard <= shards; key.shard++) {
-		if (table_find(&sets->present, &key, sizeof(key)) != TABLE_ABSENT)
+	for (problem.shard = 1; problem.shard <= shards; problem.shard++) {
+		if (next < set->shards.count && set->shards.items[next].index == problem.shard) {
+			next++;
 			continue;
-		problem.shard = key.shard;
+		}
 		if (++missing > MAX_MISSING_SHOWN) {
 			stage_problemf(stage, &problem,
 				       "%s: more shards of %" PRId64 " left no %s, from %" PRId64
 				       " on",
-				       name, shards, evidence, key.shard);
+				       name, shards, evidence, problem.shard);
 			return;
 		}
 		stage_problemf(
 			stage, &problem,
 			"%s: shard %" PRId64 " of %" PRId64
 			" left no %s; see whether its job died before the upload, and run it again",
-			name, key.shard, shards, evidence);
+			name, problem.shard, shards, evidence);
 	}
 }
 
@@ -130,12 +127,12 @@ static void check_agreement(const struct shard_set *set, struct stage *stage, co
 			       "%s: it was run again, and the newest attempt left no %s", name,
 			       evidence);
 	}
-	if (set->fewest != set->most) {
+	if (set->fewest != set->shards.expected) {
 		problem.kind = "shard-count-mismatch";
 		stage_problemf(stage, &problem,
 			       "%s: some shards are of %" PRId64 " and some of %" PRId64
 			       "; remove stale files, or give each set a name of its own",
-			       name, set->fewest, set->most);
+			       name, set->fewest, set->shards.expected);
 	}
 	if (text_compare(set->first_plan, set->last_plan) != 0) {
 		problem.kind = "mixed-plans";
@@ -153,7 +150,7 @@ void shard_sets_check(const struct shard_sets *sets, struct stage *stage, const 
 
 	for (size_t i = 0; i < sets->sets.count; i++) {
 		check_agreement(table_value(&sets->sets, order[i]), stage, evidence);
-		check_missing(sets, order[i], stage, evidence);
+		check_missing(table_value(&sets->sets, order[i]), stage, evidence);
 	}
 	free(order);
 }

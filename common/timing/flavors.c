@@ -2,14 +2,16 @@
 
 #define RESULTS_PREFIX "test-results-"
 
-struct seen_shard {
-	int64_t flavor, shard;
-};
+static struct flavor *flavor_at(const struct flavors *flavors, size_t entry)
+{
+	return *(struct flavor **)table_value(&flavors->by_name, entry);
+}
 
 void flavors_release(struct flavors *flavors)
 {
+	for (size_t i = 0; i < flavors->by_name.count; i++)
+		free(flavor_at(flavors, i)->shards.items);
 	table_release(&flavors->by_name);
-	table_release(&flavors->shards_seen);
 	arena_release(&flavors->memory);
 	buf_release(&flavors->latest_config);
 }
@@ -22,11 +24,6 @@ static const char *flavor_name(const char *config)
 		if ((at == config || at[-1] == '/') && at[strlen(RESULTS_PREFIX)])
 			name = at + strlen(RESULTS_PREFIX);
 	return name;
-}
-
-static struct flavor *flavor_at(const struct flavors *flavors, size_t entry)
-{
-	return *(struct flavor **)table_value(&flavors->by_name, entry);
 }
 
 static struct flavor *flavor_of(struct flavors *flavors, const char *config)
@@ -67,15 +64,10 @@ const struct flavor *flavors_add_case(struct flavors *flavors, const struct case
 void flavors_add_report(struct flavors *flavors, const struct report_record *report)
 {
 	struct flavor *flavor = flavor_of(flavors, report->config);
-	struct seen_shard key = { (int64_t)flavor->index, report->shard };
-	bool added;
 
 	flavor->damaged |= !report->complete;
-	if (report->shard < 1 || report->shard > report->shards)
-		return;
-	table_add(&flavors->shards_seen, &key, sizeof(key), &added);
-	flavor->shards_seen += added;
-	flavor->shards = MAX(flavor->shards, report->shards);
+	if (report->shard >= 1 && report->shard <= report->shards)
+		shard_list_add(&flavor->shards, report->shard, report->shards);
 }
 
 void flavors_add_problem(struct flavors *flavors, const struct problem_record *problem)
@@ -112,7 +104,8 @@ bool flavor_is_complete(const struct flavors *flavors, const struct flavor *flav
 	if (flavors->all_damaged || flavor->damaged)
 		return false;
 	/* A failed job may have left no report, and only a count of shards can rule that out. */
-	return flavor->shards ? flavor->shards_seen == flavor->shards : !flavors->job_failed;
+	return flavor->shards.count ? (int64_t)flavor->shards.count == flavor->shards.expected
+				    : !flavors->job_failed;
 }
 
 bool flavors_are_complete(const struct flavors *flavors)

@@ -6,6 +6,7 @@
 #define TIMING_FLAVORS_H
 
 #include "base/table.h"
+#include "shards/shard_list.h"
 #include "stream/records_reports.h"
 #include "stream/records_stream.h"
 
@@ -17,14 +18,13 @@ struct flavor {
 	const char *config; /* The first, in strcmp() order, that has this flavor; may be NULL. */
 	size_t index;	    /* From 0, in order of appearance. */
 	int64_t cases, unskipped, micros;
-	int64_t shards, shards_seen;
+	struct shard_list shards;
 	bool damaged;
 };
 
 /* All zeros is empty. */
 struct flavors {
 	struct table by_name;
-	struct table shards_seen;
 	struct arena memory;
 	struct flavor *latest; /* Cases come in long runs of one configuration. */
 	struct buf latest_config;
