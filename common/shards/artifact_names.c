@@ -172,11 +172,11 @@ static struct marker cut(struct buf *name, struct marker marker)
 {
 	if (!marker.len)
 		return marker;
-	if (marker.at && is_separator(name->data[marker.at - 1]))
+	if (marker.at && is_separator(buf_text(name)[marker.at - 1]))
 		buf_remove(name, marker.at - 1, marker.len + 1);
 	else
 		buf_remove(name, marker.at,
-			   marker.len + (!marker.at && is_separator(name->data[marker.len])));
+			   marker.len + (!marker.at && is_separator(buf_text(name)[marker.len])));
 	return marker;
 }
 

@@ -137,7 +137,8 @@ static int take_lines(struct listing *in, struct source *source, struct error *e
 	while (got > 0 && (got = source_line(source, &line, err)) > 0) {
 		buf_clear(&plain);
 		text_add_plain(&plain, line.text);
-		for (char *rest = plain.len ? plain.data : &line.text[line.len]; rest && got > 0;)
+		buf_putc(&plain, '\0'); /* An empty line is a line too. */
+		for (char *rest = plain.data; rest && got > 0;)
 			got = take_line(in, trim(strsep(&rest, "\r")), err) < 0 ? -1 : 1;
 	}
 	buf_release(&plain);
