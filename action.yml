@@ -10,7 +10,8 @@ inputs:
   artifacts:
     description: >-
       Globs for the names of the artifacts to fetch, one a line. Unless `files` is given, the
-      default is `*test*`, `*junit*` and `*coverage*`.
+      default is those with `test`, `junit` or `coverage` in their names, in any case. `latest`
+      and `attestation` do not count.
   files:
     description: Local reports, folders and archives, or globs for them, one a line.
   run-id:

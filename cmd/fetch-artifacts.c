@@ -32,6 +32,8 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 			 "take just what was made in that attempt"),
 		CLI_LIST("name", &settings->fetch.selection.names, "GLOB",
 			 "take only artifacts with such a name"),
+		CLI_FLAG("reports", &settings->fetch.selection.reports,
+			 "take only artifacts named for tests, JUnit or coverage"),
 		CLI_LIST("ignore-job", &settings->fetch.ignored_jobs, "GLOB",
 			 "do not warn if such a job failed"),
 		CLI_TEXT("dir", &settings->fetch.delivery.dir, "DIR",

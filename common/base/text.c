@@ -53,6 +53,14 @@ bool text_contains(const char *text, const char *part)
 	return text && strstr(text, part);
 }
 
+bool text_contains_nocase(const char *text, const char *part)
+{
+	for (; text && *text; text++)
+		if (!strncasecmp(text, part, strlen(part)))
+			return true;
+	return false;
+}
+
 int text_compare(const char *a, const char *b)
 {
 	return strcmp(a ? a : "", b ? b : "");

@@ -61,6 +61,7 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_ends_with_nocase(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
+bool text_contains_nocase(const char *text, const char *part);
 
 /* What follows prefix, or NULL if text is NULL or does not start with it. */
 const char *text_after(const char *text, const char *prefix);

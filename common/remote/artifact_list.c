@@ -1,6 +1,7 @@
 #include "remote/artifact_list.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/glob.h"
 #include "shards/artifact_names.h"
@@ -15,9 +16,33 @@ void artifact_list_release(struct artifact_list *list)
 	arena_release(&list->memory);
 }
 
+/* Does word stand at name[at], and not in the middle of another, as "latest" does in "scalatest"?
+ */
+static bool starts_word(const char *name, size_t at, const char *word)
+{
+	bool capital = name[at] >= 'A' && name[at] <= 'Z';
+
+	return !strncasecmp(name + at, word, strlen(word)) &&
+	       (!at || !ascii_is_alpha(name[at - 1]) || (capital && name[at - 1] >= 'a'));
+}
+
+static bool suggests_reports(const char *name)
+{
+	for (size_t at = 0; name[at]; at++) {
+		if (starts_word(name, at, "latest") || starts_word(name, at, "attest"))
+			at += strlen("la");
+		else if (!strncasecmp(name + at, "test", strlen("test")))
+			return true;
+	}
+	return text_contains_nocase(name, "junit") || text_contains_nocase(name, "coverage");
+}
+
 bool artifact_list_wants(struct artifact_list *list, const char *name)
 {
-	if (!list->selection->names.count || glob_match_any(list->selection->names, name))
+	const struct selection *selection = list->selection;
+
+	if (glob_match_any(selection->names, name) ||
+	    (selection->reports ? suggests_reports(name) : !selection->names.count))
 		return true;
 	if (list->other_names.count <= OTHER_NAMES_SHOWN)
 		table_insert(&list->other_names, name);
@@ -185,7 +210,10 @@ void artifact_list_explain_emptiness(const struct artifact_list *list, struct bu
 	buf_puts(out, "no artifact");
 	for (size_t i = 0; i < names.count; i++)
 		buf_printf(out, " %s '%s'", i ? "or" : "matches", names.items[i]);
-	if (!names.count)
+	if (list->selection->reports)
+		buf_printf(out, "%s has 'test', 'junit' or 'coverage' in its name",
+			   names.count ? " or" : "");
+	else if (!names.count)
 		buf_puts(out, " was found");
 	if (list->other_attempts)
 		buf_printf(out,

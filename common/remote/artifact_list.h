@@ -31,7 +31,9 @@ static inline bool item_is_lost(const struct item *item)
 }
 
 struct selection {
-	struct texts names; /* Globs; none selects all. */
+	/* With neither of these, all are selected. */
+	struct texts names; /* Globs. */
+	bool reports;	    /* Also the names that suggest tests or coverage. */
 	bool only_attempt;
 };
 

@@ -173,7 +173,8 @@ static void fetch_past(struct fetcher *fetcher)
 {
 	const struct fetch_options *options = fetcher->options;
 	int64_t limit = github_requests(fetcher->github) + options->max_requests;
-	struct selection selection = { .names = options->selection.names };
+	struct selection selection = { .names = options->selection.names,
+				       .reports = options->selection.reports };
 	struct past_runs past = { 0 };
 	bool listed = find_past(fetcher, &past);
 	struct artifact_list *lists = xcalloc(past.runs.count + 1, sizeof(*lists));

@@ -3,47 +3,18 @@
 #include <inttypes.h>
 
 #include "base/glob.h"
-#include "base/table.h"
-#include "stream/records_files.h"
+#include "remote/job_list.h"
 
-struct roll {
+struct gathering {
 	const struct github_run *run;
-	const struct jobs_options *options;
-	VECTOR(struct job_record) jobs;
-	struct table newest_attempts; /* By name: a re-run job has a new id. */
-	struct arena memory;
+	struct job_list list;
 };
 
 static void take_job(const json_t *json, void *context)
 {
-	struct roll *roll = context;
-	int64_t wanted = roll->run->origin.attempt;
-	struct job_record job = { .name = text_or(json_get_text(json, "name"), "unnamed"),
-				  .job_id = json_get_int(json, "id"),
-				  .conclusion = json_get_text(json, "conclusion"),
-				  .url = json_get_text(json, "html_url"),
-				  .origin = roll->run->origin };
-	int64_t *newest;
+	struct gathering *gathering = context;
 
-	if (json_get_int(json, "run_attempt") > 0)
-		job.origin.attempt = json_get_int(json, "run_attempt");
-	if (roll->options->only_attempt ? job.origin.attempt != wanted
-					: job.origin.attempt > wanted)
-		return;
-	newest = table_put(&roll->newest_attempts, job.name);
-	*newest = MAX(*newest, job.origin.attempt);
-	job.name = arena_strdup(&roll->memory, job.name);
-	job.conclusion = arena_strdup(&roll->memory, job.conclusion);
-	job.url = arena_strdup(&roll->memory, job.url);
-	*VECTOR_PUSH(roll->jobs) = job;
-}
-
-static int compare_jobs(const void *a, const void *b)
-{
-	const struct job_record *one = a, *other = b;
-	int order = strcmp(one->name, other->name);
-
-	return order ? order : COMPARE(one->job_id, other->job_id);
+	job_list_add(&gathering->list, json, &gathering->run->origin);
 }
 
 /* NULL for a job that went well, was skipped or still runs. */
@@ -76,26 +47,29 @@ static void warn_of_mishap(const struct job_record *job, struct stage *stage)
 			       job->name, mishap, text_or(job->url, "its log"));
 }
 
-static void report(const struct roll *roll, struct stage *stage)
+static void report(const struct job_list *list, const struct github_run *run,
+		   const struct jobs_options *options, struct stage *stage)
 {
 	struct problem_record early = { .level = LEVEL_WARNING,
 					.kind = "run-in-progress",
-					.origin = roll->run->origin };
+					.origin = run->origin };
 	int64_t running = 0;
 
-	for (size_t i = 0; i < roll->jobs.count; i++) {
-		const struct job_record *job = &roll->jobs.items[i];
-		const int64_t *newest = table_get(&roll->newest_attempts, job->name);
+	for (size_t i = 0; i < list->jobs.count; i++) {
+		const struct listed_job *listed = &list->jobs.items[i];
+		const struct job_record *job = &listed->record;
 
-		if (job->origin.attempt < *newest)
+		if (listed->is_copy ||
+		    (options->only_attempt && job->origin.attempt != run->origin.attempt))
 			continue;
-		stage_emit(stage, &job_type, job);
-		if (glob_match_any(roll->options->ignored, job->name))
+		stage_emit(stage, listed->is_newest ? &job_type : &earlier_job_type, job);
+		if (!listed->is_newest || !job_may_run_tests(job) ||
+		    glob_match_any(options->ignored, job->name))
 			continue;
 		warn_of_mishap(job, stage);
 		running += !job->conclusion;
 	}
-	if (running && roll->run->unfinished && !roll->options->inside)
+	if (running && run->unfinished && !options->inside)
 		stage_problemf(stage, &early,
 			       "run %" PRId64 " has %" PRId64
 			       " unfinished job%s, so more reports may come",
@@ -105,17 +79,13 @@ static void report(const struct roll *roll, struct stage *stage)
 void github_report_jobs(struct github *github, const struct github_run *run,
 			const struct jobs_options *options, struct stage *stage)
 {
-	struct roll roll = { .run = run,
-			     .options = options,
-			     .newest_attempts = TABLE_INIT(int64_t) };
-	struct github_listing listing = { "jobs", take_job, NULL, &roll };
+	struct gathering gathering = { .run = run };
+	struct github_listing listing = { "jobs", take_job, NULL, &gathering };
 
 	/* The latest attempt's own list may leave out the jobs that were not run again. */
 	if (github_run_list(github, run, "filter=all&", &listing, stage) != LISTED_RUNAWAY) {
-		VECTOR_SORT(roll.jobs, compare_jobs);
-		report(&roll, stage);
+		job_list_settle(&gathering.list, options->inside);
+		report(&gathering.list, run, options, stage);
 	}
-	free(roll.jobs.items);
-	table_release(&roll.newest_attempts);
-	arena_release(&roll.memory);
+	job_list_release(&gathering.list);
 }

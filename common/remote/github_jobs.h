@@ -10,7 +10,10 @@ struct jobs_options {
 	bool inside; /* We are a step of this run, so it cannot have finished. */
 };
 
-/* Writes a job record for each job's newest attempt, and warns of those that went wrong. */
+/*
+ * Writes a job record for each job's newest attempt and an earlier-job record for the others, and
+ * warns of those that went wrong.
+ */
 void github_report_jobs(struct github *github, const struct github_run *run,
 			const struct jobs_options *options, struct stage *stage);
 

@@ -160,6 +160,10 @@ void *record_copy(const struct record_type *type, const void *record, struct are
 
 #define RECORD_DECLARE(x, FIELDS) FIELDS_DECLARE(x##_record, x##_type, FIELDS)
 #define RECORD_DEFINE(x, name, doc, FIELDS) FIELDS_DEFINE(x##_record, x##_type, name, doc, FIELDS)
+/* Another type whose records are a struct x_record. */
+#define RECORD_DEFINE_LIKE(x, other, name, doc) \
+	const struct record_type other##_type = \
+		{ name, doc, sizeof(struct x##_record), x##_record_fields, ARRAY_LEN(x##_record_fields) }
 
 /*
  * Cases and tests are nearly all of a stream, so the codec keeps its own copy of their fields. In a

@@ -16,7 +16,12 @@ RECORD_DEFINE(problem, "problem", "Trouble with the evidence.", PROBLEM_FIELDS);
 RECORD_DEFINE(gate, "gate", "A gate that tripped.", GATE_FIELDS);
 
 RECORD_DEFINE(artifact, "artifact", "One fetched artifact.", ARTIFACT_FIELDS);
+const char *const job_role_names[] = {
+	"", "report", "after-report", "check-run", "expanded", NULL
+};
+ROW_DEFINE(period, "A stretch of time.", PERIOD_FIELDS);
 RECORD_DEFINE(job, "job", "A job's newest attempt.", JOB_FIELDS);
+RECORD_DEFINE_LIKE(job, earlier_job, "earlier-job", "A job's attempt that was run again.");
 RECORD_DEFINE(file, "file", "One file, ready to read.", FILE_FIELDS);
 
 const char *const case_status_names[] = {
@@ -54,7 +59,7 @@ RECORD_DEFINE(coverage_summary, "coverage-summary", "Coverage in all.", COVERAGE
 const struct record_type *const record_types[] = {
 	&begin_type, &end_type, &problem_type, &gate_type,
 
-	&artifact_type, &job_type, &file_type,
+	&artifact_type, &job_type, &earlier_job_type, &file_type,
 
 	&case_type, &report_type, &attachment_type,
 

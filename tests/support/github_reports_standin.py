@@ -2,7 +2,7 @@
 
 import json
 
-from github_standin import GitHub
+from github_standin import FIRST_START, GitHub, timestamp
 from harness import write
 from standin import Reply
 
@@ -50,6 +50,23 @@ class GitHubWithReports(GitHub):
         self.comments.append({"id": next(self.ids), "number": number, "body": body, "user": user})
         return self.comments[-1]
 
+    def comment_json(self, comment):
+        id, number, time = comment["id"], comment["number"], timestamp(FIRST_START)
+        return {"id": id, "node_id": f"IC_{id}", "body": comment["body"], "user": comment["user"],
+                "url": f"{self.repo_url}/issues/comments/{id}", "created_at": time,
+                "html_url": f"https://github.com/{self.repo}/pull/{number}#issuecomment-{id}",
+                "issue_url": f"{self.repo_url}/issues/{number}", "updated_at": time}
+
+    def check_json(self, check):
+        url, output = f"{self.repo_url}/check-runs/{check['id']}", check["output"]
+        return {**{name: check.get(name) for name in (
+                    "id", "name", "head_sha", "external_id", "details_url", "status", "conclusion",
+                    "started_at", "completed_at", "html_url", "check_suite", "app")},
+                "url": url, "node_id": f"CR_{check['id']}", "pull_requests": [],
+                "output": {**{name: output.get(name) for name in ("title", "summary", "text")},
+                           "annotations_count": len(output["annotations"]),
+                           "annotations_url": f"{url}/annotations"}}
+
     def event(self, name, payload):
         """The environment of a step that this event started."""
         return {**self.env(), "GITHUB_EVENT_NAME": name,
@@ -66,27 +83,35 @@ class GitHubWithReports(GitHub):
                                    if request.query.get("head") in (None, label(pull["head"]))])
 
     def _comments(self, request, number):
-        return self.page(request, [each for each in self.comments if each["number"] == int(number)])
+        return self.page(request, [self.comment_json(each) for each in self.comments
+                                   if each["number"] == int(number)])
 
     def _post_comment(self, request, number):
         if len(request.json["body"].encode()) > MAX_TEXT_BYTES:
             return Reply(422, {"message": "Validation Failed"})
-        return Reply(201, self.add_comment(int(number), request.json["body"], self.user))
+        comment = self.add_comment(int(number), request.json["body"], self.user)
+        return Reply(201, self.comment_json(comment))
 
     def _edit_comment(self, request, id):
         (comment,) = (each for each in self.comments if each["id"] == int(id))
         comment["body"] = request.json["body"]
-        return Reply(200, comment)
+        return Reply(200, self.comment_json(comment))
 
     def _create_check(self, request):
         if not valid_output(request.json["output"]):
             return Reply(422, {"message": "Validation Failed"})
-        self.checks.append({"id": next(self.ids), **request.json})
-        return Reply(201, {"id": self.checks[-1]["id"]})
+        check = {"id": next(self.ids), **request.json}
+        self.checks.append(check)
+        # GitHub files it under the first run of its commit, whichever run made it.
+        for run in self.runs.values():
+            if run.fields["head_sha"] == check["head_sha"]:
+                run.add_entry(check["name"], check.get("conclusion"), run.attempts, id=check["id"])
+                break
+        return Reply(201, self.check_json(check))
 
     def _checks(self, request, sha):
         wanted = (sha, request.query["check_name"])
-        return self.page(request, [check for check in self.checks
+        return self.page(request, [self.check_json(check) for check in self.checks
                                    if (check["head_sha"], check["name"]) == wanted], "check_runs")
 
     def _check(self, request, id):
@@ -96,4 +121,4 @@ class GitHubWithReports(GitHub):
             if not valid_output(request.json["output"]):
                 return Reply(422, {"message": "Validation Failed"})
             annotations += request.json["output"]["annotations"]
-        return Reply(200, {"id": check["id"], "output": {"annotations_count": len(annotations)}})
+        return Reply(200, self.check_json(check))

@@ -8,9 +8,11 @@
         github.fail("/zip", Reply(502), times=2)
         harness.run("fetch-artifacts", env=github.env(run))
 
-standin.py has route(), fail(), seen() and the faults.
+standin.py has route(), fail(), seen() and the faults. github_openapi.py holds the requests and the
+replies to GitHub's description of its API.
 """
 
+import calendar
 import hashlib
 import io
 import itertools
@@ -27,6 +29,9 @@ FIRST_RUN_ID = 9912345678
 FIRST_START = 1767225600
 ATTEMPT_SECONDS = 600
 RUN_SECONDS = 86400
+# Seconds into an attempt: when a job runs, and when it uploads, unless a test says otherwise.
+JOB_SECONDS = (10, 90)
+UPLOAD_SECOND = 60
 
 
 def zip_of(members):
@@ -42,18 +47,28 @@ def timestamp(seconds):
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def seconds_of(text):
+    return calendar.timegm(time.strptime(text, "%Y-%m-%dT%H:%M:%SZ"))
+
+
 class Run:
     """Keyword arguments that are not named replace fields of what the API shows."""
 
     def __init__(self, github, id, start, attempts, fields):
         self.github, self.id, self.start, self.attempts = github, id, start, attempts
-        self.artifacts, self.jobs = [], []
+        self.artifacts, self.jobs, self.needs = [], [], {}
+        self.url = f"{github.repo_url}/actions/runs/{id}"
         repository = {"id": REPO_ID, "full_name": github.repo}
         self.fields = {
             "id": id, "workflow_id": 77, "path": ".github/workflows/ci.yml", "event": "push",
             "head_sha": hashlib.sha1(str(id).encode()).hexdigest(), "head_branch": "main",
             "status": "completed", "conclusion": "success", "created_at": timestamp(start),
             "repository": repository, "head_repository": repository, "pull_requests": [],
+            "node_id": f"WFR_{id}", "run_number": len(github.runs) + 1, "display_title": "A change",
+            "updated_at": timestamp(start), "head_commit": None, "url": self.url,
+            "html_url": f"https://github.com/{github.repo}/actions/runs/{id}",
+            **{f"{name}_url": f"{self.url}/{name}" for name in (
+                "jobs", "logs", "check_suite", "cancel", "rerun", "artifacts", "workflow")},
             **fields}
 
     def started(self, attempt):
@@ -65,25 +80,72 @@ class Run:
         return {"run_attempt": attempt, "run_started_at": timestamp(self.started(attempt)),
                 **self.fields}
 
-    def add_artifact(self, name, data, attempt=1, zipped=True, **fields):
-        """zipped=False is an upload with `archive: false`."""
-        artifact = {"id": next(self.github.ids), "name": name, "size_in_bytes": len(data),
+    def time(self, attempt, second):
+        return timestamp(self.started(attempt) + second)
+
+    def add_artifact(self, name, data, attempt=1, zipped=True, at=UPLOAD_SECOND, **fields):
+        """zipped=False is an upload with `archive: false`; at is seconds into the attempt."""
+        id = next(self.github.ids)
+        url = f"{self.github.repo_url}/actions/artifacts/{id}"
+        artifact = {"id": id, "name": name, "size_in_bytes": len(data),
                     "digest": "sha256:" + hashlib.sha256(data).hexdigest(), "expired": False,
-                    "created_at": timestamp(self.started(attempt) + 60),
+                    "created_at": self.time(attempt, at), "updated_at": None, "expires_at": None,
+                    "node_id": f"A_{id}", "url": url, "archive_download_url": f"{url}/zip",
                     "workflow_run": {"id": self.id}, **fields}
         self.artifacts.append(artifact)
         self.github.blobs[artifact["id"]] = (artifact, data, zipped)
         return artifact
 
-    def add_job(self, name, conclusion="success", attempt=1, **fields):
-        """A conclusion of None is a job that still runs."""
+    def add_job(self, name, conclusion="success", attempt=1, during=None, needs=(), uploads=(),
+                **fields):
+        """A conclusion of None is a job that still runs.
+
+        during is its first and last second in the attempt, and uploads the seconds of its upload
+        steps. A job that needs others, by name, begins after them and is not listed until then.
+        """
         id = next(self.github.ids)
+        needed = [job for job in self.jobs
+                  if job["name"] in needs and job["run_attempt"] == attempt]
+        ended = [seconds_of(job["completed_at"]) - self.started(attempt)
+                 for job in needed if job["completed_at"]]
+        begin, end = during or [max(ended, default=0) + each for each in JOB_SECONDS]
+        status = "completed" if conclusion else "in_progress"
+        steps = [("Run make test", conclusion, begin, min(uploads, default=end)),
+                 *(("Run actions/upload-artifact@v7", "success", at, at) for at in uploads)]
+        self.needs[id] = needed
         self.jobs.append({
             "id": id, "name": name, "run_attempt": attempt, "conclusion": conclusion,
-            "status": "completed" if conclusion else "in_progress",
+            "status": status, "created_at": self.time(attempt, begin),
+            "started_at": self.time(attempt, begin),
+            "completed_at": conclusion and self.time(attempt, end),
+            "steps": [{"number": number, "name": title, "status": status, "conclusion": outcome,
+                       "started_at": self.time(attempt, first),
+                       "completed_at": outcome and self.time(attempt, last)}
+                      for number, (title, outcome, first, last) in enumerate(steps, 1)],
+            "labels": ["ubuntu-latest"], "runner_id": id, "runner_name": f"GitHub Actions {id}",
+            "runner_group_id": 0, "runner_group_name": "GitHub Actions",
             "html_url": f"https://github.com/{self.github.repo}/actions/runs/{self.id}/job/{id}",
-            **fields})
+            "url": f"{self.github.repo_url}/actions/jobs/{id}", "node_id": f"CR_{id}",
+            "check_run_url": f"{self.github.repo_url}/check-runs/{id}", "run_id": self.id,
+            "run_url": self.url, "workflow_name": "CI", "head_sha": self.fields["head_sha"],
+            "head_branch": self.fields["head_branch"], **fields})
         return self.jobs[-1]
+
+    def add_entry(self, name, conclusion, attempt=1, **fields):
+        """What is listed among the jobs and never had a runner: a check run, or a bare matrix."""
+        return self.add_job(name, conclusion, attempt, **{
+            "steps": [], "labels": [], "runner_id": None, "runner_name": None,
+            "runner_group_id": None, "runner_group_name": None, **fields})
+
+    def carry_over(self, job, attempt):
+        """Lists a job again, as a partial re-run does with one that it leaves alone."""
+        id = next(self.github.ids)
+        self.jobs.append({**job, "id": id, "run_attempt": attempt,
+                          "html_url": job["html_url"].replace(str(job["id"]), str(id))})
+
+    def is_listed(self, job):
+        return all(each["conclusion"] and self.is_listed(each)
+                   for each in self.needs.get(job["id"], ()))
 
 
 class GitHub(Standin):
@@ -92,6 +154,7 @@ class GitHub(Standin):
     def __init__(self, repo=REPO, token=TOKEN, delay=0.0, tls=None):
         super().__init__(delay, tls)
         self.repo, self.token = repo, token
+        self.repo_url = f"{self.url}/repos/{repo}"
         self.runs, self.blobs = {}, {}
         self.ids = itertools.count(10338854604)
         self.storage = Standin(delay, tls)
@@ -146,7 +209,12 @@ class GitHub(Standin):
             return Reply(401, {"message": "Bad credentials"})
         # Routes are written for /repos/, and later pages are asked for by the repository's id.
         request.target = request.target.replace(f"/repositories/{REPO_ID}", f"/repos/{self.repo}")
-        return super().dispatch(request)
+        reply = super().dispatch(request)
+        if reply and reply.status == 201:
+            made = reply.body if isinstance(reply.body, dict) else {}
+            reply.headers.setdefault(
+                "Location", made.get("url", f"{self.url}{request.path}/{made.get('id', 1)}"))
+        return reply
 
     def _run(self, request, id, attempt):
         run = self.runs.get(int(id))
@@ -159,6 +227,8 @@ class GitHub(Standin):
         if not run:
             return Reply(404, {"message": "Not Found"})
         items = sorted(getattr(run, member), key=lambda each: -each["id"])
+        if member == "jobs":
+            items = list(filter(run.is_listed, items))
         if member == "jobs" and request.query.get("filter") != "all":
             items = [job for job in items if job["run_attempt"] == run.attempts]
         return self.page(request, items, member)

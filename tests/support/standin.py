@@ -132,6 +132,7 @@ class Standin:
     def __init__(self, delay=0.0, tls=None):
         self.delay = delay
         self.requests = []
+        self.exchanges = []  # (request, reply) for each that a route answered.
         self.closing = threading.Event()
         self._routes = []
         self._faults = []
@@ -172,6 +173,12 @@ class Standin:
         return [each for each in self.requests
                 if re.search(pattern, each.target) and method in (None, each.method)]
 
+    def unused_routes(self):
+        """The routes that no request has reached."""
+        return [f"{method} {pattern.pattern}" for method, pattern, _ in self._routes
+                if not any(request.method == method and pattern.fullmatch(request.path)
+                           for request, _ in self.exchanges)]
+
     def answer(self, request):
         with self._lock:
             self.requests.append(request)
@@ -185,7 +192,9 @@ class Standin:
         for method, pattern, handler in self._routes:
             match = pattern.fullmatch(request.path)
             if match and method == request.method:
-                return handler(request, *match.groups())
+                reply = handler(request, *match.groups())
+                self.exchanges.append((request, reply))
+                return reply
         return Reply(404, {"message": "Not Found"})
 
     def _take_fault(self, request):

@@ -189,3 +189,22 @@ def test_the_status_of_an_incomplete_run(report, inputs, status):
     write("junit.xml", report)
     result, outputs = report_on("junit.xml\nlost/*.xml", **inputs)
     assert (result.status, outputs["complete"]) == (status, "false")
+
+
+REPORTS = ["pytest", "unittests", "TestResults", "vitest-ubuntu-latest", "scalatest", "JUnit",
+           "latest-tests", "coverage-macos-latest"]
+OTHERS = ["wheels-ubuntu-latest", "attestation", "buildAttestations", "LATEST", "docs"]
+
+
+@pytest.mark.parametrize("patterns, taken", [
+    ("", REPORTS),
+    ("*test*", [name for name in REPORTS + OTHERS if "test" in name]),
+])
+def test_latest_is_no_test_unless_a_pattern_says_so(github, patterns, taken):
+    run = github.add_run()
+    for name in REPORTS + OTHERS:
+        run.add_artifact(name, zip_of({"r.xml": '<testsuite><testcase name="t"/></testsuite>'}))
+    outputs = run_step("report", {**github.env(run), "TOOLS_BIN": BIN,
+                                  "INPUT_ARTIFACTS": patterns})[1]
+    records = map(json.loads, Path(outputs["records"]).read_text().splitlines())
+    assert {each["artifact"] for each in records if each["type"] == "report"} == set(taken)

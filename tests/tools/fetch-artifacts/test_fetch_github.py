@@ -25,7 +25,8 @@ def test_a_step_needs_no_options(github):
     assert (result.status, result.stderr) == (0, "")
     assert result.records == [
         {"type": "job", "name": "test", "job_id": job["id"], "conclusion": "success",
-         "url": job["html_url"], **origin},
+         "url": job["html_url"], "runner": job["runner_name"], "began": job["started_at"],
+         "ended": job["completed_at"], **origin},
         {"type": "artifact", "name": "results", "path": path, "source": "github",
          "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest(), "artifact": "results",
          **origin}]
