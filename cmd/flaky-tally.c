@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/grid.h"
+#include "history/join.h"
 #include "judge/judge.h"
 #include "judge/reenable.h"
 
@@ -10,7 +11,7 @@
 struct settings {
 	struct stage_options stage;
 	struct judge_options judging;
-	bool rerun_disabled;
+	bool rerun_disabled, join;
 	int64_t min_runs, top;
 };
 
@@ -33,6 +34,9 @@ static void check_usage(const struct settings *settings, struct texts operands)
 		cli_fail("--record, --keep-days and --top need --history FILE");
 	if (settings->judging.past.record_base && (!history->path || history->record))
 		cli_fail("--record-base needs --history FILE, and takes the place of --record");
+	if (settings->join && (!history->path || !operands.count || judges || settings->top))
+		cli_fail(
+			"--join needs --history FILE and the histories to add, and judges nothing");
 	if (settings->min_runs && !settings->rerun_disabled)
 		cli_fail("--min-runs needs --rerun-disabled");
 	if (settings->rerun_disabled && (judges || history->path))
@@ -88,6 +92,14 @@ static void rank_flakes(struct stage *stage, struct settings *settings)
 	grid_free(ranking.grid);
 }
 
+static void join(struct stage *stage, const struct run_list_options *history, struct texts others)
+{
+	struct error err;
+
+	if (join_histories(history->path, others, history->keep_days, &err) < 0)
+		stage_error(stage, "bad-history", NULL, "%s; nothing was joined", err.message);
+}
+
 int main(int argc, char **argv)
 {
 	struct settings settings = { .judging.past.base_branch = "main" };
@@ -117,6 +129,8 @@ int main(int argc, char **argv)
 			 "the branch that failures are compared with (default: main)"),
 		CLI_INT("top", &settings.top, "N", 1, INT32_MAX,
 			"read no input, and list its N costliest flakes"),
+		CLI_FLAG("join", &settings.join,
+			 "add the runs of other histories, the operands, to it"),
 		CLI_HEADING("Disabled tests"),
 		CLI_FLAG("rerun-disabled", &settings.rerun_disabled,
 			 "tell which disabled tests can be re-enabled, as PyTorch does"),
@@ -127,6 +141,7 @@ int main(int argc, char **argv)
 	const struct cli cli = {
 		.name = "flaky-tally",
 		.usage = "[OPTION]... [STREAM]...\n--history FILE --top N\n"
+			 "--history FILE --join OTHER...\n"
 			 "--rerun-disabled [--min-runs N] [STREAM]...",
 		.summary = "Tell which tests failed, which are only flaky, and whether the run "
 			   "passed.",
@@ -144,6 +159,8 @@ int main(int argc, char **argv)
 	stage = stage_new(&settings.stage);
 	if (settings.top)
 		rank_flakes(stage, &settings);
+	else if (settings.join)
+		join(stage, &settings.judging.past.history, paths);
 	else if (settings.rerun_disabled)
 		reenable_run(stage, paths, &reenabling);
 	else

@@ -40,13 +40,8 @@ static void find_rounds(struct adding *adding)
 			*slot_of(&index, run, stored->config, stored->attempt) = stored;
 		}
 		slot = slot_of(&index, run, batch->config, batch->attempt);
-		if (!*slot) {
-			*slot = xmalloc(sizeof(**slot));
-			**slot = (struct run_round){ .config = batch->config,
-						     .attempt = batch->attempt,
-						     .has_sets = true };
-			*VECTOR_PUSH(run->rounds) = *slot;
-		}
+		if (!*slot)
+			*slot = run_add_round(run, batch->config, batch->attempt);
 		adding->rounds[i] = *slot;
 	}
 	table_release(&indexed);
@@ -114,6 +109,41 @@ static void add_test(struct adding *adding, size_t test, uint32_t number)
 		add_mishaps(adding, test, number);
 }
 
+static void add_symptoms(struct adding *adding, const struct test_numbers *numbers)
+{
+	const struct symptoms *symptoms = &adding->tally->symptoms;
+
+	for (size_t i = 0; i < symptoms->list.count; i++) {
+		struct run_round *round = adding->rounds[symptoms->list.items[i].batch->number];
+		struct symptom symptom = symptoms->list.items[i].symptom;
+
+		symptom.test = test_numbers_number(numbers, symptom.test);
+		*VECTOR_PUSH(round->symptoms) = symptom;
+	}
+}
+
+/* The greatest sum stands, so that recording a run again changes nothing. */
+static void add_test_time(struct adding *adding)
+{
+	const struct executions *executions = adding->tally->executions;
+	struct table jobs = { 0 }, sums = TABLE_INIT(int64_t);
+
+	for (size_t i = 0; i < executions_batch_count(executions); i++) {
+		const struct batch *batch = executions_batch(executions, i);
+		struct run *run = adding->runs[i];
+		int64_t *sum = table_value(
+			&sums, table_add(&sums, &run->serial, sizeof(run->serial), NULL));
+		bool added;
+
+		table_add(&jobs, &batch->job_micros, sizeof(batch->job_micros), &added);
+		if (added)
+			*sum = number_sum(*sum, *batch->job_micros);
+		run->micros = MAX(run->micros, *sum);
+	}
+	table_release(&sums);
+	table_release(&jobs);
+}
+
 void add_run_from_tally(struct run *const *runs, const struct tally *tally,
 			const struct test_numbers *numbers, struct verdict_rules rules)
 {
@@ -128,6 +158,8 @@ void add_run_from_tally(struct run *const *runs, const struct tally *tally,
 	find_rounds(&adding);
 	for (size_t test = 0; test < tally->tests.count; test++)
 		add_test(&adding, test, test_numbers_number(numbers, test));
+	add_symptoms(&adding, numbers);
+	add_test_time(&adding);
 	free(adding.sightings.items);
 	free(adding.rounds);
 }

@@ -8,7 +8,7 @@
 #include "verdict/verdict.h"
 
 /*
- * runs has the run of each batch, by its number. Adds to their rounds, which must have their sets,
+ * runs has the run of each batch, by its number. Adds to their rounds, which must be wholly read,
  * and leaves them to be settled. Every test of the tally must have a number in the numbering.
  */
 void add_run_from_tally(struct run *const *runs, const struct tally *tally,

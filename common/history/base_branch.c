@@ -6,7 +6,7 @@ struct question {
 	const char *config;
 	bool synthetic;
 	bool config_met;
-	const struct run *since;
+	const struct run *since, *latest;
 };
 
 /* How a test fared in one run. */
@@ -135,6 +135,8 @@ static void answer(struct base_branch *base_branch, const struct run *run,
 						  : fate_in_run(run, outcome, question->number);
 
 		question->config_met |= fate != FATE_UNTRIED;
+		if (fate == FATE_FAILED && !question->latest)
+			question->latest = run;
 		if (fate == FATE_FAILED)
 			question->since = run;
 		if (!settles(question, run, fate))
@@ -168,12 +170,15 @@ static const struct question *asked(const struct base_branch *base_branch, size_
 			   table_find(&base_branch->questions, &key, sizeof(key)));
 }
 
-const struct run *base_branch_broken_since(const struct base_branch *base_branch, size_t number,
-					   const char *config)
+struct base_failure base_branch_failure(const struct base_branch *base_branch, size_t number,
+					const char *config)
 {
-	const struct question *question = asked(base_branch, number, config);
+	const struct question *here = asked(base_branch, number, config);
+	const struct question *any = asked(base_branch, number, NULL);
+	const struct question *question = here->config_met ? here : any;
 
-	return question->config_met ? question->since : asked(base_branch, number, NULL)->since;
+	return (struct base_failure){ question->since, question->latest, !here->config_met,
+				      here->since || any->since };
 }
 
 /* The tests of a configuration that the judged run leaves out are not thereby removed. */

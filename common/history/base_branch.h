@@ -18,9 +18,15 @@ void base_branch_ask(struct base_branch *base_branch, size_t number, const char 
 void base_branch_take(struct base_branch *base_branch, struct run *run,
 		      const struct run_outcome *outcome);
 
-/* The answer: the first run of those that it has failed in ever since, or NULL. */
-const struct run *base_branch_broken_since(const struct base_branch *base_branch, size_t number,
-					   const char *config);
+/* The answer. Both runs are NULL if the test is not broken in the configuration. */
+struct base_failure {
+	const struct run *since, *latest; /* The ends of its series of failures. */
+	bool elsewhere; /* The base never ran the configuration, so they are of any other. */
+	bool anywhere;	/* It is broken in this configuration or another. */
+};
+
+struct base_failure base_branch_failure(const struct base_branch *base_branch, size_t number,
+					const char *config);
 
 /* Fills two empty sets with how the judged run differs from the latest complete one. */
 void base_branch_find_changes(struct base_branch *base_branch, struct test_set *added,

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "history/base_branch.h"
+#include "history/excuses.h"
 
 /* Of a normal distribution, 95% lies within this many deviations. */
 #define Z_95 1.959964
@@ -20,37 +20,16 @@ struct flake_stats {
 	const struct tally *tally;
 	struct run_list run_list;
 	struct base_branch *base_branch;
+	struct excuses *excuses;
 	int64_t run_count;
 
 	struct test_counts runs, flaky_runs, failed_runs, green_runs;
-	struct test_set troubled, known_flaky, added, removed;
+	struct test_set troubled, added, removed;
 	struct table lost_micros;
 	struct recent_run recent[FLAKE_STATS_RECENT_RUNS]; /* Newest first. */
 	size_t recent_count;
 	char letters[FLAKE_STATS_RECENT_RUNS + 1];
 };
-
-static void ask_about_red_tests(struct flake_stats *past, struct verdict_rules rules)
-{
-	const struct tally *tally = past->tally;
-	struct sightings sightings = { 0 };
-	struct judgement judgement = { 0 };
-
-	for (size_t test = 0; test < tally->tests.count; test++) {
-		if (!tally->tests.items[test].failed)
-			continue;
-		executions_list(tally->executions, tally->tests.items[test].trail, &sightings);
-		verdict_judge(&judgement, &sightings, rules);
-		for (size_t i = 0; i < judgement.faults.count; i++)
-			if (judgement.faults.items[i].red)
-				base_branch_ask(past->base_branch,
-						test_numbers_number(&past->run_list.numbers, test),
-						judgement.faults.items[i].config,
-						tally->tests.items[test].synthetic);
-	}
-	free(sightings.items);
-	free(judgement.faults.items);
-}
 
 static void add_losses(struct flake_stats *past, const struct run *run,
 		       const struct test_set *flaky)
@@ -88,8 +67,7 @@ static void take_run(struct flake_stats *past, struct run *run)
 	test_set_remove_all(&green, &past->troubled);
 	test_counts_add(&past->green_runs, &green);
 	test_set_release(&green);
-	if (!run->judged && !run->fork)
-		test_set_add_all(&past->known_flaky, &outcome.flaky);
+	excuses_take(past->excuses, run);
 	add_losses(past, run, &outcome.flaky);
 	base_branch_take(past->base_branch, run, &outcome);
 	if (past->recent_count == FLAKE_STATS_RECENT_RUNS) {
@@ -111,12 +89,13 @@ static struct flake_stats *study(const struct flake_stats_options *options,
 	past->lost_micros = (struct table)TABLE_INIT(int64_t);
 	run_list_init(run_list, &options->history, tally, notes, rules);
 	past->base_branch = base_branch_new(run_list, options->base_branch);
-	ask_about_red_tests(past, rules);
+	past->excuses = excuses_new(run_list, past->base_branch, tally, rules);
 	for (size_t i = 0; i < run_list->runs.count; i++) {
 		run_list_visit(run_list, run_list->runs.items[i]);
 		take_run(past, run_list->runs.items[i]);
 		run_list_leave(run_list->runs.items[i]);
 	}
+	excuses_compare_with_base(past->excuses);
 	base_branch_find_changes(past->base_branch, &past->added, &past->removed);
 	return past;
 }
@@ -194,6 +173,7 @@ void flake_stats_free(struct flake_stats *past)
 {
 	if (!past)
 		return;
+	excuses_free(past->excuses);
 	base_branch_free(past->base_branch);
 	run_list_release(&past->run_list);
 	test_counts_release(&past->runs);
@@ -201,7 +181,6 @@ void flake_stats_free(struct flake_stats *past)
 	test_counts_release(&past->failed_runs);
 	test_counts_release(&past->green_runs);
 	test_set_release(&past->troubled);
-	test_set_release(&past->known_flaky);
 	test_set_release(&past->added);
 	test_set_release(&past->removed);
 	table_release(&past->lost_micros);
@@ -268,27 +247,9 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 		add_rate(record);
 }
 
-void flake_stats_find_cause(const struct flake_stats *past, size_t test,
-			    const struct judgement *judgement, struct test_record *record)
+void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_record *record)
 {
-	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
-	const struct run *first = NULL;
-
-	record->cause = test_set_has(&past->known_flaky, number) ? CAUSE_KNOWN_FLAKY : CAUSE_NEW;
-	for (size_t i = 0; i < judgement->faults.count; i++) {
-		const struct fault *fault = &judgement->faults.items[i];
-		const struct run *since;
-
-		if (!fault->red)
-			continue;
-		since = base_branch_broken_since(past->base_branch, number, fault->config);
-		if (!since)
-			return;
-		if (!first || run_compare_age(since, first) > 0)
-			first = since;
-	}
-	record->cause = CAUSE_BROKEN_ON_BASE;
-	record->since = first ? first->sha : NULL;
+	excuses_describe(past->excuses, test, record);
 }
 
 struct streak flake_stats_streak(const struct flake_stats *past, size_t test)

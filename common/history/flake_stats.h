@@ -32,9 +32,9 @@ int64_t flake_stats_run_count(const struct flake_stats *past);
 /* Gives record its runs, rates and recent, which is valid until the next call. */
 void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record);
 
-/* Gives the record of a red test its cause, from the faults that are red. */
-void flake_stats_find_cause(const struct flake_stats *past, size_t test,
-			    const struct judgement *judgement, struct test_record *record);
+/* Gives the record of a red test its cause, since and refusal, which is valid until the next call.
+ */
+void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_record *record);
 
 /* A test's green runs since it last went wrong, and the runs up to then. */
 struct streak {

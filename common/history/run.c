@@ -12,6 +12,7 @@ void run_drop_body(struct run *run)
 	for (size_t i = 0; i < run->rounds.count; i++) {
 		run_round_drop_sets(run->rounds.items[i]);
 		free(run->rounds.items[i]->mishaps.items);
+		free(run->rounds.items[i]->symptoms.items);
 		free(run->rounds.items[i]);
 	}
 	free(run->rounds.items);
@@ -45,6 +46,17 @@ int run_compare_age(const struct run *a, const struct run *b)
 	if (a->row != b->row)
 		return COMPARE((uint64_t)b->row - 1, (uint64_t)a->row - 1);
 	return a->judged != b->judged ? COMPARE(b->judged, a->judged) : strcmp(a->sha, b->sha);
+}
+
+struct run_round *run_add_round(struct run *run, const char *config, int64_t attempt)
+{
+	struct run_round *round = xmalloc(sizeof(*round));
+
+	*round = (struct run_round){
+		.config = config, .attempt = attempt, .has_sets = true, .has_symptoms = true
+	};
+	*VECTOR_PUSH(run->rounds) = round;
+	return round;
 }
 
 static int compare_rounds(const void *left, const void *right)
@@ -129,13 +141,43 @@ static void join_mishaps(struct mishaps *mishaps)
 	mishaps->count = kept;
 }
 
+static int compare_symptoms(const void *left, const void *right)
+{
+	const struct symptom *a = left, *b = right;
+	int order = a->test != b->test ? COMPARE(a->test, b->test) : COMPARE(b->status, a->status);
+
+	if (!order)
+		order = strcmp(a->line, b->line);
+	return order ? order : strcmp(a->frame, b->frame);
+}
+
+/* As with mishaps, nothing is summed. An unknown symptom gives way to one that is known. */
+static void join_symptoms(struct round_symptoms *symptoms)
+{
+	struct symptom *items = symptoms->items;
+	size_t kept = 0;
+
+	VECTOR_SORT(*symptoms, compare_symptoms);
+	for (size_t i = 0; i < symptoms->count; i++) {
+		if (kept && !compare_symptoms(&items[kept - 1], &items[i])) {
+			items[kept - 1].tries = MAX(items[kept - 1].tries, items[i].tries);
+			items[kept - 1].micros = MAX(items[kept - 1].micros, items[i].micros);
+		} else if (items[i].status || !kept || items[kept - 1].test != items[i].test) {
+			items[kept++] = items[i];
+		}
+	}
+	symptoms->count = kept;
+}
+
 void run_settle(struct run *run)
 {
 	struct run_rounds *rounds = &run->rounds;
 
 	run_rounds_sort(rounds);
-	for (size_t i = 0; i < rounds->count; i++)
+	for (size_t i = 0; i < rounds->count; i++) {
 		join_mishaps(&rounds->items[i]->mishaps);
+		join_symptoms(&rounds->items[i]->symptoms);
+	}
 	for (size_t first = 0, end; first < rounds->count; first = end) {
 		end = run_rounds_skip(rounds, first, rounds->items[first]->config);
 		if (end - first > 1)
@@ -160,6 +202,25 @@ unsigned run_round_flags(const struct run_round *round, size_t test)
 		found = bsearch(&key, round->mishaps.items, round->mishaps.count, sizeof(key),
 				compare_mishaps);
 	return found ? found->flags : 0;
+}
+
+struct symptom_range run_round_symptoms(const struct run_round *round, size_t test)
+{
+	const struct symptom *items = round->symptoms.items;
+	size_t low = 0, high = round->symptoms.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (items[middle].test < test)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < round->symptoms.count && items[high].test == test)
+		high++;
+	return low < high ? (struct symptom_range){ items + low, items + high }
+			  : (struct symptom_range){ 0 };
 }
 
 struct run_outcome run_outcome(const struct run *run)

@@ -5,6 +5,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "history/test_set.h"
+#include "verdict/symptoms.h"
+
+#define RUN_SECONDS_A_DAY INT64_C(86400)
 
 /* The values are stored. A mishap with neither was retried and then skipped. */
 #define MISHAP_FAILED 1U /* The last try was bad. */
@@ -22,6 +25,12 @@ struct mishaps {
 	size_t count, room;
 };
 
+/* Sorted by test. signature_hash() of a symptom's line and frame is its signature. */
+struct round_symptoms {
+	struct symptom *items;
+	size_t count, room;
+};
+
 /* One configuration in one attempt. */
 struct run_round {
 	int64_t row; /* In the history, or 0. */
@@ -30,8 +39,9 @@ struct run_round {
 	struct mishaps mishaps;
 
 	/* These are read only when they are needed. */
-	bool has_sets;
+	bool has_sets, has_symptoms;
 	struct test_set listed, passed;
+	struct round_symptoms symptoms;
 };
 
 struct run_rounds {
@@ -44,10 +54,13 @@ struct run {
 	int64_t row;   /* In the history, or 0. */
 	size_t serial; /* Tells the runs in memory apart. */
 	int64_t run_id;
-	const char *sha, *branch, *event;
+	const char *repo, *sha, *branch, *event; /* With run_id, repo gives its address. */
 	int64_t started; /* In seconds since 1970; where that is unknown, when it was first seen. */
 	bool fork, complete;
+	int64_t micros;		/* The time of all its tests; 0 if unknown. */
+	int64_t lines, covered; /* Its coverage; unknown if lines is 0. */
 	bool in_input, judged;
+	struct maybe_int outage; /* Ask run_list_is_outage(). */
 
 	/* These are read only when they are needed. */
 	bool has_body;
@@ -70,12 +83,21 @@ enum run_subject run_subject(const struct run *run);
 /* Only a run of a branch's own code, in the repository itself, says how that branch fares. */
 bool run_is_of_branch(const struct run *run, const char *branch);
 
+/* Can a stranger have had no hand in what it shows? */
+static inline bool run_is_trusted(const struct run *run)
+{
+	return !run->fork && run_subject(run) != RUN_OF_UNKNOWN_CODE;
+}
+
 /* Positive if a is older. Ids rise with time; runs without one follow, as they were recorded. */
 int run_compare_age(const struct run *a, const struct run *b);
 
 /* Both free what was read on demand. */
 void run_drop_body(struct run *run);
 void run_round_drop_sets(struct run_round *round);
+
+/* Adds an empty round, and leaves the run to be settled. */
+struct run_round *run_add_round(struct run *run, const char *config, int64_t attempt);
 
 /* Sorts by configuration and attempt. */
 void run_rounds_sort(struct run_rounds *rounds);
@@ -92,6 +114,13 @@ void run_settle(struct run *run);
 
 /* The flags of the test's mishap in a settled round, or 0. */
 unsigned run_round_flags(const struct run_round *round, size_t test);
+
+/* How the test went wrong in a settled round that has its symptoms. */
+struct symptom_range {
+	const struct symptom *first, *end;
+};
+
+struct symptom_range run_round_symptoms(const struct run_round *round, size_t test);
 
 /* The tests whose verdict in a run was bad, and those whose verdict was flaky. */
 struct run_outcome {

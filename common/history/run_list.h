@@ -1,4 +1,19 @@
-/* All the runs that are known: a history's, with the input's added to them. */
+/*
+ * All the runs that are known: a history's, with the input's added to them. To read a history:
+ *
+ *	run_list_open(&list, &(struct run_list_options){ .path = path }, index);
+ *	for (size_t i = 0; i < list.runs.count; i++) {
+ *		run_list_visit(&list, list.runs.items[i]);
+ *		... its sets, its rounds and their mishaps; run_outcome() ...
+ *		run_list_leave(list.runs.items[i]);
+ *	}
+ *	rc = run_list_check(&list, err);
+ *	run_list_release(&list);
+ *
+ * Runs speak of tests by number, and test_numbers_test() gives the test in the index. A run's
+ *totals are its micros and test_set_count() of its listed tests and of its outcome. The tests that
+ *a branch has are the listed ones of its first complete run for which run_is_of_branch() holds.
+ */
 #ifndef HISTORY_RUN_LIST_H
 #define HISTORY_RUN_LIST_H
 
@@ -21,10 +36,16 @@ struct run_list {
 	struct run_list_options options;
 	struct store *history;
 	int64_t now, oldest_kept;
-	struct table commits;
+	struct table commits, by_identity;
+	struct test_times times;
+	bool has_times, times_changed;
 };
 
-/* Opens the history, if any, and prunes it. The tally and the notes must outlive the run list. */
+/* Opens the history, if any, and prunes it. Its tests are added to index, which must outlive it. */
+void run_list_open(struct run_list *run_list, const struct run_list_options *options,
+		   struct test_index *index);
+
+/* The same, and adds the input. The tally and the notes must outlive the run list. */
 void run_list_init(struct run_list *run_list, const struct run_list_options *options,
 		   const struct tally *tally, const struct run_notes *notes,
 		   struct verdict_rules rules);
@@ -44,6 +65,25 @@ void run_list_leave(struct run *run);
 
 /* Makes the sets of a visited run's round present. */
 void run_list_need_sets(struct run_list *run_list, struct run_round *round);
+
+/* The same for its symptoms, whose texts live as long as the run list. */
+void run_list_need_symptoms(struct run_list *run_list, struct run_round *round);
+
+/* Makes all of a run present, without what other runs show. */
+void run_list_need_all(struct run_list *run_list, struct run *run);
+
+/* Did over half of some configuration's tests, of 20 or more, go wrong in a visited run? */
+bool run_list_is_outage(struct run_list *run_list, struct run *run);
+
+/* What one passing execution of a test has lately taken, by its number; -1 if that is unknown. */
+int64_t run_list_typical_micros(struct run_list *run_list, size_t number);
+void run_list_set_typical_micros(struct run_list *run_list, size_t number, int64_t micros);
+
+/*
+ * Gives a run to add to and then settle, wholly read or new. It will be recorded. With neither an
+ * id nor a commit, all that can be told is the past from the present.
+ */
+struct run *run_list_amend(struct run_list *run_list, int64_t run_id, const char *sha, bool past);
 
 /* Commits what the options asked for. Nothing can be visited afterwards. */
 int run_list_save(struct run_list *run_list, struct error *err);

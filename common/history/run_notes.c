@@ -4,7 +4,7 @@
 #include "base/table.h"
 
 struct note {
-	const char *branch, *event;
+	const char *repo, *branch, *event;
 	struct maybe_int started;
 	bool fork, doubtful;
 };
@@ -13,6 +13,7 @@ struct run_notes {
 	struct table by_run; /* Keyed by the id, or by the commit if there is none. */
 	struct table texts;
 	bool judged_is_doubtful;
+	int64_t lines, covered; /* Of the run being judged. */
 };
 
 struct run_notes *run_notes_new(void)
@@ -52,6 +53,7 @@ void run_notes_add_report(struct run_notes *notes, const struct report_record *r
 	struct note *note = note_of(notes, &report->origin);
 	int64_t started;
 
+	keep_least(notes, &note->repo, report->origin.repo);
 	keep_least(notes, &note->branch, report->origin.branch);
 	keep_least(notes, &note->event, report->origin.event);
 	note->fork |= report->origin.fork;
@@ -66,6 +68,12 @@ void run_notes_add_problem(struct run_notes *notes, const struct problem_record 
 	if (problem->origin.past && !problem->origin.superseded &&
 	    !text_equals(problem->kind, "job-failed"))
 		note_of(notes, &problem->origin)->doubtful = true;
+}
+
+void run_notes_add_coverage(struct run_notes *notes, const struct coverage_summary_record *coverage)
+{
+	notes->lines = MAX(coverage->lines.value, 0);
+	notes->covered = MIN(MAX(coverage->covered, 0), notes->lines);
 }
 
 void run_notes_doubt(struct run_notes *notes)
@@ -84,7 +92,12 @@ void run_notes_apply(const struct run_notes *notes, struct run *run)
 		note = *(const struct note *)table_value(by_run, entry);
 	run->branch = text_or(run->branch, text_or(note.branch, ""));
 	run->event = text_or(run->event, text_or(note.event, ""));
+	run->repo = text_or(run->repo, text_or(note.repo, ""));
 	run->fork |= note.fork;
+	if (run->judged && notes->lines) {
+		run->lines = notes->lines;
+		run->covered = notes->covered;
+	}
 	run->complete |= run->judged ? !notes->judged_is_doubtful : !note.doubtful;
 	if (note.started.known)
 		run->started =

@@ -3,6 +3,7 @@
 #define HISTORY_RUN_NOTES_H
 
 #include "history/run.h"
+#include "stream/records_coverage.h"
 #include "stream/records_reports.h"
 #include "stream/records_stream.h"
 
@@ -13,6 +14,8 @@ void run_notes_free(struct run_notes *notes);
 
 void run_notes_add_report(struct run_notes *notes, const struct report_record *report);
 void run_notes_add_problem(struct run_notes *notes, const struct problem_record *problem);
+void run_notes_add_coverage(struct run_notes *notes,
+			    const struct coverage_summary_record *coverage);
 
 /* Says that evidence is missing from the run being judged. */
 void run_notes_doubt(struct run_notes *notes);

@@ -7,16 +7,15 @@
 
 #include "base/fs.h"
 #include "base/table.h"
-#include "history/store_blob.h"
 
 /* "tpip", and the version of the schema and the blobs. */
 #define APPLICATION_ID 1953524080
-#define VERSION 1
+#define VERSION 2
 #define QUOTED(number) #number
 #define SQL_NUMBER(macro) QUOTED(macro)
 
 /* clang-format off */
-static const char schema[] =
+static const char version_1[] =
 	"CREATE TABLE names (block INTEGER PRIMARY KEY, names BLOB NOT NULL);"
 	"CREATE TABLE runs (id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL, sha TEXT NOT NULL,"
 	" branch TEXT NOT NULL, event TEXT NOT NULL, fork INTEGER NOT NULL,"
@@ -25,13 +24,23 @@ static const char schema[] =
 	"CREATE TABLE rounds (id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs,"
 	" config TEXT NOT NULL, attempt INTEGER NOT NULL, mishaps BLOB NOT NULL,"
 	" listed BLOB NOT NULL, passed BLOB NOT NULL, UNIQUE (run, config, attempt));"
-	"PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID) ";"
+	"PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID);
+
+/* Version 2 only adds tables, so a new file and a migrated one are alike. */
+static const char version_2[] =
+	"CREATE TABLE facts (run INTEGER PRIMARY KEY REFERENCES runs, repo TEXT NOT NULL,"
+	" micros INTEGER NOT NULL, lines INTEGER NOT NULL, covered INTEGER NOT NULL);"
+	"CREATE TABLE symptoms (round INTEGER PRIMARY KEY REFERENCES rounds, symptoms BLOB NOT NULL);"
+	"CREATE TABLE times (id INTEGER PRIMARY KEY, times BLOB NOT NULL);"
 	"PRAGMA user_version = " SQL_NUMBER(VERSION);
 
 enum query {
 	READ_NAMES, READ_RUNS, READ_RUN, READ_ROUNDS, READ_ROUND,
-	PRUNE_ROUNDS, PRUNE_RUNS, WRITE_NAMES, WRITE_RUN, WRITE_ROUND, QUERY_COUNT
+	PRUNE_ROUNDS, PRUNE_RUNS, WRITE_NAMES, WRITE_RUN, WRITE_ROUND,
+	READ_FACTS, READ_SYMPTOMS, READ_TIMES,
+	PRUNE_FACTS, PRUNE_SYMPTOMS, WRITE_FACTS, WRITE_SYMPTOMS, WRITE_TIMES, QUERY_COUNT
 };
+#define FIRST_QUERY_OF_VERSION_2 READ_FACTS
 
 static const char *const queries[QUERY_COUNT] = {
 	[READ_NAMES] = "SELECT block, names FROM names ORDER BY block",
@@ -52,6 +61,23 @@ static const char *const queries[QUERY_COUNT] = {
 		 " ON CONFLICT (run, config, attempt) DO UPDATE"
 		 " SET (mishaps, listed, passed) = (?4, ?5, ?6)"
 		 " WHERE (mishaps, listed, passed) <> (?4, ?5, ?6)"),
+	[READ_FACTS] = "SELECT repo, micros, lines, covered FROM facts WHERE run = ?",
+	[READ_SYMPTOMS] = "SELECT symptoms FROM symptoms WHERE round = ?",
+	[READ_TIMES] = "SELECT times FROM times WHERE id = 0",
+	[PRUNE_FACTS] = "DELETE FROM facts WHERE run IN (SELECT id FROM runs WHERE started < ?)",
+	[PRUNE_SYMPTOMS] =
+		("DELETE FROM symptoms WHERE round IN (SELECT rounds.id FROM rounds"
+		 " JOIN runs ON runs.id = run WHERE started < ?)"),
+	[WRITE_FACTS] =
+		("INSERT INTO facts VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (run) DO UPDATE"
+		 " SET (repo, micros, lines, covered) = (?2, ?3, ?4, ?5)"
+		 " WHERE (repo, micros, lines, covered) <> (?2, ?3, ?4, ?5)"),
+	[WRITE_SYMPTOMS] =
+		("INSERT INTO symptoms VALUES (?1, ?2) ON CONFLICT (round) DO UPDATE"
+		 " SET symptoms = ?2 WHERE symptoms <> ?2"),
+	[WRITE_TIMES] =
+		("INSERT INTO times VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE"
+		 " SET times = ?2 WHERE times <> ?2"),
 };
 /* clang-format on */
 
@@ -60,7 +86,7 @@ struct store {
 	struct test_numbers *numbers;
 	sqlite3 *db;
 	sqlite3_stmt *prepared[QUERY_COUNT];
-	bool blank; /* It has no tables, and we may not make them. */
+	int64_t version; /* 0 if it has no tables, and we may not make them. */
 	bool failed;
 	struct error cause;
 	struct table texts;
@@ -117,7 +143,7 @@ static sqlite3_stmt *start(struct store *history, enum query query, int64_t firs
 {
 	sqlite3_stmt **statement = &history->prepared[query];
 
-	if (history->failed || history->blank)
+	if (history->failed || history->version < (query < FIRST_QUERY_OF_VERSION_2 ? 1 : 2))
 		return NULL;
 	if (!*statement)
 		check(history,
@@ -198,9 +224,8 @@ static void check_format(struct store *history, enum store_access access)
 
 	if (!application && !version &&
 	    !ask_number(history, "SELECT count(*) FROM sqlite_master")) {
-		history->blank = access != HISTORY_RECORD;
 		if (access == HISTORY_RECORD)
-			execute(history, schema);
+			execute(history, version_1);
 	} else if (application != APPLICATION_ID) {
 		fail(history, "the file is a database of some other program, not a history");
 	} else if (version > VERSION) {
@@ -209,13 +234,16 @@ static void check_format(struct store *history, enum store_access access)
 		     ") than this release (%d); upgrade it",
 		     version, VERSION);
 	} else {
-		require(history, version == VERSION, "it has no version");
+		require(history, version > 0, "it has no version");
 		/* No limit is given: from 3.46.1, SQLite takes it for the name of a table. */
 		require(history,
 			ask_number(history,
 				   "SELECT integrity_check = 'ok' FROM pragma_integrity_check"),
 			"it fails SQLite's integrity check");
 	}
+	if (access == HISTORY_RECORD && version < VERSION)
+		execute(history, version_2);
+	history->version = access == HISTORY_RECORD ? VERSION : version;
 }
 
 struct store *store_open(const char *path, enum store_access access, struct test_numbers *numbers)
@@ -254,6 +282,19 @@ int store_check(const struct store *history, struct error *err)
 			       : 0;
 }
 
+static void read_facts(struct store *history, struct run *run)
+{
+	sqlite3_stmt *row = start(history, READ_FACTS, run->row);
+
+	if (step(history, row)) {
+		run->repo = text_at(history, row, 0);
+		run->micros = MAX(sqlite3_column_int64(row, 1), 0);
+		run->lines = MAX(sqlite3_column_int64(row, 2), 0);
+		run->covered = MIN(MAX(sqlite3_column_int64(row, 3), 0), run->lines);
+	}
+	sqlite3_reset(row);
+}
+
 void store_each_run(struct store *history, void (*take)(const struct run *run, void *context),
 		    void *context)
 {
@@ -263,6 +304,7 @@ void store_each_run(struct store *history, void (*take)(const struct run *run, v
 		struct run run = {
 			.row = sqlite3_column_int64(rows, 0),
 			.run_id = sqlite3_column_int64(rows, 1),
+			.repo = "",
 			.sha = text_at(history, rows, 2),
 			.branch = text_at(history, rows, 3),
 			.event = text_at(history, rows, 4),
@@ -271,6 +313,7 @@ void store_each_run(struct store *history, void (*take)(const struct run *run, v
 			.complete = sqlite3_column_int64(rows, 7),
 		};
 
+		read_facts(history, &run);
 		take(&run, context);
 	}
 }
@@ -313,8 +356,38 @@ void store_read_sets(struct store *history, struct run_round *round)
 		      &round->passed);
 }
 
+void store_read_symptoms(struct store *history, struct run_round *round)
+{
+	sqlite3_stmt *row = start(history, READ_SYMPTOMS, round->row);
+	bool stored = step(history, row);
+
+	require(history,
+		!stored || store_blob_read_symptoms(blob_at(row, 0), history->numbers->tests.count,
+						    &history->texts, &round->symptoms),
+		"a list of errors is unreadable");
+	sqlite3_reset(row);
+	for (size_t i = 0; !stored && i < round->mishaps.count; i++)
+		*VECTOR_PUSH(round->symptoms) = (struct symptom){
+			.test = round->mishaps.items[i].test, .line = "", .frame = ""
+		};
+}
+
+void store_read_times(struct store *history, struct test_times *times)
+{
+	sqlite3_stmt *row = start(history, READ_TIMES, 0);
+
+	if (step(history, row))
+		require(history,
+			store_blob_read_times(blob_at(row, 0), history->numbers->tests.count,
+					      times),
+			"the tests' times are unreadable");
+	sqlite3_reset(row);
+}
+
 bool store_prune(struct store *history, int64_t before)
 {
+	step(history, start(history, PRUNE_SYMPTOMS, before));
+	step(history, start(history, PRUNE_FACTS, before));
 	step(history, start(history, PRUNE_ROUNDS, before));
 	step(history, start(history, PRUNE_RUNS, before));
 	return !history->failed && sqlite3_changes(history->db);
@@ -333,6 +406,36 @@ static void bind_set(struct store *history, sqlite3_stmt *statement, int place,
 	bind_blob(history, statement, place);
 }
 
+/* Stores history->blob under key. */
+static void write_blob(struct store *history, enum query query, int64_t key)
+{
+	sqlite3_stmt *statement = start(history, query, key);
+
+	if (!statement)
+		return;
+	bind_blob(history, statement, 2);
+	step(history, statement);
+}
+
+void store_write_times(struct store *history, const struct test_times *times)
+{
+	store_blob_write_times(&history->blob, times);
+	write_blob(history, WRITE_TIMES, 0);
+}
+
+static void write_facts(struct store *history, int64_t row, const struct run *run)
+{
+	sqlite3_stmt *statement = start(history, WRITE_FACTS, row);
+
+	if (!statement)
+		return;
+	sqlite3_bind_text(statement, 2, run->repo, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, 3, run->micros);
+	sqlite3_bind_int64(statement, 4, run->lines);
+	sqlite3_bind_int64(statement, 5, run->covered);
+	step(history, statement);
+}
+
 static void write_round(struct store *history, int64_t run_row, const struct run_round *round)
 {
 	sqlite3_stmt *statement = start(history, WRITE_ROUND, run_row);
@@ -346,6 +449,11 @@ static void write_round(struct store *history, int64_t run_row, const struct run
 	bind_set(history, statement, 5, &round->listed);
 	bind_set(history, statement, 6, &round->passed);
 	step(history, statement);
+	if (!round->mishaps.count)
+		return;
+	store_blob_write_symptoms(&history->blob, &round->symptoms);
+	write_blob(history, WRITE_SYMPTOMS,
+		   round->row ? round->row : sqlite3_last_insert_rowid(history->db));
 }
 
 void store_write_run(struct store *history, const struct run *run)
@@ -365,6 +473,7 @@ void store_write_run(struct store *history, const struct run *run)
 	bind_set(history, statement, 9, &run->ran);
 	step(history, statement);
 	row = run->row ? run->row : sqlite3_last_insert_rowid(history->db);
+	write_facts(history, row, run);
 	for (size_t i = 0; i < run->rounds.count; i++)
 		write_round(history, row, run->rounds.items[i]);
 }
@@ -374,13 +483,8 @@ void store_write_names(struct store *history)
 	struct test_set *changed = &history->numbers->changed_blocks;
 
 	for (size_t block = 0; (block = test_set_next(changed, block)) != TEST_SET_END; block++) {
-		sqlite3_stmt *statement = start(history, WRITE_NAMES, (int64_t)block);
-
-		if (!statement)
-			break;
 		store_blob_write_names(&history->blob, history->numbers, block);
-		bind_blob(history, statement, 2);
-		step(history, statement);
+		write_blob(history, WRITE_NAMES, (int64_t)block);
 	}
 	test_set_release(changed);
 }

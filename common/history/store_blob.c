@@ -141,6 +141,104 @@ bool store_blob_read_mishaps(struct store_blob blob, size_t tests, struct mishap
 	return sound;
 }
 
+/* The place in this list is what is stored. */
+static const enum case_status stored_statuses[] = { 0, CASE_FAILED, CASE_ERRORED, CASE_CRASHED };
+
+void store_blob_write_symptoms(struct buf *out, const struct round_symptoms *symptoms)
+{
+	struct buf plain = BUF_INIT;
+
+	for (size_t i = 0, previous = 0; i < symptoms->count; i++) {
+		const struct symptom *symptom = &symptoms->items[i];
+		size_t start = plain.len, status = ARRAY_LEN(stored_statuses) - 1;
+
+		while (status && stored_statuses[status] != symptom->status)
+			status--;
+		add_varint(&plain, symptom->test - previous);
+		add_varint(&plain, status);
+		add_varint(&plain, (uint64_t)symptom->tries);
+		add_varint(&plain, (uint64_t)symptom->micros);
+		buf_add(&plain, symptom->line, strlen(symptom->line) + 1);
+		buf_add(&plain, symptom->frame, strlen(symptom->frame) + 1);
+		previous = symptom->test;
+		if (plain.len > STORE_BLOB_MAX_SYMPTOMS_BYTES) {
+			buf_truncate(&plain, start);
+			break;
+		}
+	}
+	pack(out, &plain, Z_BEST_SPEED);
+}
+
+static bool take_text(const struct buf *plain, size_t *at, struct table *texts, const char **text)
+{
+	if (!memchr(plain->data + *at, '\0', plain->len - *at))
+		return false;
+	*text = table_intern(texts, plain->data + *at);
+	*at += strlen(*text) + 1;
+	return true;
+}
+
+static bool take_symptoms(const struct buf *plain, size_t tests, struct table *texts,
+			  struct round_symptoms *symptoms)
+{
+	uint64_t gap, status, tries, micros;
+	const char *line, *frame;
+
+	for (size_t at = 0, test = 0; at < plain->len;) {
+		if (!take_varint(plain, &at, &gap) || !take_varint(plain, &at, &status) ||
+		    !take_varint(plain, &at, &tries) || !take_varint(plain, &at, &micros) ||
+		    !take_text(plain, &at, texts, &line) || !take_text(plain, &at, texts, &frame) ||
+		    gap >= tests - test || status >= ARRAY_LEN(stored_statuses))
+			return false;
+		test += (size_t)gap;
+		*VECTOR_PUSH(*symptoms) = (struct symptom){
+			.test = test,
+			.status = stored_statuses[status],
+			.line = line,
+			.frame = frame,
+			.tries = (int64_t)tries,
+			.micros = (int64_t)micros,
+		};
+	}
+	return true;
+}
+
+bool store_blob_read_symptoms(struct store_blob blob, size_t tests, struct table *texts,
+			      struct round_symptoms *symptoms)
+{
+	struct buf plain = BUF_INIT;
+	bool sound = unpack(blob, STORE_BLOB_MAX_SYMPTOMS_BYTES, &plain) &&
+		     take_symptoms(&plain, tests, texts, symptoms);
+
+	buf_release(&plain);
+	return sound;
+}
+
+/* Times hardly shrink, and every recording writes them all. */
+void store_blob_write_times(struct buf *out, const struct test_times *times)
+{
+	struct buf plain = BUF_INIT;
+
+	for (size_t i = 0; i < times->count; i++)
+		add_varint(&plain, (uint64_t)times->items[i]);
+	pack(out, &plain, Z_NO_COMPRESSION);
+}
+
+bool store_blob_read_times(struct store_blob blob, size_t tests, struct test_times *times)
+{
+	struct buf plain = BUF_INIT;
+	bool sound = unpack(blob, tests * MAX_VARINT_BYTES, &plain);
+	uint64_t value;
+
+	for (size_t at = 0; sound && at < plain.len;) {
+		sound = take_varint(&plain, &at, &value) && times->count < tests;
+		if (sound)
+			*VECTOR_PUSH(*times) = (int64_t)value;
+	}
+	buf_release(&plain);
+	return sound;
+}
+
 /* Every run reads all the names, and inflating them would take longer than the rest together. */
 void store_blob_write_names(struct buf *out, const struct test_numbers *numbers, size_t block)
 {

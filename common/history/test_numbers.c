@@ -22,18 +22,21 @@ static void assign(struct test_numbers *numbers, size_t number, size_t test)
 	numbers->numbers.items[test] = (uint32_t)number + 1;
 }
 
+uint32_t test_numbers_enter_one(struct test_numbers *numbers, size_t test)
+{
+	if (test_numbers_number(numbers, test) == TEST_NUMBERS_NONE) {
+		while (test_numbers_test(numbers, numbers->taken) != TEST_NUMBERS_NONE)
+			numbers->taken++;
+		assign(numbers, numbers->taken, test);
+		test_set_add(&numbers->changed_blocks, numbers->taken / TEST_NUMBERS_BLOCK_TESTS);
+	}
+	return test_numbers_number(numbers, test);
+}
+
 void test_numbers_enter(struct test_numbers *numbers, size_t count)
 {
-	size_t vacant = 0;
-
-	for (size_t test = 0; test < count; test++) {
-		if (test_numbers_number(numbers, test) != TEST_NUMBERS_NONE)
-			continue;
-		while (test_numbers_test(numbers, vacant) != TEST_NUMBERS_NONE)
-			vacant++;
-		assign(numbers, vacant, test);
-		test_set_add(&numbers->changed_blocks, vacant / TEST_NUMBERS_BLOCK_TESTS);
-	}
+	for (size_t test = 0; test < count; test++)
+		test_numbers_enter_one(numbers, test);
 }
 
 void test_numbers_vacate(struct test_numbers *numbers, const struct test_set *used, size_t spared)
@@ -45,6 +48,7 @@ void test_numbers_vacate(struct test_numbers *numbers, const struct test_set *us
 			continue;
 		numbers->tests.items[number] = TEST_NUMBERS_NONE;
 		numbers->numbers.items[test] = 0;
+		numbers->taken = MIN(numbers->taken, number);
 		test_set_add(&numbers->changed_blocks, number / TEST_NUMBERS_BLOCK_TESTS);
 	}
 }

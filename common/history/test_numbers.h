@@ -16,6 +16,7 @@ struct test_numbers {
 	VECTOR(uint32_t) tests;	  /* By number: the test in the test index, or TEST_NUMBERS_NONE. */
 	VECTOR(uint32_t) numbers; /* The other way, plus one. */
 	struct test_set changed_blocks;
+	size_t taken; /* No number below this is vacant. */
 };
 
 void test_numbers_release(struct test_numbers *numbers);
@@ -34,6 +35,9 @@ static inline uint32_t test_numbers_test(const struct test_numbers *numbers, siz
 
 /* Gives a number, a vacant one if there is any, to each of the test index's first count tests. */
 void test_numbers_enter(struct test_numbers *numbers, size_t count);
+
+/* The same for one test, whose number it gives. */
+uint32_t test_numbers_enter_one(struct test_numbers *numbers, size_t test);
 
 /* Vacates the numbers that are not in used, except those of the test index's first spared tests. */
 void test_numbers_vacate(struct test_numbers *numbers, const struct test_set *used, size_t spared);

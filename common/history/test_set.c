@@ -52,6 +52,15 @@ size_t test_set_next(const struct test_set *set, size_t from)
 	return TEST_SET_END;
 }
 
+size_t test_set_count(const struct test_set *set)
+{
+	size_t count = 0;
+
+	for (size_t word = set->first; word < set->end; word++)
+		count += (size_t)__builtin_popcountll(set->words[word - set->first]);
+	return count;
+}
+
 void test_counts_release(struct test_counts *counts)
 {
 	while (counts->depth)

@@ -46,6 +46,8 @@ void test_set_remove_all(struct test_set *set, const struct test_set *others);
 /* The least member that is at least from, or TEST_SET_END. */
 size_t test_set_next(const struct test_set *set, size_t from);
 
+size_t test_set_count(const struct test_set *set);
+
 /* For each test, how many sets held it. Plane n has bit n of every count. All zeros is ready. */
 struct test_counts {
 	struct test_set planes[TEST_SET_WORD_BITS];

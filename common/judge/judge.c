@@ -82,6 +82,12 @@ static enum stage_use take_report(const void *record, void *context)
 	return STAGE_PASS;
 }
 
+static enum stage_use take_coverage(const void *record, void *context)
+{
+	run_notes_add_coverage(((struct judge *)context)->notes, record);
+	return STAGE_PASS;
+}
+
 static enum stage_use take_job(const void *record, void *context)
 {
 	struct judge *judge = context;
@@ -214,7 +220,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	record->red = judgement->red && !record->quarantined;
 	judge->summary.quarantined += judgement->red && record->quarantined;
 	if (record->red && judge->past)
-		flake_stats_find_cause(judge->past, test, judgement, record);
+		flake_stats_find_cause(judge->past, test, record);
 	else if (record->red)
 		record->cause = CAUSE_NEW;
 	judge->configs.count = 0;
@@ -391,6 +397,7 @@ static void read_input(struct judge *judge, struct texts paths)
 		{ &case_type, take_case },
 		{ &report_type, take_report },
 		{ &attachment_type, take_attachment },
+		{ &coverage_summary_type, take_coverage },
 		{ &job_type, take_job },
 		{ &file_type, take_file },
 		{ NULL, NULL },

@@ -119,6 +119,8 @@ static void add_circumstances(struct buf *out, const struct test_record *test, s
 	buf_puts(out, test->configs.count > CONFIGS_NAMED ? " and more." : ".");
 	if (test->quarantined)
 		buf_puts(out, " It is quarantined.");
+	if (test->refusal)
+		buf_printf(out, " It is new: %s.", test->refusal);
 	if (test->red && test->cause == CAUSE_KNOWN_FLAKY)
 		buf_puts(out, " It is a known flake.");
 	if (test->red && test->cause == CAUSE_BROKEN_ON_BASE)

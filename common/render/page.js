@@ -169,6 +169,7 @@ function testBody(test, labelled = true) {
     ["Went wrong in", test.configs?.join(", ")],
     ["Executions", joined(tries, ", ")],
     ["Flake rate", interval],
+    ["Why it is new", test.refusal],
     ["Failing since", test.since && commitLink(test.since)],
     ["Quarantined", test.quarantined && link(test.link, test.link ?? "yes")],
     ["Attachments", test.attachments?.map((path) => el("div", el("code", path)))],

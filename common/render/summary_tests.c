@@ -11,6 +11,7 @@
 #define CONFIGS_NAMED 3
 #define CONFIG_COLUMNS 60
 #define CAUSE_COLUMNS 160
+#define REFUSAL_COLUMNS 300
 #define REASON_COLUMNS 120
 #define TRACE_BYTES 4096
 #define STRIP_RUNS 10
@@ -54,15 +55,29 @@ static void add_outcome(struct summary *summary, const struct test_record *test)
 	wording_add_outcome(summary->out, test);
 }
 
+static void add_refusal(struct summary *summary, const struct test_record *test)
+{
+	if (!test->refusal)
+		return;
+	buf_puts(summary->out, "<br>New: ");
+	markdown_add_code(summary->out, test->refusal, REFUSAL_COLUMNS);
+}
+
 static void add_failure(struct summary *summary, const void *items, size_t index)
 {
-	add_outcome(summary, ((const struct failure_group *)items)->tests[index]);
+	const struct test_record *test = ((const struct failure_group *)items)->tests[index];
+
+	add_outcome(summary, test);
+	add_refusal(summary, test);
 }
 
 static void add_failure_with_configs(struct summary *summary, const void *items, size_t index)
 {
-	add_failure(summary, items, index);
-	add_configs(summary, ((const struct failure_group *)items)->tests[index]->configs);
+	const struct test_record *test = ((const struct failure_group *)items)->tests[index];
+
+	add_outcome(summary, test);
+	add_configs(summary, test->configs);
+	add_refusal(summary, test);
 }
 
 static bool have_same_configs(const struct failure_group *group)

@@ -111,6 +111,10 @@ static void put_test(struct screen *screen, const char *indent, const struct tes
 	buf_puts(line, test->link);
 	text_trim(line);
 	put_line(screen, indent, "");
+	if (test->refusal) {
+		buf_printf(line, "  New: %s", test->refusal);
+		put_line(screen, indent, screen->colours->yellow);
+	}
 }
 
 static void put_group(struct screen *screen, const struct failure_group *group)

@@ -47,6 +47,7 @@ extern const char *const test_change_names[];
 	F(T, TEXT, link, "That entry's link.") \
 	F(T, ENUM(cause), cause, "For a red test, what its past says.") \
 	F(T, TEXT, since, "With broken-on-base, the commit where that began.") \
+	F(T, TEXT, refusal, "With new, why a flake or a failure in its past is no excuse.") \
 	F(T, MAYBE_INT, runs, "The runs that it is known to have run in, this one included.") \
 	F(T, MAYBE_INT, flaky_runs, "Those in which it was flaky.") \
 	F(T, MAYBE_INT, failed_runs, "Those in which it failed.") \

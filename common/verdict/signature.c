@@ -4,9 +4,8 @@
 #include <strings.h>
 
 #include "base/hash.h"
+#include "base/utf8.h"
 
-/* The rest of a longer line adds nothing but chances to differ. */
-#define MAX_LINE_BYTES ((size_t)512)
 /* A shorter run of hexadecimal letters may well be a word. */
 #define MIN_HEX_WORD_BYTES 8
 
@@ -14,6 +13,18 @@
 
 static const char *const temporary_folders[] = {
 	"/tmp/", "/var/folders/", "/_temp/", "/Temp/", "\\Temp\\", "\\_temp\\", "/dev/shm/",
+};
+
+/* A time is written in whichever of these suits its size. */
+static const char *const time_units[] = {
+	"ns",	  "us",	     "µs",     "ms",	  "s",		 "m",
+	"h",	  "sec",     "secs",   "min",	  "millisecond", "milliseconds",
+	"second", "seconds", "minute", "minutes", "AM",		 "PM",
+};
+
+static const char *const date_words[] = {
+	"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar",
+	"Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
 };
 
 /* Frames of these are the same for every failed assertion. */
@@ -110,13 +121,15 @@ static void add_masked_word(struct buf *out, const char *at, const char *end)
 	while (at < end) {
 		const char *stop = at;
 		bool in_uuid = out->len >= 2 && !memcmp(out->data + out->len - 2, "#-", 2);
+		bool in_java_address = out->len && out->data[out->len - 1] == '@';
 
 		while (stop < end && ascii_is_alnum(*stop))
 			stop++;
 		if (stop == at) {
 			buf_putc(out, *at++);
 		} else if (is_hexadecimal(at, (size_t)(stop - at)) ||
-			   (in_uuid && strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
+			   ((in_uuid || in_java_address) &&
+			    strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
 			add_mask(out);
 			at = stop;
 		}
@@ -129,9 +142,58 @@ static void add_masked_word(struct buf *out, const char *at, const char *end)
 	}
 }
 
+static bool is_ipv6_address(const char *word, size_t len)
+{
+	const char *colon = memchr(word, ':', len);
+
+	return colon && memchr(colon + 1, ':', len - (size_t)(colon + 1 - word)) &&
+	       strcspn(word, "0123456789") < len && strspn(word, "0123456789abcdefABCDEF:.") >= len;
+}
+
+/* The length of the one of words that text opens with as a whole word, or 0. */
+static size_t opening_word(const char *text, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *end = text_after(text, words[i]);
+
+		if (end && !ascii_is_alnum(*end))
+			return (size_t)(end - text);
+	}
+	return 0;
+}
+
+/* In masked text, makes one mask of "#m#s", "# ms" or "#:#:#", and one of a day's or month's name.
+ */
+static void mask_times(struct buf *text)
+{
+	char *to = text->data, previous = ' ';
+
+	for (const char *at = text->data; *at; previous = to[-1]) {
+		size_t gap = *at == ' ';
+		size_t unit = previous == '#'
+				      ? opening_word(at + gap, time_units, ARRAY_LEN(time_units))
+				      : 0;
+		size_t date = ascii_is_alnum(previous)
+				      ? 0
+				      : opening_word(at, date_words, ARRAY_LEN(date_words));
+
+		if (unit) {
+			at += gap + unit;
+		} else if (previous == '#' && (*at == '#' || text_starts_with(at, ":#"))) {
+			at++;
+		} else if (date) {
+			at += date;
+			*to++ = '#';
+		} else {
+			*to++ = *at++;
+		}
+	}
+	buf_truncate(text, (size_t)(to - text->data));
+}
+
 static void add_masked_line(struct buf *out, const char *line, const char *name)
 {
-	const char *end = line + MIN(line_length(line), MAX_LINE_BYTES);
+	const char *end = line + line_length(line);
 	size_t name_len = strcspn(name, "[(");
 
 	while (line < end) {
@@ -143,6 +205,8 @@ static void add_masked_line(struct buf *out, const char *line, const char *name)
 			buf_puts(out, "TEMPORARY");
 		else if (len == name_len && !memcmp(line, name, len))
 			buf_puts(out, "TEST");
+		else if (is_ipv6_address(line, len))
+			add_mask(out);
 		else
 			add_masked_word(out, line, line + len);
 		line += len;
@@ -182,12 +246,12 @@ static const char *skip_testify_trace(const char *line)
 }
 
 /* Like signature_headline(), but empty where nothing tells one failure from another. */
-static const char *telling_line(const struct test_record *test)
+static const char *telling_line(const char *message, const char *details)
 {
-	const char *line = text_skip_space(text_or(test->message, ""));
+	const char *line = text_skip_space(text_or(message, ""));
 
 	if (says_nothing(line))
-		line = text_skip_space(text_or(test->details, ""));
+		line = text_skip_space(text_or(details, ""));
 	while (is_go_marker(line))
 		line = next_line(line);
 	if (text_starts_with(line, "Traceback ("))
@@ -198,23 +262,47 @@ static const char *telling_line(const struct test_record *test)
 
 const char *signature_headline(const struct test_record *test)
 {
-	const char *line = text_or(telling_line(test), text_skip_space(text_or(test->message, "")));
+	const char *line = text_or(telling_line(test->message, test->details),
+				   text_skip_space(text_or(test->message, "")));
 
 	return *line ? line : NULL;
 }
 
-void signature_make(struct buf *out, const struct test_record *test)
+static void copy_line(char *part, const char *line)
 {
-	const char *headline = telling_line(test);
-	const char *name = text_or(test->name, "");
+	memcpy(part, line, utf8_floor(line, MIN(line_length(line), SIGNATURE_MAX_LINE_BYTES)));
+}
+
+struct signature_parts signature_parts(const char *message, const char *details)
+{
+	struct signature_parts parts = { 0 };
+
+	copy_line(parts.line, telling_line(message, details));
+	if (*parts.line)
+		copy_line(parts.frame, innermost_frame(text_or(details, "")));
+	return parts;
+}
+
+uint64_t signature_hash(const char *line, const char *frame, const char *name)
+{
+	struct buf masked = BUF_INIT;
 	uint64_t hash;
 
+	if (!*line)
+		return 0;
+	add_masked_line(&masked, line, text_or(name, ""));
+	add_masked_line(&masked, frame, text_or(name, ""));
+	mask_times(&masked);
+	hash = hash_stable(0, masked.data, masked.len);
+	buf_release(&masked);
+	return MAX(hash, 1);
+}
+
+void signature_make(struct buf *out, const struct test_record *test)
+{
+	struct signature_parts parts = signature_parts(test->message, test->details);
+
 	buf_clear(out);
-	if (!*headline)
-		return;
-	add_masked_line(out, headline, name);
-	add_masked_line(out, innermost_frame(text_or(test->details, "")), name);
-	hash = hash_stable(0, out->data, out->len);
-	buf_clear(out);
-	buf_printf(out, "%016" PRIx64, hash);
+	if (*parts.line)
+		buf_printf(out, "%016" PRIx64, signature_hash(parts.line, parts.frame, test->name));
 }

@@ -5,9 +5,26 @@
 #include "base/buf.h"
 #include "stream/records_verdicts.h"
 
+/* The rest of a longer line adds nothing but chances to differ. */
+#define SIGNATURE_MAX_LINE_BYTES ((size_t)512)
+
+/*
+ * All that a signature is made from: the line that best says what went wrong, and the innermost
+ * frame. A history stores these, so that any release can make the signature again by its own rules.
+ */
+struct signature_parts {
+	char line[SIGNATURE_MAX_LINE_BYTES + 1], frame[SIGNATURE_MAX_LINE_BYTES + 1];
+};
+
+/* Either text may be NULL. With nothing to go by, both parts are empty. */
+struct signature_parts signature_parts(const char *message, const char *details);
+
+/* The signature of a failure of the test called name, which may be NULL; 0 for an empty line. */
+uint64_t signature_hash(const char *line, const char *frame, const char *name);
+
 /*
  * Replaces out with a token made from the first line of the test's message and the innermost frame
- * of its details, with addresses, numbers, temporary paths and the test's own name masked. A
+ * of its details, with addresses, numbers, times, temporary paths and the test's own name masked. A
  * message such as "Failed" counts as none. With nothing to go by, out is left empty.
  */
 void signature_make(struct buf *out, const struct test_record *test);

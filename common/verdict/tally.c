@@ -23,6 +23,7 @@ void tally_release(struct tally *tally)
 	test_index_free(tally->index);
 	free(tally->tests.items);
 	executions_free(tally->executions);
+	symptoms_release(&tally->symptoms);
 	failure_texts_free(tally->failures);
 	table_release(&tally->files);
 	table_release(&tally->losses);
@@ -88,6 +89,9 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 					   : VECTOR_PUSH(tally->tests);
 	test->trail = executions_extend(tally->executions, test->trail, execution);
 	note_time(tally, number, execution->status, micros);
+	if (case_status_is_bad(execution->status))
+		symptoms_add(&tally->symptoms, number, executions_last_batch(tally->executions),
+			     execution, micros);
 	test->synthetic |= execution->synthetic;
 	tally->has_past |= execution->past;
 	if (execution->past)

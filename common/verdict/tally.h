@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "verdict/executions.h"
 #include "verdict/failure_texts.h"
+#include "verdict/symptoms.h"
 #include "verdict/test_index.h"
 
 /* Only trail and synthetic know of past runs. */
@@ -25,6 +26,7 @@ struct tally {
 	VECTOR(struct tally_test) tests; /* By their numbers in the test index. */
 	bool has_past;
 	struct executions *executions;
+	struct symptoms symptoms;
 	struct failure_texts *failures;
 
 	struct table files;

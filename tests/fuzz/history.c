@@ -49,6 +49,43 @@ static void check_mishaps(struct store_blob blob, struct buf *written)
 	free(again.items);
 }
 
+static void check_symptoms(struct store_blob blob, struct buf *written)
+{
+	struct round_symptoms symptoms = { 0 }, again = { 0 };
+	struct table texts = { 0 };
+
+	if (store_blob_read_symptoms(blob, TESTS, &texts, &symptoms)) {
+		store_blob_write_symptoms(written, &symptoms);
+		FUZZ_REQUIRE(store_blob_read_symptoms(blob_of(written), TESTS, &texts, &again));
+		FUZZ_REQUIRE(again.count == symptoms.count);
+	}
+	for (size_t i = 0; i < again.count; i++) {
+		struct symptom a = symptoms.items[i], b = again.items[i];
+
+		FUZZ_REQUIRE(a.test < TESTS && a.test == b.test && a.status == b.status);
+		FUZZ_REQUIRE(a.tries == b.tries && a.micros == b.micros);
+		FUZZ_REQUIRE(a.line == b.line && a.frame == b.frame);
+	}
+	free(symptoms.items);
+	free(again.items);
+	table_release(&texts);
+}
+
+static void check_times(struct store_blob blob, struct buf *written)
+{
+	struct test_times times = { 0 }, again = { 0 };
+
+	if (store_blob_read_times(blob, TESTS, &times)) {
+		store_blob_write_times(written, &times);
+		FUZZ_REQUIRE(store_blob_read_times(blob_of(written), TESTS, &again));
+		FUZZ_REQUIRE(again.count == times.count && times.count <= TESTS);
+	}
+	for (size_t i = 0; i < again.count; i++)
+		FUZZ_REQUIRE(times.items[i] >= 0 && times.items[i] == again.items[i]);
+	free(times.items);
+	free(again.items);
+}
+
 static void check_names(struct store_blob blob, struct buf *written)
 {
 	struct test_index *index = test_index_new();
@@ -72,6 +109,8 @@ static void check_blob(struct store_blob blob)
 
 	check_set(blob, &written);
 	check_mishaps(blob, &written);
+	check_symptoms(blob, &written);
+	check_times(blob, &written);
 	check_names(blob, &written);
 	buf_release(&written);
 }

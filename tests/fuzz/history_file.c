@@ -20,8 +20,8 @@ static void read_all_runs(struct run_list *run_list)
 		struct run *run = run_list->runs.items[i];
 
 		run_list_visit(run_list, run);
-		for (size_t r = 0; r < run->rounds.count; r++)
-			run_list_need_sets(run_list, run->rounds.items[r]);
+		run_list_is_outage(run_list, run);
+		run_list_need_all(run_list, run);
 		run_list_leave(run);
 	}
 }

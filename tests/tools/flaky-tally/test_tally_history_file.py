@@ -43,15 +43,21 @@ def start_recording(records, name):
                             stdout=subprocess.DEVNULL, env=environment())
 
 
-def test_a_history_of_version_1_opens_whole():
-    """version-1.db is never made again: every later release must read it as it is."""
-    shutil.copy(STORED / "version-1.db", HISTORY)
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("flags", [[], ["--keep-days", 36500], ["--record"]], ids=str)
+def test_a_stored_history_opens_whole(version, flags):
+    """The stored files are never made again: every later release must read them as they are."""
+    shutil.copy(STORED / f"version-{version}.db", HISTORY)
+    before = stored()
     red = ["steady", "retried", "rerun", "same_commit", "regressed", "forked", "naïve[a::b]"]
-    now = [case(name, "failed", config="mac") for name in red]
+    now = [case(name, "failed", config="mac", message="port 2 is shut") for name in red]
     now += [case(f"filler{number}", config="linux") for number in range(1100)]
     now += [case("bare", classname="Bare", file="t.py", config="linux")]
     now += [case("young", config="mac")]
-    result = judge(ci_run(100, now, branch="topic"), "--record")
+    now = ci_run(100, now, branch="topic", started="2026-01-09T00:00:00Z")
+    result = judge(now, *flags)
+    assert judge(now).stdout == result.stdout
+    assert sql("PRAGMA user_version") == [(2,)] if "--record" in flags else stored() == before
     assert (result.status, result.one("summary")["past_runs"]) == (0, 6)
     tests = by_name(result)
     assert {name: pick(tests.pop(name), "cause", "since", "recent", "lost_seconds")
@@ -73,14 +79,15 @@ def test_a_history_of_version_1_opens_whole():
 def contents(path):
     """All that a history holds, but for how zlib and SQLite happened to pack it."""
     rows = sql("SELECT name, sql FROM sqlite_master ORDER BY name", path=path)
-    for table in ("names", "runs", "rounds", "pragma_application_id", "pragma_user_version"):
+    for table in ("names", "runs", "rounds", "facts", "symptoms", "times", "pragma_application_id",
+                  "pragma_user_version"):
         rows += [[zlib.decompress(cell) if isinstance(cell, bytes) else cell for cell in row]
                  for row in sql(f"SELECT * FROM {table} ORDER BY 1", path=path)]
     return rows
 
 
 def runs_of_version_1():
-    """What version-1.db was recorded from, in one go."""
+    """What version-1.db was recorded from, in one go. Version 2 adds messages and times."""
     def one(run_id, sha, odd, **origin):
         names = ["steady", "retried", "rerun", "same_commit", "regressed", "forked", "naïve[a::b]"]
         cases = [each for name in names for each in odd.get(name, [case(name)])]
@@ -104,10 +111,57 @@ def runs_of_version_1():
     ]
 
 
-def test_version_1_is_still_written_as_it_was():
+def runs_of_version_2():
+    def grown(each):
+        if each.get("status") == "failed":
+            return {**each, "message": "port 1 is shut"}
+        return {**each, "repo": "octo/widgets"} if each["type"] == "report" else each
+
+    runs = [grown(each) for each in runs_of_version_1()]
+    return [{**each, "past": False, "seconds": each.get("seconds", 0.25)}
+            if each["run_id"] == 5 else each for each in runs]
+
+
+def test_version_2_is_still_written_as_it_was():
     """If this fails, the format has changed, and needs a new version."""
-    record(runs_of_version_1())
-    assert contents(HISTORY) == contents(shutil.copy(STORED / "version-1.db", "stored.db"))
+    record(runs_of_version_2())
+    assert contents(HISTORY) == contents(shutil.copy(STORED / "version-2.db", "stored.db"))
+
+
+def test_a_failure_of_version_1_excuses_any_error_but_a_crash():
+    shutil.copy(STORED / "version-1.db", HISTORY)
+    for status, causes in [("errored", ["broken-on-base", "known-flaky"]),
+                           ("crashed", ["new", "new"])]:
+        now = [case(name, status, config="mac", message="odd") for name in ("regressed", "retried")]
+        result = judge(ci_run(100, now, branch="topic", started="2026-01-09T00:00:00Z"))
+        assert [test["cause"] for test in result.of("test")] == causes
+
+
+def test_a_migration_that_cannot_end_leaves_version_1():
+    shutil.copy(STORED / "version-1.db", HISTORY)
+    before = stored()
+    room = (len(before) + 16384,) * 2
+    result = judge(many(7, 10_000), "--record", "--format", "text",
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
+    assert result.status == 3 and "nothing was recorded" in result.stderr
+    assert (judge(NOW).one("summary")["past_runs"], stored()) == (6, before)
+
+
+def test_a_run_keeps_its_repository_time_and_coverage_and_a_test_its_typical_time():
+    coverage = {"type": "coverage-summary", "files": 1, "lines": 8, "covered": 7}
+    record(ci_run(1, [case(seconds=4e-5, shard=1), case("u", seconds=1e-5, shard=2)], repo="o/r")
+           + [coverage], ci_run(2, [case(seconds=8e-5), case("u", "failed", seconds=9)]),
+           ci_run(3, [case(seconds=1)], fork=True))
+    assert sql("SELECT * FROM facts LIMIT 2") == [(1, "o/r", 50, 8, 7), (2, "", 9000080, 0, 0)]
+    assert zlib.decompress(sql("SELECT times FROM times")[0][0]) == bytes([50 + 1, 10 + 1])
+
+
+def test_pruning_leaves_no_error_or_time_behind():
+    record(ci_run(1, [*flake("old", message="secret"), case("slow", seconds=1)],
+                  started=days_ago(40)), ci_run(2, [case("kept")]))
+    run("flaky-tally", "--history", HISTORY, "--keep-days", 30, "--top", 1)
+    assert (sql("SELECT * FROM symptoms"), sql("SELECT run FROM facts")) == ([], [(2,)])
+    assert not any(zlib.decompress(sql("SELECT times FROM times")[0][0]))
 
 
 def test_recording_twice_or_only_reading_changes_no_byte():
@@ -164,7 +218,7 @@ DAMAGE = {
     "cut short": (lambda: os.truncate(HISTORY, len(stored()) // 2), "damaged"),
     "a wiped page": (lambda: write(HISTORY, stored()[:-4096] + bytes(4096)), "damaged"),
     "a changed name": (lambda: write(HISTORY, stored().replace(b"Tother", b"Tothes")), "damaged"),
-    "newer": (lambda: sql("PRAGMA user_version = 2"), "newer"),
+    "newer": (lambda: sql("PRAGMA user_version = 3"), "newer"),
     "no version": (lambda: sql("PRAGMA user_version = 0"), "damaged"),
     "another program's": (lambda: sql("PRAGMA application_id = 7"), "other program"),
     "a table is gone": (lambda: sql("DROP TABLE rounds"), "damaged"),
@@ -175,6 +229,9 @@ DAMAGE = {
     "a set far beyond the names": (replace("runs", "ran", b"\x7f"), "damaged"),
     "a number without an end": (replace("rounds", "mishaps", b"\x80"), "damaged"),
     "a failure of an unknown test": (replace("rounds", "mishaps", b"\x7f\1\0"), "damaged"),
+    "an error without an end": (replace("symptoms", "symptoms", b"\1\1\1\0a\0b"), "damaged"),
+    "an error of an unknown test": (replace("symptoms", "symptoms", b"\2\1\1\0\0\0"), "damaged"),
+    "an unknown status": (replace("symptoms", "symptoms", b"\1\4\1\0\0\0"), "damaged"),
     "a blob that inflates without end": (replace("runs", "listed", bytes(1 << 24)), "damaged"),
 }
 

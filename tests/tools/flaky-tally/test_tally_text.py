@@ -130,6 +130,11 @@ SIGNATURES = {
     "testify's errors": (("Failed", go_log("TestA", by_testify("Should be true"))),
                          ("Failed", go_log("TestB", by_testify("Not equal:"))), False),
     "numbers": (("got -1.5e-07", None), ("got 3", None), True),
+    "times": (("late by 950ms.", None), ("late by 1m2.5s.", None), True),
+    "a word that opens like a unit": (("3 sheep", None), ("3 heep", None), False),
+    "dates": (("on Fri Dec 25 10:00:01", None), ("on Sat Jan 2 09:15", None), True),
+    "IPv6": (("refused: ::1:5432", None), ("refused: 127.0.0.1:81", None), True),
+    "C++'s names": (("in Face::add", None), ("in Bead::add", None), False),
     "numbers in a word": (("worker3 died", None), ("worker12 died", None), True),
     "UUIDs": (("no 0d6f2c1e-aaaa-4bcd-9e2f-5a6b7c8d9e0f", None),
               ("no 77aa2c1e-12fe-4000-8abc-ffffffffffff", None), True),
@@ -152,6 +157,12 @@ def test_signature(first, second, same):
     result = tally([bad(name, message=message, details=details)
                     for name, (message, details) in zip("ab", (first, second))])
     assert len({test["signature"] for test in result.of("test")}) == (1 if same else 2)
+
+
+def test_a_signature_is_the_same_in_every_release():
+    """People and programs keep signatures, so this one was taken from the first release."""
+    test = tally([bad(message="no answer from 10.0.0.1", details="db.py:3: OSError")]).one("test")
+    assert test["signature"] == "12d9f82ba5842c12"
 
 
 @pytest.mark.parametrize("details", [None, "=== RUN   TestA\n--- FAIL: TestA (0.00s)"])

@@ -21,6 +21,9 @@ FIRST = RELEASES / "fecc955"
 def answer_changes(path, damage=None):
     """How today's answer differs from the kept one: in status, lost records and extra ones."""
     stored = shutil.copytree(path.parents[1] / "stored", Path("stored").resolve())
+    with closing(sqlite3.connect(stored / "history.db")) as history, history:
+        # A flake excuses for 30 days, and the answers were taken on the day of the runs.
+        history.execute("UPDATE runs SET started = strftime('%s', 'now')")
     if damage:
         damage(stored)
     command, old_status, old = released.read_answer(path)
