@@ -143,10 +143,12 @@ static void take_artifact(const json_t *json, void *context)
 	const char *sha256 = text_after(json_get_text(json, "digest"), "sha256:");
 	const json_t *size = json_object_get(json, "size_in_bytes");
 	int64_t created = get_time(json, "created_at");
+	struct item *item;
 
 	if (!artifact_list_wants(list, name))
 		return;
-	*VECTOR_PUSH(list->items) = (struct item){
+	item = VECTOR_PUSH(list->items);
+	*item = (struct item){
 		.store = STORE_GITHUB,
 		.name = arena_strdup(&list->memory, name),
 		.origin = list->run,
@@ -156,6 +158,9 @@ static void take_artifact(const json_t *json, void *context)
 		.sha256 = arena_strdup(&list->memory, text_or(sha256, NULL)),
 		.expired = json_get_flag(json, "expired"),
 	};
+	if (created)
+		item->origin.uploaded =
+			arena_strdup(&list->memory, json_get_text(json, "created_at"));
 }
 
 /* When an attempt started; 0 if GitHub does not say, and -1 after a problem. */

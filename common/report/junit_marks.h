@@ -11,6 +11,9 @@
 #define MARK_CONFIG MARK_PREFIX "config"
 #define MARK_SHARD MARK_PREFIX "shard" /* "G/N" */
 #define MARK_PLAN MARK_PREFIX "plan"
+/* Which runner ran the tests, and when. Together they tell the workflow's job. */
+#define MARK_RUNNER MARK_PREFIX "runner"
+#define MARK_RAN_AT MARK_PREFIX "ran_at"
 #define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
 #define MARK_RUN_ID MARK_PREFIX "run_id"
 #define MARK_ATTEMPT MARK_PREFIX "attempt"

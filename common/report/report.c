@@ -264,6 +264,8 @@ static struct report_record describe_part(const struct reading_request *request,
 		part.token = buf_text(token);
 	}
 	part.plan = text_or(scope->plan, part.plan);
+	part.runner = text_or(scope->runner, part.runner);
+	part.ran_at = text_or(scope->ran_at, part.ran_at);
 	origin->run_id = scope->origin.run_id ? scope->origin.run_id : origin->run_id;
 	origin->attempt = scope->origin.attempt ? scope->origin.attempt : origin->attempt;
 	origin->sha = text_or(scope->origin.sha, origin->sha);
@@ -277,8 +279,9 @@ static bool is_same_part(const struct report_record *one, const struct report_re
 {
 	return !text_compare(one->token, other->token) &&
 	       !text_compare(one->config, other->config) && !text_compare(one->plan, other->plan) &&
-	       one->shard == other->shard && one->shards == other->shards &&
-	       one->origin.run_id == other->origin.run_id &&
+	       !text_compare(one->runner, other->runner) &&
+	       !text_compare(one->ran_at, other->ran_at) && one->shard == other->shard &&
+	       one->shards == other->shards && one->origin.run_id == other->origin.run_id &&
 	       one->origin.attempt == other->origin.attempt &&
 	       !text_compare(one->origin.sha, other->origin.sha) &&
 	       one->origin.superseded == other->origin.superseded &&

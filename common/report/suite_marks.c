@@ -19,6 +19,10 @@ bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const ch
 		artifact_name_parse_shard(value, &scope->shard, &scope->shards);
 	else if (text_equals(name, MARK_PLAN))
 		scope->plan = value;
+	else if (text_equals(name, MARK_RUNNER))
+		scope->runner = value;
+	else if (text_equals(name, MARK_RAN_AT))
+		scope->ran_at = value;
 	else if (text_equals(name, MARK_BATCH))
 		take_batch(scope, value);
 	else if (text_equals(name, MARK_RUN_ID))

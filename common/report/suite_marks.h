@@ -10,7 +10,7 @@
 /* What is unknown here is taken from the file's name and origin. */
 struct suite_marks {
 	bool marked; /* Some mark is set. */
-	const char *config, *plan, *token;
+	const char *config, *plan, *runner, *ran_at, *token;
 	int64_t shard, shards;
 	struct origin origin;
 

@@ -1,9 +1,11 @@
 #include "runner/job_report.h"
 
 #include <inttypes.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/env.h"
 #include "base/hash.h"
 #include "report/format.h"
 #include "report/junit_file.h"
@@ -17,6 +19,7 @@ struct job_report {
 	struct report_record known;
 	struct reading_request request;
 	char token[sizeof("0123456789ab")];
+	struct buf ran_at;
 
 	struct report *report; /* Of what is added; NULL until the first batch. */
 	struct junit_file *file;
@@ -32,6 +35,15 @@ static void take_xml(struct reading_output *output, void *context)
 	struct job_report *job_report = context;
 
 	junit_file_take(job_report->file, &output->xml);
+}
+
+/* A step is not told its job's id, but GitHub lists which job a runner had at that time. */
+static void note_runner(struct job_report *job_report)
+{
+	job_report->known.runner = env_text("RUNNER_NAME");
+	if (job_report->known.runner)
+		clock_add(&job_report->ran_at, time(NULL));
+	job_report->known.ran_at = buf_text_or_null(&job_report->ran_at);
 }
 
 struct job_report *job_report_new(const char *path, const struct job_report_marks *marks)
@@ -56,6 +68,7 @@ struct job_report *job_report_new(const char *path, const struct job_report_mark
 							.config_is_fixed = marks->config != NULL,
 							.make_room = take_xml,
 							.context = job_report };
+	note_runner(job_report);
 	job_report->file = junit_file_new(path);
 	return job_report;
 }
@@ -66,6 +79,7 @@ void job_report_free(struct job_report *job_report)
 		return;
 	report_free(job_report->report);
 	junit_file_free(job_report->file);
+	buf_release(&job_report->ran_at);
 	free(job_report->reasons.items);
 	arena_release(&job_report->memory);
 	free(job_report);
@@ -167,7 +181,7 @@ int job_report_commit(struct job_report *job_report, struct error *err)
 	const struct report_record *known = &job_report->known;
 
 	if (job_report->read_junit && !job_report->report && !job_report->reasons.count &&
-	    !known->config && !known->shards)
+	    !known->config && !known->shards && !(known->runner && job_report->any_failed))
 		return 0;
 	/* Even with no cases, a suite must say which shard has reported. */
 	if (!job_report->report && !job_report->read_junit)

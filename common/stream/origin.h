@@ -17,6 +17,7 @@
 	F(T, FLAG, fork, "The commit is from a fork.") \
 	F(T, TEXT, started, "When the run started, in RFC 3339 form.") \
 	F(T, TEXT, artifact, "The name of the artifact or archive.") \
+	F(T, TEXT, uploaded, "When GitHub got that artifact, in RFC 3339 form.") \
 	F(T, FLAG, superseded, "A later attempt holds the same thing.") \
 	F(T, FLAG, past, "From an earlier run, not the one being judged.")
 /* clang-format on */

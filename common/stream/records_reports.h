@@ -76,6 +76,8 @@ RECORD_DECLARE(case, CASE_FIELDS);
 	F(T, REAL, seconds, "The sum of its cases' times.") \
 	F(T, TEXT, token, "What stands before the dot in its cases' batch.") \
 	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
+	F(T, TEXT, runner, "The workflow's runner on which run-tests made it.") \
+	F(T, TEXT, ran_at, "When it did, in RFC 3339 form.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(report, REPORT_FIELDS);
 

@@ -29,7 +29,7 @@ def test_a_step_needs_no_options(github):
          "ended": job["completed_at"], **origin},
         {"type": "artifact", "name": "results", "path": path, "source": "github",
          "bytes": len(data), "sha256": hashlib.sha256(data).hexdigest(), "artifact": "results",
-         **origin}]
+         "uploaded": "2026-01-01T00:01:00Z", **origin}]
     assert Path(path).is_relative_to(Path("temp/testpipe").resolve())
     assert (Path(path).name, Path(path).read_bytes()) == ("results.zip", data)
 
