@@ -145,6 +145,16 @@ void excuses_free(struct excuses *excuses)
 	free(excuses);
 }
 
+/* The first failure that the past has not seen the like of, or NULL. */
+static const struct failure *unlike(const struct claim *claim, bool on_base)
+{
+	for (size_t i = 0; i < claim->failures.count; i++)
+		if (!(on_base ? claim->failures.items[i].is_on_base
+			      : claim->failures.items[i].has_flaked))
+			return &claim->failures.items[i];
+	return NULL;
+}
+
 /* Marks the claim's failures that are like the test's in an earlier round. */
 static void compare(struct excuses *excuses, struct claim *claim, struct run_round *round,
 		    bool on_base)
@@ -191,7 +201,7 @@ static void take_flake(struct excuses *excuses, struct run *run, struct run_roun
 		enum flake_evidence evidence = weigh_flake(excuses, claim, run, round);
 
 		claim->flake = MAX(claim->flake, evidence);
-		if (evidence == FLAKE_RECENT)
+		if (evidence == FLAKE_RECENT && unlike(claim, false))
 			compare(excuses, claim, round, false);
 	}
 }
@@ -243,16 +253,6 @@ void excuses_compare_with_base(struct excuses *excuses)
 				compare_with_base_run(excuses, &claims[c], run);
 		run_list_leave(run);
 	}
-}
-
-/* The first failure that the past has not seen the like of, or NULL. */
-static const struct failure *unlike(const struct claim *claim, bool on_base)
-{
-	for (size_t i = 0; i < claim->failures.count; i++)
-		if (!(on_base ? claim->failures.items[i].is_on_base
-			      : claim->failures.items[i].has_flaked))
-			return &claim->failures.items[i];
-	return NULL;
 }
 
 static bool is_broken_on_base(const struct claim *claim)

@@ -154,7 +154,7 @@ static bool is_ipv6_address(const char *word, size_t len)
 static size_t opening_word(const char *text, const char *const *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		const char *end = text_after(text, words[i]);
+		const char *end = *text == *words[i] ? text_after(text, words[i]) : NULL;
 
 		if (end && !ascii_is_alnum(*end))
 			return (size_t)(end - text);
