@@ -11,7 +11,8 @@
 #include "report/format.h"
 #include "unpack/inputs.h"
 
-static const struct file_reader reader = { FILE_COVERAGE, report_format_exists, cov_format_exists };
+static const struct file_reader reader = { FILE_COVERAGE, .is_report = report_format_exists,
+					   .is_coverage = cov_owns_file };
 
 struct settings {
 	struct cov_path_options paths;
@@ -163,6 +164,7 @@ static int run(struct settings *settings, struct texts operands)
 		cli_fail("%s", err.message);
 	settings->stage.forgiving = !strict;
 	settings->stage.best_effort &= !strict;
+	settings->inputs.jobs = settings->gather.jobs;
 	settings->inputs.skip = settings->gather.out = settings->export.folder;
 	work.stage = stage_new(&settings->stage);
 	merge_coverage(&work, operands);
@@ -184,7 +186,7 @@ static const char *notes(void)
 
 int main(int argc, char **argv)
 {
-	struct settings s = { .gather.reader = &reader,
+	struct settings s = { .inputs.reader = &reader,
 			      .gather.jobs = (int64_t)pool_default_threads() };
 	const struct cli_option options[] = {
 		CLI_TEXT("python", &s.gather.python, "INTERPRETER",
@@ -222,8 +224,12 @@ int main(int argc, char **argv)
 		CLI_FLAG("partial", &s.gather.partial,
 			 "this is one part of a run: do not look for missing shards"),
 		CLI_HEADING("Input and output"),
+		CLI_FLAG("mixed", &s.inputs.mixed,
+			 "operands may be test reports too; pass over those"),
+		CLI_FLAG("after-merge", &s.inputs.after_merge,
+			 "the same, where merge-junit was given these operands too"),
 		CLI_TEXT("dir", &s.inputs.dir, "DIR",
-			 "unpack archives here (default: $RUNNER_TEMP/testpipe, else .testpipe)"),
+			 "unpack here if need be (default: $RUNNER_TEMP/testpipe, else .testpipe)"),
 		CLI_INT("jobs", &s.gather.jobs, "N", 1, POOL_MAX_THREADS,
 			"read N files at once (default: one a processor, up to 4)"),
 		STAGE_OPTIONS(&s.stage),

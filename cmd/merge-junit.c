@@ -7,12 +7,13 @@
 #include "base/pool.h"
 #include "base/term.h"
 #include "cli/grid.h"
-#include "coverage/format.h"
+#include "coverage/gather.h"
 #include "report/format.h"
 #include "report/merge.h"
 #include "unpack/inputs.h"
 
-static const struct file_reader reader = { FILE_REPORT, report_format_exists, cov_format_exists };
+static const struct file_reader reader = { FILE_REPORT, .is_report = report_format_exists,
+					   .is_coverage = cov_owns_file };
 
 struct settings {
 	struct merge_options merge;
@@ -77,6 +78,7 @@ static int merge_reports(struct settings *settings, struct texts operands)
 		settings->merge.show = add_row;
 		settings->merge.show_context = grid;
 	}
+	settings->inputs.jobs = settings->merge.jobs;
 	settings->inputs.skip = settings->merge.xml;
 	sink.context = merge_new(stage, &settings->merge);
 	inputs_read(stage, operands, &settings->inputs, &sink);
@@ -142,7 +144,7 @@ static const char *notes(void)
 
 int main(int argc, char **argv)
 {
-	struct settings s = { .merge.reader = &reader,
+	struct settings s = { .inputs.reader = &reader,
 			      .merge.jobs = (int64_t)pool_default_threads() };
 	const struct cli_option options[] = {
 		CLI_TEXT("xml", &s.merge.xml, "FILE",
@@ -171,8 +173,9 @@ int main(int argc, char **argv)
 			 "in folders and archives, read only the files that match"),
 		CLI_LIST("exclude", &s.inputs.exclude, "GLOB",
 			 "there, leave out the files and folders that match"),
+		CLI_FLAG("mixed", &s.inputs.mixed, "operands may be coverage too; pass over those"),
 		CLI_TEXT("dir", &s.inputs.dir, "DIR",
-			 "unpack archives here (default: $RUNNER_TEMP/testpipe, else .testpipe)"),
+			 "unpack here if need be (default: $RUNNER_TEMP/testpipe, else .testpipe)"),
 		CLI_INT("jobs", &s.merge.jobs, "N", 1, POOL_MAX_THREADS,
 			"read N reports at once (default: one a processor, up to 4)"),
 		STAGE_OPTIONS(&s.stage),

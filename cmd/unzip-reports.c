@@ -10,8 +10,9 @@ struct listing {
 	struct grid *grid;
 };
 
-static enum stage_use list_file(const struct file_record *file, void *context)
+static enum stage_use list_file(struct input *input, void *context)
 {
+	const struct file_record *file = input->file;
 	struct listing *listing = context;
 	struct buf size = BUF_INIT;
 
@@ -45,8 +46,7 @@ static int unzip(struct texts operands, const struct inputs_options *inputs,
 
 int main(int argc, char **argv)
 {
-	struct inputs_options inputs = { .unpack_all = true,
-					 .jobs = (int64_t)pool_default_threads() };
+	struct inputs_options inputs = { .jobs = (int64_t)pool_default_threads() };
 	struct stage_options stage = { 0 };
 	const struct cli_option options[] = {
 		CLI_TEXT("dir", &inputs.dir, "DIR",
@@ -71,9 +71,9 @@ int main(int argc, char **argv)
 		.summary = "Unpack artifacts and archives, and write a file record for each file.",
 		.notes = "With no operand it reads the artifact records of fetch-artifacts, or an "
 			 "archive,\n"
-			 "from standard input. It unpacks zip, tar and gzip, also inside one "
-			 "another;\n"
-			 "any other file is handed on as it is.",
+			 "from standard input. It unpacks zip, tar, gzip, xz, zstd and bzip2, also "
+			 "inside one\n"
+			 "another; any other file is handed on as it is.",
 		.options = options,
 	};
 

@@ -61,17 +61,21 @@ char *env_checkout(void)
 	return path ? path : xstrdup("/");
 }
 
+char *env_work_dir(const char *chosen)
+{
+	const char *runner_temp = env_text("RUNNER_TEMP");
+
+	if (chosen || !runner_temp)
+		return xstrdup(chosen ? chosen : ENV_LOCAL_WORK_DIR);
+	return xasprintf("%s/testpipe", runner_temp);
+}
+
 char *env_make_work_dir(const char *chosen, struct error *err)
 {
 	static const char ignore_file[] = ENV_LOCAL_WORK_DIR "/.gitignore";
-	const char *runner_temp = env_text("RUNNER_TEMP");
-	bool local = !chosen && !runner_temp;
-	char *dir;
+	bool local = !chosen && !env_text("RUNNER_TEMP");
+	char *dir = env_work_dir(chosen);
 
-	if (local)
-		dir = xstrdup(ENV_LOCAL_WORK_DIR);
-	else
-		dir = chosen ? xstrdup(chosen) : xasprintf("%s/testpipe", runner_temp);
 	if (fs_make_dirs(dir, err) < 0 || (local && access(ignore_file, F_OK) < 0 &&
 					   outfile_save(ignore_file, "*\n", 2, err) < 0)) {
 		free(dir);

@@ -28,6 +28,9 @@ char *env_checkout(void);
  */
 char *env_make_work_dir(const char *chosen, struct error *err);
 
+/* The same path, without making the folder. */
+char *env_work_dir(const char *chosen);
+
 #define ENV_LOCAL_WORK_DIR ".testpipe"
 
 #endif

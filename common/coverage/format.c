@@ -32,7 +32,8 @@ int cov_format_read(const struct cov_format *format, struct cov_reading *reading
 
 int cov_format_read_path(struct cov_reading *reading, struct error *err)
 {
-	static const struct file_reader reader = { FILE_COVERAGE, NULL, cov_format_exists };
+	static const struct file_reader reader = { FILE_COVERAGE,
+						   .is_coverage = cov_format_exists };
 	struct sniffed sniffed;
 	int rc;
 

@@ -16,7 +16,7 @@
 /* One file that is coverage, or should have been. */
 struct task {
 	const struct file_record *file;
-	const char *name;
+	const char *name, *shown_path;
 	const struct cov_format *format;
 	struct source *source;
 	bool is_export;
@@ -145,38 +145,49 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 	return *VECTOR_PUSH(gather->tasks) = task;
 }
 
-enum stage_use cov_gather_take(const struct file_record *file, void *context)
+/* A wildcard names the last two along with an export's reports and coverage.py's data files. */
+bool cov_owns_file(const struct file_head *head)
 {
+	return cov_format_exists(head) || text_starts_with(head->text, COV_META_OPENING) ||
+	       text_equals(path_base(head->name), ".coveragerc");
+}
+
+enum stage_use cov_gather_take(struct input *input, void *context)
+{
+	const struct file_record *file = input->file;
+	struct sniffed *sniffed = &input->sniffed;
 	struct cov_gather *gather = context;
-	struct sniffed sniffed;
+	bool is_note = text_starts_with(sniffed->head.text, COV_META_OPENING);
 	struct task *task;
-	bool is_note;
+	struct error err;
 
 	/* An earlier run measured other code. An earlier attempt measured this, and counts. */
-	if (file->origin.past)
+	if (file->origin.past || (!sniffed->readable && !sniffed->trouble))
 		return STAGE_PASS;
-	file_kind(file, gather->options->reader, &sniffed);
-	is_note = text_starts_with(sniffed.head.text, COV_META_OPENING);
-	if (is_note && !is_replaced(gather, file))
+	if (is_note && !is_replaced(gather, file)) {
+		/* A note that cannot be saved is reported as unreadable. */
+		(void)input_save(input, &err);
 		*VECTOR_PUSH(gather->notes) = record_copy(&file_type, file, &gather->memory);
-	/* A wildcard names the last two along with an export's reports and coverage.py's data. */
-	if ((!sniffed.readable && !sniffed.trouble) || is_note ||
-	    text_equals(path_base(sniffed.head.name), ".coveragerc")) {
-		source_free(sniffed.source);
+	}
+	if (sniffed->readable && !cov_format_exists(&sniffed->head))
 		return STAGE_PASS;
-	}
-	task = add_task(gather, file, &sniffed);
-	task->is_spare = task->is_export && task->format && task->format != &cov_pyjson_format;
-	if (task->is_export && is_replaced(gather, file)) {
-		free(gather->tasks.items[--gather->tasks.count]->cause);
-	} else if (task->format && !task->is_spare) {
-		task->source = sniffed.source;
-		pool_submit(gather->pool, task);
+	if (sniffed->readable && cov_is_export(sniffed->head.text) && is_replaced(gather, file))
 		return STAGE_CONSUME;
+	task = add_task(gather, file, sniffed);
+	task->is_spare = task->is_export && task->format && task->format != &cov_pyjson_format;
+	/* These are read by name. */
+	if ((task->is_spare || task->format == &cov_pydata_format) && input_save(input, &err) < 0) {
+		task->is_spare = false;
+		task->trouble = "write-failed";
+		task->cause = xstrdup(err.message);
+	} else if (task->format && !task->is_spare) {
+		task->source = sniffed->source;
+		sniffed->source = NULL;
+		pool_submit(gather->pool, task);
 	}
-	source_free(sniffed.source);
+	task->shown_path = arena_strdup(&gather->memory, input_shown_path(input));
 	/* What could not be opened may be a report, whose loss a later tool must see too. */
-	return text_equals(sniffed.trouble, "unreadable-input") ? STAGE_PASS : STAGE_CONSUME;
+	return text_equals(sniffed->trouble, "unreadable-input") ? STAGE_PASS : STAGE_CONSUME;
 }
 
 /* The length of a path less its suffix. */
@@ -218,7 +229,7 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 	struct placement placement = { 0 };
 
 	artifact_name_place(&placement, file);
-	problem.path = text_starts_with(file->path, OS_OWN_DESCRIPTORS) ? "-" : file->path;
+	problem.path = task->shown_path;
 	problem.config = buf_text_or_null(&placement.config);
 	problem.shard = placement.shard;
 	if (task->trouble) {

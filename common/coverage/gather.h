@@ -5,10 +5,9 @@
 #include "coverage/set.h"
 #include "stream/records_files.h"
 #include "stream/stage.h"
-#include "unpack/file_kind.h"
+#include "unpack/input.h"
 
 struct cov_gather_options {
-	const struct file_reader *reader;
 	const char *python; /* The interpreter that analyses coverage.py's data files, or NULL. */
 	const char *out;    /* An earlier export in this folder is read only if it is named. */
 	struct texts gaps;  /* What the user says is not measured. */
@@ -39,8 +38,11 @@ struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *p
 				  const struct cov_gather_options *options);
 void cov_gather_free(struct cov_gather *gather);
 
+/* For struct file_reader: is it coverage, or a file that lies beside that and is ours to judge? */
+bool cov_owns_file(const struct file_head *head);
+
 /* For struct inputs_sink, with the gathering as its context. It writes nothing to the stage. */
-enum stage_use cov_gather_take(const struct file_record *file, void *context);
+enum stage_use cov_gather_take(struct input *input, void *context);
 
 /* Call it once. What it gives lives as long as the gathering. */
 struct cov_gathered cov_gather_finish(struct cov_gather *gather);

@@ -104,6 +104,14 @@ static enum stage_use take_file(const void *record, void *context)
 	return STAGE_PASS;
 }
 
+static enum stage_use take_artifact(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	judge->has_present |= !((const struct artifact_record *)record)->origin.past;
+	return STAGE_PASS;
+}
+
 static void watch_problem(const struct problem_record *problem, bool own, void *context)
 {
 	struct judge *judge = context;
@@ -400,6 +408,7 @@ static void read_input(struct judge *judge, struct texts paths)
 		{ &coverage_summary_type, take_coverage },
 		{ &job_type, take_job },
 		{ &file_type, take_file },
+		{ &artifact_type, take_artifact },
 		{ NULL, NULL },
 	};
 	struct stage_reader reader = { .handlers = handlers, .context = judge };

@@ -101,13 +101,24 @@ void quarantine_index_free(struct quarantine_index *index)
 	free(index);
 }
 
-static void find_by_id(struct quarantine_index *index, const char *id, const bool *unwanted)
+static void find_by_text(struct quarantine_index *index, const char *id, const bool *unwanted)
 {
 	const struct tags *entries = table_get(&index->ids, id);
 
 	for (size_t i = 0; entries && i < entries->count; i++)
 		*VECTOR_PUSH(index->found) = entries->items[i];
 	glob_set_find(index->globs, id, unwanted, &index->found);
+}
+
+/* A bare id in the file has lost any blanks around it. */
+static void find_by_id(struct quarantine_index *index, const char *id, const bool *unwanted)
+{
+	struct buf trimmed = BUF_INIT;
+
+	find_by_text(index, id, unwanted);
+	if (identity_trim(&trimmed, id))
+		find_by_text(index, buf_text(&trimmed), unwanted);
+	buf_release(&trimmed);
 }
 
 static void find_by_method(struct quarantine_index *index, struct test_name name, size_t len)

@@ -12,7 +12,8 @@
 #define PACKED_BYTES ((size_t)64 * 1024)
 
 struct gunzip {
-	int fd; /* -1 for memory. */
+	struct byte_reader reader; /* If it has no read(), fd or memory is read. */
+	int fd;			   /* -1 for memory. */
 	const char *memory;
 	size_t memory_len, memory_used;
 
@@ -53,6 +54,14 @@ struct gunzip *gunzip_from_fd(int fd)
 	return bytes;
 }
 
+struct gunzip *gunzip_from_reader(struct byte_reader reader)
+{
+	struct gunzip *bytes = gunzip_from_memory(NULL, 0);
+
+	bytes->reader = reader;
+	return bytes;
+}
+
 struct gunzip *gunzip_open(const char *path, struct error *err)
 {
 	int fd = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -78,6 +87,8 @@ void gunzip_free(struct gunzip *bytes)
 	buf_release(&bytes->packed);
 	if (bytes->fd >= 0)
 		close(bytes->fd);
+	if (bytes->reader.close)
+		bytes->reader.close(bytes->reader.context);
 	free(bytes);
 }
 
@@ -85,15 +96,22 @@ static ssize_t read_stored(struct gunzip *bytes, char *data, size_t size, struct
 {
 	size_t len = 0;
 
-	if (bytes->fd < 0) {
+	if (bytes->fd < 0 && !bytes->reader.read) {
 		len = MIN(size, bytes->memory_len - bytes->memory_used);
 		memcpy(data, bytes->memory + bytes->memory_used, len);
 		bytes->memory_used += len;
 		return (ssize_t)len;
 	}
 	while (len < size) {
-		ssize_t got = fs_read(bytes->fd, data + len, size - len);
+		const struct byte_reader *reader = &bytes->reader;
+		ssize_t got = reader->read
+				      ? reader->read(reader->context, data + len, size - len, err)
+				      : fs_read(bytes->fd, data + len, size - len);
 
+		/* What came before a reader's failure is given first; the next call meets it again.
+		 */
+		if (got < 0 && reader->read)
+			return len ? (ssize_t)len : -1;
 		if (got < 0)
 			return error_set(err, "%s", strerror(errno));
 		if (!got)

@@ -12,6 +12,15 @@
 
 struct gunzip;
 
+struct byte_reader {
+	/* Gives up to size bytes, 0 at the end, or -1; after that, -1 again. */
+	ssize_t (*read)(void *context, char *data, size_t size, struct error *err);
+	void (*close)(void *context); /* May be NULL. */
+	void *context;
+};
+
+struct gunzip *gunzip_from_reader(struct byte_reader reader);
+
 /* "-" is standard input. NULL on failure. Errors give the cause alone. */
 struct gunzip *gunzip_open(const char *path, struct error *err);
 /* Takes over fd, and reads from where it stands. */

@@ -19,7 +19,7 @@ struct source {
 	struct error failure;
 };
 
-static struct source *source_new(struct gunzip *bytes)
+struct source *source_from_bytes(struct gunzip *bytes)
 {
 	struct source *source = xcalloc(1, sizeof(*source));
 
@@ -33,12 +33,12 @@ struct source *source_open(const char *path, struct error *err)
 {
 	struct gunzip *bytes = gunzip_open(path, err);
 
-	return bytes ? source_new(bytes) : NULL;
+	return bytes ? source_from_bytes(bytes) : NULL;
 }
 
 struct source *source_from_memory(const void *data, size_t len)
 {
-	return source_new(gunzip_from_memory(data, len));
+	return source_from_bytes(gunzip_from_memory(data, len));
 }
 
 void source_free(struct source *source)

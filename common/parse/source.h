@@ -25,6 +25,10 @@ struct source;
 /* NULL on failure. Errors here and below give the cause alone: the caller names the file. */
 struct source *source_open(const char *path, struct error *err);
 
+/* Takes over bytes. */
+struct gunzip;
+struct source *source_from_bytes(struct gunzip *bytes);
+
 /* Reads data, which must outlive the source. */
 struct source *source_from_memory(const void *data, size_t len);
 

@@ -158,7 +158,8 @@ const char *xml_sniff(const char *head, size_t len, char name[XML_ROOT_BYTES])
 
 bool xml_is_meant(const char *head, const char *path)
 {
-	static const char *const extensions[] = { ".xml", ".xml.gz", ".trx", ".trx.gz", ".junit" };
+	static const char *const extensions[] = { ".xml",     ".xml.gz", ".xml.xz", ".xml.zst",
+						  ".xml.bz2", ".trx",	 ".trx.gz", ".junit" };
 
 	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
 		if (text_ends_with_nocase(path, extensions[i]))

@@ -21,11 +21,13 @@ bool report_format_exists(const struct file_head *head)
 	return report_format_detect(head) != NULL;
 }
 
-const struct report_format *report_format_open(const char *path, struct sniffed *sniffed)
+const struct report_format *report_format_open(struct source *source, const char *path,
+					       struct sniffed *sniffed)
 {
-	static const struct file_reader reader = { FILE_REPORT, report_format_exists, NULL };
+	static const struct file_reader reader = { FILE_REPORT, .is_report = report_format_exists };
 
-	file_kind(&(struct file_record){ .path = path, .named = true }, &reader, sniffed);
+	file_kind_of_source(source, &(struct file_record){ .path = path, .named = true }, &reader,
+			    sniffed);
 	if (sniffed->readable)
 		return report_format_detect(&sniffed->head);
 	source_free(sniffed->source);

@@ -46,8 +46,10 @@ const struct report_format *report_format_detect(const struct file_head *head);
 /* Is there such a format? For struct file_reader. */
 bool report_format_exists(const struct file_head *head);
 
-/* Opens a file that must be a report. Gives its format, or NULL with sniffed's trouble set. */
-const struct report_format *report_format_open(const char *path, struct sniffed *sniffed);
+/* file_kind_of_source() for what must be a report. Gives its format, or NULL with sniffed's trouble
+ * set. */
+const struct report_format *report_format_open(struct source *source, const char *path,
+					       struct sniffed *sniffed);
 
 /* Adds the formats' names, for --help. */
 void report_format_add_names(struct buf *out);

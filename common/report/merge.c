@@ -10,6 +10,8 @@
 #include "report/crash/unclaimed_folders.h"
 #include "report/format.h"
 #include "report/junit_file.h"
+#include "report/lost_reports.h"
+#include "report/unread_files.h"
 #include "shards/artifact_names.h"
 
 #define FILES_AHEAD_PER_JOB 2
@@ -23,6 +25,8 @@ struct merge {
 	struct expected_reports *expected;
 	struct junit_file *xml;
 	struct unclaimed_folders unclaimed;
+	struct unread_files unread;
+	struct lost_reports lost;
 	/* For the cases of an earlier merge-junit. */
 	struct junit_writer relayed;
 	struct buf relayed_batch;
@@ -33,11 +37,13 @@ struct task {
 	struct merge *merge;
 	struct pool_turn turn;
 	const char *path;
+	const struct input_archive *archive;
 	const struct report_format *format;
 	struct sniffed sniffed;
 	struct reading_request request;
 	struct report *report;
 	struct reading_output *output;
+	bool damaged;
 	struct arena memory;
 };
 
@@ -68,6 +74,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	task->report = report_new(&task->request);
 	rc = task->format->read(task->sniffed.source, task->report, &err);
 	source_free(task->sniffed.source);
+	task->damaged = rc < 0;
 	task->output = report_finish(task->report, rc < 0 ? err.message : NULL);
 }
 
@@ -102,8 +109,9 @@ static void commit_task(void *item, void *context)
 	struct merge *merge = context;
 
 	commit_output(task->output, merge);
-	unclaimed_folders_note_reading(&merge->unclaimed, task->path, task->request.known,
-				       task->output->reports.items[0]->config);
+	lost_reports_note(&merge->lost, task->request.known, task->request.name, task->damaged);
+	unclaimed_folders_note_reading(&merge->unclaimed, task->path, task->archive,
+				       task->request.known, task->output->reports.items[0]->config);
 	stage_flush(merge->stage);
 	free_task(task);
 }
@@ -213,30 +221,35 @@ static void raise_trouble(struct task *task)
 	const struct report_record *known = task->request.known;
 	struct problem_record problem = {
 		.kind = task->sniffed.trouble,
-		.path = known->path,
+		.path = text_or(task->request.archive, known->path),
 		.config = known->config,
 		.shard = known->shard,
 		.origin = known->origin,
 	};
 
 	merge_settle(task->merge);
+	if (text_ends_with(problem.kind, "-report"))
+		lost_reports_note(&task->merge->lost, known, task->request.name, true);
 	stage_problemf(task->merge->stage, &problem, "%s: %s", task->request.name,
 		       task->sniffed.cause.message);
 }
 
-static struct task *new_task(struct merge *merge, const struct file_record *given,
-			     const struct report_format *format, const struct sniffed *sniffed)
+static struct task *new_task(struct merge *merge, const struct input *input,
+			     const struct report_format *format)
 {
 	struct task *task = xcalloc(1, sizeof(*task));
-	struct file_record file = *given;
+	struct file_record file = *input->file;
 
 	origin_complete(&file.origin, &merge->options->origin);
 	task->merge = merge;
 	task->format = format;
-	task->sniffed = *sniffed;
+	task->sniffed = input->sniffed;
+	task->archive = input_archive_copy(input->archive, &task->memory);
 	task->request = (struct reading_request){ .settings = &merge->settings,
 						  .make_room = make_room,
 						  .context = task };
+	if (input->archive)
+		task->request.archive = arena_strdup(&task->memory, input_shown_path(input));
 	describe(task, &file);
 	return task;
 }
@@ -246,7 +259,7 @@ static bool take_test_sign(struct merge *merge, const struct file_record *file)
 	static const struct report_format folders = { .name = TEST_FOLDERS_FORMAT };
 	struct arena memory = { 0 };
 	struct file_record beside = test_folder_neighbour(file, &memory);
-	struct task *task = new_task(merge, &beside, &folders, &(struct sniffed){ 0 });
+	struct task *task = new_task(merge, &(struct input){ .file = &beside }, &folders);
 	struct report_record tree = *task->request.known;
 	bool taken;
 
@@ -273,24 +286,26 @@ static bool take_evidence(struct merge *merge, const struct file_record *file)
 	return merge->settings.evidence && folder_index_holds(merge->settings.evidence, file->path);
 }
 
-enum stage_use merge_take_file(const struct file_record *file, void *context)
+enum stage_use merge_take_file(struct input *input, void *context)
 {
 	struct merge *merge = context;
-	struct sniffed sniffed;
+	struct sniffed *sniffed = &input->sniffed;
 	struct task *task;
 
-	if (take_evidence(merge, file))
-		return STAGE_CONSUME;
-	file_kind(file, merge->options->reader, &sniffed);
-	if (sniffed.readable) {
-		pool_submit(merge->pool,
-			    new_task(merge, file, report_format_detect(&sniffed.head), &sniffed));
+	if (take_evidence(merge, input->file)) {
+		unread_files_note_used(&merge->unread, input->file);
 		return STAGE_CONSUME;
 	}
-	source_free(sniffed.source);
-	if (!sniffed.trouble)
+	unread_files_note(&merge->unread, input);
+	if (sniffed->readable) {
+		task = new_task(merge, input, report_format_detect(&sniffed->head));
+		sniffed->source = NULL;
+		pool_submit(merge->pool, task);
+		return STAGE_CONSUME;
+	}
+	if (!sniffed->trouble)
 		return STAGE_PASS;
-	task = new_task(merge, file, NULL, &sniffed);
+	task = new_task(merge, input, NULL);
 	raise_trouble(task);
 	free_task(task);
 	return STAGE_CONSUME;
@@ -360,6 +375,8 @@ void merge_finish(struct merge *merge)
 {
 	pool_free(merge->pool);
 	unclaimed_folders_write(&merge->unclaimed, &merge->settings, commit_output, merge);
+	unread_files_raise(&merge->unread, merge->stage);
+	lost_reports_raise(&merge->lost, merge->stage);
 	expected_reports_check(merge->expected, &merge->options->demands, merge->stage);
 	if (merge->xml)
 		write_xml(merge);
@@ -368,6 +385,8 @@ void merge_finish(struct merge *merge)
 	junit_writer_release(&merge->relayed);
 	buf_release(&merge->relayed_batch);
 	expected_reports_free(merge->expected);
+	unread_files_release(&merge->unread);
+	lost_reports_release(&merge->lost);
 	unclaimed_folders_release(&merge->unclaimed);
 	folder_index_free(merge->settings.evidence);
 	failure_locator_free(merge->settings.locator);

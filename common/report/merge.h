@@ -5,10 +5,9 @@
 #include <regex.h>
 
 #include "shards/expected_reports.h"
-#include "unpack/file_kind.h"
+#include "unpack/input.h"
 
 struct merge_options {
-	const struct file_reader *reader;
 	const char *xml;  /* The merged JUnit file to write, or NULL. */
 	const char *root; /* The checkout. */
 	const char *config;
@@ -27,7 +26,7 @@ struct merge;
 struct merge *merge_new(struct stage *stage, const struct merge_options *options);
 
 /* These three suit struct inputs_sink, with the merge as their context. */
-enum stage_use merge_take_file(const struct file_record *file, void *context);
+enum stage_use merge_take_file(struct input *input, void *context);
 extern const struct stage_handler merge_handlers[];
 void merge_settle(void *context);
 

@@ -199,7 +199,7 @@ static void add_problem(struct report *report, const char *kind, struct buf *mes
 	struct problem_record problem = {
 		.level = LEVEL_ERROR,
 		.kind = kind,
-		.path = part->path,
+		.path = text_or(report->request->archive, part->path),
 		.config = part->config,
 		.shard = part->shard,
 		.origin = report->request->known->origin,
@@ -239,6 +239,7 @@ static void end_part(struct report *report)
 	if (report_wants_output(report) && !part->cases)
 		xml_of_batch(report);
 	junit_writer_end(&report->output.xml);
+	part->path = text_or(report->request->archive, part->path);
 	part->seconds.value = number_from_micros(report->part_micros);
 	*VECTOR_PUSH(report->output.reports) = record_copy(&report_type, part, &report->memory);
 	if (report->request->settings->wants_records)

@@ -30,7 +30,8 @@ struct reading_output {
 
 struct reading_request {
 	const struct reading_settings *settings;
-	const char *name; /* What messages call the file. */
+	const char *name;    /* What messages call the file. */
+	const char *archive; /* The path that records give, if the file is not on disk. */
 	/* What is known before reading: all but the counts. Suite marks may override it. */
 	const struct report_record *known;
 	bool config_is_fixed;

@@ -98,7 +98,9 @@ static void finish_report(struct job_report *job_report, struct report *report, 
 void job_report_read(struct job_report *job_report)
 {
 	struct sniffed sniffed;
-	const struct report_format *format = report_format_open(job_report->known.path, &sniffed);
+	const struct report_format *format =
+		report_format_open(source_open(job_report->known.path, &sniffed.cause),
+				   job_report->known.path, &sniffed);
 	struct report *report;
 	struct error err;
 	size_t len;

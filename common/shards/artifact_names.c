@@ -182,11 +182,24 @@ static struct marker cut(struct buf *name, struct marker marker)
 
 static size_t archive_extension_len(const char *name)
 {
-	static const char *const extensions[] = { ".zip", ".tar.gz", ".tgz", ".tar" };
+	static const char *const extensions[] = { ".zip",     ".tar.gz", ".tgz",     ".tar",
+						  ".tar.xz",  ".txz",	 ".tar.zst", ".tzst",
+						  ".tar.bz2", ".tbz2",	 ".tbz" };
 
 	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
 		if (text_ends_with_nocase(name, extensions[i]))
 			return strlen(extensions[i]);
+	return 0;
+}
+
+size_t artifact_name_compression_len(const char *name)
+{
+	static const char *const extensions[] = { ".gz", ".xz", ".zst", ".bz2" };
+	const char *base = path_base(name), *dot = strrchr(base, '.');
+
+	for (size_t i = 0; dot != base && i < ARRAY_LEN(extensions); i++)
+		if (text_equals_nocase(dot, extensions[i]))
+			return strlen(dot);
 	return 0;
 }
 
@@ -209,8 +222,7 @@ static void cut_file_extension(struct buf *name)
 {
 	const char *dot;
 
-	if (text_ends_with_nocase(buf_text(name), ".gz"))
-		buf_truncate(name, name->len - strlen(".gz"));
+	buf_truncate(name, name->len - artifact_name_compression_len(buf_text(name)));
 	dot = strrchr(buf_text(name), '.');
 	if (dot && dot != name->data && ascii_is_alpha(dot[1]) && !strpbrk(dot, "0123456789"))
 		buf_truncate(name, (size_t)(dot - name->data));

@@ -25,7 +25,10 @@ int64_t artifact_name_job_id(const char *name);
 /* Adds name less its attempt, job id and ".zip": what is equal in the attempts of one thing. */
 void artifact_name_add_logical(struct buf *out, const char *name);
 
-/* Does it end in .zip, .tar, .tar.gz or .tgz? */
+/* The length of the .gz, .xz, .zst or .bz2 that it ends in, or 0. */
+size_t artifact_name_compression_len(const char *name);
+
+/* Is it named as a zip or as a tar, compressed or not? */
 bool artifact_name_is_archive(const char *name);
 
 /* Does one component of a path hold a shard or an attempt? */

@@ -13,6 +13,7 @@
 struct attendance {
 	struct shard_list shards;
 	int64_t unsharded_reports;
+	bool has_tests;
 };
 
 struct expected_reports {
@@ -57,6 +58,7 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 		return;
 	expected->reports++;
 	attendance = table_put(&expected->configs, config);
+	attendance->has_tests |= report->cases || !report->complete;
 	attendance->unsharded_reports += !shard_list_add(&attendance->shards, report->shard, 0);
 }
 
@@ -124,11 +126,35 @@ static void check_demand(const struct expected_reports *expected, const char *de
 	free(glob);
 }
 
+/* A run whose only configuration has no test is flaky-tally's to judge. */
+static void check_for_tests(const struct table *configs, struct stage *stage)
+{
+	struct problem_record problem = { .level = LEVEL_WARNING, .kind = "empty-config" };
+	struct table empty = { 0 };
+	struct buf names = BUF_INIT;
+
+	for (size_t i = 0; configs->count > 1 && i < configs->count; i++)
+		if (!((const struct attendance *)table_value(configs, i))->has_tests)
+			table_insert(&empty, table_key(configs, i));
+	add_config_names(&names, &empty);
+	problem.config = empty.count == 1 ? text_or(table_key(&empty, 0), NULL) : NULL;
+	if (empty.count)
+		stage_problemf(
+			stage, &problem,
+			"no test ran in the configuration%s %s; see whether the runner failed "
+			"to load or select them",
+			text_plural((long long)empty.count), names.data);
+	buf_release(&names);
+	table_release(&empty);
+}
+
 void expected_reports_check(const struct expected_reports *expected,
 			    const struct report_demands *demands, struct stage *stage)
 {
-	if (!demands->partial)
+	if (!demands->partial) {
 		shard_sets_check(expected->sets, stage, "test report");
+		check_for_tests(&expected->configs, stage);
+	}
 	for (size_t i = 0; i < demands->configs.count; i++)
 		check_demand(expected, demands->configs.items[i], stage);
 	if (expected->reports < demands->reports)
@@ -138,6 +164,5 @@ void expected_reports_check(const struct expected_reports *expected,
 			    expected->reports, demands->reports);
 	if (!expected->any && !stage_errors(stage))
 		stage_warn(stage, "no-reports", NULL,
-			   "no test report was found; artifacts, and archives inside folders, must "
-			   "pass through unzip-reports first");
+			   "no test report was found; check the paths and the artifacts' names");
 }

@@ -14,6 +14,8 @@ extern const char *const job_role_names[];
 	F(T, TEXT, source, "github or s3.") \
 	F(T, MAYBE_INT, bytes, "Its size.") \
 	F(T, TEXT, sha256, "Its digest, in hexadecimal.") \
+	F(T, FLAG, reports_done, "merge-junit has read its reports.") \
+	F(T, FLAG, coverage_done, "coverage-export has read its coverage, or it holds none.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(artifact, ARTIFACT_FIELDS);
 
@@ -41,7 +43,7 @@ extern const struct record_type earlier_job_type;
 	F(T, TEXT, member, "Its name in the archive that it came from.") \
 	F(T, TEXT, label, "The path of a loose file or of its archive, as far as it names configuration and shard.") \
 	F(T, MAYBE_INT, bytes, "Its size.") \
-	F(T, FLAG, named, "It was meant to be read, so it is a problem if it is no report.") \
+	F(T, FLAG, named, "It was meant to be read, so it is a problem if it is neither a report nor coverage.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(file, FILE_FIELDS);
 /* clang-format on */

@@ -62,7 +62,7 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 RECORD_DECLARE(case, CASE_FIELDS);
 
 #define REPORT_FIELDS(F, T) \
-	F(T, TEXT, path, "The report's file.") \
+	F(T, TEXT, path, "The report's file, or the archive that it was read from.") \
 	F(T, TEXT, member, "Its name in the archive that it came from.") \
 	F(T, TEXT, format, "Its format, such as junit or trx.") \
 	F(T, TEXT, config, "The configuration.") \

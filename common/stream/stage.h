@@ -116,6 +116,7 @@ struct stage_reader {
 	void (*each_line)(const struct record_line *line, void *context);
 	/* Without this, an input that holds no records is a problem. */
 	void (*bare)(const struct stage_bare *input, void *context);
+	bool bare_only; /* With bare: an input that holds records is passed over. */
 	/*
 	 * For a tool whose workers write to the stage: must finish their work. It is called before
 	 * the reader itself writes or raises anything.

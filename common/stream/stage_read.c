@@ -304,6 +304,8 @@ static void read_open_input(struct reading *in)
 		reader->bare(&bare, reader->context);
 		return;
 	}
+	if (reader->bare_only)
+		return;
 	if (!reader->bare && *text_skip_space(line_at(in->input.data, in->input.len).text) == '<') {
 		complain(in, WEIGHT_ORDINARY, "bad-record",
 			 "this is XML, not records; pass it through merge-junit first");

@@ -54,3 +54,12 @@ bool identity_add_from_node_id(struct buf *out, const char *node_id)
 	buf_puts(out, node_id);
 	return true;
 }
+
+bool identity_trim(struct buf *out, const char *id)
+{
+	if (!*id || (!ascii_is_space(*id) && !ascii_is_space(id[strlen(id) - 1])))
+		return false;
+	buf_set(out, id);
+	text_trim(out);
+	return true;
+}

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/env.h"
 #include "base/fs.h"
 #include "base/glob.h"
 #include "base/outfile.h"
@@ -26,7 +27,10 @@ struct unpacking {
 
 /* One archive, the outermost or one inside it. */
 struct level {
+	int fd;
 	struct members *members;
+	int64_t number; /* Of the member that is being read. */
+	struct stored_zip *zip;
 	const char *member; /* Its own name as a member; NULL for the outermost. */
 	int64_t depth;
 	bool damaged;
@@ -97,31 +101,81 @@ static ssize_t read_piece(struct unpacking *work, struct level *level, const cha
 	return got;
 }
 
-/* The first got bytes of the member are in the piece. */
-static void save_member(struct unpacking *work, struct level *level, const char *member,
-			ssize_t got)
+struct outfile *unpack_create(const struct unpack_request *request, const char *path,
+			      struct error *err)
 {
-	struct arena *memory = &work->result->memory;
 	struct outfile *file = NULL;
-	struct buf path = BUF_INIT;
-	struct error err;
-	int64_t bytes = 0;
+	char *dir = NULL;
 
-	if (member_paths_place(&work->layout, member, &path, &err) == 0)
-		file = outfile_new_replacing(path.data, &err);
+	if ((fs_is_dir(request->into) || (dir = env_make_work_dir(request->dir, err))) &&
+	    member_paths_make_folders(request->into, path, err) == 0)
+		file = outfile_new_replacing(path, err);
+	free(dir);
+	return file;
+}
+
+/* In these three, the next got bytes of the member are in the piece. */
+static bool write_member(struct unpacking *work, struct level *level, struct unpacked_file *member,
+			 const struct buf *start, ssize_t got)
+{
+	struct error err;
+	struct outfile *file = unpack_create(work->request, member->path, &err);
+	bool whole;
+
+	if (file && start->len)
+		outfile_write(file, start->data, start->len);
 	for (; file && got > 0 && outfile_check(file, &err) == 0;
-	     got = read_piece(work, level, member)) {
+	     got = read_piece(work, level, member->member)) {
 		outfile_write(file, work->piece, (size_t)got);
-		bytes += got;
+		member->bytes += got;
 	}
-	if (got >= 0 && (!file || outfile_commit(file, &err) < 0))
+	whole = got >= 0 && file && outfile_commit(file, &err) == 0;
+	if (got >= 0 && !whole)
 		stop_writing(work, &err);
-	else if (got >= 0)
-		*VECTOR_PUSH(work->result->files) =
-			(struct unpacked_file){ arena_strdup(memory, member),
-						arena_strdup(memory, path.data), bytes };
 	outfile_free(file);
-	buf_release(&path);
+	return whole;
+}
+
+/* A member that stays in its zip is still read to its end, for its size and its checksum. */
+static bool leave_member(struct unpacking *work, struct level *level, struct unpacked_file *member,
+			 ssize_t got)
+{
+	for (; got > 0; got = read_piece(work, level, member->member))
+		member->bytes += got;
+	member->stored = (struct stored_member){ .store = work->result->store,
+						 .zip = level->zip,
+						 .number = level->number };
+	return !got;
+}
+
+static void keep_member(struct unpacking *work, struct level *level, const char *name, ssize_t got)
+{
+	struct unpacked *result = work->result;
+	struct member_store *store = result->store;
+	struct unpacked_file member = { .member = arena_strdup(&result->memory, name) };
+	struct buf data = BUF_INIT;
+	bool whole = true;
+
+	member_paths_place(&work->layout, name, &data);
+	member.path = arena_strdup(&result->memory, data.data);
+	buf_release(&data);
+	for (; store && got > 0 && data.len + (size_t)got <= member_store_room(store);
+	     got = read_piece(work, level, name))
+		buf_add(&data, work->piece, (size_t)got);
+	member.bytes = (int64_t)data.len;
+	if (store && got > 0 && !level->zip && !members_skip_by_reading(level->members))
+		level->zip = member_store_add_zip(store, level->fd);
+	if (got < 0)
+		whole = false;
+	else if (store && !got)
+		member.stored = member_store_hold(store, buf_detach(&data), (size_t)member.bytes);
+	else if (level->zip)
+		whole = leave_member(work, level, &member, got);
+	else
+		whole = write_member(work, level, &member, &data, got);
+	if (whole)
+		*VECTOR_PUSH(result->files) = member;
+	buf_release(&data);
 }
 
 static void unpack_level(struct unpacking *work, int fd, const char *own_name, int64_t depth);
@@ -156,7 +210,7 @@ static void unpack_inner(struct unpacking *work, struct level *level, const char
 	close(fd);
 }
 
-/* A gzipped file is named as its wrapper, less ".gz". */
+/* A compressed file is named as its wrapper, less ".gz" or the like. */
 static void name_member(struct buf *name, const struct unpacking *work, const struct level *level,
 			const struct member *member)
 {
@@ -164,9 +218,7 @@ static void name_member(struct buf *name, const struct unpacking *work, const st
 
 	if (!member->name) {
 		buf_set(name, text_or(level->member, path_base(work->request->name)));
-		if (text_ends_with_nocase(name->data, ".gz") &&
-		    !text_equals_nocase(path_base(name->data), ".gz"))
-			buf_truncate(name, name->len - strlen(".gz"));
+		buf_truncate(name, name->len - artifact_name_compression_len(name->data));
 		return;
 	}
 	path_normalize(&normal, member->name);
@@ -194,7 +246,7 @@ static void take_member(struct unpacking *work, struct level *level, const char 
 	else if (wanted && packing_of(work->piece, (size_t)got))
 		unpack_inner(work, level, name, got);
 	else if (wanted && glob_selects_path(request->include, request->exclude, name))
-		save_member(work, level, name, got);
+		keep_member(work, level, name, got);
 	else if (members_skip_by_reading(level->members) && check_room(work, declared_bytes) == 0)
 		work->bytes += MAX(declared_bytes - got, 0);
 	else
@@ -205,24 +257,24 @@ static void unpack_level(struct unpacking *work, int fd, const char *own_name, i
 {
 	int64_t max_members = work->request->limits.max_members;
 	ssize_t got = pread(fd, work->piece, PACKING_HEAD_BYTES, 0);
-	struct level level = { .member = own_name, .depth = depth };
+	struct level level = { .fd = fd, .number = -1, .member = own_name, .depth = depth };
 	struct buf name = BUF_INIT;
 	struct member member;
 	struct error err;
 	int rc = 0;
 
-	(void)lseek(fd, 0, SEEK_SET);
 	level.members = members_open(fd, packing_of(work->piece, (size_t)MAX(got, 0)));
 	while (!work->stopped && (rc = members_next(level.members, &member, &err)) > 0) {
 		if (++work->members > max_members) {
 			stop_at_limit(work, max_members, "member");
 			break;
 		}
+		level.number++;
 		work->left_out += member.kind == MEMBER_OTHER;
 		if (member.kind != MEMBER_FILE)
 			continue;
 		if (depth == 1)
-			work->result->only_gzipped = !member.name;
+			work->result->only_compressed = !member.name;
 		name_member(&name, work, &level, &member);
 		take_member(work, &level, name.data, member.declared_bytes);
 	}
@@ -242,6 +294,7 @@ void unpack_archive(const struct unpack_request *request, struct unpacked *resul
 		.piece = xmalloc(PIECE_BYTES),
 	};
 
+	result->store = request->to_store ? member_store_new() : NULL;
 	unpack_level(&work, request->fd, NULL, 1);
 	if (work.left_out)
 		complain(&work, LEVEL_WARNING, "skipped-member", NULL,
@@ -253,6 +306,7 @@ void unpack_archive(const struct unpack_request *request, struct unpacked *resul
 
 void unpacked_release(struct unpacked *result)
 {
+	member_store_free(result->store);
 	free(result->files.items);
 	free(result->problems.items);
 	arena_release(&result->memory);

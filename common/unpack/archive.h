@@ -1,22 +1,35 @@
-/* Unpacks one archive, and those inside it, into a folder. */
+/* Unpacks one archive, and those inside it, into a folder or a store. */
 #ifndef UNPACK_ARCHIVE_H
 #define UNPACK_ARCHIVE_H
 
 #include "base/arena.h"
+#include "base/outfile.h"
 #include "stream/records_stream.h"
 #include "unpack/limits.h"
+#include "unpack/member_store.h"
 
 /* Enough of a file's start to tell its packing. */
 #define PACKING_HEAD_BYTES 512
 
-enum packing { PACKING_NONE, PACKING_ZIP, PACKING_TAR, PACKING_GZIP };
+/* Those from gzip on are compressions, of a tar or of one file. */
+enum packing {
+	PACKING_NONE,
+	PACKING_ZIP,
+	PACKING_TAR,
+	PACKING_GZIP,
+	PACKING_XZ,
+	PACKING_ZSTD,
+	PACKING_BZIP2,
+};
 
 enum packing packing_of(const char *head, size_t len);
 
 struct unpack_request {
-	int fd;		  /* The archive, at its start. It stays open. */
+	int fd;		  /* The archive. It stays open. */
 	const char *name; /* What messages call it. */
-	const char *into;
+	const char *dir;  /* As env_make_work_dir() takes it. */
+	const char *into; /* A folder in that one. */
+	bool to_store;	  /* Write only what a store cannot keep. */
 	struct texts include, exclude;
 	struct unpack_limits limits;
 };
@@ -25,6 +38,7 @@ struct unpacked_file {
 	const char *member; /* Those of an inner archive are "inner.zip/name". */
 	const char *path;
 	int64_t bytes;
+	struct stored_member stored; /* If it is, nothing is at its path. */
 };
 
 /* All zeros is empty. */
@@ -32,7 +46,8 @@ struct unpacked {
 	VECTOR(struct unpacked_file) files;
 	/* Each has its level, kind and message. */
 	VECTOR(struct problem_record) problems;
-	bool only_gzipped; /* It was one gzipped file, and no archive. */
+	bool only_compressed; /* It was one compressed file, and no archive. */
+	struct member_store *store;
 	struct arena memory;
 };
 
@@ -43,5 +58,9 @@ struct unpacked {
 void unpack_archive(const struct unpack_request *request, struct unpacked *result);
 
 void unpacked_release(struct unpacked *result);
+
+/* Starts the file at a member's path, and makes the folders above it. NULL on failure. */
+struct outfile *unpack_create(const struct unpack_request *request, const char *path,
+			      struct error *err);
 
 #endif

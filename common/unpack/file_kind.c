@@ -173,17 +173,19 @@ static bool find_trouble(struct sniffed *sniffed, enum file_kind kind)
 	       blame(sniffed, damaged, "it starts as a JSON report does, and is cut off");
 }
 
-enum file_kind file_kind(const struct file_record *file, const struct file_reader *reader,
-			 struct sniffed *sniffed)
+enum file_kind file_kind_of_source(struct source *source, const struct file_record *file,
+				   const struct file_reader *reader, struct sniffed *sniffed)
 {
 	struct file_head *head = &sniffed->head;
 	enum file_kind kind = FILE_OTHER, meant;
 
 	*head = (struct file_head){ .name = text_or(file->member, file->path),
 				    .named = file->named };
-	meant = file->named ? reader->reads : kind_by_name(path_base(head->name));
+	meant = kind_by_name(path_base(head->name));
+	if (file->named && !(reader->mixed && meant == FILE_COVERAGE))
+		meant = reader->reads;
 	sniffed->trouble = NULL;
-	sniffed->source = source_open(file->path, &sniffed->cause);
+	sniffed->source = source;
 	if (sniffed->source)
 		kind = kind_by_content(reader, meant == FILE_REPORT, sniffed);
 	sniffed->readable = kind == reader->reads;
@@ -191,7 +193,7 @@ enum file_kind file_kind(const struct file_record *file, const struct file_reade
 		sniffed->trouble = "unreadable-input";
 		return reader->reads;
 	}
-	if (sniffed->readable || (kind && !file->named))
+	if (sniffed->readable || (kind && (!file->named || reader->mixed)))
 		return kind;
 	if (!meant && is_json_stub(head))
 		meant = FILE_REPORT;
@@ -199,4 +201,10 @@ enum file_kind file_kind(const struct file_record *file, const struct file_reade
 	if (kind != reader->reads)
 		sniffed->trouble = NULL;
 	return kind;
+}
+
+enum file_kind file_kind(const struct file_record *file, const struct file_reader *reader,
+			 struct sniffed *sniffed)
+{
+	return file_kind_of_source(source_open(file->path, &sniffed->cause), file, reader, sniffed);
 }

@@ -16,6 +16,7 @@ struct file_reader {
 	/* That of the other kind may be NULL. */
 	bool (*is_report)(const struct file_head *head);
 	bool (*is_coverage)(const struct file_head *head);
+	bool mixed; /* A file that is named may be of the other kind, too. */
 };
 
 struct sniffed {
@@ -30,5 +31,9 @@ struct sniffed {
 /* The content decides; where that is empty or cut off, the name does. */
 enum file_kind file_kind(const struct file_record *file, const struct file_reader *reader,
 			 struct sniffed *sniffed);
+
+/* The same for a file that is open. It takes over source; if that is NULL, set the cause first. */
+enum file_kind file_kind_of_source(struct source *source, const struct file_record *file,
+				   const struct file_reader *reader, struct sniffed *sniffed);
 
 #endif

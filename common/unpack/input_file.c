@@ -16,20 +16,26 @@
 #include "unpack/spool.h"
 
 #define FINGERPRINT_BYTES 4096
+/* Each step back in a zip reads its directory again. */
+#define MAX_STEPS_BACK 64
 
 struct input_file {
 	struct file_record *file;
 	const char *name; /* For messages. */
 	bool plain;	  /* The file itself is handed over. */
+	struct input_tally *tally;
+	struct input_archive archive;
 	struct unpacked contents;
+	struct ranked_name *order; /* Of its files. */
 };
 
-struct input_file *input_file_new(const struct file_record *file)
+struct input_file *input_file_new(const struct file_record *file, struct input_tally *tally)
 {
 	struct input_file *input = xcalloc(1, sizeof(*input));
 
 	file = input->file = record_copy(&file_type, file, &input->contents.memory);
 	input->name = text_or(file->origin.artifact, text_or(file->member, file->path));
+	input->tally = tally;
 	return input;
 }
 
@@ -60,28 +66,108 @@ static uint64_t fingerprint(const struct file_record *file, int fd)
 	return hash;
 }
 
+static struct input member_input(const struct input_file *input, const struct unpacked_file *member,
+				 const struct file_record *file)
+{
+	return (struct input){ .file = file,
+			       .archive = member->stored.store ? &input->archive : NULL,
+			       .stored = member->stored };
+}
+
+static bool lies_under(const struct table *folders, const char *path)
+{
+	for (const char *slash = path; folders->count && (slash = strchr(slash, '/')); slash++)
+		if (table_find(folders, path, (size_t)(slash + 1 - path)) != TABLE_ABSENT)
+			return true;
+	return false;
+}
+
+/* A test's folder is read by name, and its files are given to the user as attachments. */
+static void save_what_is_needed(struct input_file *input)
+{
+	struct unpacked_file *files = input->contents.files.items;
+	size_t count = input->contents.files.count, steps_back = 0;
+	struct table folders = { 0 };
+	struct error err;
+
+	for (size_t i = 0; i < count; i++) {
+		const char *path = files[i].path;
+
+		if (artifact_name_is_test_sign(path))
+			table_add(&folders, path, (size_t)(path_base(path) - path), NULL);
+		steps_back += i && input->order[i].index < input->order[i - 1].index &&
+			      files[input->order[i].index].stored.zip;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct file_record file = { .path = files[i].path };
+		struct input member = member_input(input, &files[i], &file);
+
+		if (!lies_under(&folders, file.path) &&
+		    !(steps_back > MAX_STEPS_BACK && member.stored.zip))
+			continue;
+		if (input_save(&member, &err) < 0) {
+			complain(input, "write-failed", err.message);
+			break;
+		}
+		files[i].stored.store = NULL;
+	}
+	table_release(&folders);
+}
+
+static void rank_members(struct input_file *input)
+{
+	const struct unpacked *contents = &input->contents;
+
+	input->order = xcalloc(contents->files.count, sizeof(*input->order));
+	for (size_t i = 0; i < contents->files.count; i++)
+		input->order[i] =
+			(struct ranked_name){ .name = contents->files.items[i].member, .index = i };
+	attempts_rank(input->order, contents->files.count);
+}
+
 static void unpack(struct input_file *input, int fd, const struct inputs_options *options)
 {
-	struct unpack_request request = {
-		fd, input->name, NULL, options->include, options->exclude, options->limits
-	};
 	const char *base = path_base(input->name);
+	char *dir = env_work_dir(options->dir);
 	struct buf into = BUF_INIT;
-	struct error err;
-	char *dir = env_make_work_dir(options->dir, &err);
 
-	if (!dir) {
-		complain(input, "write-failed", err.message);
-		return;
-	}
 	buf_printf(&into, "%s/", dir);
 	path_add_safe_name(&into, base, strlen(base));
 	buf_printf(&into, ".%012" PRIx64, fingerprint(input->file, fd) >> 16);
-	request.into = into.data;
-	unpack_archive(&request, &input->contents);
-	input->file->named &= input->contents.only_gzipped && !options->unpack_all;
+	input->archive.path = input->file->path;
+	input->archive.request = (struct unpack_request){
+		.fd = fd,
+		.name = input->name,
+		.dir = options->dir,
+		.into = arena_strdup(&input->contents.memory, into.data),
+		.to_store = options->reader != NULL,
+		.include = options->include,
+		.exclude = options->exclude,
+		.limits = options->limits,
+	};
+	unpack_archive(&input->archive.request, &input->contents);
+	input->file->named &= input->contents.only_compressed;
+	rank_members(input);
+	if (options->reader)
+		save_what_is_needed(input);
 	buf_release(&into);
 	free(dir);
+}
+
+/* A source inflates one gzipped file by itself, so in a folder it can be read where it lies. */
+static bool can_be_read_in_place(const struct file_record *file, enum packing packing)
+{
+	char head[PACKING_HEAD_BYTES];
+	struct gunzip *bytes;
+	struct error err;
+	ssize_t got;
+
+	if (packing != PACKING_GZIP || file->named || file->origin.artifact ||
+	    artifact_name_is_archive(file->path) || !(bytes = gunzip_open(file->path, &err)))
+		return false;
+	got = gunzip_read(bytes, head, sizeof(head), &err);
+	gunzip_free(bytes);
+	return !packing_of(head, (size_t)MAX(got, 0));
 }
 
 /* A record cannot hold a path that is not UTF-8, so the next tool is given a copy. */
@@ -121,15 +207,14 @@ static void keep_plain(struct input_file *input, int fd, const char *head,
 					   : "the archive is empty");
 		return;
 	}
-	if (options->unpack_all)
-		file->named = claims_archive;
+	file->named |= claims_archive;
 	if (file->origin.artifact) {
 		file->member = path_base(file->path);
 		if (!glob_selects_path(options->include, options->exclude, file->member))
 			return;
 	}
 	input->plain = true;
-	if (options->unpack_all && !utf8_is_valid(file->path))
+	if (!options->reader && !utf8_is_valid(file->path))
 		copy_under_good_name(input, fd, options);
 }
 
@@ -139,12 +224,9 @@ void input_file_open(struct input_file *input, const struct inputs_options *opti
 	char head[PACKING_HEAD_BYTES + 1] = "";
 	struct stat status;
 	ssize_t got = -1;
+	enum packing packing;
 	int fd;
 
-	if (!file->named && !options->unpack_all) {
-		input->plain = true;
-		return;
-	}
 	if (!file->path) {
 		complain(input, "unreadable-input", "the artifact was listed but not downloaded");
 		return;
@@ -154,9 +236,12 @@ void input_file_open(struct input_file *input, const struct inputs_options *opti
 		file->bytes = known_int(status.st_size);
 		got = pread(fd, head, PACKING_HEAD_BYTES, 0);
 	}
+	packing = packing_of(head, (size_t)MAX(got, 0));
 	if (got < 0)
 		complain(input, "unreadable-input", strerror(errno));
-	else if (packing_of(head, (size_t)got))
+	else if (packing && options->reader && can_be_read_in_place(file, packing))
+		input->plain = glob_selects_path(options->include, options->exclude, file->path);
+	else if (packing)
 		unpack(input, fd, options);
 	else
 		keep_plain(input, fd, head, options);
@@ -164,18 +249,46 @@ void input_file_open(struct input_file *input, const struct inputs_options *opti
 		close(fd);
 }
 
-static void deliver_members(const struct input_file *input, const struct inputs_sink *sink)
+enum stage_use input_hand_over(struct input *input, bool mixed, const struct input_courier *courier)
+{
+	enum stage_use use;
+
+	if (courier->options->reader) {
+		struct file_reader reader = *courier->options->reader;
+
+		reader.mixed = mixed;
+		input->kind = file_kind_of_source(input_open(input, &input->sniffed.cause),
+						  input->file, &reader, &input->sniffed);
+		if (table_has(&courier->told, input->file->path))
+			input->sniffed.trouble = NULL;
+	}
+	use = courier->sink->take(input, courier->sink->context);
+	source_free(input->sniffed.source);
+	return use;
+}
+
+static void deliver(struct input *input, struct input_tally *tally,
+		    const struct input_courier *courier)
+{
+	bool mixed = courier->options->mixed || courier->options->after_merge ||
+		     input->file->origin.artifact;
+	enum stage_use use = input_hand_over(input, mixed, courier);
+
+	if (tally) {
+		tally->coverage |= input->kind == FILE_COVERAGE;
+		tally->accounted |= input->kind || use == STAGE_CONSUME;
+	}
+}
+
+static void deliver_members(const struct input_file *input, const struct input_courier *courier)
 {
 	const struct unpacked *contents = &input->contents;
-	struct ranked_name *order = xcalloc(contents->files.count, sizeof(*order));
+	const struct ranked_name *order = input->order;
 
-	for (size_t i = 0; i < contents->files.count; i++)
-		order[i] =
-			(struct ranked_name){ .name = contents->files.items[i].member, .index = i };
-	attempts_rank(order, contents->files.count);
 	for (size_t i = 0; i < contents->files.count; i++) {
 		const struct unpacked_file *member = &contents->files.items[order[i].index];
 		struct file_record file = *input->file;
+		struct input each = member_input(input, member, &file);
 
 		file.path = member->path;
 		file.member = member->member;
@@ -184,21 +297,37 @@ static void deliver_members(const struct input_file *input, const struct inputs_
 			file.origin.attempt = order[i].attempt;
 			file.origin.superseded |= order[i].superseded;
 		}
-		if (contents->only_gzipped && !file.origin.artifact)
+		if (contents->only_compressed && !file.origin.artifact)
 			file.member = file.label;
-		sink->take(&file, sink->context);
+		deliver(&each, input->tally, courier);
 	}
-	free(order);
 }
 
-void input_file_deliver(struct input_file *input, struct stage *stage,
-			const struct inputs_sink *sink)
+/* No file of an empty archive reaches the tool that would say so. */
+static void warn_if_empty(struct input_file *input, const struct inputs_options *options)
 {
+	if (!input->order || input->contents.files.count || input->contents.problems.count ||
+	    options->include.count || options->exclude.count ||
+	    (options->reader && options->reader->reads != FILE_REPORT))
+		return;
+	complain(input, "empty-artifact", "it holds no file; check the path that was uploaded");
+	input->contents.problems.items[0].level = LEVEL_WARNING;
+}
+
+void input_file_deliver(struct input_file *input, const struct input_courier *courier)
+{
+	const struct inputs_sink *sink = courier->sink;
+	struct stage *stage = courier->stage;
 	struct file_record *file = input->file;
 
-	/* A loose archive stands for an artifact; a gzipped file and a pipe have no name to give.
+	warn_if_empty(input, courier->options);
+	if (input->tally)
+		input->tally->accounted |= input->contents.problems.count > 0;
+	if (file->path && table_has(&courier->told, file->path))
+		input->contents.problems.count = 0;
+	/* A loose archive stands for an artifact; a compressed file and a pipe have no name.
 	 */
-	if (!input->plain && !input->contents.only_gzipped && !file->origin.artifact &&
+	if (!input->plain && !input->contents.only_compressed && !file->origin.artifact &&
 	    !file->member)
 		file->origin.artifact = path_base(file->path);
 	if (text_equals(file->label, file->path) && input->plain)
@@ -213,11 +342,12 @@ void input_file_deliver(struct input_file *input, struct stage *stage,
 		stage_problem(stage, problem);
 	}
 	if (input->plain)
-		sink->take(file, sink->context);
+		deliver(&(struct input){ .file = file }, input->tally, courier);
 	else
-		deliver_members(input, sink);
+		deliver_members(input, courier);
 	if (!sink->settle && file->origin.artifact)
 		stage_flush(stage);
 	unpacked_release(&input->contents);
+	free(input->order);
 	free(input);
 }

@@ -13,7 +13,19 @@
 #include "unpack/spool.h"
 #include "unpack/walk.h"
 
-#define PARCELS_AHEAD_PER_JOB 2
+#define FILES_AHEAD_PER_JOB 2
+
+/* A glob among the operands. It may match other files too, but not those alone. */
+struct pattern {
+	const char *text;
+	size_t unjudged; /* Its matches that the tally does not see, such as folders. */
+	struct input_tally tally;
+};
+
+struct read_artifact {
+	struct artifact_record *record;
+	struct input_tally tally;
+};
 
 struct inputs {
 	struct stage *stage;
@@ -21,6 +33,13 @@ struct inputs {
 	const struct inputs_sink *sink;
 	struct pool *pool;
 	struct walked_files walked;
+	struct input_courier courier;
+	/* Those that were read wait for the end, so that no worker waits for them. */
+	VECTOR(struct read_artifact *) artifacts;
+	VECTOR(struct pattern *) patterns;
+	struct pattern *matching; /* The one that is being expanded, or NULL. */
+	struct table matches;	  /* From a path to its struct pattern *. */
+	struct arena memory;
 };
 
 static void open_input(void *input, struct pool_turn turn, void *context)
@@ -35,7 +54,7 @@ static void deliver_input(void *input, void *context)
 {
 	const struct inputs *inputs = context;
 
-	input_file_deliver(input, inputs->stage, inputs->sink);
+	input_file_deliver(input, &inputs->courier);
 }
 
 static void settle(void *context)
@@ -51,6 +70,8 @@ static void complain(const char *path, const char *cause, void *context)
 {
 	const struct inputs *inputs = context;
 
+	if (table_has(&inputs->courier.told, path))
+		return;
 	settle(context);
 	stage_error(inputs->stage, "unreadable-input", path, "%s: %s", fs_display_name(path),
 		    cause);
@@ -59,33 +80,69 @@ static void complain(const char *path, const char *cause, void *context)
 static enum stage_use take_artifact(const void *record, void *context)
 {
 	const struct artifact_record *artifact = record;
-	const struct inputs *inputs = context;
+	struct inputs *inputs = context;
+	const struct file_reader *reader = inputs->options.reader;
 	struct file_record file = { .path = artifact->path, .origin = artifact->origin };
+	struct read_artifact *read = NULL;
 
-	if (!inputs->options.unpack_all)
+	if (reader &&
+	    (reader->reads == FILE_REPORT ? artifact->reports_done
+					  : artifact->coverage_done || artifact->origin.past))
 		return STAGE_PASS;
+	if (reader) {
+		read = *VECTOR_PUSH(inputs->artifacts) =
+			arena_alloc(&inputs->memory, sizeof(*read));
+		*read = (struct read_artifact){ .record = record_copy(&artifact_type, artifact,
+								      &inputs->memory) };
+	}
 	if (!file.origin.artifact)
 		file.origin.artifact =
 			text_or(artifact->name, path_base(text_or(artifact->path, "artifact")));
 	if (!file.origin.attempt)
 		file.origin.attempt = artifact_name_attempt(file.origin.artifact);
-	pool_submit(inputs->pool, input_file_new(&file));
+	pool_submit(inputs->pool, input_file_new(&file, read ? &read->tally : NULL));
 	return STAGE_CONSUME;
+}
+
+static void pass_on_artifacts(const struct inputs *inputs)
+{
+	for (size_t i = 0; i < inputs->artifacts.count; i++) {
+		struct read_artifact *read = inputs->artifacts.items[i];
+		bool reads_reports = inputs->options.reader->reads == FILE_REPORT;
+
+		read->record->reports_done |= reads_reports;
+		read->record->coverage_done |= !reads_reports || !read->tally.coverage;
+		stage_emit(inputs->stage, &artifact_type, read->record);
+	}
 }
 
 static enum stage_use take_file(const void *record, void *context)
 {
-	const struct file_record *file = record;
+	struct input input = { .file = record };
 	const struct inputs *inputs = context;
 
-	if (inputs->options.unpack_all)
+	if (!inputs->options.reader)
 		return STAGE_PASS;
-	if (!file->path) {
+	if (!input.file->path) {
 		complain("-", "a file record has no path", context);
 		return STAGE_CONSUME;
 	}
 	pool_drain(inputs->pool);
-	return inputs->sink->take(file, inputs->sink->context);
+	return input_hand_over(&input, true, &inputs->courier);
+}
+
+/* merge-junit, given the same inputs, has said what is wrong with them. */
+static enum stage_use take_problem(const void *record, void *context)
+{
+	const struct problem_record *problem = record;
+	struct inputs *inputs = context;
+
+	if (problem->path && inputs->options.reader &&
+	    inputs->options.reader->reads == FILE_COVERAGE) {
+		pool_drain(inputs->pool);
+		table_insert(&inputs->courier.told, problem->path);
+	}
+	return STAGE_PASS;
 }
 
 static void take_bare(const struct stage_bare *input, void *context)
@@ -93,7 +150,7 @@ static void take_bare(const struct stage_bare *input, void *context)
 	struct inputs *inputs = context;
 	const struct inputs_options *options = &inputs->options;
 	struct spool_request request = { *input, options->limits.max_bytes, options->dir,
-					 options->unpack_all };
+					 !options->reader };
 	struct buf copy = BUF_INIT;
 	struct stat status;
 	struct error err;
@@ -101,7 +158,12 @@ static void take_bare(const struct stage_bare *input, void *context)
 
 	if (!text_equals(input->path, "-") && !text_equals(input->path, "/dev/stdin") &&
 	    fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode)) {
-		walk_add_named(&inputs->walked, input->path, status.st_size);
+		walk_add_operand(&inputs->walked, input->path, status.st_size, !inputs->matching);
+		if (inputs->matching && !table_has(&inputs->matches, input->path)) {
+			*(struct pattern **)table_put(&inputs->matches, input->path) =
+				inputs->matching;
+			inputs->matching->unjudged--;
+		}
 		return;
 	}
 	bytes = spool_copy(&request, &copy, &err);
@@ -118,17 +180,21 @@ static void read_path(const char *path, void *context)
 	struct inputs *inputs = context;
 	const struct stage_handler own[] = { { &file_type, take_file },
 					     { &artifact_type, take_artifact },
+					     { &problem_type, take_problem },
 					     { 0 } };
 	const struct stage_reader sinks = { .handlers = inputs->sink->handlers,
 					    .context = inputs->sink->context };
 	const struct stage_reader reader = {
 		.handlers = own,
 		.bare = take_bare,
+		.bare_only = inputs->options.after_merge && !text_equals(path, "-"),
 		.settle = settle,
 		.context = inputs,
 		.next = &sinks,
 	};
 
+	if (inputs->matching)
+		inputs->matching->unjudged++;
 	if (!text_equals(path, "-") && fs_is_dir(path))
 		walk_add_folder(&inputs->walked, path);
 	else
@@ -137,10 +203,34 @@ static void read_path(const char *path, void *context)
 
 static void read_operand(struct inputs *inputs, const char *operand)
 {
-	if (!strpbrk(operand, "*?[") || access(operand, F_OK) == 0)
+	if (text_equals(operand, "-") || access(operand, F_OK) == 0 ||
+	    (!strpbrk(operand, "*?[") && !table_has(&inputs->courier.told, operand))) {
 		read_path(operand, inputs);
-	else if (!glob_expand(operand, read_path, inputs))
+		return;
+	}
+	inputs->matching = arena_alloc(&inputs->memory, sizeof(*inputs->matching));
+	*inputs->matching = (struct pattern){ .text = operand };
+	if (glob_expand(operand, read_path, inputs))
+		*VECTOR_PUSH(inputs->patterns) = inputs->matching;
+	else
 		complain(operand, "no file matches it", inputs);
+	inputs->matching = NULL;
+}
+
+static void check_patterns(const struct inputs *inputs)
+{
+	for (size_t i = 0; inputs->options.reader && i < inputs->patterns.count; i++) {
+		const struct pattern *pattern = inputs->patterns.items[i];
+
+		if (!pattern->unjudged && !pattern->tally.accounted &&
+		    !table_has(&inputs->courier.told, pattern->text))
+			stage_error(inputs->stage,
+				    inputs->options.reader->reads == FILE_REPORT ? "not-a-report"
+										 : "not-coverage",
+				    pattern->text,
+				    "%s: nothing that it matches is a test report or coverage",
+				    pattern->text);
+	}
 }
 
 static void submit_loose_files(struct inputs *inputs)
@@ -154,10 +244,12 @@ static void submit_loose_files(struct inputs *inputs)
 	attempts_rank(order, walked->files.count);
 	for (size_t i = 0; i < walked->files.count; i++) {
 		struct file_record *file = &walked->files.items[order[i].index];
+		struct pattern **pattern = table_get(&inputs->matches, file->path);
 
 		file->origin.attempt = order[i].attempt;
 		file->origin.superseded = order[i].superseded;
-		pool_submit(inputs->pool, input_file_new(file));
+		pool_submit(inputs->pool,
+			    input_file_new(file, pattern ? &(*pattern)->tally : NULL));
 	}
 	free(order);
 }
@@ -170,7 +262,10 @@ static int64_t or_default(int64_t value, int64_t otherwise)
 void inputs_read(struct stage *stage, struct texts operands, const struct inputs_options *options,
 		 const struct inputs_sink *sink)
 {
-	struct inputs inputs = { .stage = stage, .options = *options, .sink = sink };
+	struct inputs inputs = { .stage = stage,
+				 .options = *options,
+				 .sink = sink,
+				 .matches = TABLE_INIT(struct pattern *) };
 	struct unpack_limits *limits = &inputs.options.limits;
 	size_t jobs = (size_t)MAX(options->jobs, 1);
 
@@ -180,11 +275,20 @@ void inputs_read(struct stage *stage, struct texts operands, const struct inputs
 	inputs.walked = (struct walked_files){ .options = options,
 					       .complain = complain,
 					       .context = &inputs };
-	inputs.pool = pool_new(jobs, PARCELS_AHEAD_PER_JOB * jobs,
+	inputs.courier = (struct input_courier){ .stage = stage, .options = options, .sink = sink };
+	inputs.pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 			       (struct pool_work){ open_input, deliver_input, &inputs });
 	for (size_t i = 0; i < operands.count; i++)
 		read_operand(&inputs, operands.items[i]);
 	submit_loose_files(&inputs);
+	settle(&inputs);
+	pass_on_artifacts(&inputs);
+	check_patterns(&inputs);
 	pool_free(inputs.pool);
+	free(inputs.artifacts.items);
+	free(inputs.patterns.items);
+	table_release(&inputs.matches);
+	table_release(&inputs.courier.told);
+	arena_release(&inputs.memory);
 	walk_release(&inputs.walked);
 }

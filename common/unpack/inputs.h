@@ -1,5 +1,5 @@
 /*
- * Turns whatever a tool is given into plain files: operands, folders, archives, a bare file on
+ * Turns whatever a tool is given into files: operands, folders, archives, a bare file on
  * standard input, and the artifact and file records of a stream.
  */
 #ifndef UNPACK_INPUTS_H
@@ -7,7 +7,7 @@
 
 #include "stream/records_files.h"
 #include "stream/stage.h"
-#include "unpack/limits.h"
+#include "unpack/input.h"
 
 struct inputs_options {
 	const char *dir;	       /* Where archives are unpacked; see env_make_work_dir(). */
@@ -16,20 +16,21 @@ struct inputs_options {
 	int64_t jobs;		       /* Archives unpacked at once; 0 and 1 use no threads. */
 	const char *skip; /* A file or folder that walks leave out: the tool's output. */
 	/*
-	 * For a tool that hands files on. Unpack artifact records, and archives that lie in
-	 * folders. Without it the first are passed on and the second handed over as files; an
-	 * archive that is an operand is always unpacked.
+	 * What the tool reads; members then stay in their archives where they can. NULL is for a
+	 * tool that hands files on, which gets them all on disk.
 	 */
-	bool unpack_all;
+	const struct file_reader *reader;
+	bool mixed; /* As in struct file_reader, for operands. The files of a stream always are. */
+	bool after_merge; /* merge-junit had the same operands, and passed on their records. */
 };
 
 struct inputs_sink {
 	/*
 	 * Receives each file, newest attempt first, with superseded and attempt set; never two at
-	 * once. The record is valid until the call returns. STAGE_PASS passes on a file record of
+	 * once. The input is valid until the call returns. STAGE_PASS passes on a file record of
 	 * the stream, and forgets any other file.
 	 */
-	enum stage_use (*take)(const struct file_record *file, void *context);
+	enum stage_use (*take)(struct input *input, void *context);
 	/* As in struct stage_reader, for other records than file and artifact. Both may be NULL. */
 	const struct stage_handler *handlers;
 	void (*settle)(void *context);

@@ -37,35 +37,30 @@ static int make_folder(const char *path, struct error *err)
 {
 	struct stat status;
 
-	if (mkdir(path, 0777) == 0)
-		return 0;
-	if (errno != EEXIST || lstat(path, &status) < 0)
+	if (lstat(path, &status) < 0 &&
+	    ((mkdir(path, 0777) < 0 && errno != EEXIST) || lstat(path, &status) < 0))
 		return error_errno(err, "%s", path);
 	/* A link that someone left here would lead out of the folder. */
 	return S_ISDIR(status.st_mode) ? 0 : error_set(err, "%s: not a folder", path);
 }
 
-static int make_folders(struct member_paths *layout, char *path, struct error *err)
+int member_paths_make_folders(const char *root, const char *path, struct error *err)
 {
-	char *relative = path + strlen(layout->root);
+	char *copy = xstrdup(path);
+	int rc = 0;
 
-	for (char *slash = relative; slash; slash = strchr(slash + 1, '/')) {
-		int rc = 0;
-
+	for (char *slash = copy + strlen(root); slash && !rc; slash = strchr(slash + 1, '/')) {
 		*slash = '\0';
-		if (!table_has(&layout->folders, relative) && (rc = make_folder(path, err)) == 0)
-			table_insert(&layout->folders, relative);
+		rc = make_folder(copy, err);
 		*slash = '/';
-		if (rc < 0)
-			return -1;
 	}
-	return 0;
+	free(copy);
+	return rc;
 }
 
-int member_paths_place(struct member_paths *layout, const char *member, struct buf *path,
-		       struct error *err)
+void member_paths_place(struct member_paths *layout, const char *member, struct buf *path)
 {
-	const char *base = text_or(path_base(member), "unnamed");
+	const char *base = text_or(path_base(member), "unnamed"), *relative;
 	char *displaced = NULL;
 
 	buf_set(path, layout->root);
@@ -75,6 +70,8 @@ int member_paths_place(struct member_paths *layout, const char *member, struct b
 		buf_set(path, layout->root);
 	}
 	free(displaced);
-	table_insert(&layout->files, path->data + strlen(layout->root));
-	return make_folders(layout, path->data, err);
+	relative = path->data + strlen(layout->root);
+	table_insert(&layout->files, relative);
+	for (const char *slash = relative; slash; slash = strchr(slash + 1, '/'))
+		table_add(&layout->folders, relative, (size_t)(slash - relative), NULL);
 }

@@ -16,10 +16,12 @@ struct member_paths {
 void member_paths_release(struct member_paths *layout);
 
 /*
- * Replaces path with the member's, and makes the folders above it. The archive's tree is kept where
- * it can be; a member whose place is taken, or too deep, gets a numbered folder.
+ * Replaces path with the member's. The archive's tree is kept where it can be; a member whose place
+ * is taken, or too deep, gets a numbered folder.
  */
-int member_paths_place(struct member_paths *layout, const char *member, struct buf *path,
-		       struct error *err);
+void member_paths_place(struct member_paths *layout, const char *member, struct buf *path);
+
+/* Makes root and the folders between it and such a path. */
+int member_paths_make_folders(const char *root, const char *path, struct error *err);
 
 #endif

@@ -3,13 +3,15 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "parse/encoding.h"
 #include "parse/gunzip.h"
+#include "unpack/zip_end.h"
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define TAR_MAGIC_AT 257
@@ -17,14 +19,20 @@
 #define MAX_PADDING_BLOCKS 256
 
 struct members {
-	struct archive *archive; /* NULL for a gzipped file. */
-	locale_t outer_locale;
+	int fd;
+	int64_t offset, file_bytes;
+	char *packed;
+
+	struct archive *archive;  /* NULL for a compressed file. */
+	uint64_t declared, found; /* The members of a zip. */
 	bool started;
 	const char *damage; /* Known from the start, and told at the end. */
 	struct buf name;
 
 	/* All but a zip is read through these, as libarchive does not check gzip's checksum. */
 	struct gunzip *bytes;
+	struct archive *filter; /* Undoes any other compression. */
+	struct error filter_failure;
 	struct buf block;
 	size_t block_given;
 };
@@ -41,6 +49,16 @@ enum packing packing_of(const char *head, size_t len)
 		return PACKING_ZIP;
 	if (has_magic(head, len, 0, GZIP_MAGIC))
 		return PACKING_GZIP;
+	if (has_magic(head, len, 0,
+		      "\xFD"
+		      "7zXZ"))
+		return PACKING_XZ;
+	/* pzstd starts with a frame that is to be skipped. */
+	if (has_magic(head, len, 0, "\x28\xB5\x2F\xFD") || has_magic(head, len, 0, "P*M\x18"))
+		return PACKING_ZSTD;
+	if (has_magic(head, len, 0, "BZh") &&
+	    (has_magic(head, len, 4, "1AY&SY") || has_magic(head, len, 4, "\x17rE8P")))
+		return PACKING_BZIP2;
 	/* Text that happens to have the word there has no NUL to end a name. */
 	if (has_magic(head, len, TAR_MAGIC_AT, "ustar") && memchr(head, '\0', TAR_MAGIC_AT))
 		return PACKING_TAR;
@@ -65,17 +83,58 @@ static struct archive *new_archive(int (*support)(struct archive *))
 	return archive;
 }
 
-static void open_zip(struct members *members, int fd)
+static ssize_t read_file(void *context, char *data, size_t size, struct error *err)
 {
+	struct members *members = context;
+	ssize_t got = pread(members->fd, data, size, members->offset);
+
+	members->offset += MAX(got, 0);
+	return got < 0 ? error_set(err, "%s", strerror(errno)) : got;
+}
+
+static la_ssize_t feed_file(struct archive *archive, void *context, const void **data)
+{
+	struct members *members = context;
+	struct error err;
+	ssize_t got = read_file(members, members->packed, BLOCK_BYTES, &err);
+
+	if (got < 0)
+		archive_set_error(archive, EIO, "%s", err.message);
+	*data = members->packed;
+	return got;
+}
+
+static la_int64_t seek_file(struct archive *archive, void *context, la_int64_t offset, int whence)
+{
+	struct members *members = context;
+	int64_t from = whence == SEEK_END ? members->file_bytes : members->offset;
+
+	(void)archive;
+	if (whence == SEEK_SET)
+		from = 0;
+	if (offset < -from || offset > INT64_MAX - from)
+		return ARCHIVE_FATAL;
+	return members->offset = from + offset;
+}
+
+static bool open_file(struct members *members, struct archive *archive)
+{
+	members->offset = 0;
+	return archive_read_open(archive, members, NULL, feed_file, NULL) == ARCHIVE_OK;
+}
+
+static void open_zip(struct members *members)
+{
+	members->declared = zip_end_members(members->fd, members->file_bytes);
 	members->archive = new_archive(archive_read_support_format_zip_seekable);
-	if (archive_read_open_fd(members->archive, fd, BLOCK_BYTES) == ARCHIVE_OK)
+	archive_read_set_seek_callback(members->archive, seek_file);
+	if (open_file(members, members->archive))
 		return;
 	/* With no directory at its end, a zip can still be read from the front. */
 	members->damage = "it is cut off, or its directory is damaged";
 	archive_read_free(members->archive);
 	members->archive = new_archive(archive_read_support_format_zip_streamable);
-	if (lseek(fd, 0, SEEK_SET) < 0 ||
-	    archive_read_open_fd(members->archive, fd, BLOCK_BYTES) != ARCHIVE_OK) {
+	if (!open_file(members, members->archive)) {
 		archive_read_free(members->archive);
 		members->archive = NULL;
 		members->started = true;
@@ -110,11 +169,55 @@ static la_ssize_t feed_tar(struct archive *archive, void *context, const void **
 	return got;
 }
 
-static void open_tar_or_gzip(struct members *members, int fd)
+static int archive_failure(struct archive *archive, struct error *err)
+{
+	const char *cause = text_or(archive_error_string(archive), "it is cut off");
+
+	return error_set(err, "%.*s", (int)strcspn(cause, "\n"), cause);
+}
+
+static ssize_t read_filtered(void *context, char *data, size_t size, struct error *err)
+{
+	struct members *members = context;
+	struct error *failure = &members->filter_failure;
+	ssize_t got = 0;
+
+	if (!*failure->message && archive_format(members->filter) != ARCHIVE_FORMAT_EMPTY &&
+	    (got = archive_read_data(members->filter, data, size)) < 0)
+		archive_failure(members->filter, failure);
+	return *failure->message ? error_set(err, "%s", failure->message) : got;
+}
+
+static void open_filter(struct members *members, enum packing packing)
+{
+	static int (*const supports[])(struct archive *) = {
+		[PACKING_XZ] = archive_read_support_filter_xz,
+		[PACKING_ZSTD] = archive_read_support_filter_zstd,
+		[PACKING_BZIP2] = archive_read_support_filter_bzip2,
+	};
+	struct archive_entry *entry;
+
+	members->filter = new_archive(archive_read_support_format_raw);
+	archive_read_support_format_empty(members->filter);
+	/* Short of ARCHIVE_OK, libarchive would run a program from the PATH. */
+	if (supports[packing](members->filter) != ARCHIVE_OK)
+		error_format(&members->filter_failure,
+			     "libarchive was built without its compression");
+	else if (!open_file(members, members->filter) ||
+		 archive_read_next_header(members->filter, &entry) < ARCHIVE_OK)
+		archive_failure(members->filter, &members->filter_failure);
+	else if (archive_filter_code(members->filter, 0) == ARCHIVE_FILTER_NONE)
+		error_format(&members->filter_failure, "its header is cut off or damaged");
+}
+
+static void open_tar_or_compressed(struct members *members, enum packing packing)
 {
 	struct error told_later;
 
-	members->bytes = gunzip_from_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	if (packing > PACKING_GZIP)
+		open_filter(members, packing);
+	members->bytes = gunzip_from_reader(
+		(struct byte_reader){ members->filter ? read_filtered : read_file, NULL, members });
 	fill_block(members, &told_later);
 	if (packing_of(members->block.data, members->block.len) != PACKING_TAR)
 		return;
@@ -131,13 +234,16 @@ struct members *members_open(int fd, enum packing packing)
 {
 	static pthread_once_t loaded = PTHREAD_ONCE_INIT;
 	struct members *members = xcalloc(1, sizeof(*members));
+	struct stat status;
 
 	pthread_once(&loaded, load_utf8_locale);
-	members->outer_locale = uselocale(utf8_locale);
+	members->fd = fd;
+	members->file_bytes = fstat(fd, &status) == 0 ? status.st_size : 0;
+	members->packed = xmalloc(BLOCK_BYTES);
 	if (packing == PACKING_ZIP)
-		open_zip(members, fd);
+		open_zip(members);
 	else
-		open_tar_or_gzip(members, fd);
+		open_tar_or_compressed(members, packing);
 	return members;
 }
 
@@ -146,7 +252,8 @@ void members_free(struct members *members)
 	if (!members)
 		return;
 	archive_read_free(members->archive);
-	uselocale(members->outer_locale);
+	archive_read_free(members->filter);
+	free(members->packed);
 	gunzip_free(members->bytes);
 	buf_release(&members->block);
 	buf_release(&members->name);
@@ -158,17 +265,14 @@ bool members_skip_by_reading(const struct members *members)
 	return members->bytes != NULL;
 }
 
-static int archive_failure(const struct members *members, struct error *err)
-{
-	const char *cause = text_or(archive_error_string(members->archive), "it is cut off");
-
-	return error_set(err, "%.*s", (int)strcspn(cause, "\n"), cause);
-}
-
 static int check_end(struct members *members, struct error *err)
 {
 	if (members->damage)
 		return error_set(err, "%s", members->damage);
+	if (members->found < members->declared)
+		return error_set(err,
+				 "it declares %" PRIu64 " members, and %" PRIu64 " can be found",
+				 members->declared, members->found);
 	if (!members->archive || !members->bytes)
 		return 0;
 	if (archive_filter_bytes(members->archive, 0) ==
@@ -204,18 +308,23 @@ int members_next(struct members *members, struct member *member, struct error *e
 {
 	bool first = !members->started;
 	struct archive_entry *entry;
+	locale_t outer_locale;
 	int rc;
 
 	members->started = true;
 	*member = (struct member){ .kind = MEMBER_FILE };
 	if (!members->archive)
 		return first ? 1 : check_end(members, err);
+	outer_locale = uselocale(utf8_locale);
 	rc = archive_read_next_header(members->archive, &entry);
+	if (rc == ARCHIVE_OK || rc == ARCHIVE_WARN)
+		describe(members, entry, member);
+	uselocale(outer_locale);
 	if (rc == ARCHIVE_EOF)
 		return check_end(members, err);
 	if (rc != ARCHIVE_OK && rc != ARCHIVE_WARN)
-		return archive_failure(members, err);
-	describe(members, entry, member);
+		return archive_failure(members->archive, err);
+	members->found++;
 	return 1;
 }
 
@@ -225,7 +334,7 @@ ssize_t members_read(struct members *members, char *data, size_t size, struct er
 
 	if (members->archive) {
 		got = archive_read_data(members->archive, data, size);
-		return got < 0 ? archive_failure(members, err) : got;
+		return got < 0 ? archive_failure(members->archive, err) : got;
 	}
 	got = fill_block(members, err);
 	if (got <= 0)

@@ -1,4 +1,4 @@
-/* Reads the members of a zip, a tar, a gzipped tar or one gzipped file, in their order. */
+/* Reads the members of a zip, a tar, a compressed tar or one compressed file, in their order. */
 #ifndef UNPACK_MEMBERS_H
 #define UNPACK_MEMBERS_H
 
@@ -10,14 +10,15 @@
 enum member_kind { MEMBER_FILE, MEMBER_FOLDER, MEMBER_OTHER };
 
 struct member {
-	const char *name; /* In UTF-8; NULL for a gzipped file. Valid until the next member. */
+	const char *name; /* In UTF-8; NULL for a compressed file. Valid until the next member. */
 	enum member_kind kind;
 	int64_t declared_bytes; /* 0 if unknown. It may be a lie. */
 };
 
 struct members;
 
-/* fd is borrowed, and must allow seeking. Trouble is told by members_next(). */
+/* fd is borrowed, and must allow seeking; its offset is left alone. Trouble is told by
+ * members_next(). */
 struct members *members_open(int fd, enum packing packing);
 void members_free(struct members *members);
 

@@ -88,10 +88,10 @@ static void add_file(struct walked_files *walked, const char *path, int64_t byte
 	buf_release(&place);
 }
 
-void walk_add_named(struct walked_files *walked, const char *path, int64_t bytes)
+void walk_add_operand(struct walked_files *walked, const char *path, int64_t bytes, bool named)
 {
 	note_operand(walked, path, false);
-	add_file(walked, path, bytes, true);
+	add_file(walked, path, bytes, named);
 }
 
 void walk_add_copy(struct walked_files *walked, const char *path, const char *name, int64_t bytes)
@@ -124,8 +124,7 @@ static void walk_folder(struct walk *walk);
 static bool is_included(const struct inputs_options *options, const char *inside)
 {
 	return glob_selects_path(options->include, options->exclude, inside) ||
-	       (options->unpack_all &&
-		(artifact_name_is_archive(inside) || text_ends_with_nocase(inside, ".gz")));
+	       artifact_name_is_archive(inside) || artifact_name_compression_len(inside);
 }
 
 static void visit(struct walk *walk)

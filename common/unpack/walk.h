@@ -25,8 +25,9 @@ void walk_release(struct walked_files *walked);
 /* Adds the files under a folder, in the order of their names. Links to folders are not followed. */
 void walk_add_folder(struct walked_files *walked, const char *path);
 
-/* Adds a file that is an operand. A file that was added before is not added again. */
-void walk_add_named(struct walked_files *walked, const char *path, int64_t bytes);
+/* Adds a file that is an operand, or that one matches. A file that was added before is not added
+ * again. */
+void walk_add_operand(struct walked_files *walked, const char *path, int64_t bytes, bool named);
 
 /* Adds a copy of what came through a pipe. name is what to call it. */
 void walk_add_copy(struct walked_files *walked, const char *path, const char *name, int64_t bytes);

@@ -89,6 +89,7 @@ void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *o
 static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 {
 	struct aliases aliases = { 0 };
+	struct buf trimmed = BUF_INIT;
 
 	for (size_t test = 0; test < tally->tests.count; test++) {
 		if (!tally->tests.items[test].current)
@@ -98,11 +99,14 @@ static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 			const char *id = aliases.items[i];
 
 			table_insert(ran, id);
+			if (identity_trim(&trimmed, id))
+				table_insert(ran, buf_text(&trimmed));
 			if (id[id_ungrouped_len(id)])
 				table_add(ran, id, id_ungrouped_len(id), NULL);
 		}
 	}
 	buf_release(&aliases.text);
+	buf_release(&trimmed);
 }
 
 static bool has_id(const struct table *ids, const char *id, struct buf *scratch)

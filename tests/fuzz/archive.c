@@ -27,13 +27,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	request.fd = fs_open_scratch(&err);
 	request.into = mkdtemp(folder);
 	FUZZ_REQUIRE(request.into && fs_write_all(request.fd, data, size) == 0);
+	request.to_store = size % 2;
 	unpack_archive(&request, &result);
 	for (size_t i = 0; i < result.files.count; i++) {
 		const struct unpacked_file *file = &result.files.items[i];
 
 		FUZZ_REQUIRE(text_starts_with(file->path, folder) &&
 			     !text_contains(file->path, "/../"));
-		FUZZ_REQUIRE(lstat(file->path, &status) == 0 && status.st_size == file->bytes);
+		if (file->stored.store)
+			FUZZ_REQUIRE(file->stored.zip || (int64_t)file->stored.len == file->bytes);
+		else
+			FUZZ_REQUIRE(lstat(file->path, &status) == 0 &&
+				     status.st_size == file->bytes);
 	}
 	FUZZ_REQUIRE(nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0);
 	unpacked_release(&result);

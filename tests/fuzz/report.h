@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "fuzz.h"
+#include "report/formats/unread.h"
 #include "report/report_private.h"
 
 struct fuzzed {
@@ -31,6 +32,7 @@ static void try_detection(struct source *source)
 		return;
 	head.root_at = xml_sniff(head.text, head.len, head.root);
 	report_format_detect(&head);
+	unread_format_detect(&head);
 }
 
 static int read_report(const struct report_format *format, const void *data, size_t size,

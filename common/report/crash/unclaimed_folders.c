@@ -4,6 +4,7 @@
 
 struct past_reading {
 	const char *path, *config;
+	const struct input_archive *archive;
 	int64_t shard, run_id, attempt;
 };
 
@@ -21,6 +22,7 @@ void unclaimed_folders_release(struct unclaimed_folders *unclaimed)
 }
 
 void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const char *path,
+				    const struct input_archive *archive,
 				    const struct report_record *known, const char *config)
 {
 	const char *named = text_or(known->config, "");
@@ -34,6 +36,7 @@ void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const c
 			arena_strdup(&unclaimed->memory, config);
 	*VECTOR_PUSH(unclaimed->readings) = (struct past_reading){
 		.path = arena_strdup(&unclaimed->memory, path),
+		.archive = input_archive_copy(archive, &unclaimed->memory),
 		.config = table_key(&unclaimed->configs, entry),
 		.shard = known->shard,
 		.run_id = known->origin.run_id,
@@ -47,7 +50,8 @@ void unclaimed_folders_note_folder(struct unclaimed_folders *unclaimed)
 }
 
 /* Whatever is wrong with the file was raised when it was first read. */
-static void read_again(const struct past_reading *past, struct folder_index *evidence)
+static void read_again(const struct past_reading *past, struct input_reopener *reopener,
+		       struct folder_index *evidence)
 {
 	const struct report_record known = {
 		.path = past->path,
@@ -60,7 +64,9 @@ static void read_again(const struct past_reading *past, struct folder_index *evi
 		.settings = &settings, .name = past->path, .known = &known, .is_second = true
 	};
 	struct sniffed sniffed;
-	const struct report_format *format = report_format_open(past->path, &sniffed);
+	const struct report_format *format = report_format_open(
+		input_reopen(reopener, past->path, past->archive, &sniffed.cause), past->path,
+		&sniffed);
 	struct report *report;
 	struct error ignored;
 
@@ -124,11 +130,13 @@ void unclaimed_folders_write(const struct unclaimed_folders *unclaimed,
 {
 	struct folder_index *evidence = settings->evidence;
 	struct reading_settings plain = *settings;
+	struct input_reopener reopener = { 0 };
 
 	if (!evidence || !folder_index_has_unclaimed(evidence))
 		return;
 	for (size_t i = 0; i < unclaimed->early; i++)
-		read_again(&unclaimed->readings.items[i], evidence);
+		read_again(&unclaimed->readings.items[i], &reopener, evidence);
+	input_reopener_release(&reopener);
 	plain.evidence = NULL;
 	for (size_t tree = 0; tree < folder_index_tree_count(evidence); tree++) {
 		struct report_record known = *folder_index_tree(evidence, tree);

@@ -6,6 +6,7 @@
 #define REPORT_CRASH_UNCLAIMED_FOLDERS_H
 
 #include "report/report_private.h"
+#include "unpack/input.h"
 
 /* All zeros is empty. */
 struct unclaimed_folders {
@@ -19,6 +20,7 @@ void unclaimed_folders_release(struct unclaimed_folders *unclaimed);
 
 /* Notes that the file at path was read, and that its first report had that configuration. */
 void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const char *path,
+				    const struct input_archive *archive,
 				    const struct report_record *known, const char *config);
 
 /* Notes that a folder has come. */

@@ -322,9 +322,11 @@ static int trx_read(struct source *source, struct report *report, struct error *
 	return reader_finish(&trx.xml.base, rc, err);
 }
 
+/* CppUnit has the same root. */
 static bool trx_detect(const struct file_head *head)
 {
-	return text_equals(head->root, "TestRun");
+	return text_equals(head->root, "TestRun") &&
+	       !text_starts_with(file_head_first_child(head), "<FailedTests");
 }
 
 const struct report_format trx_format = { .name = "trx", .detect = trx_detect, .read = trx_read };

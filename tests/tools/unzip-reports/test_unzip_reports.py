@@ -48,7 +48,7 @@ def test_an_archive_is_read_from_standard_input():
 
 def test_any_other_file_is_handed_on_where_it_is():
     assert unzip("text", name="notes.txt").one("file") == {
-        "type": "file", "path": "notes.txt", "bytes": 4}
+        "type": "file", "path": "notes.txt", "bytes": 4, "named": True}
 
 
 def test_archives_inside_archives_and_folders_are_unpacked():

@@ -1,0 +1,24 @@
+/* Notices a report that was damaged in one attempt of an artifact and is absent from the newest. */
+#ifndef REPORT_LOST_REPORTS_H
+#define REPORT_LOST_REPORTS_H
+
+#include "base/table.h"
+#include "stream/records_reports.h"
+#include "stream/stage.h"
+
+/* All zeros is empty. */
+struct lost_reports {
+	VECTOR(struct damaged_report) damaged;
+	struct table counts; /* How often a name occurs in an attempt. */
+	struct arena memory;
+};
+
+void lost_reports_release(struct lost_reports *lost);
+
+/* Notes a file that is a report, or should have been. name is what messages call it. */
+void lost_reports_note(struct lost_reports *lost, const struct report_record *report,
+		       const char *name, bool damaged);
+
+void lost_reports_raise(struct lost_reports *lost, struct stage *stage);
+
+#endif
