@@ -6,6 +6,7 @@
 #include "render/terminal.h"
 #include "stream/records_files.h"
 #include "testid/identity.h"
+#include "verdict/failed_jobs.h"
 #include "verdict/missing_evidence.h"
 #include "verdict/signature.h"
 
@@ -16,6 +17,7 @@ struct judge {
 	struct stage *stage;
 	const struct judge_options *options;
 	struct tally tally;
+	struct job_ties ties;
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
 	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
@@ -77,6 +79,7 @@ static enum stage_use take_report(const void *record, void *context)
 
 	judge->has_present |= !report->origin.past;
 	run_notes_add_report(judge->notes, report);
+	job_ties_add_report(&judge->ties, report);
 	if (judge->findings)
 		findings_add(judge->findings, &report_type, report);
 	return STAGE_PASS;
@@ -93,6 +96,15 @@ static enum stage_use take_job(const void *record, void *context)
 	struct judge *judge = context;
 
 	judge->has_present |= !((const struct job_record *)record)->origin.past;
+	job_ties_add_job(&judge->ties, record, true);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_earlier_job(const void *record, void *context)
+{
+	struct judge *judge = context;
+
+	job_ties_add_job(&judge->ties, record, false);
 	return STAGE_PASS;
 }
 
@@ -140,35 +152,47 @@ static bool is_quarantined(struct judge *judge, size_t test, const char **link)
 	       quarantine_covers(judge->quarantine, test, &judge->judgement, link);
 }
 
-/*
- * A failure that was forgiven did not fail its job. One that is quarantined did, but leaves the
- * run green, so it answers for its own job alone.
- */
-static bool explains_failed_jobs(struct judge *judge)
+static int compare_with_fault(const void *config, const void *fault)
 {
-	struct table jobs = { 0 };
-	bool explained = false;
-	const char *link;
+	return strcmp(config, ((const struct fault *)fault)->config);
+}
 
-	for (size_t test = 0; test < judge->tally.tests.count && !explained; test++) {
-		if (!judge->tally.tests.items[test].failed)
-			continue;
-		weigh(judge, test);
-		if (!judge->judgement.red)
-			continue;
-		for (size_t i = 0; i < judge->sightings.count; i++) {
-			const struct sighting *sighting = &judge->sightings.items[i];
+static bool is_red_in(const struct judgement *judgement, const char *config)
+{
+	const struct fault *fault =
+		judgement->red ? bsearch(config, judgement->faults.items, judgement->faults.count,
+					 sizeof(*fault), compare_with_fault)
+			       : NULL;
 
-			if ((sighting->seen & SEEN_FINAL_BAD) && !sighting->batch->past &&
-			    !sighting->batch->superseded)
-				table_add(&jobs, &sighting->batch->job_micros, sizeof(int64_t *),
-					  NULL);
-		}
-		explained = !is_quarantined(judge, test, &link) ||
-			    jobs.count >= judge->failed_jobs.warnings.count;
+	return fault && fault->red;
+}
+
+/* A failure that was forgiven did not fail its job. One that is quarantined or known did. */
+static void note_job_failures(struct judge *judge, size_t test)
+{
+	weigh(judge, test);
+	for (size_t i = 0; i < judge->sightings.count; i++) {
+		const struct batch *batch = judge->sightings.items[i].batch;
+		struct case_record failure = { .batch = batch->token,
+					       .config = batch->config,
+					       .shard = batch->shard,
+					       .run_id = batch->run_id,
+					       .attempt = batch->attempt };
+
+		if ((judge->sightings.items[i].seen & SEEN_FINAL_BAD) && !batch->past &&
+		    !batch->superseded && is_red_in(&judge->judgement, batch->config))
+			job_ties_add_failure(&judge->ties, &failure);
 	}
-	table_release(&jobs);
-	return explained;
+}
+
+static void tie_reports_to_jobs(struct judge *judge)
+{
+	for (size_t test = 0; test < judge->tally.tests.count; test++)
+		if (judge->failed_jobs.left.count && judge->tally.tests.items[test].failed)
+			note_job_failures(judge, test);
+	job_ties_settle(&judge->ties);
+	if (failed_jobs_drop_explained(&judge->failed_jobs, &judge->ties))
+		run_notes_doubt(judge->notes);
 }
 
 static bool has_tests(const struct tally *tally)
@@ -193,8 +217,7 @@ static void check_evidence(struct judge *judge, const uint32_t *order)
 {
 	if (!judge->options->allow_empty && !has_tests(&judge->tally) && !is_backfill(judge))
 		missing_evidence_raise_no_tests(judge->stage);
-	if (judge->failed_jobs.warnings.count && !explains_failed_jobs(judge))
-		failed_jobs_raise(&judge->failed_jobs, judge->stage);
+	tie_reports_to_jobs(judge);
 	if (judge->options->expected_path)
 		missing_evidence_check_expected(&judge->tally, judge->options->expected_path,
 						judge->stage);
@@ -317,6 +340,11 @@ static void write_release(const struct release_record *release, void *judge)
 	emit(judge, &release_type, release);
 }
 
+static void write_tie(const struct tie_record *tie, void *judge)
+{
+	emit(judge, &tie_type, tie);
+}
+
 static void print_findings(struct judge *judge)
 {
 	struct buf *hints = &judge->findings->hints, text = BUF_INIT;
@@ -368,9 +396,19 @@ static void check_gates(struct judge *judge)
 				   gates[i].adjective, gates[i].name);
 }
 
+/* Then the jobs' warnings say enough: one failed test ordinarily cancels the rest of its matrix. */
+static bool red_test_trips_gate(const struct judge *judge)
+{
+	return ((judge->options->fail_on & GATE_RED) && judge->summary.red) ||
+	       ((judge->options->fail_on & GATE_NEW) && judge->new_failures);
+}
+
 static void write_outcome(struct judge *judge, const uint32_t *order)
 {
+	job_ties_each(&judge->ties, write_tie, judge);
 	write_tests(judge, order);
+	if (!red_test_trips_gate(judge))
+		failed_jobs_raise(&judge->failed_jobs, judge->stage);
 	if (judge->past)
 		flake_stats_each_change(judge->past, write_change, judge);
 	if (judge->quarantine)
@@ -389,6 +427,7 @@ static void judge_release(struct judge *judge)
 		buf_release(table_value(&judge->attachments, i));
 	table_release(&judge->attachments);
 	tally_release(&judge->tally);
+	job_ties_release(&judge->ties);
 	failed_jobs_release(&judge->failed_jobs);
 	if (judge->findings)
 		findings_release(judge->findings);
@@ -407,6 +446,7 @@ static void read_input(struct judge *judge, struct texts paths)
 		{ &attachment_type, take_attachment },
 		{ &coverage_summary_type, take_coverage },
 		{ &job_type, take_job },
+		{ &earlier_job_type, take_earlier_job },
 		{ &file_type, take_file },
 		{ &artifact_type, take_artifact },
 		{ NULL, NULL },

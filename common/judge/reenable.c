@@ -7,6 +7,7 @@
 #include "shards/artifact_names.h"
 #include "stream/records_verdicts.h"
 #include "testid/identity.h"
+#include "verdict/failed_jobs.h"
 #include "verdict/missing_evidence.h"
 
 #define RERUN_JOB_MARK "rerun_disabled_tests"
@@ -35,9 +36,10 @@ struct reenabling {
 	struct table tests;	 /* By file, class and name, each ending in a NUL. */
 	struct table shares;	 /* From a report and a test to its tries there. */
 	struct table rerun_jobs; /* Their ids. */
+	struct job_ties ties;
 	struct failed_jobs failed_jobs;
 	int64_t run_id, attempt;
-	bool any_case, any_failure, doubtful;
+	bool any_case, doubtful;
 	struct buf key;
 	struct arena memory;
 };
@@ -111,7 +113,8 @@ static enum stage_use take_case(const void *record, void *context)
 	state->any_case = true;
 	if (execution->status == CASE_SKIPPED && !reenable_read_skip(execution->message, &tries))
 		return STAGE_CONSUME;
-	state->any_failure |= case_status_is_bad(execution->status) && !execution->retried;
+	if (case_status_is_bad(execution->status) && !execution->retried)
+		job_ties_add_failure(&state->ties, execution);
 	if (execution->synthetic)
 		return STAGE_CONSUME;
 	key.report = (uint32_t)enter_report(
@@ -133,6 +136,7 @@ static enum stage_use take_report(const void *item, void *context)
 	struct rerun_report *report = table_value(
 		&state->reports, enter_report(state, token, strlen(token), record->config));
 
+	job_ties_add_report(&state->ties, record);
 	buf_clear(&state->key);
 	artifact_name_add_display(&state->key, &file);
 	report->name = arena_strdup(&state->memory, buf_text(&state->key));
@@ -147,6 +151,7 @@ static enum stage_use take_job(const void *record, void *context)
 	const struct job_record *job = record;
 	struct reenabling *state = context;
 
+	job_ties_add_job(&state->ties, job, true);
 	if (job->job_id && text_contains(job->name, RERUN_JOB_MARK))
 		table_add(&state->rerun_jobs, &job->job_id, sizeof(job->job_id), NULL);
 	return STAGE_PASS;
@@ -319,7 +324,8 @@ void reenable_run(struct stage *stage, struct texts paths, const struct reenable
 		stage_read(stage, paths.items[i], &reader);
 	if (!state.any_case && !options->allow_empty)
 		missing_evidence_raise_no_tests(stage);
-	if (!state.any_failure)
+	job_ties_settle(&state.ties);
+	if (failed_jobs_drop_explained(&state.failed_jobs, &state.ties))
 		failed_jobs_raise(&state.failed_jobs, stage);
 	stage_watch(stage, NULL, NULL);
 	choose_reports(&state);
@@ -329,6 +335,7 @@ void reenable_run(struct stage *stage, struct texts paths, const struct reenable
 	table_release(&state.tests);
 	table_release(&state.shares);
 	table_release(&state.rerun_jobs);
+	job_ties_release(&state.ties);
 	failed_jobs_release(&state.failed_jobs);
 	buf_release(&state.key);
 	arena_release(&state.memory);

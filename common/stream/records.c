@@ -38,11 +38,15 @@ const char *const verdict_names[] = {
 const char *const run_result_names[] = { "", "pass", "incomplete", "fail", NULL };
 const char *const cause_names[] = { "", "new", "known-flaky", "broken-on-base", NULL };
 const char *const test_change_names[] = { "", "added", "removed", NULL };
+const char *const tie_evidence_names[] = {
+	"", "runner", "job-id", "time", "name", "elimination", NULL,
+};
 RECORD_DEFINE(test, "test", "One distinct test.", TEST_FIELDS);
 RECORD_DEFINE(summary, "summary", "The verdict on the run.", SUMMARY_FIELDS);
 RECORD_DEFINE(rerun, "rerun", "A disabled test that was run again.", RERUN_FIELDS);
 RECORD_DEFINE(change, "change", "A test added or removed since the base branch.", CHANGE_FIELDS);
 RECORD_DEFINE(release, "release", "A quarantine entry that can go.", RELEASE_FIELDS);
+RECORD_DEFINE(tie, "tie", "The job that some reports came from.", TIE_FIELDS);
 
 const char *const slow_kind_names[] = { "", "slowest", "slower-test", "slower-config", NULL };
 ROW_DEFINE(slow_cause, "A test that made its configuration slower.", SLOW_CAUSE_FIELDS);
@@ -63,7 +67,7 @@ const struct record_type *const record_types[] = {
 
 	&case_type, &report_type, &attachment_type,
 
-	&test_type, &summary_type, &rerun_type, &change_type, &release_type,
+	&test_type, &summary_type, &rerun_type, &change_type, &release_type, &tie_type,
 
 	&slow_type, &shard_type,
 

@@ -24,6 +24,9 @@ extern const char *const cause_names[];
 enum test_change { CHANGE_ADDED = 1, CHANGE_REMOVED };
 extern const char *const test_change_names[];
 
+enum tie_evidence { TIE_RUNNER = 1, TIE_JOB_ID, TIE_TIME, TIE_NAME, TIE_ELIMINATION };
+extern const char *const tie_evidence_names[];
+
 /* clang-format off */
 #define TEST_FIELDS(F, T) \
 	F(T, TEXT, id, "The test's identity.") \
@@ -99,6 +102,17 @@ RECORD_DECLARE(change, CHANGE_FIELDS);
 	F(T, COUNT, green_runs, "The green runs in a row.") \
 	F(T, REAL, flake_rate, "The share of the runs before them that went wrong.")
 RECORD_DECLARE(release, RELEASE_FIELDS);
+
+#define TIE_FIELDS(F, T) \
+	F(T, TEXT, config, "The reports' configuration.") \
+	F(T, INT, shard, "Their shard, from 1.") \
+	F(T, INT, attempt, "Their attempt, from 1.") \
+	F(T, TEXT, artifact, "The artifact that holds them.") \
+	F(T, TEXT, job, "The name of the job that they came from.") \
+	F(T, INT, job_id, "Its id, in that attempt.") \
+	F(T, TEXT, url, "Its page.") \
+	F(T, NEEDED(tie_evidence), by, "What told.")
+RECORD_DECLARE(tie, TIE_FIELDS);
 /* clang-format on */
 
 #endif

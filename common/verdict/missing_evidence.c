@@ -162,28 +162,3 @@ void missing_evidence_check_expected(const struct tally *tally, const char *path
 			    path);
 	id_list_release(&list);
 }
-
-void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *problem)
-{
-	if (problem->level == LEVEL_WARNING && text_equals(problem->kind, "job-failed") &&
-	    !problem->origin.past && !problem->origin.superseded)
-		*VECTOR_PUSH(jobs->warnings) = record_copy(&problem_type, problem, &jobs->memory);
-}
-
-void failed_jobs_raise(const struct failed_jobs *jobs, struct stage *stage)
-{
-	for (size_t i = 0; i < jobs->warnings.count; i++) {
-		struct problem_record problem = *jobs->warnings.items[i];
-
-		problem.level = LEVEL_ERROR;
-		stage_problemf(stage, &problem,
-			       "%s; no failed test explains that, so its results may be missing",
-			       text_or(problem.message, "a job failed"));
-	}
-}
-
-void failed_jobs_release(struct failed_jobs *jobs)
-{
-	free(jobs->warnings.items);
-	arena_release(&jobs->memory);
-}

@@ -22,18 +22,4 @@ void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *o
 void missing_evidence_check_expected(const struct tally *tally, const char *path,
 				     struct stage *stage);
 
-/* Upstream's job-failed warnings about the run being judged. All zeros is none. */
-struct failed_jobs {
-	VECTOR(const struct problem_record *) warnings;
-	struct arena memory;
-};
-
-/* Keeps problem if it is such a warning. */
-void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *problem);
-
-/* Raises each again as an error; for when no test explains them. */
-void failed_jobs_raise(const struct failed_jobs *jobs, struct stage *stage);
-
-void failed_jobs_release(struct failed_jobs *jobs);
-
 #endif
