@@ -14,18 +14,20 @@
 #include "probe/needs.h"
 #include "process/cancel.h"
 #include "runner/job.h"
-#include "runner/job_report.h"
 #include "shards/artifact_names.h"
+#include "testid/id_list.h"
 
 #define DEFAULT_GRACE_SECONDS 3
 #define MAX_SECONDS 10000000
+#define MAX_TRIES 100000
 
 struct options {
-	const char *junit, *config, *shard, *name, *plan;
+	const char *junit, *config, *shard, *name, *plan, *only, *runner;
 	const char *on_cancel, *coverage_if, *capabilities;
 	struct texts ok_exits, needs, pass, fail, skip, files;
 	struct maybe_real timeout, idle_timeout, grace;
-	bool drop_incomplete;
+	int64_t retry, retry_max, repeat;
+	bool drop_incomplete, list, keep_order;
 };
 
 struct run {
@@ -34,19 +36,29 @@ struct run {
 	struct job_report_marks marks;
 	struct job job;
 	struct job_report *job_report;
-	struct job_result outcome;
-	struct buf obstacle; /* Why the command is not run. */
-	bool has_spoken;
+	struct words only;
 };
 
 static struct texts parse_options(struct options *o, int argc, char **argv)
 {
 	const struct cli_option options[] = {
+		CLI_HEADING("The tests"),
+		CLI_TEXT("runner", &o->runner, "NAME",
+			 "the runner behind a wrapper such as npm test"),
+		CLI_FLAG("list", &o->list, "print them for split-tests, and run none"),
+		CLI_TEXT("plan", &o->plan, "FILE", "run the --shard of this plan"),
+		CLI_TEXT("only", &o->only, "FILE", "run those that this file lists"),
+		CLI_FLAG("keep-order", &o->keep_order,
+			 "run them in the order of that plan or list"),
+		CLI_INT("retry", &o->retry, "N", 0, MAX_TRIES,
+			"run failed ones up to N times more; go on after a crash"),
+		CLI_INT("retry-max", &o->retry_max, "N", 0, IDS_MAX_COUNT,
+			"retry none if more fail (50, or a tenth)"),
+		CLI_INT("repeat", &o->repeat, "N", 1, MAX_TRIES, "run them N times"),
 		CLI_HEADING("The report"),
 		CLI_TEXT("junit", &o->junit, "FILE", "write it here"),
 		CLI_TEXT("config", &o->config, "FLAVOR", "the configuration that it belongs to"),
 		CLI_TEXT("shard", &o->shard, "G/N", "the shard that it belongs to"),
-		CLI_TEXT("plan", &o->plan, "FILE", "have pytest run that shard of this plan"),
 		CLI_TEXT("name", &o->name, "NAME", "name the case that stands for the command"),
 		CLI_FLAG("drop-incomplete", &o->drop_incomplete, "remove it if it is incomplete"),
 		CLI_HEADING("The result"),
@@ -78,7 +90,9 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		.usage = "[--junit FILE | --config FLAVOR --shard G/N] [options] -- COMMAND...",
 		.summary = "Run a test command, and leave a JUnit file that tells the truth.",
 		.notes = "The report is test-results[-FLAVOR][-GofN].xml unless --junit names it.\n"
-			 "{junit} in the command stands for its path.\n",
+			 "{junit} in the command stands for its path, {tests} for the chosen tests "
+			 "and\n"
+			 "{tests-file} for a file that lists them.\n",
 		.options = options,
 		.options_first = true,
 	};
@@ -137,22 +151,50 @@ static int64_t to_ms(struct maybe_real seconds)
 	return (number_to_micros(seconds.value) + 999) / 1000;
 }
 
+static void set_up_command(struct try_setting *setting, const struct options *o, struct texts words,
+			   const char *junit)
+{
+	const struct runner *runner = o->runner ? runner_named(o->runner) : NULL;
+	struct buf names = BUF_INIT;
+	struct error err;
+
+	if (o->runner && !runner) {
+		runner_add_names(&names);
+		error_format(&err, "--runner takes one of %s, not '%s'", names.data, o->runner);
+		buf_release(&names);
+		cli_fail("%s", err.message);
+	}
+	setting->runner = command_init(&setting->command, words, junit, runner);
+	setting->with_coverage = o->coverage_if && text_equals(env_text(o->coverage_if), "1");
+	setting->timeout_ms = to_ms(o->timeout);
+	setting->idle_timeout_ms = to_ms(o->idle_timeout);
+	setting->grace_ms = to_ms(o->grace);
+	add_patterns(&setting->checks.pass, "pass-regex", o->pass);
+	add_patterns(&setting->checks.fail, "fail-regex", o->fail);
+	add_patterns(&setting->checks.skip, "skip-regex", o->skip);
+	for (size_t i = 0; i < o->files.count; i++)
+		if (checks_add_file(&setting->checks, o->files.items[i], &err) < 0)
+			cli_fail("--file-regex: %s", err.message);
+}
+
 static void set_up_job(struct job *job, const struct options *o)
 {
-	struct error err;
 	struct need need;
 
-	job->name = text_or(o->name, job->command.line);
-	job->with_coverage = o->coverage_if && text_equals(env_text(o->coverage_if), "1");
-	job->timeout_ms = to_ms(o->timeout);
-	job->idle_timeout_ms = to_ms(o->idle_timeout);
-	job->grace_ms = to_ms(o->grace);
-	add_patterns(&job->checks.pass, "pass-regex", o->pass);
-	add_patterns(&job->checks.fail, "fail-regex", o->fail);
-	add_patterns(&job->checks.skip, "skip-regex", o->skip);
-	for (size_t i = 0; i < o->files.count; i++)
-		if (checks_add_file(&job->checks, o->files.items[i], &err) < 0)
-			cli_fail("--file-regex: %s", err.message);
+	if (o->plan && o->only)
+		cli_fail("--plan does not go with --only");
+	if (o->list && (o->plan || o->only))
+		cli_fail("--list does not go with --plan or --only");
+	if (o->retry && o->repeat > 1)
+		cli_fail("--retry does not go with --repeat");
+	if (o->keep_order && !o->plan && !o->only)
+		cli_fail("--keep-order needs --plan or --only");
+	job->name = text_or(o->name, job->setting.command.line);
+	job->has_only = o->only != NULL;
+	job->keep_order = o->keep_order;
+	job->retries = o->retry;
+	job->retry_max = o->retry_max;
+	job->repeats = o->repeat;
 	for (size_t i = 0; i < o->ok_exits.count; i++)
 		add_ok_statuses(job, o->ok_exits.items[i]);
 	for (size_t i = 0; i < o->needs.count; i++)
@@ -175,39 +217,45 @@ static int remove_old_report(const char *path, struct error *err)
 	return trial ? 0 : -1;
 }
 
-/* Tells whether the command is to be run; if not, sets the outcome. */
-static bool make_ready(struct run *run)
+static int load_selection(struct run *run, struct error *err)
 {
 	const struct options *o = &run->options;
-	struct error err;
-	int met = -1;
+	struct id_list list = { 0 };
+	int rc = o->only ? id_list_read(&list, o->only, err) : 0;
 
-	if (!o->plan ||
-	    plan_load(&run->job.plan, o->plan, run->marks.shard, run->marks.shards, &err) == 0)
-		met = needs_check(o->needs, o->capabilities, &run->obstacle, &run->job.warning,
-				  &err);
+	for (size_t i = 0; i < list.ids.count; i++)
+		words_add(&run->only, table_key(&list.ids, i));
+	id_list_release(&list);
+	run->job.only = words_list(&run->only);
+	if (o->only && !rc && !run->job.only.count)
+		words_addf(&run->job.setting.warnings, "%s lists no tests, so none is run",
+			   fs_display_name(o->only));
+	if (o->plan)
+		rc = plan_load(&run->job.plan, o->plan, run->marks.shard, run->marks.shards, err);
 	run->marks.plan = buf_text_or_null(&run->job.plan.hash);
-	if (met < 0)
-		buf_set(&run->obstacle, err.message);
-	/* It has cut the probes short; supervise() takes it up and starts nothing. */
-	if (met > 0 || cancel_is_pending())
-		return true;
-	run->outcome = outcome_without_running(run->obstacle.data, met < 0);
-	return false;
+	return rc;
 }
 
-static void judge(struct run *run, const struct results *results)
+static void run_if_able(struct run *run)
 {
-	struct job_facts evidence;
+	const struct options *o = &run->options;
+	struct buf unmet = BUF_INIT, warning = BUF_INIT;
+	struct error err;
+	int met = load_selection(run, &err) < 0
+			  ? -1
+			  : needs_check(o->needs, o->capabilities, &unmet, &warning, &err);
 
-	if (job_has_journals(&run->job))
-		job_replay_journals(&run->job, results);
-	else if (run->job.wrote_report)
-		job_report_read(run->job_report);
-	evidence = job_evidence(&run->job, job_report_read_pytest(run->job_report));
-	evidence.any_failed = job_report_any_failed(run->job_report);
-	evidence.unfinished = job_report_reasons(run->job_report).count > 0;
-	run->outcome = outcome_of(&evidence);
+	if (warning.len)
+		words_add(&run->job.setting.warnings, warning.data);
+	run->job_report = job_report_new(run->junit.data, &run->marks);
+	job_init(&run->job, run->job_report);
+	/* A cancellation has cut the probes short; supervise() takes it up and starts nothing. */
+	if (met > 0 || cancel_is_pending())
+		job_run(&run->job);
+	else
+		job_refuse(&run->job, met < 0 ? err.message : unmet.data, met < 0);
+	buf_release(&unmet);
+	buf_release(&warning);
 }
 
 static bool is_dropped(const struct run *run)
@@ -228,97 +276,123 @@ static int leave_report(struct run *run, struct error *err)
 /* A command that was stopped has often left a line open. */
 static void say(struct run *run, const char *level, const char *message)
 {
-	const struct buf *output = &run->job.output;
-
-	if (!run->has_spoken && output->len && output->data[output->len - 1] != '\n')
-		(void)fs_write_all(STDERR_FILENO, "\n", 1);
-	run->has_spoken = true;
+	job_close_line(&run->job);
 	diag_print(level, "%s", message);
 }
 
-static void explain(struct run *run)
+static void say_warnings(struct run *run)
 {
-	const struct job_result *outcome = &run->outcome;
+	struct texts warnings = words_list(&run->job.setting.warnings);
+
+	for (size_t i = 0; i < warnings.count; i++)
+		say(run, "warning", warnings.items[i]);
+}
+
+static void explain(struct run *run, int status)
+{
+	const struct job *job = &run->job;
 	struct texts reasons = job_report_reasons(run->job_report);
 
-	if (run->job.warning.len)
-		say(run, "warning", run->job.warning.data);
-	if (outcome->message && outcome->message != outcome->unfinished)
-		say(run, case_status_names[outcome->case_status], outcome->message);
+	say_warnings(run);
+	for (size_t i = 0; i < job->steps.count; i++) {
+		const struct job_result *result = &job->steps.items[i].result;
+
+		if (result->message && result->message != result->unfinished &&
+		    (status || !case_status_is_bad(result->case_status)))
+			say(run, case_status_names[result->case_status], result->message);
+	}
 	for (size_t i = 0; i < reasons.count; i++)
 		say(run, "incomplete", reasons.items[i]);
+	if (job->summary.len)
+		say(run, NULL, job->summary.data);
 	if (is_dropped(run))
 		diag_print(NULL, "no %s is left, since it would be incomplete", run->junit.data);
-	else if (!outcome->status && job_report_any_failed(run->job_report))
+	else if (!status && !job->quarantined && job_report_any_failed(run->job_report))
 		say(run, "warning", "the command succeeded, but its report has failed tests");
 }
 
 /* All that matters is done before anything is printed, since the reader may have stalled. */
-static int finish(struct run *run)
+static int finish(struct run *run, int status)
 {
-	const struct ending *ending = &run->job.ending;
-	const char *hook = ending->stop == STOP_CANCEL ? run->options.on_cancel : NULL;
+	struct try_setting *setting = &run->job.setting;
+	const char *hook = setting->cancelled_ms ? run->options.on_cancel : NULL;
 	struct error report_error, hook_error;
 	struct buf hook_output = BUF_INIT;
 	bool report_failed = leave_report(run, &report_error) < 0;
 	bool hook_failed =
 		hook && job_run_cancel_hook(&run->job, hook, &hook_output, &hook_error) < 0;
 
-	job_clean_up(&run->job);
-	cancel_by_exiting(ending->cancelled_ms);
-	explain(run);
+	try_setting_remove_folders(setting);
+	cancel_by_exiting(setting->cancelled_ms);
+	explain(run, status);
 	(void)fs_write_all(STDERR_FILENO, hook_output.data, hook_output.len);
 	buf_release(&hook_output);
 	if (hook_failed)
 		say(run, "warning", hook_error.message);
 	if (report_failed)
 		say(run, "error", report_error.message);
-	if (ending->write_error && ending->write_error != EPIPE)
-		diag_print("error", "cannot show the output: %s", strerror(ending->write_error));
-	if (!run->outcome.status && (report_failed || ending->write_error))
-		return STATUS_INCOMPLETE;
-	return run->outcome.status;
+	if (setting->write_error && setting->write_error != EPIPE)
+		diag_print("error", "cannot show the output: %s", strerror(setting->write_error));
+	return !status && (report_failed || setting->write_error) ? STATUS_INCOMPLETE : status;
 }
 
 static int run_and_report(struct run *run)
 {
-	struct results results = { job_report_begin, job_report_add, job_report_unfinished,
-				   job_report_not_run, NULL };
 	struct error err;
-	bool ready;
 
-	/* From here on, no cancellation can come between the old report and the new one. */
-	cancel_hold();
 	if (remove_old_report(run->junit.data, &err) < 0) {
 		diag_print("error", "%s", err.message);
 		return STATUS_INCOMPLETE;
 	}
-	ready = make_ready(run);
-	results.context = run->job_report = job_report_new(run->junit.data, &run->marks);
-	if (ready) {
-		job_run(&run->job);
-		judge(run, &results);
+	run_if_able(run);
+	return finish(run, job_conclude(&run->job));
+}
+
+/* Half a list would make a plan that loses tests, so a failure prints none of it. */
+static int list_tests(struct run *run)
+{
+	struct table ids = { 0 };
+	struct buf text = BUF_INIT;
+	struct error err;
+	int rc = job_list(&run->job, &ids, &err);
+
+	try_setting_remove_folders(&run->job.setting);
+	cancel_by_exiting(run->job.setting.cancelled_ms);
+	say_warnings(run);
+	for (size_t i = 0; i < ids.count; i++) {
+		(isatty(STDOUT_FILENO) ? text_add_inert : buf_puts)(&text, table_key(&ids, i));
+		buf_putc(&text, '\n');
 	}
-	job_conclude(&run->job, &run->outcome, &results);
-	return finish(run);
+	if (rc == 0 && fs_write_all(STDOUT_FILENO, text.data, text.len) < 0)
+		rc = error_errno(&err, "cannot write the list");
+	if (rc < 0)
+		diag_print("error", "%s", err.message);
+	table_release(&ids);
+	buf_release(&text);
+	if (run->job.setting.cancelled_ms)
+		return CANCEL_STATUS;
+	return rc < 0 ? STATUS_INCOMPLETE : STATUS_OK;
 }
 
 int main(int argc, char **argv)
 {
 	/* Static, so that what it holds is still in reach when wrong usage exits. */
-	static struct run run = { .options.grace = { true, DEFAULT_GRACE_SECONDS } };
+	static struct run run = { .options = { .grace = { true, DEFAULT_GRACE_SECONDS },
+					       .retry_max = -1 } };
 	struct texts words = parse_options(&run.options, argc, argv);
 	int status;
 
 	if (!words.count)
 		cli_fail("give the test command after --");
 	place_report(&run);
-	command_init(&run.job.command, words, run.junit.data);
+	set_up_command(&run.job.setting, &run.options, words, run.junit.data);
 	set_up_job(&run.job, &run.options);
-	status = run_and_report(&run);
+	/* From here on, no cancellation can come between the old report and the new one. */
+	cancel_hold();
+	status = run.options.list ? list_tests(&run) : run_and_report(&run);
 	job_report_free(run.job_report);
 	job_release(&run.job);
 	buf_release(&run.junit);
-	buf_release(&run.obstacle);
+	words_release(&run.only);
 	return status;
 }

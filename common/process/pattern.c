@@ -128,6 +128,12 @@ static void slide(struct buf *window)
 	buf_remove(window, 0, newline ? (size_t)(newline + 1 - window->data) : cut);
 }
 
+void patterns_restart(struct patterns *patterns)
+{
+	buf_clear(&patterns->window);
+	patterns->matched = NULL;
+}
+
 void patterns_feed(struct patterns *patterns, const char *data, size_t len)
 {
 	struct buf *window = &patterns->window;

@@ -24,6 +24,9 @@ struct patterns {
 int patterns_add(struct patterns *patterns, const char *expression, struct error *err);
 void patterns_release(struct patterns *patterns);
 
+/* Forgets the text so far, and what matched it. */
+void patterns_restart(struct patterns *patterns);
+
 void patterns_feed(struct patterns *patterns, const char *data, size_t len);
 
 /* Ends the text. Gives an expression that matched, or NULL. */

@@ -72,7 +72,7 @@ static bool may_try_again(void)
 
 static void write_some(struct relay *relay)
 {
-	ssize_t written = write(relay->to, relay->data + relay->start,
+	ssize_t written = write(relay->to, relay->shown + relay->start,
 				MIN(relay->end - relay->start, relay->write_bytes));
 
 	if (written >= 0) {
@@ -81,6 +81,13 @@ static void write_some(struct relay *relay)
 		relay->write_error = errno;
 		relay->start = relay->end;
 	}
+}
+
+void relay_show_instead(struct relay *relay, const char *data, size_t len)
+{
+	relay->shown = data;
+	relay->start = 0;
+	relay->end = relay->write_error ? 0 : len;
 }
 
 size_t relay_step(struct relay *relay)
@@ -98,7 +105,6 @@ size_t relay_step(struct relay *relay)
 			relay_close(relay);
 		return 0;
 	}
-	relay->start = 0;
-	relay->end = relay->write_error ? 0 : (size_t)got;
+	relay_show_instead(relay, relay->data, (size_t)got);
 	return (size_t)got;
 }

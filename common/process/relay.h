@@ -16,7 +16,8 @@ struct relay {
 	int to;
 	int write_error; /* An errno. From then on the output is read and dropped. */
 	size_t write_bytes;
-	size_t start, end;
+	const char *shown;
+	size_t start, end; /* Of what is yet to be written of that. */
 	char data[RELAY_BUFFER_BYTES];
 };
 
@@ -39,5 +40,8 @@ struct pollfd relay_wish(const struct relay *relay);
 
 /* Call it when the wish is granted. Gives the number of bytes newly read into data. */
 size_t relay_step(struct relay *relay);
+
+/* Replaces what was just read. It borrows data until that is written. */
+void relay_show_instead(struct relay *relay, const char *data, size_t len);
 
 #endif

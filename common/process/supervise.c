@@ -23,6 +23,7 @@
 /* A daemon may write without end; this is more than a pipe can have held when the command ended. */
 #define LAST_OUTPUT_BYTES ((size_t)2 * 1024 * 1024)
 #define LAST_OUTPUT_WAIT_MS 250
+#define MAX_LINE_BYTES ((size_t)16 * 1024 * 1024)
 
 struct supervisor {
 	const struct supervision *rules;
@@ -35,6 +36,7 @@ struct supervisor {
 	int cancel_signal;
 	int64_t last_output_ms;
 	size_t output_bytes;
+	struct buf line, filtered;
 };
 
 static void take_signals(struct supervisor *s)
@@ -62,6 +64,50 @@ static bool holds_output(const struct supervisor *s)
 	return relay_holds_output(&s->relays[0]) || relay_holds_output(&s->relays[1]);
 }
 
+static void end_line(struct supervisor *s)
+{
+	if (s->line.len)
+		s->rules->filter(s->line.data, s->line.len, &s->filtered, s->rules->context);
+	buf_clear(&s->line);
+}
+
+/* A len of 0 is the end of the output. */
+static void filter_output(struct supervisor *s, const char *data, size_t len)
+{
+	buf_clear(&s->filtered);
+	if (!len)
+		end_line(s);
+	while (len) {
+		const char *newline = memchr(data, '\n', len);
+		size_t taken = newline ? (size_t)(newline + 1 - data) : len;
+
+		buf_add(&s->line, data, taken);
+		if (newline || s->line.len >= MAX_LINE_BYTES)
+			end_line(s);
+		data += taken;
+		len -= taken;
+	}
+	relay_show_instead(&s->relays[0], s->filtered.data, s->filtered.len);
+	if (s->filtered.len)
+		s->rules->watch(s->filtered.data, s->filtered.len, s->rules->context);
+}
+
+/* Gives the number of bytes that were read. */
+static size_t step(struct supervisor *s, size_t stream)
+{
+	struct relay *relay = &s->relays[stream];
+	bool reads = !relay_holds_output(relay);
+	size_t len = relay_step(relay);
+
+	if (!stream && s->rules->filter && reads && (len || relay->from < 0))
+		filter_output(s, relay->data, len);
+	else if (len)
+		s->rules->watch(relay->data, len, s->rules->context);
+	if (stream && s->rules->hides_errors)
+		relay_show_instead(relay, NULL, 0);
+	return len;
+}
+
 /* Waits, at most until the deadline, for output or a signal and deals with it. False if none. */
 static bool attend(struct supervisor *s, int64_t deadline)
 {
@@ -73,10 +119,8 @@ static bool attend(struct supervisor *s, int64_t deadline)
 	int ready = poll(wishes, ARRAY_LEN(wishes), (int)MIN(wait_ms, INT_MAX));
 
 	for (size_t i = 0; i < STREAMS; i++) {
-		size_t len = wishes[i].revents ? relay_step(&s->relays[i]) : 0;
+		size_t len = wishes[i].revents ? step(s, i) : 0;
 
-		if (len)
-			s->rules->watch(s->relays[i].data, len, s->rules->context);
 		s->output_bytes += len;
 		/* A command that waits for our reader is not idle. */
 		if (len || held)
@@ -183,8 +227,9 @@ static bool start(struct supervisor *s)
 {
 	bool like_terminal = s->rules->like_terminal;
 	int out = relay_open(&s->relays[0], STDOUT_FILENO, like_terminal);
-	int err = streams_are_joined() ? out
-				       : relay_open(&s->relays[1], STDERR_FILENO, like_terminal);
+	int err = !s->rules->filter && streams_are_joined()
+			  ? out
+			  : relay_open(&s->relays[1], STDERR_FILENO, like_terminal);
 
 	if (out < 0 || err < 0 || s->signal_fd < 0)
 		s->ending->child = (struct child_end){ errno, 0, CHILD_CANNOT_RUN };
@@ -231,5 +276,7 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 	if (s->signal_fd >= 0)
 		close(s->signal_fd);
 	descendants_release(&s->descendants);
+	buf_release(&s->line);
+	buf_release(&s->filtered);
 	free(s);
 }

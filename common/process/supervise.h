@@ -11,6 +11,12 @@ struct supervision {
 	int64_t timeout_ms, idle_timeout_ms; /* 0 for none. */
 	int64_t grace_ms;		     /* From one signal to the next, harsher one. */
 	bool like_terminal;		     /* See relay_open(). */
+	bool hides_errors;		     /* Standard error is watched and not shown. */
+	/*
+	 * May be NULL. Is given each line of standard output, with its newline if it has one and a
+	 * NUL, and adds what is shown and watched in its place. A very long line comes in pieces.
+	 */
+	void (*filter)(const char *line, size_t len, struct buf *shown, void *context);
 	/* Is shown the output of both streams as it comes. */
 	void (*watch)(const char *data, size_t len, void *context);
 	void *context;

@@ -14,6 +14,10 @@
 /* Which runner ran the tests, and when. Together they tell the workflow's job. */
 #define MARK_RUNNER MARK_PREFIX "runner"
 #define MARK_RAN_AT MARK_PREFIX "ran_at"
+/* What it takes to run a test again by its node id. */
+#define MARK_TEST_RUNNER MARK_PREFIX "test_runner"
+#define MARK_TEST_FOLDER MARK_PREFIX "test_folder"
+#define MARK_TEST_TARGET MARK_PREFIX "test_target"
 #define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
 #define MARK_RUN_ID MARK_PREFIX "run_id"
 #define MARK_ATTEMPT MARK_PREFIX "attempt"

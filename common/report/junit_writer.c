@@ -332,6 +332,9 @@ void junit_writer_begin(struct junit_writer *writer, const struct report_record 
 	add_mark(out, MARK_PLAN, report->plan);
 	add_mark(out, MARK_RUNNER, report->runner);
 	add_mark(out, MARK_RAN_AT, report->ran_at);
+	add_mark(out, MARK_TEST_RUNNER, report->test_runner);
+	add_mark(out, MARK_TEST_FOLDER, report->test_folder);
+	add_mark(out, MARK_TEST_TARGET, report->test_target);
 	add_mark(out, MARK_BATCH, batch);
 	add_number_mark(out, MARK_RUN_ID, report->origin.run_id);
 	add_number_mark(out, MARK_ATTEMPT, report->origin.attempt);

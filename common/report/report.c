@@ -149,6 +149,11 @@ void report_add(struct report *report, const struct execution *given)
 	case_cleanup_execution(&report->tidy, &execution);
 	stamp(report, record);
 	count(report, record);
+	if (report->request->divert) {
+		report->request->divert(&execution, report->batch_number, report->properties,
+					report->request->context);
+		return;
+	}
 	if (settings->wants_xml)
 		junit_writer_add(xml_of_batch(report), &execution);
 	if (!case_status_is_bad(record->status))
@@ -267,6 +272,9 @@ static struct report_record describe_part(const struct reading_request *request,
 	part.plan = text_or(scope->plan, part.plan);
 	part.runner = text_or(scope->runner, part.runner);
 	part.ran_at = text_or(scope->ran_at, part.ran_at);
+	part.test_runner = text_or(scope->test_runner, part.test_runner);
+	part.test_folder = text_or(scope->test_folder, part.test_folder);
+	part.test_target = text_or(scope->test_target, part.test_target);
 	origin->run_id = scope->origin.run_id ? scope->origin.run_id : origin->run_id;
 	origin->attempt = scope->origin.attempt ? scope->origin.attempt : origin->attempt;
 	origin->sha = text_or(scope->origin.sha, origin->sha);

@@ -28,6 +28,10 @@ struct reading_output {
 	bool any_failed;	      /* Some execution was bad and not retried. */
 };
 
+/* Is given a cleaned execution, with the number and the properties of its batch. */
+typedef void reading_divert_fn(struct execution *execution, int64_t batch,
+			       struct property_rows properties, void *context);
+
 struct reading_request {
 	const struct reading_settings *settings;
 	const char *name;    /* What messages call the file. */
@@ -36,6 +40,8 @@ struct reading_request {
 	const struct report_record *known;
 	bool config_is_fixed;
 	bool is_second; /* The file has been read before, and only the evidence is to see it. */
+	reading_divert_fn
+		*divert; /* May be NULL; else executions go there, and not to the output. */
 	/* Called when output has grown large, to take its records and XML away. */
 	void (*make_room)(struct reading_output *output, void *context);
 	void *context;

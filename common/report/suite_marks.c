@@ -23,6 +23,12 @@ bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const ch
 		scope->runner = value;
 	else if (text_equals(name, MARK_RAN_AT))
 		scope->ran_at = value;
+	else if (text_equals(name, MARK_TEST_RUNNER))
+		scope->test_runner = value;
+	else if (text_equals(name, MARK_TEST_FOLDER))
+		scope->test_folder = value;
+	else if (text_equals(name, MARK_TEST_TARGET))
+		scope->test_target = value;
 	else if (text_equals(name, MARK_BATCH))
 		take_batch(scope, value);
 	else if (text_equals(name, MARK_RUN_ID))

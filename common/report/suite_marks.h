@@ -11,6 +11,7 @@
 struct suite_marks {
 	bool marked; /* Some mark is set. */
 	const char *config, *plan, *runner, *ran_at, *token;
+	const char *test_runner, *test_folder, *test_target;
 	int64_t shard, shards;
 	struct origin origin;
 

@@ -37,9 +37,13 @@ void checks_begin(struct checks *checks)
 {
 	bool any_is_fresh = false;
 
+	patterns_restart(&checks->pass);
+	patterns_restart(&checks->fail);
+	patterns_restart(&checks->skip);
 	for (size_t i = 0; i < checks->files.count; i++) {
 		struct file_check *file = &checks->files.items[i];
 
+		patterns_restart(&file->patterns);
 		if (stat(file->path, &file->before) == 0)
 			any_is_fresh |= file->before.st_ctim.tv_sec >= time(NULL) - 1;
 	}

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "runner/runner.h"
 
 /* The command may change its folder, as ctest --test-dir does. */
 static const char *make_absolute(const char *path, struct arena *memory)
@@ -16,19 +17,15 @@ static const char *make_absolute(const char *path, struct arena *memory)
 	return kept;
 }
 
-static const char *substitute(const char *word, const char *junit, struct arena *memory)
+void command_substitute(struct buf *out, const char *word, const char *placeholder,
+			const char *value)
 {
-	struct buf out = BUF_INIT;
-
-	for (const char *at; (at = strstr(word, COMMAND_JUNIT));
-	     word = at + strlen(COMMAND_JUNIT)) {
-		buf_add(&out, word, (size_t)(at - word));
-		buf_puts(&out, junit);
+	buf_clear(out);
+	for (const char *at; (at = strstr(word, placeholder)); word = at + strlen(placeholder)) {
+		buf_add(out, word, (size_t)(at - word));
+		buf_puts(out, value);
 	}
-	buf_puts(&out, word);
-	word = arena_strdup(memory, buf_text(&out));
-	buf_release(&out);
-	return word;
+	buf_puts(out, word);
 }
 
 /* As in "--output-junit PATH", "--junitxml=PATH" and "--gtest_output=xml:PATH". */
@@ -40,36 +37,118 @@ static bool is_option_value(const char *before, const char *word, const char *pa
 	       strchr("=:", word[strlen(word) - strlen(path) - 1]);
 }
 
-static bool is_pytest(const char *word)
+static bool is_program(const char *word, const char *program)
 {
-	static const char *const names[] = { "pytest", "py.test", "pytest-3", "-mpytest" };
+	static const char *const endings[] = { "", ".js", ".mjs", ".cjs" };
+	const char *rest = text_after(path_base(word), program);
 
-	return texts_contain((struct texts){ names, ARRAY_LEN(names) }, path_base(word));
+	return rest &&
+	       (*rest == '@' || texts_contain((struct texts){ endings, ARRAY_LEN(endings) }, rest));
 }
 
-void command_init(struct command *command, struct texts words, const char *junit)
+/* "npm run jest" starts a script of that name, which may be anything. */
+static bool is_launched(struct texts words)
 {
-	struct buf line = BUF_INIT;
+	static const char *const launchers[] = {
+		"npx",	"pnpm", "pnpx",	   "yarn", "bunx",   "node",	 "env",	  "cross-env",
+		"time", "nice", "timeout", "uv",   "stdbuf", "xvfb-run", "nohup", "taskset",
+	};
+	const char *first = path_base(words.items[0]);
+	const char *second = words.count > 1 ? words.items[1] : NULL;
 
-	*command = (struct command){ .program = text_or(path_base(words.items[0]), "the command") };
-	command->junit = make_absolute(junit, &command->memory);
-	command->argv = arena_alloc(&command->memory, (words.count + 1) * sizeof(*command->argv));
+	if (text_equals(first, "npm"))
+		return text_equals(second, "exec") || text_equals(second, "x");
+	if (text_equals(second, "run") && (is_program(first, "pnpm") || is_program(first, "yarn")))
+		return false;
+	return text_starts_with(first, "python") ||
+	       texts_contain((struct texts){ launchers, ARRAY_LEN(launchers) }, first);
+}
+
+size_t command_find(struct texts words, const char *program)
+{
+	size_t count = is_launched(words) ? words.count : 1;
+
+	for (size_t i = 0; i < count; i++)
+		if (is_program(words.items[i], program))
+			return i + 1;
+	return 0;
+}
+
+/* A runner that has a row selects tests in its own way, and needs no word for them. */
+static void take_words(struct command *command, struct texts words, const char *junit,
+		       const struct runner *runner)
+{
+	struct buf line = BUF_INIT, word = BUF_INIT;
+
 	for (size_t i = 0; i < words.count; i++) {
-		const char *word = words.items[i];
+		const char *given = words.items[i];
 
-		command->argv[i] = substitute(word, command->junit, &command->memory);
-		command->promises_report |= text_contains(word, COMMAND_JUNIT) ||
-					    (i && is_option_value(words.items[i - 1], word, junit));
-		command->asks_version |= command->names_pytest && (text_equals(word, "--version") ||
-								   text_equals(word, "-V"));
-		command->names_pytest |= is_pytest(word);
-		buf_printf(&line, "%s%s", i ? " " : "", word);
+		buf_printf(&line, "%s%s", i ? " " : "", given);
+		if (i && runner != &other_runner && text_equals(given, COMMAND_TESTS))
+			continue;
+		command_substitute(&word, given, COMMAND_JUNIT, command->junit);
+		words_add(&command->words, buf_text(&word));
+		command->promises_report |=
+			text_contains(given, COMMAND_JUNIT) ||
+			(i && is_option_value(words.items[i - 1], given, junit));
+		command->takes_tests |= text_contains(given, COMMAND_TESTS) ||
+					text_contains(given, COMMAND_TESTS_FILE);
 	}
-	command->line = arena_strdup(&command->memory, buf_text(&line));
+	command->line = arena_strdup(&command->words.memory, buf_text(&line));
 	buf_release(&line);
+	buf_release(&word);
+}
+
+const struct runner *command_init(struct command *command, struct texts words, const char *junit,
+				  const struct runner *runner)
+{
+	*command = (struct command){ .program = text_or(path_base(words.items[0]), "the command") };
+	command->junit = make_absolute(junit, &command->words.memory);
+	runner = runner ? runner : runner_detect(words);
+	take_words(command, words, junit, runner);
+	if (command->takes_tests)
+		runner = &other_runner;
+	command->args_at = runner->detect(words_list(&command->words));
+	command->is_wrapped = !command->args_at;
+	if (!command->is_wrapped) {
+		command->program = runner->name;
+		return runner;
+	}
+	if (runner != &other_runner && text_equals(command->program, "npm") &&
+	    !texts_contain(words, "--"))
+		words_add(&command->words, "--");
+	command->args_at = command->words.list.count;
+	return runner;
 }
 
 void command_release(struct command *command)
 {
-	arena_release(&command->memory);
+	words_release(&command->words);
+}
+
+struct texts command_args(const struct command *command)
+{
+	return (struct texts){ command->words.list.items + command->args_at,
+			       command->words.list.count - command->args_at };
+}
+
+bool command_has_option(const struct command *command, const char *option)
+{
+	return texts_contain(command_args(command), option) || command_option(command, option);
+}
+
+const char *command_option(const struct command *command, const char *option)
+{
+	struct texts args = command_args(command);
+	const char *value = NULL;
+
+	for (size_t i = 0; i < args.count; i++) {
+		const char *rest = text_after(args.items[i], option);
+
+		if (rest && *rest == '=')
+			value = rest + 1;
+		else if (rest && !*rest && i + 1 < args.count)
+			value = args.items[i + 1];
+	}
+	return value;
 }

@@ -2,24 +2,54 @@
 #ifndef RUNNER_COMMAND_H
 #define RUNNER_COMMAND_H
 
-#include "base/arena.h"
-#include "base/text.h"
+#include "runner/words.h"
 
 #define COMMAND_JUNIT "{junit}"
+#define COMMAND_TESTS "{tests}"
+#define COMMAND_TESTS_FILE "{tests-file}"
 
 struct command {
-	const char **argv;   /* With the report's path for COMMAND_JUNIT. */
+	/* With the report's path for COMMAND_JUNIT. */
+	struct words words;
+	/*
+	 * Where the runner's own arguments start. Behind a wrapper that is the end, after the "--"
+	 * that npm needs; words that are added there are taken to reach the runner.
+	 */
+	size_t args_at;
+	bool is_wrapped;     /* The words do not show the runner; --runner named it. */
 	const char *line;    /* The words as they were given. */
 	const char *program; /* What messages call it. */
 	const char *junit;   /* The report's absolute path. */
 	bool promises_report;
-	bool names_pytest;
-	bool asks_version; /* Of pytest, which may answer without loading a plugin. */
-	struct arena memory;
+	bool takes_tests;     /* It holds COMMAND_TESTS or COMMAND_TESTS_FILE. */
+	struct texts reports; /* Globs for the reports that it promises elsewhere. */
 };
 
-/* words must not be empty, and must outlive the command. */
-void command_init(struct command *command, struct texts words, const char *junit);
+struct runner;
+
+/* words must not be empty. runner may be NULL, to detect it. Gives the command's runner. */
+const struct runner *command_init(struct command *command, struct texts words, const char *junit,
+				  const struct runner *runner);
 void command_release(struct command *command);
+
+/*
+ * The index after the word that starts program, or 0. That is the first word or, if the first is a
+ * launcher such as npx, env or python, any later one. A folder, a "@VERSION" and the ending of a
+ * script, such as ".js", do not count.
+ */
+size_t command_find(struct texts words, const char *program);
+
+/* The runner's own arguments, as far as the words show them. */
+struct texts command_args(const struct command *command);
+
+/* Is one of them that option, alone or with "=VALUE"? */
+bool command_has_option(const struct command *command, const char *option);
+
+/* The value of the last "OPTION VALUE" or "OPTION=VALUE" among them, or NULL. */
+const char *command_option(const struct command *command, const char *option);
+
+/* Replaces out with word, and value for each placeholder in it. */
+void command_substitute(struct buf *out, const char *word, const char *placeholder,
+			const char *value);
 
 #endif

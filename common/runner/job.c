@@ -1,200 +1,253 @@
 #include "runner/job.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
+#include "base/diag.h"
 #include "base/fs.h"
-#include "base/utf8.h"
+#include "base/status.h"
 #include "process/cancel.h"
 #include "process/capture.h"
+#include "runner/runner.h"
 
-#define OWN_CLASS "run-tests"
-#define LAST_WORDS_BYTES 4096
 /* Even if a long report has used up the time, device locks are worth a try. */
 #define LEAST_HOOK_MS 250
 
+void job_init(struct job *job, struct job_report *report)
+{
+	job->report = report;
+	ledger_init(&job->ledger);
+}
+
 void job_release(struct job *job)
 {
-	command_release(&job->command);
-	checks_release(&job->checks);
+	try_setting_release(&job->setting);
 	plan_release(&job->plan);
-	pytest_sessions_release(&job->sessions);
-	pytest_inject_release(&job->python);
-	buf_release(&job->output);
-	buf_release(&job->warning);
-	buf_release(&job->how);
-	buf_release(&job->checks_why);
+	ledger_release(&job->ledger);
+	free(job->steps.items);
+	buf_release(&job->summary);
+	arena_release(&job->memory);
 }
 
-static void watch(const char *data, size_t len, void *context)
+int job_list(struct job *job, struct table *ids, struct error *err)
 {
-	struct job *job = context;
+	const struct runner *runner = job->setting.runner;
+	struct try try;
+	int rc;
 
-	checks_feed(&job->checks, data, len);
-	text_add_bounded(&job->output, data, len, JOB_MAX_OUTPUT_BYTES);
+	if (!runner->list)
+		return error_set(err, "cannot list the tests of %s; name its runner with --runner",
+				 job->setting.command.program);
+	try_init(&try, &job->setting, 0);
+	rc = runner->list(&try, ids, err);
+	try_release(&try);
+	return rc;
 }
 
-static void describe_ending(struct job *job)
+struct selection job_selection(const struct job *job)
 {
-	struct buf *how = &job->how;
-	enum stop_cause stop = job->ending.stop;
+	bool has_plan = job->plan.json.len > 0;
 
-	buf_printf(how, "%s ",
-		   job->sessions.paths.count && job->command.names_pytest ? "pytest"
-									  : job->command.program);
-	if (stop == STOP_CANCEL) {
-		buf_puts(how, "was cancelled");
-	} else if (stop == STOP_TIMEOUT) {
-		buf_puts(how, "timed out after ");
-		number_add_duration(how, (double)job->timeout_ms / 1000);
-	} else if (stop == STOP_IDLE) {
-		buf_puts(how, "timed out: it printed nothing for ");
-		number_add_duration(how, (double)job->idle_timeout_ms / 1000);
+	return (struct selection){ .ids = has_plan ? job->plan.tests : job->only,
+				   .first_ids = job->only,
+				   .plan = has_plan ? &job->plan : NULL,
+				   .is_ordered = job->keep_order };
+}
+
+/* After a first try that broke off, the runner may not have said what was still to come. */
+static void learn_the_rest(struct job *job)
+{
+	struct table ids = { 0 };
+	struct error err;
+
+	if (job->ledger.knows_all || !job->setting.runner->list)
+		return;
+	if (job_list(job, &ids, &err) < 0) {
+		words_addf(&job->setting.warnings, "cannot tell which tests never ran: %s",
+			   err.message);
 	} else {
-		child_add_end(how, &job->ending.child);
+		for (size_t i = 0; i < ids.count; i++)
+			results_expect(&job->ledger, table_key(&ids, i));
+		job->ledger.knows_all = true;
+	}
+	job->is_stopped |= job->setting.cancelled_ms != 0;
+	table_release(&ids);
+}
+
+static bool is_mass_failure(struct job *job, struct ledger_counts counts)
+{
+	size_t most = job->retry_max >= 0 ? (size_t)job->retry_max
+					  : MAX(JOB_RETRY_MAX_TESTS, (counts.tests + counts.unrun) /
+									     JOB_RETRY_MAX_SHARE);
+
+	if (counts.failing > most)
+		words_addf(&job->setting.warnings,
+			   "%zu tests failed, so none is retried; --retry-max allows %zu",
+			   counts.failing, most);
+	return counts.failing > most;
+}
+
+void job_close_line(struct job *job)
+{
+	if (job->setting.line_is_open)
+		(void)fs_write_all(STDERR_FILENO, "\n", 1);
+	job->setting.line_is_open = false;
+}
+
+static void announce(struct job *job, const char *what, size_t count)
+{
+	job_close_line(job);
+	diag_print(NULL, "try %lld: %zu test%s that %s", (long long)job->ledger.try + 1, count,
+		   text_plural((long long)count), what);
+}
+
+/* Tells whether there was anything to try. */
+static bool try_again(struct job *job, enum try_kind kind)
+{
+	struct selection selection = job_selection(job);
+	struct words ids = { 0 }, others = { 0 };
+	size_t count = kind == TRY_RETRY
+			       ? ledger_choose_failed(&job->ledger, job->retries, &ids, &others)
+			       : ledger_choose_unrun(&job->ledger, &ids, &others);
+
+	if (ids.list.count)
+		selection.ids = words_list(&ids);
+	selection.others = words_list(&others);
+	if (count) {
+		announce(job, kind == TRY_RETRY ? "failed" : "never ran", count);
+		job_try(job, kind, &selection);
+	}
+	words_release(&ids);
+	words_release(&others);
+	return count > 0;
+}
+
+/*
+ * Those that never ran go first, in a process of their own, or the test that crashed would keep
+ * them from running again. A runner that stopped at a failure on purpose goes on once that is gone.
+ */
+static void retry(struct job *job)
+{
+	bool is_stuck = false;
+
+	if (job->broke_off && !job->is_stopped)
+		learn_the_rest(job);
+	while (!job->is_stopped) {
+		struct ledger_counts before = ledger_count(&job->ledger), after;
+
+		if (is_mass_failure(job, before))
+			return;
+		if (before.unrun && !is_stuck && (job->broke_off || !before.failing)) {
+			try_again(job, TRY_GO_ON);
+			after = ledger_count(&job->ledger);
+			is_stuck = after.tests == before.tests && after.unrun >= before.unrun;
+		} else if (!try_again(job, TRY_RETRY)) {
+			return;
+		}
 	}
 }
 
-static void find_warning(struct job *job)
+static void join_coverage(struct job *job)
 {
-	bool has_plan = job->plan.json.len > 0;
-	bool ran_its_course = !job->ending.stop && !job->ending.child.start_error;
+	struct error err;
+	struct try last;
 
-	if (job->with_coverage && ran_its_course)
-		pytest_inject_add_coverage_trouble(&job->warning, &job->python);
-	if (job->sessions.paths.count || !ran_its_course || job->command.asks_version)
+	if (job->ledger.try < 2 || !job->setting.runner->join_coverage || job->setting.cancelled_ms)
 		return;
-	if (job->command.names_pytest)
-		buf_set(&job->warning, "pytest did not load the plugin; add to PYTHONPATH rather "
-				       "than replace it");
-	else if (has_plan)
-		buf_set(&job->warning, "no pytest loaded the plugin");
-	if (has_plan)
-		buf_puts(&job->warning, "; the plan was not followed");
+	try_init(&last, &job->setting, job->ledger.try);
+	if (job->setting.runner->join_coverage(&last, &err) < 0)
+		try_warn(&last, "the coverage of later tries is not joined: %s", err.message);
+	try_release(&last);
 }
 
 void job_run(struct job *job)
 {
-	const struct checks *checks = &job->checks;
-	const struct supervision supervision = {
-		.argv = job->command.argv,
-		.timeout_ms = job->timeout_ms,
-		.idle_timeout_ms = job->idle_timeout_ms,
-		.grace_ms = job->grace_ms,
-		/* With colours in it, the output would match otherwise than it does in CI. */
-		.like_terminal = !checks->pass.list.count && !checks->fail.list.count &&
-				 !checks->skip.list.count,
-		.watch = watch,
-		.context = job,
-	};
-	struct error err;
+	const struct selection selection = job_selection(job);
+	bool deals = selection.plan && job->setting.runner->deals_plan &&
+		     !job->setting.command.takes_tests;
+	bool selects = selection.plan || job->has_only;
 
-	if (pytest_inject_prepare(&job->python, buf_text_or_null(&job->plan.json),
-				  job->with_coverage, &err) < 0)
-		buf_printf(&job->warning, "%s; Python runs without the plugin", err.message);
-	checks_begin(&job->checks);
-	supervise(&supervision, &job->ending);
-	for (size_t i = 0; i < job->output.len; i++)
-		if (!job->output.data[i])
-			job->output.data[i] = ' ';
-	text_shorten(&job->output, JOB_MAX_OUTPUT_BYTES);
-	pytest_sessions_survey(&job->sessions, pytest_inject_journals(&job->python));
-	job->wrote_report = fs_is_file(job->command.junit);
-	describe_ending(job);
-	if (!job->warning.len)
-		find_warning(job);
+	if (selects && !selection.ids.count && !deals)
+		return;
+	if (job->keep_order && !job->setting.runner->keeps_order)
+		words_addf(&job->setting.warnings, "%s runs tests in an order of its own",
+			   job->setting.runner->name);
+	ledger_want(&job->ledger, selection.ids);
+	job->ledger.knows_all = selects;
+	job_try(job, TRY_FIRST, &selection);
+	for (int64_t n = 1; n < job->repeats && !job->is_stopped; n++)
+		job_try(job, TRY_REPEAT, &selection);
+	if (job->retries)
+		retry(job);
+	join_coverage(job);
 }
 
-/* A report that is no session's comes from a runner around them, such as CTest, and covers them. */
-bool job_has_journals(const struct job *job)
+static void count_failure(const struct case_record *record, void *context)
 {
-	return job->sessions.paths.count &&
-	       (!job->wrote_report || pytest_sessions_wrote(&job->sessions, job->command.junit));
+	(void)record;
+	++*(size_t *)context;
 }
 
-/* faulthandler's trace where there is one, else the end of the output. */
-static const char *last_words(const struct buf *output)
+/* What broke off counts as whole only if later tries have run all that it left. */
+static bool stands(const struct job *job, const struct job_step *step, bool all_ran)
 {
-	const char *text = buf_text(output), *trace = NULL;
-
-	for (const char *at = text; (at = strstr(at, "Fatal Python error")); at++)
-		trace = at;
-	if (trace || output->len <= LAST_WORDS_BYTES)
-		return text_or(trace, text);
-	return text + utf8_floor(text, output->len - LAST_WORDS_BYTES);
+	if (!step->is_explained)
+		return true;
+	return step->result.unfinished && !(job->retries && job->ledger.try > 1 && all_ran);
 }
 
-void job_replay_journals(const struct job *job, const struct results *results)
+static void summarize(struct job *job)
 {
-	char *message = xasprintf("%s while this test ran", buf_text(&job->how));
-	const struct interruption interruption = {
-		.message = message,
-		.details = last_words(&job->output),
-		.is_innocent = job->ending.stop == STOP_CANCEL,
-		.started_ms = job->ending.started_ms,
-		.ended_ms = job->ending.ended_ms,
-	};
+	struct ledger_counts counts = ledger_count(&job->ledger);
 
-	pytest_sessions_replay(&job->sessions, &interruption, results);
-	free(message);
+	if (job->ledger.try > 1)
+		buf_printf(&job->summary, "after %lld tries: %zu of %zu failed, %zu flaky",
+			   (long long)job->ledger.try, counts.failing, counts.tests, counts.flaky);
+	if (job->quarantined)
+		buf_printf(&job->summary, "%sonly quarantined tests failed (%zu)",
+			   job->summary.len ? "; " : "", job->quarantined);
 }
 
-struct job_facts job_evidence(struct job *job, bool report_is_pytest)
+int job_conclude(struct job *job)
 {
-	bool has_journals = job_has_journals(job);
-	bool is_pytest = has_journals || report_is_pytest || job->command.names_pytest;
-	int status = job->ending.child.status;
-	/* Where pytest's own exit is known, a script around it may mean something else by 5. */
-	bool found_nothing = status == PYTEST_NO_TESTS &&
-			     (has_journals ? job->sessions.any_found_nothing : is_pytest);
-	/* There is no time to read files after a cancellation. */
-	enum checks_answer answer =
-		job->ending.stop ? CHECKS_SILENT : checks_finish(&job->checks, &job->checks_why);
+	bool all_ran = job->ledger.knows_all && !ledger_count(&job->ledger).unrun;
+	int status = 0, status_of_tests = 0;
+	size_t failures = 0;
 
-	return (struct job_facts){
-		.ending = &job->ending,
-		.how = buf_text(&job->how),
-		.status_is_ok = job->ok_statuses[status % JOB_STATUSES] || found_nothing,
-		.checks = answer,
-		.checks_why = buf_text(&job->checks_why),
-		.promised = job->command.promises_report,
-		.wrote_report = job->wrote_report,
-		.is_pytest = is_pytest,
-		.cut_short = has_journals && job->sessions.any_cut_short,
-		.has_results = has_journals || job->wrote_report,
-	};
-}
+	ledger_write(&job->ledger, job->report);
+	for (size_t i = 0; i < job->steps.count; i++) {
+		const struct job_step *step = &job->steps.items[i];
 
-void job_conclude(const struct job *job, const struct job_result *outcome,
-		  const struct results *results)
-{
-	const struct case_record record = {
-		.name = job->name,
-		.classname = OWN_CLASS,
-		.suite = OWN_CLASS,
-		.status = outcome->case_status,
-		.seconds =
-			known_real((double)(job->ending.ended_ms - job->ending.started_ms) / 1000),
-		.message = outcome->message,
-		.synthetic = outcome->synthetic,
-	};
-
-	if (outcome->case_status) {
-		results->begin(results->context, (struct property_rows){ 0 });
-		results->add(results->context, &record, buf_text_or_null(&job->output), NULL);
+		if (step->any_failed && step->result.status)
+			status_of_tests =
+				step->result.unfinished ? STATUS_GATE : step->result.status;
+		if (!stands(job, step, all_ran))
+			continue;
+		status = status ? status : step->result.status;
+		if (step->result.unfinished)
+			job_report_unfinished(job->report, step->result.unfinished);
 	}
-	if (outcome->unfinished)
-		results->unfinished(results->context, outcome->unfinished);
-}
-
-void job_clean_up(struct job *job)
-{
-	pytest_inject_remove_folder(&job->python);
+	if (job->setting.cancelled_ms) {
+		if (!job_report_reasons(job->report).count)
+			job_report_unfinished(job->report, "the job was cancelled");
+		return CANCEL_STATUS;
+	}
+	ledger_each_failure(&job->ledger, count_failure, &failures);
+	if (!status && failures && job->is_quarantined && !job_report_reasons(job->report).count &&
+	    job->is_quarantined(&job->ledger, job->quarantine))
+		job->quarantined = ledger_count(&job->ledger).failing;
+	else if (!status && failures)
+		status = status_of_tests;
+	summarize(job);
+	return !status && job_report_reasons(job->report).count ? STATUS_INCOMPLETE : status;
 }
 
 int job_run_cancel_hook(const struct job *job, const char *line, struct buf *out, struct error *err)
 {
 	const char *const argv[] = CHILD_SHELL(line);
 	struct capture hook = { .argv = argv };
-	int64_t left_ms = job->ending.cancelled_ms + CANCEL_HOOK_DEADLINE_MS - clock_monotonic_ms();
+	int64_t left_ms =
+		job->setting.cancelled_ms + CANCEL_HOOK_DEADLINE_MS - clock_monotonic_ms();
 	struct buf how = BUF_INIT;
 	int rc = 0;
 

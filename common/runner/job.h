@@ -1,57 +1,80 @@
-/* One run of a test command: what comes before it, the run, and the evidence that it leaves. */
+/* A test command's job: its tries, and what they come to together. */
 #ifndef RUNNER_JOB_H
 #define RUNNER_JOB_H
 
-#include "runner/command.h"
+#include "runner/ledger.h"
 #include "runner/outcome.h"
-#include "runner/pytest_inject.h"
-#include "runner/pytest_sessions.h"
 #include "split/plan_read.h"
 
-#define JOB_MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
 #define JOB_STATUSES 256
 
-/* The caller fills the first part and zeroes the rest. */
-struct job {
-	struct command command;
-	const char *name; /* Of the case that stands for the command. */
-	struct checks checks;
-	struct plan plan;
-	bool ok_statuses[JOB_STATUSES];
-	bool with_coverage;
-	int64_t timeout_ms, idle_timeout_ms, grace_ms;
+/* With no --retry-max, so many failures are retried, or that share of the tests if it is more. */
+#define JOB_RETRY_MAX_TESTS 50
+#define JOB_RETRY_MAX_SHARE 10
 
-	struct ending ending;
-	struct buf output; /* Its head and tail, with no NUL. */
-	struct pytest_inject python;
-	struct pytest_sessions sessions;
-	bool wrote_report;
-	struct buf how, checks_why;
-	struct buf warning; /* Trouble with a need, the plugin or coverage. */
+/* How one invocation ended. */
+struct job_step {
+	struct job_result result;
+	bool any_failed;
+	/* Its status and its reason are those of failed tests, and so go if the tests are excused.
+	 */
+	bool is_explained;
 };
 
+/* The caller fills the first part, zeroes the rest and calls job_init(). */
+struct job {
+	struct try_setting setting;
+	const char *name; /* Of the case that stands for the command. */
+	bool ok_statuses[JOB_STATUSES];
+	struct plan plan;
+	bool has_only;
+	struct texts only;
+	bool keep_order;
+	int64_t retries, repeats;
+	int64_t retry_max; /* Negative for the default. */
+	/* May be NULL. Is every failure in the ledger one that is put up with? */
+	bool (*is_quarantined)(const struct results *ledger, void *context);
+	void *quarantine;
+
+	struct job_report *report;
+	struct results ledger;
+	VECTOR(struct job_step) steps;
+	bool broke_off; /* The last try did. */
+	bool is_stopped;
+	size_t quarantined;
+	struct buf summary; /* What several tries, or the quarantine, came to. */
+	struct arena memory;
+};
+
+/* Borrows report. */
+void job_init(struct job *job, struct job_report *report);
 void job_release(struct job *job);
 
-/* Runs the command and surveys its journals. Call cancel_hold() first. */
+/* Adds what the runner lists to ids, a set. Call cancel_hold() first. */
+int job_list(struct job *job, struct table *ids, struct error *err);
+
+/* Runs all the tries. Call cancel_hold() first. */
 void job_run(struct job *job);
 
-/* Do the journals hold the results, rather than a report of the command's? */
-bool job_has_journals(const struct job *job);
+/* In place of that: for want of a capability, or because of an error. */
+void job_refuse(struct job *job, const char *why, bool is_error);
 
-void job_replay_journals(const struct job *job, const struct results *results);
+/* Fills the report, and gives the exit status. */
+int job_conclude(struct job *job);
 
-/* All that the job knows. The caller adds what the results say. */
-struct job_facts job_evidence(struct job *job, bool report_is_pytest);
-
-/* Hands over the outcome's case and its reason, where it has them. */
-void job_conclude(const struct job *job, const struct job_result *outcome,
-		  const struct results *results);
-
-/* Removes the temporary folder, and the journals with it. */
-void job_clean_up(struct job *job);
+/* Call it before a message: ends the line that the command has left open, if it has. */
+void job_close_line(struct job *job);
 
 /* After a cancellation, runs a shell command in the time that is left. Adds its output to out. */
 int job_run_cancel_hook(const struct job *job, const char *line, struct buf *out,
 			struct error *err);
+
+/* For job_try.c and job.c. */
+
+/* What the first try runs. */
+struct selection job_selection(const struct job *job);
+
+/* Runs one try and enters it in the ledger. */
+void job_try(struct job *job, enum try_kind kind, const struct selection *selection);
 
 #endif

@@ -11,8 +11,7 @@
 #include "report/junit_file.h"
 #include "report/report_private.h"
 #include "report/suite_marks.h"
-
-#define MAX_REASONS 20
+#include "runner/report_file.h"
 
 struct job_report {
 	struct reading_settings settings;
@@ -24,7 +23,7 @@ struct job_report {
 	struct report *report; /* Of what is added; NULL until the first batch. */
 	struct junit_file *file;
 	int64_t batches;
-	bool read_junit, read_pytest;
+	bool read_junit;
 	bool any_failed;
 	VECTOR(const char *) reasons;
 	struct arena memory;
@@ -95,82 +94,67 @@ static void finish_report(struct job_report *job_report, struct report *report, 
 		job_report_unfinished(job_report, output->reasons.items[i]);
 }
 
-void job_report_read(struct job_report *job_report)
+const struct runner *job_report_read(struct job_report *job_report)
 {
-	struct sniffed sniffed;
-	const struct report_format *format =
-		report_format_open(source_open(job_report->known.path, &sniffed.cause),
-				   job_report->known.path, &sniffed);
+	struct report_file file;
 	struct report *report;
 	struct error err;
-	size_t len;
 	int rc;
 
-	if (!format) {
-		error_format(&err, "%s: %s", job_report->known.path,
-			     text_equals(sniffed.trouble, "not-a-report")
-				     ? "the command wrote something that is not a test report"
-				     : sniffed.cause.message);
+	if (report_file_open(&file, job_report->known.path, &err) < 0) {
 		job_report_unfinished(job_report, err.message);
-		return;
+		return NULL;
 	}
-	job_report->read_junit = format == &junit_format;
-	job_report->read_pytest = text_contains(source_peek(sniffed.source, 1, &len, &err),
-						"<testsuite name=\"pytest\"");
+	job_report->read_junit = file.format == &junit_format;
 	report = report_new(&job_report->request);
-	rc = format->read(sniffed.source, report, &err);
-	source_free(sniffed.source);
+	rc = file.format->read(file.source, report, &err);
+	source_free(file.source);
 	finish_report(job_report, report, rc < 0 ? err.message : NULL);
 	report_free(report);
+	return file.writer;
 }
 
-void job_report_begin(void *context, struct property_rows properties)
+void job_report_mark_runner(struct job_report *job_report, const char *runner, const char *folder,
+			    const char *target)
 {
-	struct job_report *job_report = context;
+	job_report->known.test_runner = runner;
+	job_report->known.test_folder = arena_strdup(&job_report->memory, folder);
+	job_report->known.test_target = arena_strdup(&job_report->memory, target);
+}
 
+void job_report_begin(struct job_report *job_report, struct property_rows properties)
+{
 	if (!job_report->report)
 		job_report->report = report_new(&job_report->request);
 	report_enter(job_report->report, &(struct suite_marks){ .batch = job_report->batches++,
 								.properties = properties });
 }
 
-void job_report_add(void *context, const struct case_record *record, const char *out,
-		    const char *err)
+void job_report_add(struct job_report *job_report, const struct execution *execution)
 {
-	struct job_report *job_report = context;
-	struct execution execution = { .record = *record, .out = out, .err = err };
+	const struct case_record *record = &execution->record;
 
-	execution.type = record->xfail ? "pytest.xfail" : NULL;
 	job_report->any_failed |= case_status_is_bad(record->status) && !record->retried;
-	report_add(job_report->report, &execution);
+	report_add(job_report->report, execution);
 }
 
-void job_report_unfinished(void *context, const char *why)
+void job_report_unfinished(struct job_report *job_report, const char *why)
 {
-	struct job_report *job_report = context;
-
-	if (job_report->reasons.count == MAX_REASONS ||
+	if (job_report->reasons.count == JOB_REPORT_MAX_REASONS ||
 	    texts_contain(job_report_reasons(job_report), why))
 		return;
 	*VECTOR_PUSH(job_report->reasons) = arena_strdup(&job_report->memory, why);
 	junit_file_mark_incomplete(job_report->file, why);
 }
 
-void job_report_not_run(void *context, const char *node_id)
+void job_report_not_run(struct job_report *job_report, const char *node_id)
 {
-	struct job_report *job_report = context;
-
 	junit_file_mark_not_run(job_report->file, node_id);
 }
 
 bool job_report_any_failed(const struct job_report *job_report)
 {
 	return job_report->any_failed;
-}
-
-bool job_report_read_pytest(const struct job_report *job_report)
-{
-	return job_report->read_pytest;
 }
 
 struct texts job_report_reasons(const struct job_report *job_report)

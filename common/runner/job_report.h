@@ -4,6 +4,8 @@
 
 #include "report/report.h"
 
+#define JOB_REPORT_MAX_REASONS 20
+
 /* All zeros marks nothing. */
 struct job_report_marks {
 	const char *config, *plan;
@@ -16,21 +18,24 @@ struct job_report;
 struct job_report *job_report_new(const char *path, const struct job_report_marks *marks);
 void job_report_free(struct job_report *job_report);
 
-/* Takes in the report that is at the path, in any format. Trouble with it makes it unfinished. */
-void job_report_read(struct job_report *job_report);
+/*
+ * Takes in the report that is at the path, in any format. Trouble with it makes it unfinished.
+ * Gives the runner that wrote it, if its head tells.
+ */
+const struct runner *job_report_read(struct job_report *job_report);
 
-/* These four take a struct job_report, and fill the struct results of runner/results.h. */
-void job_report_begin(void *context, struct property_rows properties);
-void job_report_add(void *context, const struct case_record *record, const char *out,
-		    const char *err);
-void job_report_unfinished(void *context, const char *why);
-void job_report_not_run(void *context, const char *node_id);
+/* Before the first batch. folder and target may be NULL. */
+void job_report_mark_runner(struct job_report *job_report, const char *runner, const char *folder,
+			    const char *target);
+
+/* Starts a batch, with the properties of its suite. */
+void job_report_begin(struct job_report *job_report, struct property_rows properties);
+void job_report_add(struct job_report *job_report, const struct execution *execution);
+void job_report_unfinished(struct job_report *job_report, const char *why);
+void job_report_not_run(struct job_report *job_report, const char *node_id);
 
 /* Is some execution bad and not retried? */
 bool job_report_any_failed(const struct job_report *job_report);
-
-/* Was the report that was read pytest's? */
-bool job_report_read_pytest(const struct job_report *job_report);
 
 /* Why the run is unfinished, if it is. Valid until the next change. */
 struct texts job_report_reasons(const struct job_report *job_report);

@@ -13,6 +13,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import traceback
 import zlib
 from collections import Counter
@@ -25,11 +26,12 @@ from typing import Any, Callable, Generator, Iterable, TypeVar, cast
 
 import pytest
 
-# What run-tests hands over; common/process/python.c has the other side.
+# What run-tests hands over; runners/pytest.c and python_inject.c have the other side.
 RUN_VARIABLE = "TESTPIPE_RUN"
 PROBE_VARIABLE = "TESTPIPE_PROBE_RUNNER"
 CAPABILITIES_VARIABLE = "TESTPIPE_CAPABILITIES"
 PLAN_FILE = "plan.json"
+TRY_FILE = "try.json"
 
 MAX_TEXT_CHARACTERS = 256 * 1024
 IDS_IN_ONE_ENTRY = 1000
@@ -166,7 +168,7 @@ class Try:
 
 
 class Journal:
-    """Writes down what happens as it happens; common/process/journal.h lists the entries.
+    """Writes down what happens as it happens; common/runner/journal.h lists the entries.
 
     Under xdist only the controller has one: it hears of every test, and of workers that die.
     """
@@ -185,7 +187,7 @@ class Journal:
         self.calls_tests = True
         self.any_worker_collected = False
         self.dead_workers: list[str] = []
-        self.write("session")
+        self.write("session", folder=str(config.rootpath))
 
     @classmethod
     def claim(cls, config: pytest.Config) -> None:
@@ -237,6 +239,7 @@ class Journal:
         for first in range(0, len(new), IDS_IN_ONE_ENTRY):
             self.write("collected", tests=[real_id(self.config, node_id)
                                            for node_id in new[first:first + IDS_IN_ONE_ENTRY]])
+        self.write("collected", all=True)
 
     def write_output(self, report: pytest.TestReport, status: str) -> None:
         wanted = self.setting("junit_logging", "no")
@@ -256,6 +259,7 @@ class Journal:
         junit = self.config.getoption("xmlpath", None)
         self.write("session", suite=self.setting("junit_suite_name", "pytest"),
                    junit=junit and os.path.abspath(os.path.expanduser(os.path.expandvars(junit))),
+                   coverage=self.config.pluginmanager.has_plugin("_cov") or bool(measurement()),
                    listing=self.config.getoption("collectonly", False) or not self.calls_tests)
 
     def write_dead_collection(self) -> None:
@@ -264,7 +268,7 @@ class Journal:
         with contextlib.suppress(OSError, ValueError):
             node_id = json.loads(importing_path(self.path, self.dead_workers[0]).read_bytes())
         names = self.names(node_id) if node_id else {"classname": "pytest", "name": "collection"}
-        self.write("case", **names, status="crashed", synthetic=True, message="collection failure",
+        self.write("unloadable", **names, status="crashed", message="collection failure",
                    details="xdist's workers died before they had collected the tests")
 
     def pytest_sessionfinish(self) -> None:
@@ -287,14 +291,16 @@ class Journal:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.write("case", **self.names(report.nodeid), status="errored", synthetic=True,
+            self.write("unloadable", **self.names(report.nodeid), status="errored",
                        message="collection failure", details=shortened(str(report.longrepr)))
         elif report.skipped:
             self.write("case", **self.names(report.nodeid), status="skipped",
                        message="collection skipped", details=shortened(message_of(report)))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.write_collected(item.nodeid for item in session.items)
+        # This hook is called after an interrupt too, with the tests that were found until then.
+        if sys.exc_info()[0] is None:
+            self.write_collected(item.nodeid for item in session.items)
         self.markers = {item.nodeid: marker_names(item) for item in session.items}
 
     @hook(optionalhook=True)
@@ -395,24 +401,106 @@ class MarkerCourier:
 # Shards
 
 
-class Plan:
-    """Keeps one shard's tests. Every shard decides alike, so each test runs on exactly one."""
+def enclosing(node_id: str) -> list[str]:
+    """The id, and all that may stand for it in a list: its function, classes, file and folders."""
+    path, *names = id_parts(node_id)
+    folders = [path[:at + extra] for at, char in enumerate(path) if char == "/" for extra in (0, 1)]
+    scopes = ["::".join([path, *names[:depth]]) for depth in range(len(names))]
+    function = ["::".join([path, *names[:-1], names[-1].partition("[")[0]])] if names else []
+    return [node_id, *function, *reversed(scopes), *reversed(folders)]
 
-    def __init__(self, path: str) -> None:
-        self.path = path
 
-    @hook(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["testpipe_plan"] = self.path
+def read_handed(run_folder: str, name: str) -> dict[str, Any]:
+    path = Path(run_folder, name)
+    return cast("dict[str, Any]", json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def plain_ids(listed: Iterable[str]) -> list[str]:
+    return [without_group(re.sub(r"^(\./)+", "", node_id)) for node_id in listed]
+
+
+class Selection:
+    """Keeps the tests of one shard and one try. All shards decide alike, so each runs on one."""
+
+    def __init__(self, journal_path: str) -> None:
+        self.journal_path = journal_path
+        folder, name = os.path.split(journal_path)
+        self.plan, handed = read_handed(folder, PLAN_FILE), read_handed(folder, TRY_FILE)
+        self.is_later_try = handed.get("number", 1) > 1
+        self.only = set(plain_ids(handed.get("only", [])))
+        self.files = {id_parts(node_id)[0] for node_id in self.only}
+        self.order = {each: at for at, each in enumerate(plain_ids(handed.get("order", [])))}
+        # No test is done in a session that a script did not reach before.
+        earlier = [each for each in os.listdir(folder) if "journal-" <= each < name]
+        is_known = len(earlier) < handed.get("sessions", 0)
+        self.others = set(handed.get("others", []) if is_known else [])
+        shards = self.plan.get("shards", [])
+        self.planned = shards[self.plan["index"] - 1] if shards else []
+        self.elsewhere = {each for ids in shards for each in ids} - set(self.planned)
+
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """Spares the import of a file that has nothing to run, and may not load."""
+        if collection_path.name == "__init__.py" or not collection_path.is_file():
+            return None
+        path = Path(os.path.relpath(collection_path, config.rootpath)).as_posix()
+        if path.startswith("../"):
+            return None
+        is_unlisted = self.only and self.files.isdisjoint(enclosing(path))
+        return True if is_unlisted or path in self.others or path in self.elsewhere else None
 
     @hook(trylast=True)
     def pytest_collection_modifyitems(self, config: pytest.Config,
                                       items: list[pytest.Item]) -> None:
-        plan = json.loads(Path(self.path).read_bytes())
-        groups = {real_id(config, item.nodeid): group_names(item) for item in items}
-        shards = deal(plan["shards"], plan["by"], groups)
-        index = int(plan["index"])
-        keep_only(config, items, lambda item: shards[real_id(config, item.nodeid)] == index)
+        ids = {item: real_id(config, item.nodeid) for item in items}
+        shards = deal(self.plan["shards"], self.plan["by"],
+                      {ids[item]: group_names(item) for item in items}) if self.plan else {}
+
+        def wanted(node_id: str) -> bool:
+            if node_id in self.only:
+                return True
+            return (node_id not in self.others and shards.get(node_id) == self.plan.get("index")
+                    and not (self.only and self.only.isdisjoint(enclosing(node_id))))
+
+        keep_only(config, items, lambda item: wanted(ids[item]))
+        if self.order:
+            items.sort(key=lambda item: next((self.order[each] for each in enclosing(ids[item])
+                                              if each in self.order), len(self.order)))
+        self.write_accounted(shards, [ids[item] for item in items], config)
+
+    def write_accounted(self, shards: dict[str, int], kept: list[str],
+                        config: pytest.Config) -> None:
+        """Names what was asked for and will have no case: folders, and what a group took away."""
+        if (worker_input(config) or {}).get("workerid", "gw0") != "gw0":
+            return
+        asked = {each for each in [*self.only, *self.planned] if "::" not in each}
+        found = {each for node_id in (kept if asked else []) for each in enclosing(node_id)}
+        moved = [each for each in self.planned if each not in shards and without_group(each)
+                 in shards or shards.get(each, self.plan["index"]) != self.plan["index"]]
+        with contextlib.suppress(OSError):
+            append_entry(self.journal_path, "leave", tests=[*sorted(asked & found), *moved])
+
+    @hook(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # A script must go on to the session that has the tests.
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
+
+
+def measurement() -> Any:
+    """coverage.py's, if it is running."""
+    coverage = sys.modules.get("coverage")
+    return coverage.Coverage.current() if coverage and hasattr(coverage, "Coverage") else None
+
+
+def keep_earlier_coverage(config: pytest.Config) -> None:
+    """Has pytest-cov and `coverage run` add to the data of earlier tries, not replace it."""
+    folder = os.environ.get(RUN_VARIABLE)
+    if not folder or read_handed(folder, TRY_FILE).get("number", 1) == 1:
+        return
+    if hasattr(config.known_args_namespace, "cov_append"):
+        config.known_args_namespace.cov_append = True
+    if measurement():
+        measurement().load()
 
 
 def group_names(item: pytest.Item) -> list[str]:
@@ -450,7 +538,8 @@ def deal(planned: list[list[str]], by: str, groups: dict[str, list[str]]) -> dic
             leaders[second] = first
 
     def shard(unit: str) -> int:
-        return shard_of_unit.get(unit) or zlib.crc32(ascii(unit).encode()) % len(planned) + 1
+        planned_shard = shard_of_unit.get(unit) or shard_of_unit.get(id_parts(unit)[0])
+        return planned_shard or zlib.crc32(ascii(unit).encode()) % len(planned) + 1
 
     return {node_id: shard(leader(unit)) for node_id, unit in units.items()}
 
@@ -708,10 +797,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
                   default=["ci_disable", "slow", "mpi"])
 
 
-@hook(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+@hook(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    keep_earlier_coverage(early_config)
     # Importing a conftest.py can already end the process.
     Journal.claim(early_config)
+    yield
 
 
 @hook(tryfirst=True)
@@ -747,14 +838,6 @@ def journal_path(config: pytest.Config) -> str | None:
     return journal.path if journal else (worker_input(config) or {}).get("testpipe_journal")
 
 
-def plan_path(config: pytest.Config) -> str | None:
-    journal = config.pluginmanager.get_plugin(Journal.NAME)
-    if not journal:
-        return (worker_input(config) or {}).get("testpipe_plan")
-    path = os.path.join(journal.run_folder, PLAN_FILE)
-    return path if os.path.exists(path) else None
-
-
 @hook(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     Journal.claim(config)  # If a conftest.py loaded this plugin, this is its first chance.
@@ -765,13 +848,14 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.verbose = max(config.getoption("verbose", 0), 1)
         if config.getoption("tbstyle", "auto") == "auto":
             config.option.tbstyle = "short"
-    root, journal, plan = folders_root(config), journal_path(config), plan_path(config)
+    root, journal = folders_root(config), journal_path(config)
     if journal:
         config.pluginmanager.register(Witness(config, journal), "testpipe-witness")
     if root:
         start_folders(config, root)
-    if plan:
-        config.pluginmanager.register(Plan(plan), "testpipe-plan")
+    selection = Selection(journal) if journal else None
+    if selection and (selection.plan or selection.only or selection.is_later_try):
+        config.pluginmanager.register(selection, "testpipe-selection")
     if worker_input(config):
         config.pluginmanager.register(MarkerCourier(), "testpipe-markers")
 

@@ -63,6 +63,16 @@ static int take_line(const struct record_line *line, struct arena *memory, void 
 	return 0;
 }
 
+static void keep_tests(struct plan *plan, const json_t *ids)
+{
+	size_t count = json_array_size(ids);
+	const char **tests = arena_alloc(&plan->memory, count * sizeof(*tests));
+
+	for (size_t i = 0; i < count; i++)
+		tests[i] = arena_strdup(&plan->memory, json_string_value(json_array_get(ids, i)));
+	plan->tests = (struct texts){ tests, count };
+}
+
 static int finish(const struct reading *reading, int64_t shard, struct error *err)
 {
 	struct plan *plan = reading->plan;
@@ -84,6 +94,7 @@ static int finish(const struct reading *reading, int64_t shard, struct error *er
 	buf_printf(&plan->json, "{\"by\":\"%s\",\"index\":%" PRId64 ",\"shards\":%s}",
 		   reading->by.data, shard, lists);
 	free(lists);
+	keep_tests(plan, json_array_get(reading->lists, (size_t)shard - 1));
 	return 0;
 }
 
@@ -118,4 +129,5 @@ void plan_release(struct plan *plan)
 {
 	buf_release(&plan->hash);
 	buf_release(&plan->json);
+	arena_release(&plan->memory);
 }

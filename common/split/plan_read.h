@@ -1,7 +1,9 @@
-/* Reads the plan that split-tests made, for the pytest plugin to follow. */
+/* Reads the plan that split-tests made. */
 #ifndef SPLIT_PLAN_READ_H
 #define SPLIT_PLAN_READ_H
 
+#include "base/arena.h"
+#include "base/text.h"
 #include "parse/source.h"
 
 /* All zeros is no plan. */
@@ -9,6 +11,8 @@ struct plan {
 	struct buf hash;
 	/* {"by": "test", "index": G, "shards": [[ID...]...]} */
 	struct buf json;
+	struct texts tests; /* Those of the shard. */
+	struct arena memory;
 };
 
 /* Fails unless source is one whole plan of so many shards. Errors give the cause alone. */

@@ -51,7 +51,7 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 	F(T, FLAG, superseded, "A later attempt holds the same report.") \
 	F(T, FLAG, past, "From an earlier run, not the one being judged.") \
 	F(T, FLAG, xfail, "It was expected to fail and did; its status is skipped.") \
-	F(T, TEXT, node_id, "pytest's node id, where the report records it.") \
+	F(T, TEXT, node_id, "The runner's own id, such as pytest's node id, where the report records it.") \
 	F(T, FLAG, inferred, "The file was worked out from the checkout, and is no part of the identity.") \
 	F(T, TEXT, reported_file, "With inferred, the file that the report named, if any.") \
 	F(T, TEXTS, markers, "pytest's markers.") \
@@ -78,6 +78,9 @@ RECORD_DECLARE(case, CASE_FIELDS);
 	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
 	F(T, TEXT, runner, "The workflow's runner on which run-tests made it.") \
 	F(T, TEXT, ran_at, "When it did, in RFC 3339 form.") \
+	F(T, TEXT, test_runner, "The test runner, such as pytest, where run-tests knew it.") \
+	F(T, TEXT, test_folder, "The folder that its node ids are relative to, from the repository's root.") \
+	F(T, TEXT, test_target, "The program, build or settings that it ran, from that folder.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(report, REPORT_FIELDS);
 

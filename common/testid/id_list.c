@@ -2,7 +2,8 @@
 
 #include "base/fs.h"
 #include "base/glob.h"
-#include "stream/record.h"
+#include "stream/record_file.h"
+#include "stream/records_durations.h"
 
 /* What is known of the lines since the start, or since pytest's last closing line. */
 struct listing {
@@ -29,12 +30,34 @@ static bool is_heading(const char *line)
 	return rule >= strlen("===") && (!line[rule] || line[rule] == ' ');
 }
 
+/* A heading that no test's title would be: it ends in a rule too. */
+static bool is_rule(const char *line)
+{
+	return is_heading(line) && line[strlen(line) - 1] == *line;
+}
+
 /* Other headings may be anyone's decoration, with ids after them. */
 static bool opens_section(const char *heading)
 {
 	return text_contains(heading, "= warnings summary ") ||
 	       text_contains(heading, "= ERRORS =") ||
 	       text_contains(heading, "= short test summary info =");
+}
+
+/* As in "... in 0.02s" and "... in 75.10s (0:01:15) ===". */
+static bool ends_in_time(const char *line)
+{
+	const char *time = NULL;
+
+	for (const char *at = line; (at = strstr(at, " in ")); at++)
+		time = at + strlen(" in ");
+	if (!time || !ascii_is_digit(*time))
+		return false;
+	time += strspn(time, "0123456789");
+	if (*time != '.')
+		return false;
+	time = text_after(time + 1 + strspn(time + 1, "0123456789"), "s");
+	return time && !time[strspn(time, " =():0123456789")];
 }
 
 /* As in "3/31 tests collected (28 deselected), 1 error in 0.02s". */
@@ -44,7 +67,7 @@ static bool is_closing_line(const char *line)
 	const char *rest =
 		text_starts_with(count, "no ") ? count + 2 : count + strspn(count, "0123456789/");
 
-	return rest > count &&
+	return rest > count && ends_in_time(rest) &&
 	       (text_starts_with(rest, " tests collected") ||
 		text_starts_with(rest, " test collected") ||
 		text_starts_with(rest, " tests ran in ") || glob_match(" error* in *s*", rest));
@@ -90,7 +113,7 @@ static void end_listing(struct listing *in)
 	for (size_t i = 0; i < in->lines.count; i++) {
 		const char *line = table_key(&in->lines, i);
 
-		if (!in->from_pytest || strstr(line, "::"))
+		if (in->from_pytest ? strstr(line, "::") && !is_heading(line) : !is_rule(line))
 			table_insert(&in->list->ids, line);
 	}
 	table_release(&in->lines);
@@ -118,8 +141,6 @@ static int take_line(struct listing *in, const char *line, struct error *err)
 	remedy = wrong_listing(line);
 	if (remedy)
 		return error_set(err, "%s", remedy);
-	if (is_heading(line))
-		return 0;
 	table_insert(&in->lines, line);
 	in->bytes += strlen(line);
 	if (in->lines.count + in->list->ids.count > IDS_MAX_COUNT || in->bytes > IDS_MAX_BYTES)
@@ -145,11 +166,53 @@ static int take_lines(struct listing *in, struct source *source, struct error *e
 	return got;
 }
 
+struct plan_listing {
+	struct id_list *list;
+	int64_t seen, shards;
+};
+
+static int take_shard(const struct record_line *line, struct arena *memory, void *context,
+		      struct error *err)
+{
+	struct plan_listing *plan = context;
+	struct shard_record shard;
+
+	if (!text_equals(line->type, shard_type.name))
+		return 0;
+	if (record_decode(line, &shard_type, &shard, memory, err) < 0)
+		return -1;
+	for (size_t i = 0; i < shard.tests.count; i++)
+		table_insert(&plan->list->ids, text_or(shard.tests.items[i], ""));
+	plan->seen++;
+	plan->shards = shard.shards;
+	if (plan->list->ids.count > IDS_MAX_COUNT)
+		return error_set(err, "the plan has more than %d ids", IDS_MAX_COUNT);
+	return 0;
+}
+
+static int take_plan(struct id_list *list, struct source *source, struct error *err)
+{
+	struct plan_listing plan = { .list = list };
+
+	if (record_file_read(source, take_shard, &plan, err) < 0)
+		return -1;
+	if (!plan.seen)
+		return error_set(err, "these records are not a plan or a list of test ids");
+	if (plan.seen < plan.shards)
+		return error_set(err, "the plan holds only %lld of its %lld shards",
+				 (long long)plan.seen, (long long)plan.shards);
+	return 0;
+}
+
 int id_list_parse(struct id_list *list, struct source *source, struct error *err)
 {
 	struct listing in = { .list = list };
-	int rc = take_lines(&in, source, err);
+	size_t len;
+	int rc;
 
+	if (list->takes_plan && text_starts_with(source_peek(source, 16, &len, err), "{\"type\":"))
+		return take_plan(list, source, err);
+	rc = take_lines(&in, source, err);
 	if (rc == 0)
 		end_listing(&in);
 	table_release(&in.lines);

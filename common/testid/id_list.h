@@ -10,6 +10,7 @@
 
 /* All zeros is empty. */
 struct id_list {
+	bool takes_plan;	/* Set it to have a plan of split-tests stand for all its ids. */
 	struct table ids;	/* A set, in the order of the list. */
 	bool collection_failed; /* pytest said that some files would not load. */
 };

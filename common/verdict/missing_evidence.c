@@ -4,6 +4,7 @@
 
 #include "testid/id_list.h"
 #include "testid/identity.h"
+#include "testid/selectors.h"
 
 bool missing_evidence_is_kind(const struct problem_record *problem)
 {
@@ -86,7 +87,27 @@ void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *o
 	free(sound);
 }
 
-static void add_ids_that_ran(struct table *ran, const struct tally *tally)
+static void add_name(const char *name, size_t len, void *context)
+{
+	table_add(context, name, len, NULL);
+}
+
+/* A list may hold the files, classes or packages that a runner deals in. */
+static void add_units(struct table *ran, const struct tally *tally, size_t test)
+{
+	struct test_name name = test_index_name(tally->index, test);
+	const char *class = text_or(name.classname, "");
+
+	selectors_guess(&(struct case_record){ .name = name.name,
+					       .classname = name.classname,
+					       .file = tally->tests.items[test].file },
+			add_name, ran);
+	/* The module of a Python class. */
+	for (const char *dot = class; (dot = strchr(dot, '.')); dot++)
+		add_name(class, (size_t)(dot - class), ran);
+}
+
+static void add_ids_that_ran(struct table *ran, const struct tally *tally, bool with_units)
 {
 	struct aliases aliases = { 0 };
 	struct buf trimmed = BUF_INIT;
@@ -94,6 +115,8 @@ static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 	for (size_t test = 0; test < tally->tests.count; test++) {
 		if (!tally->tests.items[test].current)
 			continue;
+		if (with_units)
+			add_units(ran, tally, test);
 		tally_aliases(tally, test, &aliases);
 		for (size_t i = 0; i < aliases.count; i++) {
 			const char *id = aliases.items[i];
@@ -101,6 +124,8 @@ static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 			table_insert(ran, id);
 			if (identity_trim(&trimmed, id))
 				table_insert(ran, buf_text(&trimmed));
+			if (with_units)
+				selectors_around_id(id, add_name, ran);
 			if (id[id_ungrouped_len(id)])
 				table_add(ran, id, id_ungrouped_len(id), NULL);
 		}
@@ -111,9 +136,17 @@ static void add_ids_that_ran(struct table *ran, const struct tally *tally)
 
 static bool has_id(const struct table *ids, const char *id, struct buf *scratch)
 {
+	id = selector_plain(id);
 	buf_clear(scratch);
-	return table_has(ids, id) ||
-	       (identity_add_from_node_id(scratch, id) && table_has(ids, scratch->data));
+	if (table_has(ids, id) ||
+	    (identity_add_from_node_id(scratch, id) && table_has(ids, scratch->data)))
+		return true;
+	if (!text_ends_with(id, ".py") || strstr(id, "::"))
+		return false;
+	buf_clear(scratch);
+	for (const char *at = id; at[strlen(".py")]; at++)
+		buf_putc(scratch, (char)(*at == '/' ? '.' : *at));
+	return table_has(ids, buf_text(scratch));
 }
 
 static void check_listed(const struct tally *tally, const struct table *ids, const char *path,
@@ -122,14 +155,17 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 	struct table ran = { 0 };
 	struct buf scratch = BUF_INIT;
 	size_t listed = 0, missing = 0;
+	bool with_units = false;
 
-	add_ids_that_ran(&ran, tally);
+	add_ids_that_ran(&ran, tally, with_units);
 	for (size_t i = 0; i < ids->count; i++) {
 		const char *id = table_key(ids, i);
 
 		if (*id == '#')
 			continue;
 		listed++;
+		if (!with_units && !has_id(&ran, id, &scratch))
+			add_ids_that_ran(&ran, tally, with_units = true);
 		if (!has_id(&ran, id, &scratch) && ++missing <= MISSING_EVIDENCE_MAX_NAMED)
 			stage_error(stage, "missing-test", path,
 				    "%s is listed in %s but ran in no shard", id, path);
@@ -148,7 +184,7 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 void missing_evidence_check_expected(const struct tally *tally, const char *path,
 				     struct stage *stage)
 {
-	struct id_list list = { 0 };
+	struct id_list list = { .takes_plan = true };
 	struct error err = ERROR_INIT;
 
 	if (id_list_read(&list, path, &err) < 0)

@@ -59,8 +59,8 @@ def test_the_case_is_named_by_the_commands_words():
 @pytest.mark.parametrize("script, options, status, case, complete", [
     ("exit 0", [], 0, "passed", True),
     ("exit 1", [], 1, "failed", True),
-    ("exit 2", [], 2, "failed", False),
-    ("exit 3", [], 3, "failed", False),
+    ("exit 2", [], 2, "failed", True),
+    ("exit 3", [], 3, "failed", True),
     ("exit 5", [], 5, "failed", True),
     ("exit 255", [], 255, "failed", True),
     ("exit 8", ["--ok-exit", "5,8"], 0, "passed", True),
@@ -140,8 +140,8 @@ def test_a_whole_report_is_left_as_it_is():
 @pytest.mark.parametrize("given, then, options, status, statuses, complete", [
     (PASSING, "exit 0", [], 0, ["passed"], True),
     (PASSING, "exit 1", [], 1, ["passed", "errored"], True),
-    (PASSING, "exit 2", [], 2, ["passed"], False),
-    (PASSING, "exit 3", [], 3, ["passed"], False),
+    (PASSING, "exit 2", [], 2, ["passed", "errored"], True),
+    (PASSING, "exit 3", [], 3, ["passed", "errored"], True),
     (PASSING, "kill -KILL $$", [], 137, ["passed"], False),
     (PASSING, "echo LEAK", ["--fail-regex", "LEAK"], 1, ["passed", "failed"], True),
     (FAILING, "exit 8", [], 8, ["failed"], True),
@@ -175,7 +175,7 @@ def test_an_old_report_does_not_stand_in_for_a_promised_one(words):
 
 
 def test_drop_incomplete_removes_only_what_is_incomplete():
-    assert run_reporter(PASSING, "exit 2", "--drop-incomplete").status == 2
+    assert run_reporter(PASSING, "exit 137", "--drop-incomplete").status == 137
     assert not Path(REPORT).exists()
     assert run_reporter(FAILING, "exit 1", "--drop-incomplete").status == 1
     assert Report().results == [("a", "failed")]

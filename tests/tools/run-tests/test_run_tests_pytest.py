@@ -271,7 +271,7 @@ def run_shards(planned, *args, by="test", **how):
 def test_tests_that_the_plan_lacks_run_on_exactly_one_shard():
     write_tests(TWO + "@pytest.mark.parametrize('n', range(20))\ndef test_new(n): pass\n")
     one, two = "test_a.py::test_one", "test_a.py::test_two"
-    first, second = run_shards([[two, "test_a.py::test_gone"], [one]])
+    first, second = run_shards([[two], [one]])
     assert two in first and one in second and min(len(first), len(second)) > 3
     assert len(set(first + second)) == len(first + second) == 22
 
@@ -292,7 +292,8 @@ def test_a_group_that_the_plan_split_stays_whole():
 def test_a_mix_of_plans_is_incomplete():
     for index, ids in enumerate(["a\nb\n", "a\nc\n"], 1):
         write("plan.jsonl", run("split-tests", "--shards", 2, input=ids).stdout)
-        run("run-tests", "--plan", "plan.jsonl", "--shard", f"{index}/2", "--name", index, "true")
+        run("run-tests", "--plan", "plan.jsonl", "--shard", f"{index}/2", "--name", index, "true",
+            "{tests}")
     result = run("merge-junit", *Path().glob("*.xml"))
     assert (result.status, result.problems("error")) == (3, ["mixed-plans"])
 

@@ -1,0 +1,23 @@
+/* Opens the reports that a test command leaves. */
+#ifndef RUNNER_REPORT_FILE_H
+#define RUNNER_REPORT_FILE_H
+
+#include "report/report_private.h"
+
+struct runner;
+
+struct report_file {
+	const struct report_format *format;
+	struct source *source;	     /* The caller frees it. */
+	const struct runner *writer; /* NULL unless its head tells. */
+};
+
+/* err names the path. */
+int report_file_open(struct report_file *file, const char *path, struct error *err);
+
+/* Hands over each execution, and each reason why the report is incomplete. Gives its writer. */
+const struct runner *report_file_read(const char *path, reading_divert_fn *take,
+				      void (*take_reason)(const char *why, void *context),
+				      void *context);
+
+#endif

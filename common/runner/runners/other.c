@@ -1,0 +1,88 @@
+/*
+ * Any other command. It is handed its tests through {tests} or {tests-file}, and may be a script
+ * around pytest, whose plugin then does the rest.
+ */
+#include "runner/python_inject.h"
+#include "runner/runner.h"
+
+static size_t detect(struct texts words)
+{
+	(void)words;
+	return 0;
+}
+
+/* As in "sh -c" and "bash -ec". */
+static bool is_script_option(const char *word)
+{
+	return *word == '-' && word[1] != '-' && text_ends_with(word, "c");
+}
+
+static void add_word(struct invocation *invocation, const char *word, bool is_script,
+		     const char *file)
+{
+	struct buf value = BUF_INIT, with_file = BUF_INIT, with_tests = BUF_INIT;
+	struct texts ids = invocation->ids;
+
+	if (is_script)
+		words_add_quoted(&value, ids);
+	for (size_t i = 0; !is_script && i < ids.count; i++)
+		buf_printf(&value, "%s%s", i ? "," : "", ids.items[i]);
+	command_substitute(&with_file, word, COMMAND_TESTS_FILE, file);
+	command_substitute(&with_tests, buf_text(&with_file), COMMAND_TESTS, buf_text(&value));
+	words_add(&invocation->words, buf_text(&with_tests));
+	buf_release(&value);
+	buf_release(&with_file);
+	buf_release(&with_tests);
+}
+
+static int add_invocation(struct try *try, struct texts ids, struct error *err)
+{
+	struct texts given = words_list(&try->command->words);
+	struct invocation *invocation = try_add(try, err);
+	const char *file =
+		invocation ? invocation_write_lines(invocation, "tests", ids, err) : NULL;
+
+	if (!file)
+		return -1;
+	invocation->ids = ids;
+	invocation->ids_are_guessed = true;
+	invocation_set_variable(invocation, PYTHON_RUN_VARIABLE, invocation->folder);
+	words_release(&invocation->words);
+	for (size_t i = 0; i < given.count; i++) {
+		if (i && text_equals(given.items[i], COMMAND_TESTS))
+			words_add_all(&invocation->words, ids);
+		else
+			add_word(invocation, given.items[i],
+				 i && is_script_option(given.items[i - 1]), file);
+	}
+	return 0;
+}
+
+static int prepare(struct try *try, struct error *err)
+{
+	bool on_command_line = text_contains(try->command->line, COMMAND_TESTS);
+	struct texts rest = try->selection.ids;
+
+	if (!try->command->takes_tests)
+		return pytest_runner.prepare(try, err);
+	do {
+		if (add_invocation(try, on_command_line ? try_take_ids(&rest) : rest, err) < 0)
+			return -1;
+	} while (on_command_line && rest.count);
+	return 0;
+}
+
+static bool collect(struct invocation *invocation, struct results *results)
+{
+	return pytest_runner.collect(invocation, results);
+}
+
+const struct runner other_runner = {
+	.name = "other",
+	.detect = detect,
+	.prepare = prepare,
+	.collect = collect,
+	.keeps_order = true,
+	.deals_plan = true,
+	.may_be_silent = true,
+};

@@ -1,0 +1,73 @@
+"""One small project for each runner that run-tests knows, all with the same tests.
+
+A row of PROJECTS is a function that writes its project into the working directory and describes
+it. It skips by harness.need() or npm_package() if the runner is missing.
+
+Each test of a project first appends its role and a newline to the file that $RAN names:
+
+    pass, skip, fail   as they say; a runner that skips without running need not write "skip"
+    flake              fails if $RAN held no "flake" before, else passes
+    crash              kills its process, as by SIGKILL or abort()
+    after              passes, and comes after "crash" in the same process
+
+One more file or package, "unloadable", does not load or build.
+"""
+
+import dataclasses
+import os
+
+from harness import environment, write
+from running import NO_AUTOLOAD, pytest_command, write_tests
+
+
+@dataclasses.dataclass
+class Project:
+    command: list
+    # By role, the node id of its case. Leave out "unloadable" only if the runner has no such thing.
+    ids: dict
+    # Beside the usual ones. PATH must hold the program that `reproduce` names.
+    env: dict = dataclasses.field(default_factory=dict)
+
+
+def on_path(folder):
+    return {"PATH": f"{folder}:{environment()['PATH']}"}
+
+
+def pytest_project(newest=False):
+    note = """
+        def note(role):
+            with open(os.environ["RAN"], "a+") as file:
+                file.write(role + "\\n")
+                file.seek(0)
+                return file.read().split().count(role)
+    """
+    write_tests(note + """
+        @pytest.mark.parametrize("text", ["a (b|c)* $x 'y'"])
+        def test_pass(text): note("pass")
+        def test_skip(): pytest.skip()
+        @pytest.mark.parametrize("text", ["a::[b] \\"$(c)\\" 'd'"])
+        def test_flake(text): assert note("flake") > 1
+        class TestCart:
+            def test_fail(self): assert not note("fail")
+    """, "tests/test_a.py")
+    write_tests(note + """
+        def test_crash(): note("crash"); os.kill(os.getpid(), signal.SIGKILL)
+        def test_after(): note("after")
+    """, "tests/test_b.py")
+    write("tests/test_c.py", "import absent\n")
+    command = pytest_command(newest=newest)
+    return Project(command, env={**NO_AUTOLOAD, **on_path(os.path.dirname(command[0]))}, ids={
+        "pass": "tests/test_a.py::test_pass[a (b|c)* $x 'y']",
+        "skip": "tests/test_a.py::test_skip",
+        "flake": "tests/test_a.py::test_flake[a::[b] \"$(c)\" 'd']",
+        "fail": "tests/test_a.py::TestCart::test_fail",
+        "crash": "tests/test_b.py::test_crash",
+        "after": "tests/test_b.py::test_after",
+        "unloadable": "tests/test_c.py",
+    })
+
+
+PROJECTS = {
+    "pytest": pytest_project,
+    "pytest-newest": lambda: pytest_project(newest=True),
+}
