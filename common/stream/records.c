@@ -30,6 +30,9 @@ const char *const case_status_names[] = {
 ROW_DEFINE(property, "A name and a value.", PROPERTY_FIELDS);
 RECORD_DEFINE(case, "case", "One execution of one test.", CASE_FIELDS);
 RECORD_DEFINE(report, "report", "One test report.", REPORT_FIELDS);
+ROW_DEFINE(saved_file, "A file that a test saved, and where it lies.", SAVED_FILE_FIELDS);
+RECORD_DEFINE(found_file, "found-file", "Where a bad execution's attachment lies.",
+	      FOUND_FILE_FIELDS);
 RECORD_DEFINE(attachment, "attachment", "A test's file that no case lists.", ATTACHMENT_FIELDS);
 
 const char *const verdict_names[] = {
@@ -41,6 +44,8 @@ const char *const test_change_names[] = { "", "added", "removed", NULL };
 const char *const tie_evidence_names[] = {
 	"", "runner", "job-id", "time", "name", "elimination", NULL,
 };
+ROW_DEFINE(try, "One execution of a test that went wrong.", TRY_FIELDS);
+ROW_DEFINE(skip, "A configuration that skipped a test.", SKIP_FIELDS);
 RECORD_DEFINE(test, "test", "One distinct test.", TEST_FIELDS);
 RECORD_DEFINE(summary, "summary", "The verdict on the run.", SUMMARY_FIELDS);
 RECORD_DEFINE(rerun, "rerun", "A disabled test that was run again.", RERUN_FIELDS);
@@ -65,7 +70,7 @@ const struct record_type *const record_types[] = {
 
 	&artifact_type, &job_type, &earlier_job_type, &file_type,
 
-	&case_type, &report_type, &attachment_type,
+	&case_type, &report_type, &attachment_type, &found_file_type,
 
 	&test_type, &summary_type, &rerun_type, &change_type, &release_type, &tie_type,
 

@@ -23,6 +23,7 @@ static inline bool case_status_is_bad(enum case_status status)
 #define CASE_MAX_NAME_BYTES 4096
 #define CASE_MAX_MESSAGE_BYTES 2048
 #define CASE_MAX_DETAILS_BYTES 16384
+#define CASE_MAX_OUTPUT_BYTES 4096
 
 /* clang-format off */
 #define PROPERTY_FIELDS(F, T) \
@@ -58,6 +59,9 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 	F(T, TEXTS, labels, "Labels, categories, groups and tags.") \
 	F(T, ROWS(property), properties, "Other properties and traits.") \
 	F(T, TEXTS, attachments, "Files that the test saved.") \
+	F(T, TEXT, output, "What a bad execution printed: the head and tail of standard output, then of standard error.") \
+	F(T, FLAG, details_are_output, "The report had no trace, so details holds what it printed.") \
+	F(T, TEXT, subtest, "The subtest or parameter that went wrong, where the name does not say.") \
 	F(T, FLAG, by_subtests, "It failed and said nothing itself, so any failed subtest (NAME/...) is the cause.")
 RECORD_DECLARE(case, CASE_FIELDS);
 
@@ -93,6 +97,20 @@ RECORD_DECLARE(report, REPORT_FIELDS);
 	F(T, INT, shard, "The shard, from 1.") \
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(attachment, ATTACHMENT_FIELDS);
+
+#define SAVED_FILE_FIELDS(F, T) \
+	F(T, TEXT, name, "The file, as the test's report names it.") \
+	F(T, TEXT, artifact, "The artifact or archive that holds it; absent if it is loose or was not found.") \
+	F(T, TEXT, path, "The file on disk, or the archive that it is in; absent if it was not found.") \
+	F(T, TEXT, member, "Its name in the artifact.") \
+	F(T, FLAG, packed, "path is the archive, and not the file itself.") \
+	F(T, MAYBE_INT, bytes, "Its size.")
+ROW_DECLARE(saved_file, SAVED_FILE_FIELDS);
+
+#define FOUND_FILE_FIELDS(F, T) \
+	F(T, TEXT, token, "The token of the report that names it.") \
+	F(T, GROUP(saved_file_row), file, "")
+RECORD_DECLARE(found_file, FOUND_FILE_FIELDS);
 /* clang-format on */
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef STREAM_RECORDS_VERDICTS_H
 #define STREAM_RECORDS_VERDICTS_H
 
-#include "stream/origin.h"
+#include "stream/records_reports.h"
 
 /* From best to worst. */
 enum verdict {
@@ -27,7 +27,33 @@ extern const char *const test_change_names[];
 enum tie_evidence { TIE_RUNNER = 1, TIE_JOB_ID, TIE_TIME, TIE_NAME, TIE_ELIMINATION };
 extern const char *const tie_evidence_names[];
 
+#define TEST_MAX_TRIES 20
+#define SKIP_MAX_REASON_BYTES 256
+
 /* clang-format off */
+#define TRY_FIELDS(F, T) \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, INT, shard, "The shard, from 1.") \
+	F(T, INT, attempt, "The run's attempt, from 1.") \
+	F(T, NEEDED(case_status), status, "How it ended.") \
+	F(T, REAL, seconds, "How long it took.") \
+	F(T, FLAG, retried, "It went wrong and the runner tried it again.") \
+	F(T, TEXT, message, "Why it went wrong.") \
+	F(T, TEXT, details, "Its trace, unless same_details is set.") \
+	F(T, FLAG, same_details, "Its trace is the test's details, and is not repeated.") \
+	F(T, FLAG, details_are_output, "The report had no trace, so what it printed stands for one.") \
+	F(T, TEXT, output, "The head and tail of what it printed, if it went wrong.") \
+	F(T, TEXT, subtest, "The subtest or parameter that went wrong, where the name does not say.") \
+	F(T, ROWS(saved_file), attachments, "Files that it saved, if it went wrong.") \
+	F(T, TEXT, job, "The name of the job that ran it.") \
+	F(T, TEXT, url, "That job's page.")
+ROW_DECLARE(try, TRY_FIELDS);
+
+#define SKIP_FIELDS(F, T) \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, TEXT, reason, "Why, if the report says.")
+ROW_DECLARE(skip, SKIP_FIELDS);
+
 #define TEST_FIELDS(F, T) \
 	F(T, TEXT, id, "The test's identity.") \
 	F(T, TEXT, name, "Its name.") \
@@ -40,6 +66,14 @@ extern const char *const tie_evidence_names[];
 	F(T, COUNT, failed, "Bad executions.") \
 	F(T, COUNT, skipped, "Skipped executions.") \
 	F(T, REAL, seconds, "The sum of its executions' times.") \
+	F(T, REAL, mean_seconds, "With several executions, the time of one: the mean of those that passed, or else of the bad ones.") \
+	F(T, TEXTS, ran_in, "The named configurations in which it passed or went wrong.") \
+	F(T, ROWS(skip), skips, "Where it was skipped, and why.") \
+	F(T, ROWS(try), tries, "If it went wrong, its passed and bad executions, by attempt, configuration and order of running.") \
+	F(T, INT, more_tries, "The executions that tries has no room for.") \
+	F(T, TEXT, reproduce, "If it went wrong, a shell command that runs it again.") \
+	F(T, TEXTS, owners, "If it went wrong, who owns its source file.") \
+	F(T, TEXT, issue, "The address of the issue that tracks it.") \
 	F(T, TEXT, message, "The message of its most telling bad execution.") \
 	F(T, TEXT, details, "That execution's trace.") \
 	F(T, TEXTS, configs, "The configurations that it went wrong in.") \
