@@ -23,12 +23,17 @@ static const char *keep_text(struct job_list *list, const json_t *object, const 
 /* A step with no name of its own is called "Run actions/upload-artifact@v7". */
 static bool is_upload(const json_t *step)
 {
+	static const char *const words[] = { "upload", "artifact", "archive",
+					     "save",   "store",	   "publish" };
 	const char *name = json_get_text(step, "name");
 
-	return (text_contains_nocase(name, "upload") || text_contains_nocase(name, "artifact") ||
-		text_contains_nocase(name, "archive")) &&
-	       !text_contains_nocase(name, "download") &&
-	       !text_equals(json_get_text(step, "conclusion"), "skipped");
+	if (text_contains_nocase(name, "download") || text_contains_nocase(name, "restore") ||
+	    text_equals(json_get_text(step, "conclusion"), "skipped"))
+		return false;
+	for (size_t i = 0; i < ARRAY_LEN(words); i++)
+		if (text_contains_nocase(name, words[i]))
+			return true;
+	return false;
 }
 
 static struct period_rows find_uploads(struct job_list *list, const json_t *steps)

@@ -21,7 +21,7 @@ def upload(workflow_run, name, failing=False, **options):
 
 def judge(workflow_run, options="--quarantine q.txt --fail-on red", fetch=""):
     write("q.txt", QUARANTINE)
-    return shell(f"fetch-artifacts {fetch} | unzip-reports | merge-junit | flaky-tally {options}",
+    return shell(f"fetch-artifacts {fetch} | merge-junit | flaky-tally {options}",
                  env=workflow_run.github.env(workflow_run))
 
 
@@ -130,6 +130,16 @@ def test_the_time_of_the_upload_comes_before_a_name(github, failed, other, statu
     result = judge(workflow_run)
     assert result.status == status
     assert [*ties(result).values()] == [("e2e" if status else "unit", "time")]
+
+
+@pytest.mark.parametrize("step, conclusion, status", [
+    ("Save test results", "success", 0), ("Upload", "skipped", 3),
+    ("Download artifacts", "success", 3)])
+def test_an_upload_step_is_known_by_its_name(github, step, conclusion, status):
+    workflow_run = lay_out(github, ["lint"], ["junit!"])
+    job = workflow_run.add_job("ci", "failure", uploads=[60])
+    job["steps"][-1].update(name=step, conclusion=conclusion)
+    assert judge(workflow_run).status == status
 
 
 def test_a_clock_that_is_wrong_tells_nothing(github):
