@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "judge/quarantine.h"
+#include "judge/subtests.h"
 #include "render/terminal.h"
 #include "stream/records_files.h"
 #include "testid/identity.h"
@@ -35,6 +36,7 @@ struct judge {
 	/* Of the test in hand. */
 	struct sightings sightings;
 	struct judgement judgement;
+	struct test_record worst_subtest;
 	struct aliases aliases;
 	struct buf signature;
 	VECTOR(const char *) configs;
@@ -237,23 +239,32 @@ static void try_other_rules(struct judge *judge)
 	free(other.faults.items);
 }
 
+static void find_fate(size_t test, struct test_record *record, void *context)
+{
+	struct judge *judge = context;
+
+	weigh(judge, test);
+	record->verdict = judge->judgement.verdict;
+	record->quarantined = is_quarantined(judge, test, &record->link);
+	record->red = judge->judgement.red && !record->quarantined;
+	if (record->red && judge->past)
+		flake_stats_find_cause(judge->past, test, record);
+	else if (record->red)
+		record->cause = CAUSE_NEW;
+}
+
 static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
 {
 	const struct judgement *judgement = &judge->judgement;
 	const struct buf *paths = table_get(&judge->attachments, record->id);
 	struct error err = ERROR_INIT;
 
-	weigh(judge, test);
+	find_fate(test, record, judge);
 	if (judge->findings && record->passed)
 		try_other_rules(judge);
-	record->verdict = judgement->verdict;
-	record->quarantined = is_quarantined(judge, test, &record->link);
-	record->red = judgement->red && !record->quarantined;
+	if (!judge->tally.tests.items[test].failed_itself)
+		subtests_share_fate(record, &judge->worst_subtest);
 	judge->summary.quarantined += judgement->red && record->quarantined;
-	if (record->red && judge->past)
-		flake_stats_find_cause(judge->past, test, record);
-	else if (record->red)
-		record->cause = CAUSE_NEW;
 	judge->configs.count = 0;
 	for (size_t i = 0; i < judgement->faults.count; i++)
 		if (*judgement->faults.items[i].config)
@@ -318,12 +329,16 @@ static void write_tests(struct judge *judge, const uint32_t *order)
 {
 	for (size_t i = 0; i < judge->tally.tests.count; i++) {
 		size_t soon = order[MIN(i + LOOKAHEAD_TESTS, judge->tally.tests.count - 1)];
+		const struct tally_test *counted = &judge->tally.tests.items[order[i]];
 		struct test_record record;
 
 		__builtin_prefetch(&judge->tally.tests.items[soon]);
 		test_index_prefetch(judge->tally.index, soon);
 		if (!tally_executions(&judge->tally, order[i]))
 			continue;
+		if (counted->failed && !counted->failed_itself)
+			judge->worst_subtest =
+				subtests_worst(&judge->tally, order, i, find_fate, judge);
 		record = describe(judge, order[i]);
 		count_test(judge, order[i], &record);
 		emit(judge, &test_type, &record);

@@ -136,7 +136,7 @@ static void add_test(struct collector *notes, const struct test_record *test, si
 {
 	enum annotation_level level = test->red ? ANNOTATION_ERROR : ANNOTATION_WARNING;
 
-	if (!begin(notes, level))
+	if (test->by_subtests || !begin(notes, level))
 		return;
 	buf_puts(&notes->title, test->id);
 	if (test->message)

@@ -79,6 +79,7 @@ ROW_DECLARE(skip, SKIP_FIELDS);
 	F(T, TEXTS, configs, "The configurations that it went wrong in.") \
 	F(T, TEXTS, attachments, "Files that its bad executions saved.") \
 	F(T, FLAG, synthetic, "It stands for a failure outside any test.") \
+	F(T, FLAG, by_subtests, "It went wrong only through its subtests, and shares their fate.") \
 	F(T, TEXT, signature, "A token shared by failures that seem to have one cause.") \
 	F(T, FLAG, quarantined, "It went wrong, and a quarantine entry covers that.") \
 	F(T, TEXT, link, "That entry's link.") \

@@ -98,6 +98,7 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 		return;
 	test->passed += execution->status == CASE_PASSED;
 	test->failed += case_status_is_bad(execution->status);
+	test->failed_itself |= case_status_is_bad(execution->status) && !execution->by_subtests;
 	test->skipped += execution->status == CASE_SKIPPED;
 	test->micros = number_sum(test->micros, micros);
 	test->timed |= timed;

@@ -16,7 +16,8 @@ struct tally_test {
 	int64_t line;
 	uint32_t trail;
 	bool timed, synthetic, xfail;
-	bool current; /* It has an execution that is not superseded. */
+	bool failed_itself; /* And not only through its subtests. */
+	bool current;	    /* It has an execution that is not superseded. */
 };
 
 /* Others may read the members down to failures, and add names to the test index after the last
