@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "checkout/codeowners.h"
 #include "judge/quarantine.h"
 #include "judge/subtests.h"
 #include "render/terminal.h"
@@ -28,6 +29,7 @@ struct judge {
 	struct quarantine *quarantine;
 	struct flake_stats *past;
 	struct findings *findings;
+	struct codeowners *owners;
 
 	struct summary_record summary;
 	int64_t micros, new_failures, gated_flakes;
@@ -253,6 +255,17 @@ static void find_fate(size_t test, struct test_record *record, void *context)
 		record->cause = CAUSE_NEW;
 }
 
+static struct texts find_owners(struct judge *judge, const struct test_record *record)
+{
+	if (!judge->owners) {
+		judge->owners = codeowners_open();
+		if (codeowners_flaw(judge->owners))
+			stage_warn(judge->stage, "bad-codeowners", NULL, "%s; no test has owners",
+				   codeowners_flaw(judge->owners));
+	}
+	return codeowners_of_test(judge->owners, record);
+}
+
 static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
 {
 	const struct judgement *judgement = &judge->judgement;
@@ -277,6 +290,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 			   err.message);
 	signature_make(&judge->signature, record);
 	record->signature = buf_text_or_null(&judge->signature);
+	record->owners = find_owners(judge, record);
 }
 
 static struct test_record describe(struct judge *judge, size_t test)
@@ -436,6 +450,7 @@ static void judge_release(struct judge *judge)
 {
 	stage_watch(judge->stage, NULL, NULL);
 	quarantine_free(judge->quarantine);
+	codeowners_free(judge->owners);
 	flake_stats_free(judge->past);
 	run_notes_free(judge->notes);
 	for (size_t i = 0; i < judge->attachments.count; i++)
