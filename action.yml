@@ -45,6 +45,8 @@ inputs:
   retries:
     description: Repeats of a test within a configuration are retries, as Gradle's and gotestsum's are.
     default: 'false'
+  retries-in:
+    description: The same, only in the configurations that match one of these globs, one a line.
   repeats:
     description: All reports are the same thing run again, so any mix of results is flaky.
     default: 'false'
@@ -252,6 +254,7 @@ runs:
         INPUT_REPEATS: ${{ inputs.repeats }}
         INPUT_REPOSITORY: ${{ inputs.repository }}
         INPUT_RETRIES: ${{ inputs.retries }}
+        INPUT_RETRIES_IN: ${{ inputs.retries-in }}
         INPUT_RUN_ID: ${{ inputs.run-id }}
         INPUT_S3: ${{ inputs.s3 }}
         INPUT_S3_ONLY: ${{ inputs.s3-only }}

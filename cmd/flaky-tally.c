@@ -20,9 +20,9 @@ static void check_usage(const struct settings *settings, struct texts operands)
 {
 	const struct run_list_options *history = &settings->judging.past.history;
 	bool judges = settings->judging.fail_on || settings->judging.rules.repeats ||
-		      settings->judging.rules.retries || settings->judging.expected_path ||
-		      settings->judging.quarantine_path || history->record ||
-		      settings->judging.past.record_base;
+		      settings->judging.rules.retries || settings->judging.rules.retries_in.count ||
+		      settings->judging.expected_path || settings->judging.quarantine_path ||
+		      history->record || settings->judging.past.record_base;
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
@@ -110,6 +110,8 @@ int main(int argc, char **argv)
 			 "all reports are the same thing run again, so any mix is flaky"),
 		CLI_FLAG("retries", &settings.judging.rules.retries,
 			 "repeats within a configuration are retries, so a pass forgives them"),
+		CLI_LIST("retries-in", &settings.judging.rules.retries_in, "GLOB",
+			 "the same, only in the configurations that match; may be repeated"),
 		CLI_FLAG("allow-empty", &settings.judging.allow_empty,
 			 "accept a run that has no test"),
 		CLI_TEXT("expect-tests", &settings.judging.expected_path, "FILE",

@@ -241,8 +241,10 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 			"%s: it lists no source file; check what the run was told to measure",
 			task->name);
 	}
-	shard_sets_add(sets, problem.config, placement.shard, placement.shards, NULL,
-		       &file->origin);
+	shard_sets_add(sets, &(struct report_record){ .config = problem.config,
+						      .shard = placement.shard,
+						      .shards = placement.shards,
+						      .origin = file->origin });
 	*VECTOR_PUSH(gather->shards) =
 		(struct cov_shard){ task->name, file->path,
 				    task->delivered ? task->format->name : NULL };

@@ -52,7 +52,8 @@ static void find_rounds(struct adding *adding)
 static int64_t cost_of(const struct adding *adding, size_t test, const struct sighting *first,
 		       struct round round)
 {
-	bool retried = adding->rules.retries && (round.seen & SEEN(CASE_PASSED));
+	bool retried = verdict_has_retries(adding->rules, first->batch) &&
+		       (round.seen & SEEN(CASE_PASSED));
 	int64_t tries = 0, job = 0;
 
 	for (const struct sighting *at = first; at < first + round.sightings; at++) {
@@ -85,6 +86,10 @@ static void add_mishaps(struct adding *adding, size_t test, uint32_t number)
 			mishap.flags |= MISHAP_FLAKY;
 		if (round.seen & SEEN_BAD)
 			*VECTOR_PUSH(adding->rounds[at->batch->number]->mishaps) = mishap;
+		/* A namesake's pass beside a failure must not make a flake of another attempt. */
+		if ((round.seen & SEEN(CASE_PASSED)) &&
+		    (round.flaky || !(round.seen & SEEN_FINAL_BAD)))
+			test_set_add(&adding->rounds[at->batch->number]->passed, number);
 		at += round.sightings;
 	}
 	test_set_release(&repeated_passes);
@@ -93,7 +98,6 @@ static void add_mishaps(struct adding *adding, size_t test, uint32_t number)
 static void add_test(struct adding *adding, size_t test, uint32_t number)
 {
 	const struct tally_test *counted = &adding->tally->tests.items[test];
-	unsigned seen = 0;
 
 	for (uint32_t trail = counted->trail; trail;) {
 		struct sighting sighting = executions_step_back(adding->tally->executions, &trail);
@@ -101,11 +105,10 @@ static void add_test(struct adding *adding, size_t test, uint32_t number)
 
 		if (!counted->synthetic)
 			test_set_add(&round->listed, number);
-		if (sighting.seen & SEEN(CASE_PASSED))
+		if ((sighting.seen & SEEN(CASE_PASSED)) && !counted->went_wrong)
 			test_set_add(&round->passed, number);
-		seen |= sighting.seen;
 	}
-	if (seen & SEEN_BAD)
+	if (counted->went_wrong)
 		add_mishaps(adding, test, number);
 }
 

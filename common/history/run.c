@@ -169,15 +169,19 @@ static void join_symptoms(struct round_symptoms *symptoms)
 	symptoms->count = kept;
 }
 
+void run_round_settle(struct run_round *round)
+{
+	join_mishaps(&round->mishaps);
+	join_symptoms(&round->symptoms);
+}
+
 void run_settle(struct run *run)
 {
 	struct run_rounds *rounds = &run->rounds;
 
 	run_rounds_sort(rounds);
-	for (size_t i = 0; i < rounds->count; i++) {
-		join_mishaps(&rounds->items[i]->mishaps);
-		join_symptoms(&rounds->items[i]->symptoms);
-	}
+	for (size_t i = 0; i < rounds->count; i++)
+		run_round_settle(rounds->items[i]);
 	for (size_t first = 0, end; first < rounds->count; first = end) {
 		end = run_rounds_skip(rounds, first, rounds->items[first]->config);
 		if (end - first > 1)
@@ -193,14 +197,20 @@ void run_settle(struct run *run)
 	}
 }
 
-unsigned run_round_flags(const struct run_round *round, size_t test)
+const struct mishap *run_round_mishap(const struct run_round *round, size_t test)
 {
 	struct mishap key = { .test = (uint32_t)test };
-	const struct mishap *found = NULL;
 
-	if (round->mishaps.count)
-		found = bsearch(&key, round->mishaps.items, round->mishaps.count, sizeof(key),
-				compare_mishaps);
+	if (!round->mishaps.count)
+		return NULL;
+	return bsearch(&key, round->mishaps.items, round->mishaps.count, sizeof(key),
+		       compare_mishaps);
+}
+
+unsigned run_round_flags(const struct run_round *round, size_t test)
+{
+	const struct mishap *found = run_round_mishap(round, test);
+
 	return found ? found->flags : 0;
 }
 

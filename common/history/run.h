@@ -111,6 +111,10 @@ void run_rounds_mark_flakes(struct run_round *const *rounds, size_t count);
 
 /* After additions, puts the run in order and brings its own sets up to date with its rounds. */
 void run_settle(struct run *run);
+void run_round_settle(struct run_round *round);
+
+/* The test's mishap in a settled round, or NULL. */
+const struct mishap *run_round_mishap(const struct run_round *round, size_t test);
 
 /* The flags of the test's mishap in a settled round, or 0. */
 unsigned run_round_flags(const struct run_round *round, size_t test);

@@ -19,22 +19,28 @@ struct commit {
 
 static void need_body(struct run_list *run_list, struct run *run)
 {
-	if (!run->has_body && run->row)
+	if (!run->has_body && run->row) {
 		store_read_body(run_list->history, run);
+		former_names_apply_to_body(&run_list->former_names, run);
+	}
 	run->has_body = true;
 }
 
 void run_list_need_sets(struct run_list *run_list, struct run_round *round)
 {
-	if (!round->has_sets && round->row)
+	if (!round->has_sets && round->row) {
 		store_read_sets(run_list->history, round);
+		former_names_apply_to_sets(&run_list->former_names, round);
+	}
 	round->has_sets = true;
 }
 
 void run_list_need_symptoms(struct run_list *run_list, struct run_round *round)
 {
-	if (!round->has_symptoms && round->row)
+	if (!round->has_symptoms && round->row) {
 		store_read_symptoms(run_list->history, round);
+		former_names_apply_to_symptoms(&run_list->former_names, round);
+	}
 	round->has_symptoms = true;
 }
 
@@ -295,6 +301,7 @@ void run_list_init(struct run_list *run_list, const struct run_list_options *opt
 {
 	start(run_list, options, tally->index, tally->tests.count);
 	add_input(run_list, tally, notes, rules);
+	former_names_find(&run_list->former_names, tally, &run_list->numbers);
 	put_in_order(run_list);
 }
 
@@ -310,6 +317,7 @@ void run_list_release(struct run_list *run_list)
 	table_release(&run_list->commits);
 	table_release(&run_list->by_identity);
 	free(run_list->times.items);
+	former_names_release(&run_list->former_names);
 	store_free(run_list->history);
 	test_numbers_release(&run_list->numbers);
 }

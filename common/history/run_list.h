@@ -17,6 +17,7 @@
 #ifndef HISTORY_RUN_LIST_H
 #define HISTORY_RUN_LIST_H
 
+#include "history/former_names.h"
 #include "history/run_notes.h"
 #include "history/store.h"
 #include "verdict/tally.h"
@@ -32,6 +33,7 @@ struct run_list_options {
 struct run_list {
 	VECTOR(struct run *) runs; /* Newest first. */
 	struct test_numbers numbers;
+	struct former_names former_names;
 
 	struct run_list_options options;
 	struct store *history;

@@ -4,6 +4,7 @@
 
 #include "checkout/codeowners.h"
 #include "judge/quarantine.h"
+#include "judge/retry_hints.h"
 #include "judge/subtests.h"
 #include "render/terminal.h"
 #include "stream/records_files.h"
@@ -33,7 +34,7 @@ struct judge {
 
 	struct summary_record summary;
 	int64_t micros, new_failures, gated_flakes;
-	bool repeats_would_matter, retries_would_matter;
+	struct retry_hints hints;
 
 	/* Of the test in hand. */
 	struct sightings sightings;
@@ -178,7 +179,7 @@ static void note_job_failures(struct judge *judge, size_t test)
 	for (size_t i = 0; i < judge->sightings.count; i++) {
 		const struct batch *batch = judge->sightings.items[i].batch;
 		struct case_record failure = { .batch = batch->token,
-					       .config = batch->config,
+					       .config = batch->report_config,
 					       .shard = batch->shard,
 					       .run_id = batch->run_id,
 					       .attempt = batch->attempt };
@@ -228,19 +229,6 @@ static void check_evidence(struct judge *judge, const uint32_t *order)
 	missing_evidence_check_overlap(&judge->tally, order, judge->stage);
 }
 
-/* Notes whether a flag that was not given would change the test in hand. */
-static void try_other_rules(struct judge *judge)
-{
-	struct verdict_rules rules = judge->options->rules;
-	struct judgement other = { 0 };
-
-	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ true, rules.retries });
-	judge->repeats_would_matter |= other.verdict != judge->judgement.verdict;
-	verdict_judge(&other, &judge->sightings, (struct verdict_rules){ rules.repeats, true });
-	judge->retries_would_matter |= other.red != judge->judgement.red;
-	free(other.faults.items);
-}
-
 static void find_fate(size_t test, struct test_record *record, void *context)
 {
 	struct judge *judge = context;
@@ -274,7 +262,8 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 
 	find_fate(test, record, judge);
 	if (judge->findings && record->passed)
-		try_other_rules(judge);
+		retry_hints_add(&judge->hints, &judge->sightings, judgement, judge->options->rules,
+				record->classname);
 	if (!judge->tally.tests.items[test].failed_itself)
 		subtests_share_fate(record, &judge->worst_subtest);
 	judge->summary.quarantined += judgement->red && record->quarantined;
@@ -378,12 +367,7 @@ static void print_findings(struct judge *judge)
 {
 	struct buf *hints = &judge->findings->hints, text = BUF_INIT;
 
-	if (judge->repeats_would_matter)
-		buf_puts(hints, "Some failed tests passed in another report. If the reports repeat "
-				"one another, pass --repeats.\n");
-	if (judge->retries_would_matter)
-		buf_puts(hints, "Some red tests also passed in the same configuration. If those "
-				"were retries, pass --retries.\n");
+	retry_hints_write(&judge->hints, hints);
 	findings_finish(judge->findings, &(struct origin){ 0 });
 	terminal_render(judge->findings, &text);
 	stage_print(judge->stage, &text);
@@ -456,6 +440,7 @@ static void judge_release(struct judge *judge)
 	for (size_t i = 0; i < judge->attachments.count; i++)
 		buf_release(table_value(&judge->attachments, i));
 	table_release(&judge->attachments);
+	retry_hints_release(&judge->hints);
 	tally_release(&judge->tally);
 	job_ties_release(&judge->ties);
 	failed_jobs_release(&judge->failed_jobs);

@@ -137,7 +137,8 @@ bool quarantine_covers(struct quarantine *quarantine, size_t test,
 			const struct quarantine_entry *entry =
 				&quarantine->file.entries.items[found.items[i]];
 
-			if (!quarantine_entry_holds_in(entry, fault->config))
+			if (!quarantine_entry_holds_in(entry, fault->config) &&
+			    !quarantine_entry_holds_in(entry, fault->report_config))
 				continue;
 			covered = true;
 			first_link = text_or(first_link, entry->link);
@@ -169,7 +170,8 @@ static bool ran_under(const struct quarantine *quarantine, const struct quaranti
 			executions_step_back(quarantine->tally->executions, &trail);
 
 		if (!sighting.batch->past &&
-		    quarantine_entry_holds_in(entry, sighting.batch->config))
+		    (quarantine_entry_holds_in(entry, sighting.batch->config) ||
+		     quarantine_entry_holds_in(entry, sighting.batch->report_config)))
 			return true;
 	}
 	return false;

@@ -9,8 +9,8 @@
 
 void case_cleanup_release(struct case_cleanup *tidy)
 {
-	struct buf *all[] = { &tidy->name,    &tidy->classname, &tidy->suite,	  &tidy->message,
-			      &tidy->details, &tidy->file,	&tidy->given_file };
+	struct buf *all[] = { &tidy->name,    &tidy->classname, &tidy->suite,	   &tidy->message,
+			      &tidy->details, &tidy->file,	&tidy->given_file, &tidy->project };
 
 	for (size_t i = 0; i < ARRAY_LEN(all); i++)
 		buf_release(all[i]);
@@ -72,6 +72,7 @@ void case_cleanup_execution(struct case_cleanup *tidy, struct execution *executi
 	record->name = tidy_name(&tidy->name, record->name);
 	record->classname = tidy_name(&tidy->classname, record->classname);
 	record->suite = tidy_name(&tidy->suite, record->suite);
+	record->project = tidy_name(&tidy->project, record->project);
 	record->file = tidy_file(tidy, record->file);
 	record->line = MAX(record->line, 0);
 	if (!(record->seconds.value >= 0))

@@ -7,7 +7,7 @@
 /* Set root, the normalized checkout or NULL, and zero the rest. */
 struct case_cleanup {
 	const char *root;
-	struct buf name, classname, suite, message, details;
+	struct buf name, classname, project, suite, message, details;
 	struct buf file, given_file;
 };
 

@@ -19,6 +19,8 @@
 #define MARK_TEST_FOLDER MARK_PREFIX "test_folder"
 #define MARK_TEST_TARGET MARK_PREFIX "test_target"
 #define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
+#define MARK_SHARD_FOLDER MARK_PREFIX "shard_folder"
+#define MARK_FOLDER MARK_PREFIX "folder"
 #define MARK_RUN_ID MARK_PREFIX "run_id"
 #define MARK_ATTEMPT MARK_PREFIX "attempt"
 #define MARK_SHA MARK_PREFIX "sha"
@@ -36,6 +38,8 @@
 #define MARK_LABEL MARK_PREFIX "label"
 #define MARK_ATTACHMENT MARK_PREFIX "attachment"
 #define MARK_NODE_ID MARK_PREFIX "node_id"
+#define MARK_PROJECT MARK_PREFIX "project"
+#define MARK_REPORTED_CLASS MARK_PREFIX "reported_class"
 #define MARK_SYNTHETIC MARK_PREFIX "synthetic"
 #define MARK_BY_SUBTESTS MARK_PREFIX "by_subtests"
 #define MARK_RETRIED MARK_PREFIX "retried" /* A try whose last execution is not in this suite. */

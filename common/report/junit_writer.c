@@ -78,13 +78,17 @@ static void add_list(struct buf *out, const char *name, struct texts values)
 
 static void add_case_properties(struct buf *out, const struct case_record *record)
 {
-	if (!record->node_id && !record->synthetic && !record->by_subtests && !record->retried &&
-	    !record->markers.count && !record->labels.count && !record->attachments.count &&
-	    !record->properties.count)
+	if (!record->project && !record->reported_class && !record->node_id && !record->synthetic &&
+	    !record->by_subtests && !record->retried && !record->markers.count &&
+	    !record->labels.count && !record->attachments.count && !record->properties.count)
 		return;
 	buf_puts(out, "<properties>");
 	if (record->node_id)
 		add_property(out, MARK_NODE_ID, record->node_id);
+	if (record->project)
+		add_property(out, MARK_PROJECT, record->project);
+	if (record->reported_class)
+		add_property(out, MARK_REPORTED_CLASS, record->reported_class);
 	if (record->synthetic)
 		add_property(out, MARK_SYNTHETIC, "true");
 	if (record->by_subtests)
@@ -259,6 +263,7 @@ static struct buf *find_tries(struct junit_writer *writer, const struct case_rec
 {
 	buf_clear(&writer->key);
 	identity_add(&writer->key, record);
+	buf_puts(&writer->key, record->project);
 	return record->retried ? table_put(&writer->tries, buf_text(&writer->key))
 			       : table_get(&writer->tries, buf_text(&writer->key));
 }
@@ -327,6 +332,7 @@ void junit_writer_begin(struct junit_writer *writer, const struct report_record 
 		char *shard = xasprintf("%" PRId64 "/%" PRId64, report->shard, report->shards);
 
 		add_mark(out, MARK_SHARD, shard);
+		add_mark(out, MARK_SHARD_FOLDER, report->shard_folder);
 		free(shard);
 	}
 	add_mark(out, MARK_PLAN, report->plan);
@@ -356,4 +362,9 @@ void junit_writer_release(struct junit_writer *writer)
 	buf_release(&writer->suite);
 	buf_release(&writer->body);
 	buf_release(&writer->key);
+}
+
+void junit_writer_mark_folder(struct junit_writer *writer, const char *folder)
+{
+	add_mark(&writer->properties, MARK_FOLDER, folder);
 }

@@ -39,6 +39,9 @@ void junit_writer_release(struct junit_writer *writer);
 void junit_writer_begin(struct junit_writer *writer, const struct report_record *report,
 			const char *batch, struct property_rows properties);
 
+/* Gives the batch just begun the folder of its cases, which may be NULL. */
+void junit_writer_mark_folder(struct junit_writer *writer, const char *folder);
+
 void junit_writer_add(struct junit_writer *writer, const struct execution *execution);
 
 void junit_writer_add_output(struct junit_writer *writer, const char *suite, const char *out,

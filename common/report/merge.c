@@ -331,6 +331,7 @@ static enum stage_use relay_case(const void *item, void *context)
 
 		junit_writer_begin(&merge->relayed, &report, record->batch,
 				   (struct property_rows){ 0 });
+		junit_writer_mark_folder(&merge->relayed, record->folder);
 		buf_set(&merge->relayed_batch, record->batch);
 	}
 	junit_writer_add(&merge->relayed, &(struct execution){ .record = *record });

@@ -89,6 +89,7 @@ void reader_add_retries(struct reader *reader, const struct case_record *last, i
 	const struct execution failed = { .record = { .name = last->name,
 						      .classname = last->classname,
 						      .suite = last->suite,
+						      .project = last->project,
 						      .file = last->file,
 						      .line = last->line,
 						      .status = CASE_FAILED,

@@ -3,6 +3,7 @@
 #include "report/case_cleanup.h"
 #include "report/report_private.h"
 #include "report/suite_marks.h"
+#include "shards/report_folder.h"
 #include "stream/encode.h"
 
 #define MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
@@ -24,6 +25,8 @@ struct report {
 	bool part_is_marked;
 	int64_t part_micros;
 
+	bool is_try; /* All that went wrong in it was tried again. */
+	struct buf folder, shard_folder;
 	struct buf batch;
 	int64_t batch_number;
 	bool batch_in_xml;
@@ -40,6 +43,21 @@ static void set_batch(struct report *report, int64_t number)
 	number_add_int(&report->batch, number);
 }
 
+/* A merged file gives every suite a configuration, and a folder if it had one. */
+static void set_folder(struct report *report, const struct suite_marks *scope)
+{
+	struct buf *folder = &report->folder;
+
+	buf_clear(folder);
+	if (scope->token)
+		buf_puts(folder, scope->folder);
+	else
+		report_folder_add(folder, report->request->known,
+				  scope->config || report->request->config_is_fixed);
+	if (scope->package)
+		buf_printf(folder, "%s%s", folder->len ? "/" : "", scope->package);
+}
+
 struct report *report_new(const struct reading_request *request)
 {
 	struct report *report = xcalloc(1, sizeof(*report));
@@ -52,6 +70,11 @@ struct report *report_new(const struct reading_request *request)
 						.is_late = request->is_second };
 	report->part = *request->known;
 	report->part.complete = true;
+	report_folder_add_set(&report->shard_folder, request->known);
+	if (report->part.shards)
+		report->part.shard_folder = buf_text_or_null(&report->shard_folder);
+	report->is_try = report_folder_is_try(request->known);
+	set_folder(report, &(struct suite_marks){ 0 });
 	set_batch(report, 0);
 	buf_reserve(&report->output.records, FIRST_OUTPUT_BYTES);
 	return report;
@@ -71,6 +94,8 @@ void report_free(struct report *report)
 	case_cleanup_release(&report->tidy);
 	buf_release(&report->place);
 	folder_use_release(&report->evidence);
+	buf_release(&report->folder);
+	buf_release(&report->shard_folder);
 	buf_release(&report->batch);
 	free(report);
 }
@@ -93,9 +118,11 @@ const char *report_name(const struct report *report)
 
 static struct junit_writer *xml_of_batch(struct report *report)
 {
-	if (!report->batch_in_xml)
+	if (!report->batch_in_xml) {
 		junit_writer_begin(&report->output.xml, &report->part, report->batch.data,
 				   report->properties);
+		junit_writer_mark_folder(&report->output.xml, buf_text_or_null(&report->folder));
+	}
 	report->batch_in_xml = true;
 	return &report->output.xml;
 }
@@ -111,6 +138,8 @@ static void stamp(const struct report *report, struct case_record *record)
 	const struct report_record *part = &report->part;
 
 	record->batch = report->batch.data;
+	record->folder = buf_text_or_null(&report->folder);
+	record->retried |= report->is_try && case_status_is_bad(record->status);
 	record->config = part->config;
 	record->shard = part->shard;
 	record->run_id = part->origin.run_id;
@@ -140,7 +169,7 @@ void report_add(struct report *report, const struct execution *given)
 	struct execution execution = *given;
 	struct case_record *record = &execution.record;
 
-	if (record->synthetic && report->part.origin.superseded)
+	if (record->synthetic && (report->part.origin.superseded || report->is_try))
 		return;
 	if (settings->evidence)
 		folder_index_apply(&report->evidence, &execution);
@@ -202,7 +231,7 @@ static void add_problem(struct report *report, const char *kind, struct buf *mes
 {
 	const struct report_record *part = &report->part;
 	struct problem_record problem = {
-		.level = LEVEL_ERROR,
+		.level = report->is_try ? LEVEL_WARNING : LEVEL_ERROR,
 		.kind = kind,
 		.path = text_or(report->request->archive, part->path),
 		.config = part->config,
@@ -313,6 +342,9 @@ void report_enter(struct report *report, const struct suite_marks *scope)
 	struct buf token = BUF_INIT;
 	struct report_record part = describe_part(report->request, scope, &token);
 
+	if (part.shards)
+		part.shard_folder = scope->token ? scope->shard_folder
+						 : buf_text_or_null(&report->shard_folder);
 	if (!is_same_part(&part, &report->part)) {
 		/* Until its first mark or case, a file has not said which report it is. */
 		if (report->part_is_marked || report->part.cases)
@@ -325,6 +357,7 @@ void report_enter(struct report *report, const struct suite_marks *scope)
 	}
 	report->part_is_marked = scope->marked;
 	keep_properties(report, scope->properties);
+	set_folder(report, scope);
 	set_batch(report, scope->batch);
 	buf_release(&token);
 }

@@ -35,6 +35,10 @@ bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const ch
 		number_parse_int(value, &scope->origin.run_id);
 	else if (text_equals(name, MARK_ATTEMPT))
 		number_parse_int(value, &scope->origin.attempt);
+	else if (text_equals(name, MARK_FOLDER))
+		scope->folder = value;
+	else if (text_equals(name, MARK_SHARD_FOLDER))
+		scope->shard_folder = value;
 	else if (text_equals(name, MARK_SHA))
 		scope->origin.sha = value;
 	else if (text_equals(name, MARK_SUPERSEDED))

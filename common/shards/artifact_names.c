@@ -103,8 +103,11 @@ static struct marker find_pytorch_shard(const char *name)
 
 static struct marker find_shard(const char *name)
 {
-	struct marker found = { 0 };
+	const char *bazel = text_after(name, ARTIFACT_NAME_BAZEL_SHARD);
+	struct marker found = bazel ? read_pair(name, bazel, "_of_") : (struct marker){ 0 };
 
+	if (found.len)
+		return (struct marker){ 0, found.at + found.len, found.number, found.of };
 	for (const char *at = name; *at; at++) {
 		struct marker pair = { 0 };
 
@@ -327,15 +330,32 @@ bool artifact_name_has_marker(const char *name, size_t len)
 	return found;
 }
 
-static void add_config(struct buf *out, const char *folder, int64_t run_id, int64_t own_shard)
+void artifact_name_add_config(struct buf *out, const char *folder, int64_t run_id,
+			      int64_t own_shard)
 {
 	struct buf name = BUF_INIT;
 
 	while (take_component(&folder, &name)) {
 		cut_markers(&name, run_id, own_shard);
-		add_component(out, 0, &name);
+		if (!text_equals(name.data, ARTIFACT_NAME_BAZEL_TRIES))
+			add_component(out, 0, &name);
 	}
 	buf_release(&name);
+}
+
+const char *artifact_name_find_shard(const char *path)
+{
+	struct buf name = BUF_INIT;
+	const char *found = NULL;
+
+	while (take_component(&path, &name)) {
+		const char *start = path - name.len;
+
+		if (cut_markers(&name, 0, 0).len)
+			found = start;
+	}
+	buf_release(&name);
+	return found;
 }
 
 bool artifact_name_is_all_markers(const char *folder, size_t len)
@@ -344,7 +364,7 @@ bool artifact_name_is_all_markers(const char *folder, size_t len)
 	struct buf left = BUF_INIT;
 	bool empty;
 
-	add_config(&left, copy, 0, 0);
+	artifact_name_add_config(&left, copy, 0, 0);
 	empty = !left.len;
 	buf_release(&left);
 	free(copy);
@@ -412,7 +432,7 @@ void artifact_name_place(struct placement *placement, const struct file_record *
 	find_innermost_shard(placement, inside, true, run_id, &set);
 
 	buf_clear(&placement->config);
-	add_config(&placement->config, buf_text(&home), run_id, placement->shard);
+	artifact_name_add_config(&placement->config, buf_text(&home), run_id, placement->shard);
 	if (!text_equals(buf_text(&set), path_base(buf_text(&placement->config))))
 		add_component(&placement->config, 0, &set);
 	buf_release(&home);

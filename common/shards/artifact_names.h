@@ -13,7 +13,11 @@
 #define ARTIFACT_NAME_OF_TEST "NAME"
 #define ARTIFACT_NAME_CRASH_MARKER "CRASH_MARKER"
 
-/* Is the file at path one of those two? */
+/* Bazel's folders: shard_G_of_N, and that of the tries before the last. */
+#define ARTIFACT_NAME_BAZEL_SHARD "shard_"
+#define ARTIFACT_NAME_BAZEL_TRIES "test_attempts"
+
+/* Is the file at path one of the two signs of a test's folder? */
 bool artifact_name_is_test_sign(const char *path);
 
 /* The N of the last "runattemptN" or "attempt-N" in a name or a path, or 0. */
@@ -33,6 +37,13 @@ bool artifact_name_is_archive(const char *name);
 
 /* Does one component of a path hold a shard or an attempt? */
 bool artifact_name_has_marker(const char *name, size_t len);
+
+/* Where the last component of path that holds a shard starts, or NULL. */
+const char *artifact_name_find_shard(const char *path);
+
+/* Adds a folder's path less its markers to out, which is empty. The numbers may be 0. */
+void artifact_name_add_config(struct buf *out, const char *folder, int64_t run_id,
+			      int64_t own_shard);
 
 /* Is nothing left of a folder's path once its markers are gone? */
 bool artifact_name_is_all_markers(const char *folder, size_t len);

@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "base/table.h"
+#include "shards/report_folder.h"
 #include "shards/shard_list.h"
 #include "shards/shard_sets.h"
 
@@ -19,6 +20,7 @@ struct attendance {
 struct expected_reports {
 	struct shard_sets *sets;
 	struct table configs;
+	struct table last_tries; /* From the name of one to whether it arrived. */
 	int64_t reports;
 	bool any;
 };
@@ -29,6 +31,7 @@ struct expected_reports *expected_reports_new(void)
 
 	expected->sets = shard_sets_new();
 	expected->configs = (struct table)TABLE_INIT(struct attendance);
+	expected->last_tries = (struct table)TABLE_INIT(bool);
 	return expected;
 }
 
@@ -40,7 +43,18 @@ void expected_reports_free(struct expected_reports *expected)
 	for (size_t i = 0; i < expected->configs.count; i++)
 		free(((struct attendance *)table_value(&expected->configs, i))->shards.items);
 	table_release(&expected->configs);
+	table_release(&expected->last_tries);
 	free(expected);
+}
+
+static void note_last_try(struct expected_reports *expected, const struct report_record *report)
+{
+	struct buf name = BUF_INIT;
+
+	if (report_folder_add_target(&name, report))
+		*(bool *)table_put(&expected->last_tries, name.data) |=
+			!report_folder_is_try(report);
+	buf_release(&name);
 }
 
 void expected_reports_add(struct expected_reports *expected, const struct report_record *report)
@@ -52,9 +66,12 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 	/* Crash evidence does not stand in for the report that its job should have left. */
 	if (text_equals(report->format, TEST_FOLDERS_FORMAT))
 		return;
-	shard_sets_add(expected->sets, config, report->shard, report->shards, report->plan,
-		       &report->origin);
+	if (!report_folder_is_try(report))
+		shard_sets_add(expected->sets, report);
 	if (report->origin.superseded || report->origin.past)
+		return;
+	note_last_try(expected, report);
+	if (report_folder_is_try(report))
 		return;
 	expected->reports++;
 	attendance = table_put(&expected->configs, config);
@@ -157,6 +174,11 @@ void expected_reports_check(const struct expected_reports *expected,
 	}
 	for (size_t i = 0; i < demands->configs.count; i++)
 		check_demand(expected, demands->configs.items[i], stage);
+	for (size_t i = 0; i < expected->last_tries.count; i++)
+		if (!*(bool *)table_value(&expected->last_tries, i))
+			stage_error(stage, "missing-reports", NULL,
+				    "%s is missing, though the failed tries before it are there",
+				    table_key(&expected->last_tries, i));
 	if (expected->reports < demands->reports)
 		stage_error(stage, "missing-reports", NULL,
 			    "%" PRId64 " of %" PRId64

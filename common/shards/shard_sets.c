@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "shards/artifact_names.h"
+#include "shards/report_folder.h"
 #include "shards/shard_list.h"
 
 #define MAX_MISSING_SHOWN 100
@@ -11,7 +12,10 @@
 /* One configuration of the run being judged, or of one past run. */
 struct shard_set {
 	const char *config;
+	const char *folder; /* NULL in the set of a whole configuration. */
 	const struct origin *origin;
+	size_t whole;			    /* That set's entry. */
+	bool by_folder;			    /* Its folders are separate sets. */
 	bool current;			    /* It has a report that is not superseded. */
 	struct shard_list shards;	    /* Of those. */
 	int64_t fewest;			    /* The least N that they give. */
@@ -43,52 +47,68 @@ void shard_sets_free(struct shard_sets *sets)
 	free(sets);
 }
 
-static struct shard_set *find_set(struct shard_sets *sets, const char *config,
-				  const struct origin *origin)
+static size_t find_set(struct shard_sets *sets, const struct report_record *report,
+		       const char *folder)
 {
-	char *key = xasprintf("%" PRId64 " %s", origin->past ? origin->run_id : -1,
-			      text_or(config, ""));
+	struct origin run = report->origin;
+	char *key = xasprintf("%" PRId64 " %s%s%s", run.past ? run.run_id : -1,
+			      text_or(report->config, ""), folder ? "\n" : "", text_or(folder, ""));
 	bool added;
 	size_t entry = table_add(&sets->sets, key, strlen(key), &added);
 	struct shard_set *set = table_value(&sets->sets, entry);
-	struct origin run = *origin;
 
 	if (added) {
 		run.artifact = NULL;
 		run.attempt = 0;
 		run.superseded = false;
-		set->config = arena_strdup(&sets->memory, text_or(config, NULL));
+		set->config = arena_strdup(&sets->memory, text_or(report->config, NULL));
+		set->folder = arena_strdup(&sets->memory, folder);
 		set->origin = record_copy(&origin_type, &run, &sets->memory);
 	}
 	free(key);
-	return set;
+	return entry;
 }
 
-void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, int64_t shards,
-		    const char *plan, const struct origin *origin)
+/* Tells whether the shard is new to the set. */
+static bool add_to_set(struct shard_sets *sets, size_t entry, const struct report_record *report)
 {
-	struct shard_set *set = find_set(sets, config, origin);
+	struct shard_set *set = table_value(&sets->sets, entry);
+	const char *plan = text_or(report->plan, "");
+	size_t before = set->shards.count;
+	int64_t shards = MIN(report->shards, ARTIFACT_NAME_MAX_SHARDS);
 
-	shards = MIN(shards, ARTIFACT_NAME_MAX_SHARDS);
-	if (origin->superseded) {
+	if (report->origin.superseded) {
 		set->superseded_most = MAX(set->superseded_most, shards);
-		return;
+		return false;
 	}
 	set->current = true;
 	if (shards <= 0)
-		return;
-	shard_list_add(&set->shards, shard, shards);
+		return false;
+	shard_list_add(&set->shards, report->shard, shards);
 	set->fewest = set->fewest ? MIN(set->fewest, shards) : shards;
-	plan = text_or(plan, "");
 	if (!set->first_plan || strcmp(plan, set->first_plan) < 0)
 		set->first_plan = arena_strdup(&sets->memory, plan);
 	if (!set->last_plan || strcmp(plan, set->last_plan) > 0)
 		set->last_plan = arena_strdup(&sets->memory, plan);
+	return set->shards.count > before;
 }
 
-static void check_missing(const struct shard_set *set, struct stage *stage, const char *evidence)
+void shard_sets_add(struct shard_sets *sets, const struct report_record *report)
 {
-	const char *name = text_or(set->config, "the run");
+	size_t whole = find_set(sets, report, NULL), part;
+	bool is_new = add_to_set(sets, whole, report);
+
+	if (report->shards <= 0 || report->origin.superseded)
+		return;
+	part = find_set(sets, report, text_or(report->shard_folder, ""));
+	((struct shard_set *)table_value(&sets->sets, part))->whole = whole;
+	if ((add_to_set(sets, part, report) && !is_new) || report_folder_is_bazel_shard(report))
+		((struct shard_set *)table_value(&sets->sets, whole))->by_folder = true;
+}
+
+static void check_missing(const struct shard_set *set, const char *name, struct stage *stage,
+			  const char *evidence)
+{
 	struct problem_record problem = { .kind = "missing-shard",
 					  .config = set->config,
 					  .origin = *set->origin };
@@ -116,9 +136,9 @@ static void check_missing(const struct shard_set *set, struct stage *stage, cons
 	}
 }
 
-static void check_agreement(const struct shard_set *set, struct stage *stage, const char *evidence)
+static void check_agreement(const struct shard_set *set, const char *name, struct stage *stage,
+			    const char *evidence)
 {
-	const char *name = text_or(set->config, "the run");
 	struct problem_record problem = { .config = set->config, .origin = *set->origin };
 
 	if (!set->current && !set->superseded_most) {
@@ -149,8 +169,19 @@ void shard_sets_check(const struct shard_sets *sets, struct stage *stage, const 
 	size_t *order = table_sorted(&sets->sets);
 
 	for (size_t i = 0; i < sets->sets.count; i++) {
-		check_agreement(table_value(&sets->sets, order[i]), stage, evidence);
-		check_missing(table_value(&sets->sets, order[i]), stage, evidence);
+		const struct shard_set *set = table_value(&sets->sets, order[i]);
+		const struct shard_set *whole =
+			set->folder ? table_value(&sets->sets, set->whole) : set;
+		char *name;
+
+		if (whole->by_folder != (set->folder != NULL))
+			continue;
+		name = xasprintf("%s%s%s", text_or(set->config, "the run"),
+				 text_or(set->folder, NULL) ? ", in " : "",
+				 text_or(set->folder, ""));
+		check_agreement(set, name, stage, evidence);
+		check_missing(set, name, stage, evidence);
+		free(name);
 	}
 	free(order);
 }

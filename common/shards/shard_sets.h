@@ -2,6 +2,7 @@
 #ifndef SHARDS_SHARD_SETS_H
 #define SHARDS_SHARD_SETS_H
 
+#include "stream/records_reports.h"
 #include "stream/stage.h"
 
 struct shard_sets;
@@ -9,9 +10,11 @@ struct shard_sets;
 struct shard_sets *shard_sets_new(void);
 void shard_sets_free(struct shard_sets *sets);
 
-/* Notes a report. config and plan may be NULL, and shards is 0 for one that is not of a set. */
-void shard_sets_add(struct shard_sets *sets, const char *config, int64_t shard, int64_t shards,
-		    const char *plan, const struct origin *origin);
+/*
+ * Notes a report's config, shard, shards, shard_folder, plan and origin. The folders of a
+ * configuration are separate sets once two of them hold the same shard.
+ */
+void shard_sets_add(struct shard_sets *sets, const struct report_record *report);
 
 /*
  * Raises missing-shard, shard-count-mismatch and mixed-plans, and missing-config where all that a

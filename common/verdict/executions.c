@@ -1,5 +1,7 @@
 #include "verdict/executions.h"
 
+#include "base/hash.h"
+#include "base/path.h"
 #include "base/table.h"
 
 struct step {
@@ -40,13 +42,23 @@ void executions_free(struct executions *executions)
 	free(executions);
 }
 
+static bool is_of_project(const char *project, const struct batch *batch)
+{
+	const char *own = batch->config + strlen(batch->report_config);
+
+	return !strcmp(text_or(project, ""), own + (*own && *batch->report_config));
+}
+
 static bool is_of_batch(const struct case_record *execution, const struct batch *batch)
 {
 	return execution->run_id == batch->run_id && MAX(execution->attempt, 1) == batch->attempt &&
 	       execution->shard == batch->shard && execution->past == batch->past &&
 	       execution->superseded == batch->superseded &&
 	       !strcmp(text_or(execution->batch, ""), batch->token) &&
-	       !strcmp(text_or(execution->config, ""), batch->config) &&
+	       !strcmp(text_or(execution->config, ""), batch->report_config) &&
+	       !strcmp(text_or(execution->folder, ""), batch->folder) &&
+	       (execution->project ? is_of_project(execution->project, batch)
+				   : batch->config == batch->report_config) &&
 	       !strcmp(text_or(execution->sha, ""), batch->sha);
 }
 
@@ -69,12 +81,21 @@ static const struct batch *find_batch(struct executions *executions,
 	/* The padding is part of the key. */
 	memset(&key, 0, sizeof(key));
 	key.sha = table_intern(&executions->texts, text_or(execution->sha, ""));
-	key.config = table_intern(&executions->texts, text_or(execution->config, ""));
+	key.report_config = key.config =
+		table_intern(&executions->texts, text_or(execution->config, ""));
 	key.run_id = execution->run_id;
 	key.attempt = MAX(execution->attempt, 1);
 	key.shard = execution->shard;
 	key.past = execution->past;
 	key.job_micros = find_or_make(executions, &executions->jobs, &key, sizeof(int64_t));
+	if (text_or(execution->project, NULL)) {
+		char *config =
+			xasprintf("%s%s%s", key.config, *key.config ? "/" : "", execution->project);
+
+		key.config = table_intern(&executions->texts, config);
+		free(config);
+	}
+	key.folder = table_intern(&executions->texts, text_or(execution->folder, ""));
 	key.superseded = execution->superseded;
 	key.token = table_intern(&executions->texts, text_or(execution->batch, ""));
 	batch = find_or_make(executions, &executions->batches, &key, sizeof(key));
@@ -85,6 +106,22 @@ static const struct batch *find_batch(struct executions *executions,
 	return batch;
 }
 
+static bool is_same_place(const struct sighting *a, const struct sighting *b)
+{
+	return a->batch == b->batch && a->source == b->source;
+}
+
+/* A path outside the checkout may differ from try to try, as a sandbox's does, but for its name. */
+static uint32_t source_of(const struct case_record *execution)
+{
+	const char *file = execution->inferred ? execution->reported_file : execution->file;
+
+	if (!file || execution->past)
+		return 0;
+	file = path_is_absolute(file) ? path_base(file) : file;
+	return (uint32_t)hash_stable(0, file, strlen(file)) | 1;
+}
+
 static uint32_t step_after(struct executions *executions, uint32_t trail, struct sighting sighting)
 {
 	const struct step *steps = executions->steps.items;
@@ -92,7 +129,7 @@ static uint32_t step_after(struct executions *executions, uint32_t trail, struct
 	uint32_t added = (uint32_t)executions->steps.count;
 
 	/* A batch's cases come together, so only the newest steps are worth a look. */
-	for (uint32_t at = newest; at && steps[at].sighting.batch == sighting.batch;
+	for (uint32_t at = newest; at && is_same_place(&steps[at].sighting, &sighting);
 	     at = steps[at].older_sibling)
 		if (steps[at].sighting.seen == sighting.seen)
 			return at;
@@ -108,17 +145,18 @@ uint32_t executions_extend(struct executions *executions, uint32_t trail,
 {
 	const struct sighting *head = &executions->steps.items[trail].sighting;
 	unsigned seen = SEEN(execution->status);
+	uint32_t source = source_of(execution);
 
 	if (!executions->last || !is_of_batch(execution, executions->last))
 		executions->last = find_batch(executions, execution);
 	if (execution->retried && case_status_is_bad(execution->status))
 		seen <<= SEEN_RETRIED_SHIFT;
-	if (head->batch == executions->last) {
+	if (head->batch == executions->last && head->source == source) {
 		if (head->seen & seen)
 			return trail;
 		seen |= head->seen;
 	}
-	return step_after(executions, trail, (struct sighting){ executions->last, seen });
+	return step_after(executions, trail, (struct sighting){ executions->last, seen, source });
 }
 
 const struct batch *executions_last_batch(const struct executions *executions)
@@ -151,8 +189,8 @@ size_t executions_count(const struct executions *executions)
 
 static int compare_sightings(const void *left, const void *right)
 {
-	const struct batch *a = ((const struct sighting *)left)->batch;
-	const struct batch *b = ((const struct sighting *)right)->batch;
+	const struct sighting *one = left, *other = right;
+	const struct batch *a = one->batch, *b = other->batch;
 
 	if (a->past != b->past)
 		return COMPARE(a->past, b->past);
@@ -164,11 +202,29 @@ static int compare_sightings(const void *left, const void *right)
 		return COMPARE(a->run_id, b->run_id);
 	if (a->attempt != b->attempt)
 		return COMPARE(b->attempt, a->attempt);
+	if (a->folder != b->folder)
+		return strcmp(a->folder, b->folder);
+	if (one->source != other->source)
+		return COMPARE(one->source, other->source);
 	if (a->token != b->token)
 		return strcmp(a->token, b->token);
 	if (a->shard != b->shard)
 		return COMPARE(a->shard, b->shard);
 	return COMPARE(a->superseded, b->superseded);
+}
+
+/* Where a test has but one source file, a report that names none means that one. */
+static void forget_lone_source(struct sightings *sightings)
+{
+	uint32_t known = 0;
+
+	for (size_t i = 0; i < sightings->count; i++) {
+		if (known && sightings->items[i].source && sightings->items[i].source != known)
+			return;
+		known = MAX(known, sightings->items[i].source);
+	}
+	for (size_t i = 0; i < sightings->count; i++)
+		sightings->items[i].source = 0;
 }
 
 void executions_list(const struct executions *executions, uint32_t trail, struct sightings *out)
@@ -178,9 +234,10 @@ void executions_list(const struct executions *executions, uint32_t trail, struct
 	out->count = 0;
 	while (trail)
 		*VECTOR_PUSH(*out) = executions_step_back(executions, &trail);
+	forget_lone_source(out);
 	VECTOR_SORT(*out, compare_sightings);
 	for (size_t i = 0; i < out->count; i++) {
-		if (kept && out->items[kept - 1].batch == out->items[i].batch)
+		if (kept && is_same_place(&out->items[kept - 1], &out->items[i]))
 			out->items[kept - 1].seen |= out->items[i].seen;
 		else
 			out->items[kept++] = out->items[i];

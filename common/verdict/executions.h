@@ -10,8 +10,10 @@
 /* What the cases of one suite element have in common. Unknown texts are "". */
 struct batch {
 	const char *sha, *config, *token; /* Equal texts have equal addresses. */
-	int64_t run_id, attempt, shard;	  /* An unknown attempt is the first. */
-	int64_t *job_micros;		  /* The time of all the cases of its shard and attempt. */
+	const char *report_config;	  /* config less the project that may end it. */
+	const char *folder; /* Executions in another are namesakes, not the same thing run again. */
+	int64_t run_id, attempt, shard; /* An unknown attempt is the first. */
+	int64_t *job_micros;		/* The time of all the cases of its shard and attempt. */
 	bool past, superseded;
 	size_t number; /* From 0, as they were met. */
 };
@@ -26,6 +28,7 @@ struct batch {
 struct sighting {
 	const struct batch *batch;
 	unsigned seen;
+	uint32_t source; /* A hash of the source file, which tells namesakes apart too; or 0. */
 };
 
 struct sightings {
@@ -56,8 +59,9 @@ struct sighting executions_step_back(const struct executions *executions, uint32
 size_t executions_count(const struct executions *executions);
 
 /*
- * Replaces out with one sighting for each batch: those of past runs last, then by commit,
- * configuration and run, newest attempt first, and by token.
+ * Replaces out with one sighting for each batch and source: those of past runs last, then by
+ * commit, configuration and run, newest attempt first, and by folder, source and token. A source is
+ * 0 unless the test has several.
  */
 void executions_list(const struct executions *executions, uint32_t trail, struct sightings *out);
 

@@ -23,6 +23,7 @@ void missing_evidence_raise_no_tests(struct stage *stage)
 struct overlap {
 	const struct batch *batch;
 	int64_t low, high;
+	uint32_t source;
 };
 
 static struct overlap find_overlap(const struct sightings *sightings)
@@ -36,11 +37,14 @@ static struct overlap find_overlap(const struct sightings *sightings)
 		    sightings->items[i].seen == SEEN(CASE_SKIPPED))
 			continue;
 		if (found.batch && found.batch->sha == batch->sha &&
-		    found.batch->config == batch->config && found.batch->run_id == batch->run_id) {
+		    found.batch->config == batch->config &&
+		    found.source == sightings->items[i].source &&
+		    found.batch->folder == batch->folder && found.batch->run_id == batch->run_id) {
 			found.low = MIN(found.low, batch->shard);
 			found.high = MAX(found.high, batch->shard);
 		} else if (found.low == found.high) {
-			found = (struct overlap){ batch, batch->shard, batch->shard };
+			found = (struct overlap){ batch, batch->shard, batch->shard,
+						  sightings->items[i].source };
 		}
 	}
 	return found;

@@ -245,6 +245,20 @@ static const char *skip_testify_trace(const char *line)
 	return line;
 }
 
+/* GoogleTest gives an assertion's "FILE:LINE" a line of its own. */
+static bool is_bare_location(const char *line)
+{
+	size_t len = line_length(line), digits = 0;
+
+	if (len > strlen(": Failure") &&
+	    text_starts_with(line + len - strlen(": Failure"), ": Failure"))
+		len -= strlen(": Failure");
+	while (digits < len && ascii_is_digit(line[len - 1 - digits]))
+		digits++;
+	return digits && digits < len && line[len - 1 - digits] == ':' && memchr(line, '.', len) &&
+	       !memchr(line, ' ', len);
+}
+
 /* Like signature_headline(), but empty where nothing tells one failure from another. */
 static const char *telling_line(const char *message, const char *details)
 {
@@ -252,7 +266,7 @@ static const char *telling_line(const char *message, const char *details)
 
 	if (says_nothing(line))
 		line = text_skip_space(text_or(details, ""));
-	while (is_go_marker(line))
+	while (is_go_marker(line) || (is_bare_location(line) && *next_line(line)))
 		line = next_line(line);
 	if (text_starts_with(line, "Traceback ("))
 		while (*next_line(line))

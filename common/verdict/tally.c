@@ -14,6 +14,7 @@ void tally_init(struct tally *tally)
 		.executions = executions_new(),
 		.failures = failure_texts_new(),
 		.losses = TABLE_INIT(int64_t),
+		.former_ids = TABLE_INIT(const char *),
 		.node_ids = TABLE_INIT(const char *),
 	};
 }
@@ -28,6 +29,7 @@ void tally_release(struct tally *tally)
 	table_release(&tally->files);
 	table_release(&tally->losses);
 	table_release(&tally->node_ids);
+	table_release(&tally->former_ids);
 	arena_release(&tally->memory);
 	buf_release(&tally->id);
 	buf_release(&tally->mapped_id);
@@ -63,6 +65,19 @@ static void note_node_id(struct tally *tally, size_t test, const char *node_id)
 		*kept = arena_strdup(&tally->memory, node_id);
 }
 
+static void note_former_id(struct tally *tally, size_t test, const struct case_record *execution)
+{
+	struct case_record former = *execution;
+	const char **id = table_value(&tally->former_ids,
+				      table_add(&tally->former_ids, &test, sizeof(test), NULL));
+
+	former.classname = execution->reported_class;
+	buf_clear(&tally->mapped_id);
+	identity_add(&tally->mapped_id, &former);
+	if (!*id || strcmp(buf_text(&tally->mapped_id), *id) < 0)
+		*id = arena_strdup(&tally->memory, buf_text(&tally->mapped_id));
+}
+
 static void note_time(struct tally *tally, size_t test, enum case_status status, int64_t micros)
 {
 	struct loss_key key = { test, executions_last_batch(tally->executions) };
@@ -93,6 +108,7 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 		symptoms_add(&tally->symptoms, number, executions_last_batch(tally->executions),
 			     execution, micros);
 	test->synthetic |= execution->synthetic;
+	test->went_wrong |= case_status_is_bad(execution->status);
 	tally->has_past |= execution->past;
 	if (execution->past)
 		return;
@@ -106,6 +122,8 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 	test->current |= !execution->superseded;
 	if (execution->file)
 		note_place(tally, test, execution);
+	if (execution->reported_class)
+		note_former_id(tally, number, execution);
 	if (execution->node_id)
 		note_node_id(tally, number, execution->node_id);
 	if (case_status_is_bad(execution->status))
@@ -129,11 +147,20 @@ int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct b
 	return entry == TABLE_ABSENT ? 0 : *(const int64_t *)table_value(&tally->losses, entry);
 }
 
+const char *tally_former_id(const struct tally *tally, size_t test)
+{
+	size_t entry = table_find(&tally->former_ids, &test, sizeof(test));
+
+	return entry == TABLE_ABSENT ? NULL
+				     : *(const char *const *)table_value(&tally->former_ids, entry);
+}
+
 void tally_aliases(const struct tally *tally, size_t test, struct aliases *aliases)
 {
 	struct test_name name = test_index_name(tally->index, test);
 	size_t entry = table_find(&tally->node_ids, &test, sizeof(test));
 	const char *id = test_index_id(tally->index, test, &aliases->text);
+	const char *former = tally_former_id(tally, test);
 	size_t file_len =
 		name.classname ? strlen(name.scope) - strlen(name.classname) - strlen("::") : 0;
 
@@ -141,6 +168,10 @@ void tally_aliases(const struct tally *tally, size_t test, struct aliases *alias
 	aliases->items[aliases->count++] = id;
 	if (file_len)
 		aliases->items[aliases->count++] = id + file_len;
+	if (former)
+		aliases->items[aliases->count++] = former;
+	if (former && text_contains(text_after(strstr(former, "::"), "::"), "::"))
+		aliases->items[aliases->count++] = strstr(former, "::") + strlen("::");
 	if (entry != TABLE_ABSENT)
 		aliases->items[aliases->count++] =
 			*(const char *const *)table_value(&tally->node_ids, entry);

@@ -8,16 +8,16 @@
 #include "verdict/symptoms.h"
 #include "verdict/test_index.h"
 
-/* Only trail and synthetic know of past runs. */
+/* Only trail, synthetic and went_wrong know of past runs. */
 struct tally_test {
 	int64_t passed, failed, skipped;
 	int64_t micros;
 	const char *file;
 	int64_t line;
 	uint32_t trail;
-	bool timed, synthetic, xfail;
-	bool failed_itself; /* And not only through its subtests. */
-	bool current;	    /* It has an execution that is not superseded. */
+	bool timed : 1, synthetic : 1, xfail : 1, went_wrong : 1;
+	bool failed_itself : 1; /* And not only through its subtests. */
+	bool current : 1;	/* It has an execution that is not superseded. */
 };
 
 /* Others may read the members down to failures, and add names to the test index after the last
@@ -32,8 +32,9 @@ struct tally {
 
 	struct table files;
 	const char *last_file;
-	struct table losses;   /* From a test and a batch to the time of its bad executions. */
-	struct table node_ids; /* From a test to its node id, where its id does not tell that. */
+	struct table losses;	 /* From a test and a batch to the time of its bad executions. */
+	struct table node_ids;	 /* From a test to its node id, where its id does not tell that. */
+	struct table former_ids; /* From a test to its id by the class that its report named. */
 	struct arena memory;
 	struct buf id, mapped_id;
 };
@@ -49,9 +50,12 @@ int64_t tally_executions(const struct tally *tally, size_t test);
 /* The time that a test's bad executions took in one batch. */
 int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch);
 
+/* The id that the test had before its class was corrected; NULL if it never had another. */
+const char *tally_former_id(const struct tally *tally, size_t test);
+
 /* The ids that users may know a test by. All zeros is ready for use; release its text. */
 struct aliases {
-	const char *items[3]; /* The first is the test's id. */
+	const char *items[5]; /* The first is the test's id. */
 	size_t count;
 	struct buf text;
 };

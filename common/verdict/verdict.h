@@ -7,9 +7,12 @@
 
 /* What users may know that the files cannot say. */
 struct verdict_rules {
-	bool repeats; /* All reports are the same thing run again. */
-	bool retries; /* Repeats within a configuration are retries. */
+	bool repeats;		 /* All reports are the same thing run again. */
+	bool retries;		 /* Repeats within a configuration are retries. */
+	struct texts retries_in; /* The same, in the configurations that match these globs. */
 };
+
+bool verdict_has_retries(struct verdict_rules rules, const struct batch *batch);
 
 /* A test's executions in one configuration of one attempt. */
 struct round {
@@ -28,8 +31,9 @@ enum verdict verdict_of_statuses(unsigned seen);
 
 /* A configuration that a test went wrong in. */
 struct fault {
-	const char *config;
+	const char *config, *report_config;
 	bool red;
+	bool is_repeat; /* Wherever it is red, it also passed in that very batch. */
 };
 
 /* All zeros is ready for use; free(faults.items) releases it. */

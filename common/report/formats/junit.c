@@ -93,6 +93,28 @@ static int64_t header_count(const struct xml_element *element, const char *name)
 		       : 0;
 }
 
+/* junit_suite_name changes a suite's name, but not the order of its attributes. */
+static bool has_header_of_pytest(const struct xml_element *element)
+{
+	static const char *const names[] = { "name",	"errors", "failures",
+					     "skipped", "tests",  "time" };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (i == element->attribute_count ||
+		    !text_equals(element->attributes[i].name, names[i]))
+			return false;
+	return true;
+}
+
+static void extend_suite_path(struct suite *suite, const char *name)
+{
+	const char *outer = suite->context.suite_path;
+	char *path = xasprintf("%s%s%s", text_or(outer, ""), outer ? " > " : "", name);
+
+	suite->context.suite_path = case_builder_keep(&suite->own, path);
+	free(path);
+}
+
 static void read_header(struct suite *suite, const struct xml_element *element)
 {
 	struct junit_context *context = &suite->context;
@@ -101,11 +123,21 @@ static void read_header(struct suite *suite, const struct xml_element *element)
 
 	if (text_equals(element->name, "testsuite")) {
 		context->suite = text_or(case_builder_keep(&suite->own, name), context->suite);
-		context->is_pytest |= text_equals(name, "pytest");
+		context->is_pytest |= text_equals(name, "pytest") || has_header_of_pytest(element);
+		suite->scope.package =
+			text_or(case_builder_keep(&suite->own, xml_attr(element, "package")),
+				suite->scope.package);
+		if (context->is_playwright)
+			context->project = text_or(
+				case_builder_keep(&suite->own, xml_attr(element, "hostname")),
+				NULL);
+		if (context->maybe_node && name && xml_attr(element, "disabled"))
+			extend_suite_path(suite, name);
 		context->maybe_pytest =
 			xml_attr(element, "hostname") && xml_attr(element, "timestamp");
 	} else {
 		context->is_pytest = text_equals(name, "pytest tests");
+		context->maybe_node = !element->attribute_count;
 		context->is_playwright = element->attribute_count == 7 &&
 					 text_equals(element->attributes[0].name, "id") &&
 					 text_equals(element->attributes[4].name, "skipped");

@@ -51,6 +51,7 @@ static struct case_record *begin(struct junit_case *reading, const struct junit_
 	reading->passed_at_last = reading->may_fail = reading->explains_claim = false;
 	reading->property = NULL;
 	record->suite = context->suite;
+	record->project = context->project;
 	record->file = context->file;
 	record->status = CASE_PASSED;
 	return record;
@@ -84,6 +85,11 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 		} else if (text_is(name, "flaky")) {
 			reading->passed_at_last = context->counts_flakes && text_is(value, "true");
 		}
+	}
+	/* node:test gives every case this class. */
+	if (context->suite_path && text_equals(record->classname, "test")) {
+		record->reported_class = record->classname;
+		record->classname = context->suite_path;
 	}
 	if (line)
 		record->line = parse_line(line, context->is_pytest ||
@@ -188,6 +194,8 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 		.status = status,
 		.seconds = number_parse_seconds(xml_attr(element, "time")),
 		.retried = true,
+		.project = whole->project,
+		.reported_class = whole->reported_class,
 		.node_id = whole->node_id,
 		.inferred = whole->inferred,
 	};
@@ -225,6 +233,10 @@ static void take_property(struct case_builder *builder, const char *name, const 
 		case_builder_add_item(builder, DRAFT_ATTACHMENTS, value);
 	else if (text_equals(name, MARK_NODE_ID))
 		record->node_id = case_builder_keep(builder, value);
+	else if (text_equals(name, MARK_PROJECT))
+		record->project = case_builder_keep(builder, value);
+	else if (text_equals(name, MARK_REPORTED_CLASS))
+		record->reported_class = case_builder_keep(builder, value);
 	else if (text_equals(name, MARK_SYNTHETIC))
 		record->synthetic = !text_equals(value, "false");
 	else if (text_equals(name, MARK_BY_SUBTESTS))

@@ -12,7 +12,11 @@ struct junit_context {
 	bool is_pytest;
 	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
 	bool is_playwright;
-	bool counts_flakes; /* Its header does, as Flank's, and not among the failures. */
+	bool maybe_node; /* The root has no attribute. */
+	const char *project;
+	const char
+		*suite_path; /* In a report of node:test, the names of all the suites around it. */
+	bool counts_flakes;  /* Its header does, as Flank's, and not among the failures. */
 };
 
 /* All zeros is ready. */

@@ -31,6 +31,7 @@ static struct case_record *open_execution(struct playwright *playwright, const j
 
 	record->name = buf_text(&playwright->name);
 	record->classname = record->suite = playwright->classname;
+	record->project = json_get_text(test, "projectName");
 	record->file = buf_text_or_null(&playwright->file);
 	record->line = json_get_whole(spec, "line");
 	json_add_items(builder, DRAFT_LABELS, json_object_get(spec, "tags"), NULL);

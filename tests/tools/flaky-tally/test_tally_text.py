@@ -87,7 +87,7 @@ FAIL  5 tests: 4 failed, 1 passed (1 quarantined)
 @pytest.mark.parametrize("cases, flags, hints", [
     ([bad(config="a"), case(config="b")], [], ["--repeats"]),
     ([bad(batch="a.1"), case(batch="a.1")], [], ["--retries"]),
-    ([bad(batch="a.1"), case(batch="b.1")], [], ["--repeats", "--retries"]),
+    ([bad(batch="a.1"), case(batch="b.1")], [], ["--repeats"]),
     ([bad(batch="a.1"), case(batch="b.1")], ["--retries"], []),
     ([bad("u"), *flake()], [], []),
 ])

@@ -79,7 +79,7 @@ def model(cases, repeats, retries):
 
     def forgives(passed, failed):
         later = passed["attempt"] - failed["attempt"]
-        return (same(failed, passed, "sha", "config", "run_id")
+        return (same(failed, passed, *alike, "run_id")
                 and (later >= 0 if retries else later > 0 and failed["superseded"]))
 
     def verdict_of(group):
@@ -89,9 +89,11 @@ def model(cases, repeats, retries):
         last = [each for each in group if not (each["retried"] and each in failures)]
         return max((each["status"] for each in last or group), key=WORST_LAST.index)
 
+    several_files = len({each["file"] for each in cases} - {None}) > 1
+    alike = ["sha", "config"] + ["file"] * several_files
     passes = [each for each in cases if each["status"] == "passed"]
     failures = [each for each in cases if each["status"] in BAD]
-    groups = [[other for other in cases if same(each, other, "sha", "config")] for each in cases]
+    groups = [[other for other in cases if same(each, other, *alike)] for each in cases]
     verdict = max(map(verdict_of, groups), key=WORST_LAST.index)
     red = any(not failed["retried"] and not any(forgives(passed, failed) for passed in passes)
               for failed in failures)

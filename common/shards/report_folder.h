@@ -1,0 +1,28 @@
+/* What the folders inside an artifact say about a report. */
+#ifndef SHARDS_REPORT_FOLDER_H
+#define SHARDS_REPORT_FOLDER_H
+
+#include "base/buf.h"
+#include "stream/records_reports.h"
+
+/*
+ * Adds the folder of a report's member, less what differs between runs of one thing: markers,
+ * tries, times and random names. Where the user gave the configuration, only a package is left of
+ * it.
+ */
+void report_folder_add(struct buf *out, const struct report_record *report, bool config_is_given);
+
+/* Adds the folder whose shards the report's may be a set with; nothing if its artifact's name has
+ * it. */
+void report_folder_add_set(struct buf *out, const struct report_record *report);
+
+/* Is it a shard of a Bazel target, each of which has a set of its own? */
+bool report_folder_is_bazel_shard(const struct report_record *report);
+
+/* Is it one of Bazel's test_attempts, which failed and were followed by another? */
+bool report_folder_is_try(const struct report_record *report);
+
+/* Adds what a try has in common with the report of its last try. False for any other report. */
+bool report_folder_add_target(struct buf *out, const struct report_record *report);
+
+#endif
