@@ -213,7 +213,7 @@ struct texts codeowners_of_test(struct codeowners *owners, const struct test_rec
 	struct texts found = { 0 };
 
 	if (!sought.file && sought.name && owners->locator)
-		failure_locator_find(owners->locator, &sought, &file);
+		failure_locator_find(owners->locator, &sought, NULL, &file);
 	if (sought.file)
 		found = codeowners_of_path(owners, sought.file);
 	buf_release(&file);

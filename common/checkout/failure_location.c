@@ -138,7 +138,7 @@ static enum rank rank_of(struct failure_locator *locator, const struct case_reco
 		return RANK_AT_HOME;
 	/* Without a home, the test's own file may still be told from those of its helpers. */
 	if (!locator->home.len &&
-	    declaration_exists(source_tree_text(locator->checkout, file), test))
+	    declaration_exists(source_tree_declarations(locator->checkout, file), test))
 		return RANK_AT_HOME;
 	return strcasestr(file, "test") || strcasestr(file, "spec") ? RANK_IN_TESTS
 								    : RANK_IN_CHECKOUT;
@@ -188,10 +188,35 @@ static void choose_frame(struct failure_locator *locator, const char *text,
 		if (rank < best->rank || (rank == best->rank && !best->runs_inward) ||
 		    !source_tree_has_line(locator->checkout, locator->located.data, frame.line))
 			continue;
+		if (!test->synthetic &&
+		    declaration_is_anothers(
+			    source_tree_declarations(locator->checkout, locator->located.data),
+			    frame.line, test))
+			continue;
 		buf_set(best->file, locator->located.data);
 		*best = (struct place){ best->file, frame.line, rank, frame.runs_inward };
 	}
 	stack_trace_release(&frame);
+}
+
+/* GoogleTest names the test's line in an attribute, and opens the message with the assertion's. */
+static int64_t assertion_line(struct failure_locator *locator, const struct case_record *test)
+{
+	struct stack_trace frame = { .at = test->message };
+	const char *home = buf_text(&locator->home);
+	int64_t line = test->line;
+
+	if (stack_trace_next(&frame) &&
+	    (*frame.at == '\n' || text_starts_with(frame.at, ": Failure")) &&
+	    (text_starts_with(test->message, frame.path.data) ||
+	     text_starts_with(test->message, text_or(frame.spaced_path.data, frame.path.data))) &&
+	    locate_either(locator, &frame, test) && text_equals(locator->located.data, home) &&
+	    source_tree_has_line(locator->checkout, home, frame.line) &&
+	    !declaration_is_anothers(source_tree_declarations(locator->checkout, home), frame.line,
+				     test))
+		line = frame.line;
+	stack_trace_release(&frame);
+	return line;
 }
 
 static void choose_place(struct failure_locator *locator, const struct case_record *test,
@@ -199,7 +224,7 @@ static void choose_place(struct failure_locator *locator, const struct case_reco
 {
 	bool reported = find_home(locator, test);
 	const char *home = buf_text_or_null(&locator->home);
-	int64_t line = test->line;
+	int64_t line = reported && test->line ? assertion_line(locator, test) : test->line;
 
 	if (!reported || !source_tree_has_line(locator->checkout, home, line)) {
 		choose_frame(locator, test->details, test, best);
@@ -207,7 +232,7 @@ static void choose_place(struct failure_locator *locator, const struct case_reco
 			choose_frame(locator, test->message, test, best);
 		if (best->rank == RANK_AT_HOME || !home)
 			return;
-		line = declaration_line(source_tree_text(locator->checkout, home), test);
+		line = declaration_line(source_tree_declarations(locator->checkout, home), test);
 		/* An inherited test is declared elsewhere, and its trace says where. */
 		if (!line && best->rank && !reported)
 			return;
@@ -217,12 +242,14 @@ static void choose_place(struct failure_locator *locator, const struct case_reco
 }
 
 void failure_locator_find(struct failure_locator *locator, struct case_record *record,
-			  struct buf *file)
+			  const char *report, struct buf *file)
 {
 	struct place best = { .file = file };
 
 	buf_clear(file);
 	pthread_mutex_lock(&locator->lock);
+	path_from_checkout(&locator->path, text_or(report, ""), locator->root);
+	source_tree_look_from(locator->checkout, buf_text(&locator->path));
 	choose_place(locator, record, &best);
 	pthread_mutex_unlock(&locator->lock);
 	if (!file->len)
@@ -243,6 +270,7 @@ bool failure_locator_add_module(struct failure_locator *locator, const char *nam
 	bool found;
 
 	pthread_mutex_lock(&locator->lock);
+	buf_clear(&locator->path);
 	found = *path != '.' &&
 		source_tree_find_module(locator->checkout, path, '_', &locator->path);
 	if (found)

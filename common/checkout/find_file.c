@@ -63,20 +63,66 @@ static const char *find_by_tail(struct source_tree *checkout, const char *path)
 	return NULL;
 }
 
-/* The only file that ends in path: the tests ran in a folder of the checkout. */
+/* How many of the folders in the first len bytes of path name something that the report lies in. */
+static size_t nearness(const struct source_tree *checkout, const char *path, size_t len)
+{
+	static const char common[] = "/packages/apps/libs/lib/crates/modules/services/src/main/"
+				     "test/tests/build/target/java/";
+	struct buf word = BUF_INIT;
+	size_t shared = 0;
+
+	for (const char *at = path, *end; (end = strchr(at, '/')) && end < path + len;
+	     at = end + 1) {
+		buf_clear(&word);
+		buf_printf(&word, "/%.*s/", (int)(end - at), at);
+		shared += text_contains(source_tree_near(checkout), word.data) &&
+			  !text_contains(common, word.data);
+	}
+	buf_release(&word);
+	return shared;
+}
+
+/* Looks for a path, or for a Python module, in each folder that the report lies in, deepest first.
+ */
+static bool find_beside_report(struct source_tree *checkout, const char *name, bool is_module,
+			       struct buf *file)
+{
+	const char *near = source_tree_near(checkout) + 1;
+
+	for (size_t len = strlen(near); len; len--) {
+		if (near[len - 1] != '/')
+			continue;
+		buf_clear(file);
+		buf_add(file, near, len);
+		if (!is_module)
+			buf_puts(file, name);
+		else if (!source_tree_find_module(checkout, name, '.', file) ||
+			 !strchr(buf_text(file) + len, '/'))
+			continue;
+		if (source_tree_has(checkout, buf_text(file)))
+			return true;
+	}
+	return set_file(file, NULL);
+}
+
+/* The only file that ends in path, or the nearest: the tests ran in a folder of the checkout. */
 static const char *find_in_any_folder(struct source_tree *checkout, const char *path)
 {
 	const char *name = path_base(path), *dot = strrchr(name, '.'), *found = NULL;
 	const struct source_tree_file *file =
 		dot ? source_tree_find(checkout, name, (size_t)(dot - name)) : NULL;
+	size_t best = 0;
 
 	for (; file; file = file->next) {
+		size_t near;
+
 		if (!text_ends_with(file->path, path) ||
 		    !compare_ends(path, (size_t)(dot - path), file->path).whole_name)
 			continue;
-		if (found)
-			return NULL;
-		found = file->path;
+		near = 1 + nearness(checkout, file->path, strlen(file->path) - strlen(path));
+		if (near >= best)
+			found = near > best ? file->path : NULL;
+		best = MAX(best, near);
 	}
 	return found;
 }
@@ -90,6 +136,8 @@ bool find_file_by_path(struct source_tree *checkout, const char *path, struct bu
 	/* Compilers and tests often run in a build folder. */
 	while (text_starts_with(path, "../"))
 		path += strlen("../");
+	if (find_beside_report(checkout, path, false, file))
+		return true;
 	return set_file(file, source_tree_has(checkout, path) ? path
 							      : find_in_any_folder(checkout, path));
 }
@@ -113,16 +161,21 @@ static const char *find_best(const struct search *search)
 	const struct source_tree_file *files = source_tree_find(
 		search->checkout, search->name + search->stem_at, search->len - search->stem_at);
 	const char *best = NULL;
-	size_t best_rating = 0, count = 0;
+	size_t best_rating = 0, best_near = 0, count = 0;
 
 	for (const struct source_tree_file *file = files; file; file = file->next)
 		count++;
 	for (const struct source_tree_file *file = files; file; file = file->next) {
 		size_t rating = rate(search, file->path, count <= MAX_FILES_READ);
+		size_t near = nearness(search->checkout, file->path, strlen(file->path));
+		int order = rating != best_rating ? COMPARE(rating, best_rating)
+						  : COMPARE(near, best_near);
 
-		if (rating >= best_rating)
-			best = rating > best_rating ? file->path : NULL;
-		best_rating = MAX(best_rating, rating);
+		if (!rating || order < 0)
+			continue;
+		best = order ? file->path : NULL;
+		best_rating = rating;
+		best_near = near;
 	}
 	return best;
 }
@@ -140,7 +193,7 @@ static bool is_named_after_its_class(const char *path)
 
 static bool holds_class(const struct search *search, const char *path, struct likeness likeness)
 {
-	const char *text = source_tree_text(search->checkout, path);
+	struct declarations *text = source_tree_declarations(search->checkout, path);
 
 	if (search->stem_at && declaration_of_namespace(text, search->name, search->stem_at - 1))
 		return true;
@@ -158,6 +211,8 @@ bool find_file_by_class(struct source_tree *checkout, const char *classname,
 				 .admits = is_named_after_its_class,
 				 .confirms = holds_class };
 
+	if (find_beside_report(checkout, classname, true, file))
+		return true;
 	/* pytest's usual class is the module's path from the root, which needs no walk of the tree.
 	 */
 	if (source_tree_find_module(checkout, classname, '.', file) && strchr(file->data, '/') &&
@@ -182,7 +237,7 @@ static bool is_go(const char *path)
 static bool is_in_package(const struct search *search, const char *path, struct likeness likeness)
 {
 	return (likeness.whole_path && likeness.parts > 1) ||
-	       declaration_exists(source_tree_text(search->checkout, path), search->test);
+	       declaration_exists(source_tree_declarations(search->checkout, path), search->test);
 }
 
 bool find_file_in_go_package(struct source_tree *checkout, const char *name,

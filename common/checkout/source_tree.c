@@ -9,11 +9,13 @@
 #include "checkout/stack_trace.h"
 
 #define MAX_MODES_KEPT 4096
+#define MAX_BYTES_INDEXED (4 * SOURCE_TREE_MAX_SOURCE_BYTES)
 /* Looks at the disk for one module, whose name a stranger may have chosen. */
 #define MAX_PROBES 1024
 
 struct source_tree {
 	char *root;
+	struct buf near; /* With a slash at each end. */
 	struct buf full_path;
 	struct table modes; /* By path, since traces name the same few files again and again. */
 
@@ -22,9 +24,8 @@ struct source_tree {
 	struct table by_stem; /* Of struct stem. */
 	struct arena files;
 
-	/* The failures of one file come together, so one text is worth keeping. */
-	struct buf text_path, text;
-	int64_t lines;
+	struct table declarations; /* By path. */
+	size_t bytes_indexed;
 };
 
 struct stem {
@@ -44,7 +45,16 @@ struct source_tree *source_tree_new(const char *root)
 	checkout->root = xstrdup(root);
 	checkout->modes = (struct table)TABLE_INIT(mode_t);
 	checkout->by_stem = (struct table)TABLE_INIT(struct stem);
+	checkout->declarations = (struct table)TABLE_INIT(struct declarations *);
 	return checkout;
+}
+
+static void forget_declarations(struct source_tree *checkout)
+{
+	for (size_t i = 0; i < checkout->declarations.count; i++)
+		declarations_free(*(struct declarations **)table_value(&checkout->declarations, i));
+	table_release(&checkout->declarations);
+	checkout->bytes_indexed = 0;
 }
 
 void source_tree_free(struct source_tree *checkout)
@@ -52,12 +62,12 @@ void source_tree_free(struct source_tree *checkout)
 	if (!checkout)
 		return;
 	free(checkout->root);
+	buf_release(&checkout->near);
 	buf_release(&checkout->full_path);
 	table_release(&checkout->modes);
 	table_release(&checkout->by_stem);
 	arena_release(&checkout->files);
-	buf_release(&checkout->text_path);
-	buf_release(&checkout->text);
+	forget_declarations(checkout);
 	free(checkout);
 }
 
@@ -126,8 +136,18 @@ const char *source_tree_find_module(struct source_tree *checkout, const char *na
 				    struct buf *file)
 {
 	checkout->probes_left = strchr(name, '/') ? 0 : MAX_PROBES;
-	buf_clear(file);
 	return find_module(checkout, name, joint, file);
+}
+
+void source_tree_look_from(struct source_tree *checkout, const char *report)
+{
+	buf_set(&checkout->near, "/");
+	buf_add(&checkout->near, report, (size_t)(path_base(report) - report));
+}
+
+const char *source_tree_near(const struct source_tree *checkout)
+{
+	return text_or(checkout->near.data, "/");
 }
 
 bool source_tree_is_dependency(const char *path)
@@ -232,28 +252,30 @@ const struct source_tree_file *source_tree_find(struct source_tree *checkout, co
 	return ((const struct stem *)table_value(&checkout->by_stem, entry))->files;
 }
 
-const char *source_tree_text(struct source_tree *checkout, const char *path)
+struct declarations *source_tree_declarations(struct source_tree *checkout, const char *path)
 {
-	struct buf *text = &checkout->text;
+	struct declarations **slot = table_get(&checkout->declarations, path);
+	struct buf text = BUF_INIT;
 	struct error ignored;
 
-	if (text_equals(checkout->text_path.data, path))
-		return buf_text(text);
-	buf_set(&checkout->text_path, path);
-	buf_clear(text);
-	if (!source_tree_has(checkout, path) ||
-	    fs_read_file(full_path(checkout, path), SOURCE_TREE_MAX_SOURCE_BYTES, text, &ignored) <
+	if (slot)
+		return *slot;
+	if (checkout->bytes_indexed > MAX_BYTES_INDEXED ||
+	    checkout->declarations.count == MAX_MODES_KEPT)
+		forget_declarations(checkout);
+	if (source_tree_has(checkout, path) &&
+	    fs_read_file(full_path(checkout, path), SOURCE_TREE_MAX_SOURCE_BYTES, &text, &ignored) <
 		    0)
-		buf_clear(text);
-	checkout->lines = 0;
-	for (size_t i = 0; i < text->len; i++)
-		checkout->lines += text->data[i] == '\n';
-	checkout->lines += text->len && text->data[text->len - 1] != '\n';
-	return buf_text(text);
+		buf_clear(&text);
+	checkout->bytes_indexed += text.len;
+	slot = table_put(&checkout->declarations, path);
+	*slot = declarations_new(buf_text(&text));
+	buf_release(&text);
+	return *slot;
 }
 
 bool source_tree_has_line(struct source_tree *checkout, const char *path, int64_t line)
 {
-	source_tree_text(checkout, path);
-	return line > 0 && line <= checkout->lines;
+	return line > 0 &&
+	       line <= declarations_line_count(source_tree_declarations(checkout, path));
 }

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "checkout/declaration.h"
 
 #define SOURCE_TREE_MAX_ENTRIES 500000
 #define SOURCE_TREE_MAX_SOURCE_BYTES ((size_t)8 * 1024 * 1024)
@@ -22,8 +23,9 @@ void source_tree_free(struct source_tree *checkout);
 bool source_tree_has(struct source_tree *checkout, const char *path);
 
 /*
- * Sets file to the Python file whose path, with joint for each slash and less ".py", is name. With
- * a dot for joint, classes may follow. Gives the rest of name, or NULL if there is no such file.
+ * Adds to file, which is empty or a folder and a slash, the Python file there whose path, with
+ * joint for each slash and less ".py", is name. With a dot for joint, classes may follow. Gives the
+ * rest of name, or NULL if there is no such file.
  */
 const char *source_tree_find_module(struct source_tree *checkout, const char *name, char joint,
 				    struct buf *file);
@@ -43,8 +45,14 @@ struct source_tree_file {
 const struct source_tree_file *source_tree_find(struct source_tree *checkout, const char *stem,
 						size_t len);
 
-/* A file's text, which is valid until another file is read; "" if it cannot be read. */
-const char *source_tree_text(struct source_tree *checkout, const char *path);
+/* What a file declares, valid until another file is asked about; nothing if it cannot be read. */
+struct declarations *source_tree_declarations(struct source_tree *checkout, const char *path);
+
+/* Notes the path of the report that searches are for, whose package is then preferred. */
+void source_tree_look_from(struct source_tree *checkout, const char *report);
+
+/* That report's folder, with a slash at each end. */
+const char *source_tree_near(const struct source_tree *checkout);
 
 /* Is the file that long? */
 bool source_tree_has_line(struct source_tree *checkout, const char *path, int64_t line);

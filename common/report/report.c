@@ -188,7 +188,9 @@ void report_add(struct report *report, const struct execution *given)
 	if (!case_status_is_bad(record->status))
 		record->details = NULL;
 	else if (settings->wants_records)
-		failure_locator_find(settings->locator, record, &report->place);
+		failure_locator_find(settings->locator, record,
+				     text_or(report->part.member, report->part.path),
+				     &report->place);
 	if (settings->wants_records)
 		record_encode(&report->output.records, &case_type, record);
 	keep_output_small(report);

@@ -98,8 +98,10 @@ static bool add_parent_from_checkout(struct node_ids *ids, const char *classname
 	bool added;
 	size_t entry = table_add(&ids->parents, classname, strlen(classname), &added);
 	const char **parent = table_value(&ids->parents, entry);
-	const char *classes =
-		added ? source_tree_find_module(ids->checkout, classname, '.', &ids->path) : NULL;
+	const char *classes;
+
+	buf_clear(&ids->path);
+	classes = added ? source_tree_find_module(ids->checkout, classname, '.', &ids->path) : NULL;
 
 	if (classes) {
 		add_classes(&ids->path, classes);

@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = xstrndup((const char *)data, size), *rest = text, *path;
 	struct case_record test = { .status = CASE_FAILED, .synthetic = size % 2 };
 	struct buf file = BUF_INIT;
+	struct declarations *declarations;
 
 	if (!locator) {
 		root = realpath("tests", NULL);
@@ -23,8 +24,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	test.name = text_or(strsep(&rest, "\n"), NULL);
 	test.file = text_or(strsep(&rest, "\n"), NULL);
 	test.details = rest;
-	FUZZ_REQUIRE(declaration_line(text_or(rest, ""), &test) <= (int64_t)size);
-	failure_locator_find(locator, &test, &file);
+	declarations = declarations_new(text_or(rest, ""));
+	FUZZ_REQUIRE(declaration_line(declarations, &test) <= (int64_t)size);
+	FUZZ_REQUIRE(!declaration_is_anothers(declarations, declaration_line(declarations, &test),
+					      &test));
+	declarations_free(declarations);
+	failure_locator_find(locator, &test, "tools/r.xml", &file);
 	path = xasprintf("%s/%s", root, buf_text(&file));
 	FUZZ_REQUIRE(!file.len || (fs_is_file(path) && !text_contains(file.data, "../")));
 	free(path);

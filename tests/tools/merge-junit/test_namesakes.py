@@ -8,7 +8,7 @@ from harness import run, write
 from junit_files import case, suite
 
 BAD = '<failure message="wrong"/>'
-PASS, FAIL = suite(case(name="t", classname="a.B")), suite(case(body=BAD, name="t", classname="a.B"))
+PASS, FAIL = suite(case("t", "", "a.B")), suite(case("t", BAD, "a.B"))
 
 
 def artifact(name, files):

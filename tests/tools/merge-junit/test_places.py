@@ -1,6 +1,7 @@
 """A bad case gets a file and a line in the checkout, and none rather than a wrong one."""
 
 import os
+import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -166,3 +167,73 @@ def test_long_and_repetitive_traces_are_got_through(checkout):
     traces = ["a.c:1 " * 3000, "/a" * 8000 + ".c:1", "." * 16000, "x " * 8000 + "a.py:1"]
     report = suite(*(case("t" * 4000, failure(trace), "a." * 2000) for trace in traces * 25))
     assert pick(merge(report, "--root", checkout).of("case"), "file") == [None] * 100
+
+
+def test_the_assertion_of_googletest_is_the_place_and_the_cause():
+    write("m_test.cc", "TEST(Cart, Sums) {\n  EXPECT_EQ(1, 2);\n}\n"
+          "TEST(Cart, Pays) {\n  ASSERT_TRUE(paid);\n}\n")
+    report = suite(*(
+        case(name, f'<failure message="/ci/m_test.cc:{line + 1}&#10;{cause}"/>', "Cart",
+             file="/ci/m_test.cc", line=line)
+        for name, line, cause in [("Sums", 1, "Expected equality"), ("Pays", 4, "Value of: paid")]))
+    tests = tally(merge(report, "--root", ".")).of("test")
+    assert pick(tests, "name", "line") == [("Pays", 5), ("Sums", 2)]
+    assert len(set(pick(tests, "signature"))) == 2
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("source, text, classname, at_root", [
+    ("test/a.test.js", "test('t', () => {})\n", "test/a.test.js", True),
+    ("test/a.test.js", "test('t', () => {})\n", "test/a.test.js", False),
+    ("tests/test_a.py", "def t():\n", "tests.test_a", True),
+    ("src/test/java/shop/CartTest.java", "package shop;\nvoid t() {\n", "shop.CartTest", False),
+])
+def test_the_package_that_the_report_lies_in_is_meant(source, text, classname, at_root, zipped):
+    for folder in ["packages/one", "packages/two", "packages/three"] + ["."] * at_root:
+        write(f"{folder}/{source}", text)
+    report = write("packages/two/out/r.xml", suite(case("t", failure(""), classname)))
+    if zipped:
+        with zipfile.ZipFile("unit.zip", "w") as archive:
+            archive.write(report, report if at_root else "two/out/r.xml")
+    found = run("merge-junit", "unit.zip" if zipped else report, "--root", ".").one("case")
+    assert found["file"] == f"packages/two/{source}"
+
+
+JS = """function cart() {}
+describe('cart', () => {
+  test('adds', () => {
+    later(() => log('pays 1'));
+  });
+  test('empties', () => {
+    check();
+  });
+  test.each([1])('pays %d', () => {
+    check();
+  });
+});
+"""
+SHARP = "  class A : Base {\n  }\n  class B {\n    void Sums() {\n    }\n  }\n"
+
+
+@pytest.mark.parametrize("file, classname, name, frames, line", [
+    ("a.test.js", None, "cart empties", [7], 7),
+    ("a.test.js", None, "cart empties", [4, 7], 7),
+    ("a.test.js", None, "cart empties", [4], None),
+    ("a.test.js", None, "empties", [4], 6),
+    ("a.test.js", None, "cart pays 1", [10], 10),
+    ("a.test.js", None, "pays 1", [], None),
+    ("A.cs", "Shop.A", "Sums", [], None),
+    ("A.cs", "Shop.B", "Sums", [], 4),
+])
+def test_the_line_is_never_another_tests(file, classname, name, frames, line):
+    write("a.test.js", JS)
+    write("A.cs", SHARP)
+    trace = "".join(f"    at {file}:{frame}:1\n" for frame in frames)
+    found = merge(suite(case(name, failure(trace), classname, file=file)), "--root", ".")
+    assert found.one("case").get("line") == line
+
+
+def test_many_failures_in_one_file():
+    write("tests/test_a.py", "".join(f"def test_{n}():\n    pass\n" for n in range(20000)))
+    report = suite(*(case(f"test_{n}", "<failure/>", "tests.test_a") for n in range(20000)))
+    assert pick(merge(report, "--root", ".").of("case"), "line") == list(range(1, 40000, 2))
