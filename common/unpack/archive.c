@@ -114,16 +114,16 @@ struct outfile *unpack_create(const struct unpack_request *request, const char *
 	return file;
 }
 
-/* In these three, the next got bytes of the member are in the piece. */
+/* In these three, the next got bytes of the member are in the piece. Those before are at start. */
 static bool write_member(struct unpacking *work, struct level *level, struct unpacked_file *member,
-			 const struct buf *start, ssize_t got)
+			 const char *start, ssize_t got)
 {
 	struct error err;
 	struct outfile *file = unpack_create(work->request, member->path, &err);
 	bool whole;
 
-	if (file && start->len)
-		outfile_write(file, start->data, start->len);
+	if (file && member->bytes)
+		outfile_write(file, start, (size_t)member->bytes);
 	for (; file && got > 0 && outfile_check(file, &err) == 0;
 	     got = read_piece(work, level, member->member)) {
 		outfile_write(file, work->piece, (size_t)got);
@@ -153,29 +153,31 @@ static void keep_member(struct unpacking *work, struct level *level, const char 
 	struct unpacked *result = work->result;
 	struct member_store *store = result->store;
 	struct unpacked_file member = { .member = arena_strdup(&result->memory, name) };
-	struct buf data = BUF_INIT;
+	struct buf path = BUF_INIT;
+	size_t room = 0, len = 0;
+	char *start = store ? member_store_room(store, &room) : NULL;
 	bool whole = true;
 
-	member_paths_place(&work->layout, name, &data);
-	member.path = arena_strdup(&result->memory, data.data);
-	buf_release(&data);
-	for (; store && got > 0 && data.len + (size_t)got <= member_store_room(store);
-	     got = read_piece(work, level, name))
-		buf_add(&data, work->piece, (size_t)got);
-	member.bytes = (int64_t)data.len;
+	member_paths_place(&work->layout, name, &path);
+	member.path = arena_strdup(&result->memory, path.data);
+	for (; start && got > 0 && (size_t)got <= room - len; got = read_piece(work, level, name)) {
+		memcpy(start + len, work->piece, (size_t)got);
+		len += (size_t)got;
+	}
+	member.bytes = (int64_t)len;
 	if (store && got > 0 && !level->zip && !members_skip_by_reading(level->members))
 		level->zip = member_store_add_zip(store, level->fd);
 	if (got < 0)
 		whole = false;
 	else if (store && !got)
-		member.stored = member_store_hold(store, buf_detach(&data), (size_t)member.bytes);
+		member.stored = member_store_hold(store, len);
 	else if (level->zip)
 		whole = leave_member(work, level, &member, got);
 	else
-		whole = write_member(work, level, &member, &data, got);
+		whole = write_member(work, level, &member, start, got);
 	if (whole)
 		*VECTOR_PUSH(result->files) = member;
-	buf_release(&data);
+	buf_release(&path);
 }
 
 static void unpack_level(struct unpacking *work, int fd, const char *own_name, int64_t depth);

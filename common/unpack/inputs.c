@@ -276,7 +276,10 @@ void inputs_read(struct stage *stage, struct texts operands, const struct inputs
 					       .complain = complain,
 					       .context = &inputs };
 	inputs.courier = (struct input_courier){ .stage = stage, .options = options, .sink = sink };
-	inputs.pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
+	/* Inflating is the smaller part of a reader's work, and each archive that waits holds
+	 * memory. */
+	jobs = options->reader ? (jobs + 1) / 2 : jobs;
+	inputs.pool = pool_new(jobs, options->reader ? jobs : FILES_AHEAD_PER_JOB * jobs,
 			       (struct pool_work){ open_input, deliver_input, &inputs });
 	for (size_t i = 0; i < operands.count; i++)
 		read_operand(&inputs, operands.items[i]);

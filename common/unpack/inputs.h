@@ -13,7 +13,7 @@ struct inputs_options {
 	const char *dir;	       /* Where archives are unpacked; see env_make_work_dir(). */
 	struct texts include, exclude; /* Choose among the files of folders and archives. */
 	struct unpack_limits limits;   /* Zeros stand for the defaults. */
-	int64_t jobs;		       /* Archives unpacked at once; 0 and 1 use no threads. */
+	int64_t jobs;		       /* The tool's --jobs; 0 and 1 use no threads. */
 	const char *skip; /* A file or folder that walks leave out: the tool's output. */
 	/*
 	 * What the tool reads; members then stay in their archives where they can. NULL is for a

@@ -20,7 +20,7 @@ struct stored_zip {
 struct member_store {
 	pthread_mutex_t lock; /* Guards users and the idle cursors. */
 	size_t users;
-	VECTOR(char *) held;
+	char *held;
 	size_t held_bytes;
 	struct stored_zip zips[MEMBER_STORE_MAX_ZIPS];
 	size_t zip_count;
@@ -38,6 +38,7 @@ struct member_store *member_store_new(void)
 
 	pthread_mutex_init(&store->lock, NULL);
 	store->users = 1;
+	store->held = xmalloc(MEMBER_STORE_MEMORY_BYTES);
 	return store;
 }
 
@@ -52,27 +53,27 @@ void member_store_free(struct member_store *store)
 	pthread_mutex_unlock(&store->lock);
 	if (users)
 		return;
-	for (size_t i = 0; i < store->held.count; i++)
-		free(store->held.items[i]);
 	for (struct stored_zip *zip = store->zips; zip < store->zips + store->zip_count; zip++) {
 		for (size_t i = 0; i < zip->idle.count; i++)
 			members_free(zip->idle.items[i].members);
 		free(zip->idle.items);
 		close(zip->fd);
 	}
-	free(store->held.items);
+	free(store->held);
 	pthread_mutex_destroy(&store->lock);
 	free(store);
 }
 
-size_t member_store_room(const struct member_store *store)
+char *member_store_room(struct member_store *store, size_t *size)
 {
-	return MEMBER_STORE_MEMORY_BYTES - store->held_bytes;
+	*size = MEMBER_STORE_MEMORY_BYTES - store->held_bytes;
+	return store->held + store->held_bytes;
 }
 
-struct stored_member member_store_hold(struct member_store *store, char *data, size_t len)
+struct stored_member member_store_hold(struct member_store *store, size_t len)
 {
-	*VECTOR_PUSH(store->held) = data;
+	const char *data = store->held + store->held_bytes;
+
 	store->held_bytes += len;
 	return (struct stored_member){ .store = store, .data = data, .len = len };
 }

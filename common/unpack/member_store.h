@@ -26,11 +26,11 @@ struct member_store *member_store_new(void);
 /* The store lasts until every member that was opened is closed, too. */
 void member_store_free(struct member_store *store);
 
-/* The bytes of memory that are left. */
-size_t member_store_room(const struct member_store *store);
+/* The memory that is left, and its size. */
+char *member_store_room(struct member_store *store, size_t *size);
 
-/* Takes over data, which is no longer than the room. */
-struct stored_member member_store_hold(struct member_store *store, char *data, size_t len);
+/* Makes a member of the first len bytes of that. */
+struct stored_member member_store_hold(struct member_store *store, size_t len);
 
 /* Keeps a zip open. fd is borrowed. Gives NULL if the store has too many. */
 struct stored_zip *member_store_add_zip(struct member_store *store, int fd);

@@ -43,10 +43,19 @@ def xml_merge(track: Track, workload: Workload, source: Path) -> Contender:
 def tally(track: Track, workloads: Workloads) -> Result:
     script = SCRIPTS / "python-tally"
     workload = workloads.junit(workloads.scaled(CASES))
-    ours, theirs = track.race(tally_pipeline(track, workload), Contender(
+    # A member that had to be written to that folder would spoil the answer.
+    direct = Contender("from the zips", [
+        track.tool("merge-junit", "--dir", "/dev/null/never", *workload.files("zips/*")),
+        track.tool("flaky-tally")], lambda out: check_tally(out, workload.truth))
+    straight, ours, theirs = track.race(direct, tally_pipeline(track, workload), Contender(
         "python-tally", [[sys.executable, script, workload.folder / "zips"]],
         lambda out: check_python_tally(out, workload.truth)))
-    return Result(f"{workload.truth['cases']:,} cases from zips to verdicts", [ours, theirs], [
+    title = f"{workload.truth['cases']:,} cases from zips to verdicts"
+    return Result(title, [straight, ours, theirs], [
+        Target("from the zips: times as fast as python-tally", theirs.wall / straight.wall,
+               "at least", 4),
+        *(dataclasses.replace(target, measure=f"from the zips: {target.measure}")
+          for target in memory_targets(straight, STREAMING_MIB, flaky_tally=TALLY_MIB)),
         Target("times as fast as python-tally", theirs.wall / ours.wall, "at least", 3),
         Target("CPU time over python-tally's", ours.cpu / theirs.cpu, "at most", 0.6),
         *memory_targets(ours, STREAMING_MIB, flaky_tally=TALLY_MIB)])
