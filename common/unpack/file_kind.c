@@ -56,6 +56,23 @@ static enum file_kind kind_by_name(const char *name)
 									     : FILE_OTHER;
 }
 
+/* A program's package has empty and binary files named .xml, so there only content counts. */
+static bool lies_in_package(const struct file_record *file)
+{
+	static const char *const packages[] = { ".jar", ".war", ".ear", ".aar",	  ".apk",  ".aab",
+						".ipa", ".whl", ".egg", ".nupkg", ".vsix", NULL };
+	const char *member = text_or(file->member, "");
+
+	for (const char *const *suffix = packages; file->member && *suffix; suffix++) {
+		const char *inner = strstr(member, *suffix);
+
+		if (text_ends_with(file->origin.artifact, *suffix) ||
+		    (inner && inner[strlen(*suffix)] == '/'))
+			return true;
+	}
+	return false;
+}
+
 /* Do text, less its white space, and opening agree as far as both go? */
 static bool may_open_with(const char *text, const char *opening)
 {
@@ -195,6 +212,8 @@ enum file_kind file_kind_of_source(struct source *source, const struct file_reco
 	}
 	if (sniffed->readable || (kind && (!file->named || reader->mixed)))
 		return kind;
+	if (!file->named && lies_in_package(file))
+		return FILE_OTHER;
 	if (!meant && is_json_stub(head))
 		meant = FILE_REPORT;
 	kind = meant && find_trouble(sniffed, meant) ? meant : FILE_OTHER;

@@ -1,6 +1,7 @@
 """Nothing is passed over in silence, and what sound runs leave is no error."""
 
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,13 @@ def test_an_id_with_blanks_around_it_can_be_pasted_into_a_list(classname, name):
     write("ids.txt", shell("merge-junit j.xml | flaky-tally").one("test")["id"] + "\n")
     result = shell("merge-junit j.xml | flaky-tally --quarantine ids.txt --expect-tests ids.txt")
     assert result.one("summary")["result"] == "pass" and result.problems() == []
+
+
+@pytest.mark.parametrize("route", ["merge-junit d", "unzip-reports d | merge-junit"])
+def test_the_files_of_a_built_package_are_not_taken_for_damaged_reports(route):
+    write("d/junit.xml", GREEN)
+    pack("d/shop.apk", {"AndroidManifest.xml": b"\3\0\10\0", "kept/junit.xml": GREEN})
+    pack("shop.jar", {"META-INF/beans.xml": ""})
+    pack("d/unit.zip", {"junit.xml": GREEN, "libs/shop.jar": Path("shop.jar").read_bytes()})
+    result = shell(route)
+    assert (problems(result), len(result.of("case"))) == ([], 3)
