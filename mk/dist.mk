@@ -39,7 +39,7 @@ DIST_SETTINGS = BUILD=$(DIST_BUILD) CC=$(dist_libraries)/bin/cc PKG_CONFIG=true 
 	CFLAGS='-O2 -ffunction-sections -fdata-sections' \
 	LDFLAGS='-s -Wl,--gc-sections,-z,stack-size=8388608 -L$(dist_libraries)/lib' \
 	PACKAGE_CFLAGS='$(addprefix -isystem $(dist_libraries)/,include include/libxml2)' \
-	PACKAGE_LIBS='-lcurl -larchive -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
+	PACKAGE_LIBS='-lcurl -larchive -llzma -lzstd -lbz2 -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
 
 ifeq ($(BUILD),$(DIST_BUILD))
 $(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/scripts/release/short-copy.o
