@@ -59,7 +59,7 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		.name = "split-tests",
 		.usage = "(--shards N | --shard G/N | --target-seconds SECONDS) [options] [IDS]...",
 		.summary = "Deal tests to shards by their recorded times.",
-		.notes = "IDS holds test ids, one a line, as pytest --collect-only -q prints "
+		.notes = "IDS holds test ids, one a line, as run-tests --list prints "
 			 "them.\n",
 		.options = options,
 	};

@@ -1,8 +1,11 @@
 #include "split/units.h"
 
+#include "base/env.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "testid/id_list.h"
+#include "testid/selectors.h"
 
 #define MICROS_WITHOUT_TIMES 1000000
 
@@ -60,6 +63,106 @@ static struct recorded_time look_up(const struct split_times *times, const char 
 	if (id[len])
 		time.group = id + len;
 	return time;
+}
+
+/* The listed ids that have no time of their own, and may be files, classes or packages. */
+struct sums {
+	struct table by_name; /* Of struct sum. */
+	struct buf name;
+	char *checkout;
+	size_t entry; /* Of the recorded time that is being added. */
+	int64_t micros;
+};
+
+struct sum {
+	int64_t micros;
+	size_t last_entry; /* Plus one. A time counts once, by however many names it is known. */
+};
+
+/* A path may be spelt in many ways. */
+static const char *sum_name(struct sums *sums, const char *id)
+{
+	if (strstr(id, "::") || !strpbrk(id, "/\\"))
+		return selector_plain(id);
+	path_from_checkout(&sums->name, id, sums->checkout);
+	return buf_text(&sums->name);
+}
+
+static void add_to_sum(const char *name, size_t len, void *context)
+{
+	struct sums *sums = context;
+	size_t at = table_find(&sums->by_name, name, len);
+	struct sum *sum = at == TABLE_ABSENT ? NULL : table_value(&sums->by_name, at);
+
+	if (sum && sum->last_entry != sums->entry + 1)
+		*sum = (struct sum){ sum->micros + sums->micros, sums->entry + 1 };
+}
+
+/* A key is "FILE::CLASS::NAME", or lacks one of the first two. */
+static void add_to_sums(struct sums *sums, const char *key)
+{
+	char *first = xstrdup(key), *name = strstr(first, "::"), *class = first, *next;
+
+	selectors_around_id(key, add_to_sum, sums);
+	if (name) {
+		*name = '\0';
+		name += strlen("::");
+		if ((next = strstr(name, "::"))) {
+			*next = '\0';
+			class = name;
+			name = next + strlen("::");
+		}
+		/* Unlike a folder, a package does not hold those below it. */
+		selectors_guess(
+			&(struct case_record){ .file = strchr(path_base(first), '.') ? first : NULL,
+					       .classname = class,
+					       .name = name },
+			add_to_sum, sums);
+	}
+	free(first);
+}
+
+/* The time of "TestA" holds that of "TestA/sub". */
+static bool is_subtest(const struct split_times *times, const char *key)
+{
+	const char *name = strstr(key, "::"), *slash = name ? strchr(name, '/') : NULL;
+
+	return slash && table_find(&times->by_id, key, (size_t)(slash - key)) != TABLE_ABSENT;
+}
+
+static void sums_init(struct sums *sums, const struct split_units *units,
+		      const struct split_times *times)
+{
+	*sums = (struct sums){ .by_name = TABLE_INIT(struct sum), .checkout = env_checkout() };
+	for (size_t i = 0; times->by_id.count && i < units->test_count; i++) {
+		const char *id = units->tests[i].id;
+
+		/* pytest lists single tests. */
+		if (!strstr(id, ".py::") && !look_up(times, id).micros)
+			table_put(&sums->by_name, sum_name(sums, id));
+	}
+	for (; sums->by_name.count && sums->entry < times->by_id.count; sums->entry++) {
+		const char *key = table_key(&times->by_id, sums->entry);
+
+		sums->micros =
+			((struct recorded_time *)table_value(&times->by_id, sums->entry))->micros;
+		if (!is_subtest(times, key))
+			add_to_sums(sums, key);
+	}
+}
+
+static int64_t sum_of(struct sums *sums, const char *id)
+{
+	const struct sum *sum = table_get(&sums->by_name, sum_name(sums, id));
+
+	return sum ? sum->micros : 0;
+}
+
+static void sums_release(struct sums *sums)
+{
+	table_release(&sums->by_name);
+	buf_release(&sums->name);
+	free(sums->checkout);
 }
 
 /* How much of id names its piece. A function outside any class is a class of its own. */
@@ -122,12 +225,16 @@ static int64_t gather_pieces(struct split_units *units, const struct split_times
 {
 	struct table groups = TABLE_INIT(size_t);
 	int64_t total = 0, known = 0;
+	struct sums sums;
 
+	sums_init(&sums, units, times);
 	for (size_t i = 0; i < units->test_count; i++) {
 		struct split_test *test = &units->tests[i];
 		struct recorded_time time = look_up(times, test->id);
 		bool added;
 
+		if (!time.micros)
+			time.micros = sum_of(&sums, test->id);
 		test->unit = table_add(pieces, test->id, piece_len(test->id, units->by), &added);
 		test->estimated = !time.micros;
 		if (added)
@@ -139,6 +246,7 @@ static int64_t gather_pieces(struct split_units *units, const struct split_times
 		known += !test->estimated;
 	}
 	table_release(&groups);
+	sums_release(&sums);
 	units->estimated_count = units->test_count - (size_t)known;
 	return known ? (total + known / 2) / known : MICROS_WITHOUT_TIMES;
 }

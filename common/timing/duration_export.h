@@ -1,4 +1,5 @@
-/* Gathers a run's times by node id, for a .test_durations file. */
+/* Gathers a run's times by node id, or by a test's own id where it can have none, for a
+ * .test_durations file. */
 #ifndef TIMING_DURATION_EXPORT_H
 #define TIMING_DURATION_EXPORT_H
 

@@ -88,7 +88,7 @@ def test_node_ids(fields, listed, node_id):
     write_suite({"sub/here.py": "", ".ci/here.py": "", "ids": listed})
     os.symlink(".", "a")
     os.symlink(".", "a.a")
-    result = save([case("t", **fields)], "--ids", "ids")
+    result = save([case("t", suite="pytest", **fields)], "--ids", "ids")
     if node_id:
         assert saved(FILE) == {node_id: 1}
     else:
@@ -98,7 +98,8 @@ def test_node_ids(fields, listed, node_id):
 def test_the_file_has_the_longest_time_of_every_test_and_never_zero():
     write("checkout/m.py", "")
     result = save([case("a", 1), case("a", 3, config="mac", status="failed"), case("a", 2),
-                   case("b", 0, status="skipped"), case("c", None), case("lost", classname="x"),
+                   case("b", 0, status="skipped"), case("c", None),
+                   case("lost", classname="x", suite="pytest"),
                    case("import", status="errored", synthetic=True), case("old", past=True)],
                   env={"GITHUB_WORKSPACE": Path("checkout").resolve()})
     assert Path(FILE).read_text() == json.dumps(
@@ -131,3 +132,31 @@ def test_a_test_whose_group_changed_loses_its_old_key(old, new):
     write(FILE, json.dumps({f"m.py::t{old}": 90, "m.py::other@net": 5}))
     save([case(f"t{new}", 2, node_id="m.py::t")])
     assert saved(FILE) == {f"m.py::t{new}": 2, "m.py::other@net": 5}
+
+
+OTHER_RUNNERS = [
+    case("A works", 60, classname="spec.a_spec", file="spec/a_spec.rb"),
+    case("A fails", 5, classname="spec.a_spec", file="spec/a_spec.rb"),
+    case("adds", 7, classname="com.acme.CartTest"),
+    case("adds", 2, classname="com.acme.CartTest$Empty"),
+    case("TestA", 20, classname="m/calc"), case("TestA/sub", 19, classname="m/calc"),
+    case("TestA", 3, classname="m/calc/deep"),
+    case("cart > adds", 11, classname=None, file="a.test.js", node_id="a.test.js::cart > adds"),
+]
+
+
+@pytest.mark.parametrize("listed, seconds", [
+    ("spec/a_spec.rb", 65), ("./spec/a_spec.rb", 65), ("spec\\a_spec.rb", 65),
+    ("{here}/spec/a_spec.rb", 65), ("spec/", 65), ("spec.a_spec::A fails", 5),
+    ("com.acme.CartTest", 9), ("CartTest", 9), ("com.acme.CartTest#adds", 7),
+    ("m/calc::TestA", 20), ("m/calc/deep", 3), ("a.test.js", 11),
+])
+def test_any_runners_unit_weighs_the_sum_of_its_tests(listed, seconds):
+    assert save(OTHER_RUNNERS).problems() == []
+    shard = run("split-tests", "--shards", 1, input=listed.format(here=Path.cwd())).one("shard")
+    assert (shard["seconds"], shard["estimated"]) == (seconds, 0)
+
+
+def test_a_package_weighs_neither_its_subtests_twice_nor_the_packages_below_it():
+    save(OTHER_RUNNERS)
+    assert run("split-tests", "--shards", 1, input="m/calc").one("shard")["seconds"] == 20

@@ -266,3 +266,10 @@ def test_many_shards_and_one_long_chain_of_groups_are_not_quadratic():
     ids = [f"f{99999 - i // 2:05}.py::t{i}@g{(i + 1) // 2}" for i in range(100000)]
     assert len(split(ids, "--shard=1/2", "--by=file").text.splitlines()) == len(ids)
     assert len(split(range(100000), "--shard=1/40000").text.splitlines()) == 3
+
+
+def test_a_plain_list_is_never_read_as_pytests_output():
+    titles = ["adds", "3 tests collected by the helper", "404 errors in requests are shown",
+              "no tests ran in 5s", "--- opens a diff", "pays"]
+    shard = run("split-tests", "--shards", 1, input="\n".join(titles)).one("shard")
+    assert shard["tests"] == titles
