@@ -30,11 +30,11 @@ jobs:
           "$RUNNER_TEMP/venv/bin/pip" install --editable . pytest
           echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
       - name: Run each of them many times
-        # Failed tests, status 1, are expected.
+        # Failed tests, status 1, are expected, and so is 5 when none is disabled.
         run: |
           for try in $(seq "$TRIES"); do
             pytest -q -m disabled -o junit_family=xunit1 --junitxml "reports/try-$try.xml" ||
-              [ $? -eq 1 ]
+              [[ $? == [15] ]]
           done
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         if: always()

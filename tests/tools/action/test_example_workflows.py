@@ -129,3 +129,16 @@ def test_the_nightly_rerun_lists_what_can_come_back(github):
     assert result.status == 0, result
     assert re.search(r"re-enabled:\n  test_mended .*\n.*flaky:\n  test_fails_once .* 1/3\n\Z",
                      result.text)
+
+
+def test_the_nightly_run_passes_when_nothing_is_disabled(github):
+    jobs, artifacts = jobs_of("rerun-disabled.yml"), {}
+    (result,), _ = play(jobs["rerun"], check_out("rerun"), artifacts, env={"TRIES": 1})
+    assert result.status == 0, result
+    for uploaded, status in ((artifacts, 0), ({}, 3)):
+        run = github.add_run()
+        for name, members in uploaded.items():
+            run.add_artifact(name, zip_of(members))
+        (result,), _ = play(jobs["check"], Path.cwd(), {}, {"github.token": github.token},
+                            github.env(run))
+        assert result.status == status, result
