@@ -10,10 +10,12 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "cli/cli.h"
+#include "judge/job_quarantine.h"
 #include "probe/capability.h"
 #include "probe/needs.h"
 #include "process/cancel.h"
 #include "runner/job.h"
+#include "runner/python_inject.h"
 #include "shards/artifact_names.h"
 #include "testid/id_list.h"
 
@@ -22,12 +24,12 @@
 #define MAX_TRIES 100000
 
 struct options {
-	const char *junit, *config, *shard, *name, *plan, *only, *runner;
+	const char *junit, *config, *shard, *name, *plan, *only, *runner, *quarantine;
 	const char *on_cancel, *coverage_if, *capabilities;
-	struct texts ok_exits, needs, pass, fail, skip, files;
+	struct texts ok_exits, needs, pass, fail, skip, files, reports, coverage_sources;
 	struct maybe_real timeout, idle_timeout, grace;
 	int64_t retry, retry_max, repeat;
-	bool drop_incomplete, list, keep_order;
+	bool drop_incomplete, list, keep_order, install_plugin;
 };
 
 struct run {
@@ -37,6 +39,7 @@ struct run {
 	struct job job;
 	struct job_report *job_report;
 	struct words only;
+	struct job_quarantine quarantine;
 };
 
 static struct texts parse_options(struct options *o, int argc, char **argv)
@@ -59,9 +62,12 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		CLI_TEXT("junit", &o->junit, "FILE", "write it here"),
 		CLI_TEXT("config", &o->config, "FLAVOR", "the configuration that it belongs to"),
 		CLI_TEXT("shard", &o->shard, "G/N", "the shard that it belongs to"),
+		CLI_LIST("reports", &o->reports, "GLOB",
+			 "the command writes its own reports there"),
 		CLI_TEXT("name", &o->name, "NAME", "name the case that stands for the command"),
 		CLI_FLAG("drop-incomplete", &o->drop_incomplete, "remove it if it is incomplete"),
 		CLI_HEADING("The result"),
+		CLI_TEXT("quarantine", &o->quarantine, "FILE", "succeed if only these tests fail"),
 		CLI_LIST("ok-exit", &o->ok_exits, "STATUS", "these exit statuses are success too"),
 		CLI_LIST("pass-regex", &o->pass, "REGEX",
 			 "pass only, and always, if the output matches"),
@@ -83,11 +89,16 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 			 "take probe-runner's records rather than probe"),
 		CLI_TEXT("coverage-if", &o->coverage_if, "VAR",
 			 "measure with coverage.py if this variable is 1"),
+		CLI_LIST("coverage-source", &o->coverage_sources, "PACKAGE",
+			 "measure this package or folder, wherever it is installed"),
+		CLI_FLAG("install-plugin", &o->install_plugin,
+			 "add the pytest plugin to the Python that is the command"),
 		CLI_END,
 	};
 	const struct cli cli = {
 		.name = "run-tests",
-		.usage = "[--junit FILE | --config FLAVOR --shard G/N] [options] -- COMMAND...",
+		.usage = "[--junit FILE | --config FLAVOR --shard G/N] [options] -- COMMAND...\n"
+			 "--list [--runner NAME] -- COMMAND...",
 		.summary = "Run a test command, and leave a JUnit file that tells the truth.",
 		.notes = "The report is test-results[-FLAVOR][-GofN].xml unless --junit names it.\n"
 			 "{junit} in the command stands for its path, {tests} for the chosen tests "
@@ -164,7 +175,12 @@ static void set_up_command(struct try_setting *setting, const struct options *o,
 		buf_release(&names);
 		cli_fail("%s", err.message);
 	}
-	setting->runner = command_init(&setting->command, words, junit, runner);
+	if (o->reports.count && runner && runner != &other_runner)
+		cli_fail("--reports does not go with --runner %s", o->runner);
+	setting->runner = command_init(&setting->command, words, junit,
+				       o->reports.count && !o->list ? &other_runner : runner);
+	setting->command.reports = o->reports;
+	setting->coverage_sources = o->coverage_sources;
 	setting->with_coverage = o->coverage_if && text_equals(env_text(o->coverage_if), "1");
 	setting->timeout_ms = to_ms(o->timeout);
 	setting->idle_timeout_ms = to_ms(o->idle_timeout);
@@ -187,6 +203,8 @@ static void set_up_job(struct job *job, const struct options *o)
 		cli_fail("--list does not go with --plan or --only");
 	if (o->retry && o->repeat > 1)
 		cli_fail("--retry does not go with --repeat");
+	if (o->coverage_sources.count && !o->coverage_if)
+		cli_fail("--coverage-source needs --coverage-if");
 	if (o->keep_order && !o->plan && !o->only)
 		cli_fail("--keep-order needs --plan or --only");
 	job->name = text_or(o->name, job->setting.command.line);
@@ -336,16 +354,48 @@ static int finish(struct run *run, int status)
 	return !status && (report_failed || setting->write_error) ? STATUS_INCOMPLETE : status;
 }
 
+/* Tells whether it is sound. The tests run even if it is not. */
+static bool load_quarantine(struct run *run, struct error *err)
+{
+	if (!run->options.quarantine)
+		return true;
+	run->quarantine.config = run->marks.config;
+	run->job.is_quarantined = job_quarantine_covers;
+	run->job.quarantine = &run->quarantine;
+	return job_quarantine_read(&run->quarantine, run->options.quarantine, err) == 0;
+}
+
 static int run_and_report(struct run *run)
 {
 	struct error err;
+	bool is_sound;
+	int status;
 
 	if (remove_old_report(run->junit.data, &err) < 0) {
 		diag_print("error", "%s", err.message);
 		return STATUS_INCOMPLETE;
 	}
+	is_sound = load_quarantine(run, &err);
 	run_if_able(run);
-	return finish(run, job_conclude(&run->job));
+	status = finish(run, job_conclude(&run->job));
+	if (!is_sound)
+		say(run, "error", err.message);
+	return status || is_sound ? status : STATUS_INCOMPLETE;
+}
+
+static int install_plugin(struct try_setting *setting)
+{
+	struct buf folder = BUF_INIT;
+	struct error err;
+	int rc = python_install_plugin(setting, &folder, &err);
+
+	try_setting_remove_folders(setting);
+	if (rc < 0)
+		diag_print("error", "%s", err.message);
+	else
+		diag_print(NULL, "the plugin is installed in %s", buf_text(&folder));
+	buf_release(&folder);
+	return rc < 0 ? STATUS_INCOMPLETE : STATUS_OK;
 }
 
 /* Half a list would make a plan that loses tests, so a failure prints none of it. */
@@ -389,10 +439,14 @@ int main(int argc, char **argv)
 	set_up_job(&run.job, &run.options);
 	/* From here on, no cancellation can come between the old report and the new one. */
 	cancel_hold();
-	status = run.options.list ? list_tests(&run) : run_and_report(&run);
+	if (run.options.install_plugin)
+		status = install_plugin(&run.job.setting);
+	else
+		status = run.options.list ? list_tests(&run) : run_and_report(&run);
 	job_report_free(run.job_report);
 	job_release(&run.job);
 	buf_release(&run.junit);
 	words_release(&run.only);
+	job_quarantine_release(&run.quarantine);
 	return status;
 }

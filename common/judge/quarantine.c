@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <time.h>
 
-#include "base/clock.h"
 #include "judge/quarantine_match.h"
 #include "verdict/missing_evidence.h"
 
@@ -79,14 +77,13 @@ static void drop_expired(struct quarantine *quarantine)
 {
 	struct complaints expired = complaints_of(quarantine, LEVEL_WARNING, "quarantine-expired");
 	struct quarantine_entry *entries = quarantine->file.entries.items;
-	struct buf now = BUF_INIT, what = BUF_INIT;
+	struct buf what = BUF_INIT;
 	size_t kept = 0;
 
-	clock_add(&now, time(NULL));
 	for (size_t i = 0; i < quarantine->file.entries.count; i++) {
 		const char *until = entries[i].until;
 
-		if (!until || strncmp(until, now.data, strlen(until)) >= 0) {
+		if (!quarantine_entry_has_expired(&entries[i])) {
 			entries[kept++] = entries[i];
 			continue;
 		}
@@ -97,7 +94,6 @@ static void drop_expired(struct quarantine *quarantine)
 	}
 	quarantine->file.entries.count = kept;
 	count_the_rest(quarantine, &expired, "have expired");
-	buf_release(&now);
 	buf_release(&what);
 }
 

@@ -1,6 +1,7 @@
 #include "judge/quarantine_file.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "parse/json_load.h"
@@ -268,4 +269,17 @@ void quarantine_file_release(struct quarantine_file *file)
 	free(file->entries.items);
 	free(file->flaws.items);
 	arena_release(&file->memory);
+}
+
+bool quarantine_entry_has_expired(const struct quarantine_entry *entry)
+{
+	struct buf now = BUF_INIT;
+	bool expired;
+
+	if (!entry->until)
+		return false;
+	clock_add(&now, time(NULL));
+	expired = strncmp(entry->until, now.data, strlen(entry->until)) < 0;
+	buf_release(&now);
+	return expired;
 }

@@ -35,6 +35,9 @@ int quarantine_file_read(struct quarantine_file *file, struct source *source, st
 
 void quarantine_file_release(struct quarantine_file *file);
 
+/* Is its last day, in UTC, over? */
+bool quarantine_entry_has_expired(const struct quarantine_entry *entry);
+
 static inline bool quarantine_is_glob(const char *text)
 {
 	return strpbrk(text, "*?");

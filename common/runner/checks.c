@@ -33,6 +33,16 @@ void checks_release(struct checks *checks)
 	free(checks->files.items);
 }
 
+bool checks_is_fresh(const struct stat *info)
+{
+	return info->st_ctim.tv_sec >= time(NULL) - 1;
+}
+
+void checks_let_clock_tick(void)
+{
+	clock_sleep_ms(FILE_CLOCK_TICK_MS);
+}
+
 void checks_begin(struct checks *checks)
 {
 	bool any_is_fresh = false;
@@ -45,11 +55,10 @@ void checks_begin(struct checks *checks)
 
 		patterns_restart(&file->patterns);
 		if (stat(file->path, &file->before) == 0)
-			any_is_fresh |= file->before.st_ctim.tv_sec >= time(NULL) - 1;
+			any_is_fresh |= checks_is_fresh(&file->before);
 	}
-	/* Written again within the same tick, it would look untouched. */
 	if (any_is_fresh)
-		clock_sleep_ms(FILE_CLOCK_TICK_MS);
+		checks_let_clock_tick();
 }
 
 void checks_feed(struct checks *checks, const char *data, size_t len)
@@ -59,7 +68,7 @@ void checks_feed(struct checks *checks, const char *data, size_t len)
 	patterns_feed(&checks->skip, data, len);
 }
 
-static bool is_untouched(const struct stat *before, const struct stat *after)
+bool checks_is_untouched(const struct stat *before, const struct stat *after)
 {
 	return before->st_ino == after->st_ino && before->st_size == after->st_size &&
 	       before->st_ctim.tv_sec == after->st_ctim.tv_sec &&
@@ -87,7 +96,7 @@ static void add_file_fault(struct buf *why, struct file_check *file)
 
 	if (stat(file->path, &after) < 0 || !S_ISREG(after.st_mode)) {
 		buf_printf(why, "the command made no file %s", file->path);
-	} else if (is_untouched(&file->before, &after)) {
+	} else if (checks_is_untouched(&file->before, &after)) {
 		buf_printf(why, "%s is older than this run", file->path);
 	} else if (feed_file(file, &err) < 0) {
 		buf_printf(why, "%s: %s", file->path, err.message);

@@ -37,4 +37,9 @@ enum checks_answer {
 /* Ends the output. Adds the reason for a failure or a skip to why. */
 enum checks_answer checks_finish(struct checks *checks, struct buf *why);
 
+/* Written again within the same tick of the clock, a fresh file would look untouched. */
+bool checks_is_fresh(const struct stat *info);
+void checks_let_clock_tick(void);
+bool checks_is_untouched(const struct stat *before, const struct stat *after);
+
 #endif

@@ -12,6 +12,7 @@ import sys
 from typing import Any, Callable, NoReturn
 
 HERE = os.path.dirname(os.path.abspath(__file__))
+SOURCES_PATH = os.path.join(HERE, "coverage-sources")
 STARTED_PATH = os.path.join(HERE, "coverage-started")
 TROUBLE_PATH = os.path.join(HERE, "coverage-trouble")
 # Many a child process runs none of the code that is measured.
@@ -38,6 +39,11 @@ def start() -> None:
     # These files will be gone when a report is made.
     extend_option(measurement, "run:omit", os.path.join(HERE, "*"))
     extend_option(measurement, "run:disable_warnings", *HARMLESS_WARNINGS)
+    if os.path.exists(SOURCES_PATH):
+        with open(SOURCES_PATH, encoding="utf-8") as file:
+            for source in file.read().splitlines():
+                is_folder = os.path.isabs(source)
+                extend_option(measurement, "run:source" if is_folder else "run:source_pkgs", source)
     # A child that works in another folder still shares the settings and the place of the data.
     os.environ["COVERAGE_FILE"] = os.path.abspath(measurement.get_option("run:data_file"))
     if measurement.config.config_file:

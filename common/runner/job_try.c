@@ -3,6 +3,7 @@
 
 #include "base/fs.h"
 #include "runner/job.h"
+#include "runner/promised_reports.h"
 #include "runner/python_inject.h"
 #include "runner/runner.h"
 
@@ -54,7 +55,7 @@ void job_refuse(struct job *job, const char *why, bool is_error)
 static bool is_plain(const struct job *job)
 {
 	return !job->retries && job->repeats < 2 && !job->plan.json.len && !job->has_only &&
-	       !job->is_quarantined;
+	       !job->is_quarantined && !job->setting.command.reports.count;
 }
 
 static void read_own_report(struct job *job, struct invocation *invocation)
@@ -91,6 +92,8 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	struct job_facts facts = { .ending = &invocation->ending };
 	struct ledger_news news;
 
+	if (command->reports.count)
+		has_results = promised_reports_read(invocation, &job->ledger);
 	if (!has_results && wrote_report)
 		read_own_report(job, invocation);
 	news = ledger_end_invocation(&job->ledger);
@@ -183,8 +186,7 @@ static bool prepare(struct job *job, struct try *try)
 
 	if (runner->prepare(try, &err) == 0)
 		return true;
-	if (runner->may_be_silent && is_plain(job) && !try->command->takes_tests &&
-	    !try->command->reports.count) {
+	if (runner->may_be_silent && is_plain(job) && !try->command->takes_tests) {
 		try_warn(try, "%s; Python runs without the plugin", err.message);
 		return true;
 	}
@@ -209,6 +211,7 @@ void job_try(struct job *job, enum try_kind kind, const struct selection *select
 			continue;
 		(void)unlink(job->setting.command.junit);
 		checks_begin(&job->setting.checks);
+		promised_reports_begin(invocation);
 		invocation_run(invocation);
 		python_inject_check_coverage(invocation);
 		judge(job, invocation);

@@ -499,8 +499,11 @@ def keep_earlier_coverage(config: pytest.Config) -> None:
         return
     if hasattr(config.known_args_namespace, "cov_append"):
         config.known_args_namespace.cov_append = True
-    if measurement():
-        measurement().load()
+    running = measurement()
+    if running:
+        running.stop()
+        running.load()
+        running.start()
 
 
 def group_names(item: pytest.Item) -> list[str]:
@@ -635,9 +638,9 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 
 def runs_in_ci(item: pytest.Item) -> bool:
-    # With arguments, ci_disable is about checks and not about the test.
+    # With arguments other than "all", ci_disable is about checks and not about the test.
     names = {marker.name for marker in item.iter_markers()
-             if not (marker.name == "ci_disable" and marker.args)}
+             if not (marker.name == "ci_disable" and marker.args and "all" not in marker.args)}
     return (not names.isdisjoint(item.config.getini("testpipe_ci_enable"))
             and names.isdisjoint(item.config.getini("testpipe_ci_disable")))
 

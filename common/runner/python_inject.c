@@ -4,6 +4,7 @@
 
 #include "base/env.h"
 #include "base/fs.h"
+#include "base/outfile.h"
 #include "base/path.h"
 #include "base/version.h"
 #include "runner/assets.h"
@@ -34,34 +35,92 @@ static void name_probe_runner(struct invocation *invocation)
 	free(self);
 }
 
-int python_inject(struct invocation *invocation, struct error *err)
+/*
+ * pytest finds the plugin as it would an installed one. Had we named it with -p, a wrapper that
+ * replaces PYTHONPATH would make pytest fail, rather than run without it.
+ */
+static int write_plugin(const char *folder, struct error *err)
 {
-	const struct try_setting *setting = invocation->try->setting;
-	/*
-	 * pytest finds the plugin as it would an installed one. Had we named it with -p, a wrapper
-	 * that replaces PYTHONPATH would make pytest fail, rather than run without it.
-	 */
-	const struct {
+	static const struct {
 		const char *name, *text;
 	} files[] = {
 		{ PLUGIN ".py", asset_pytest_testpipe_py },
 		{ DISTRIBUTION "METADATA",
 		  "Metadata-Version: 2.1\nName: testpipe\nVersion: " TESTPIPE_VERSION "\n" },
 		{ DISTRIBUTION "entry_points.txt", "[pytest11]\n" PLUGIN " = " PLUGIN "\n" },
-		{ "sitecustomize.py", setting->with_coverage && invocation->try->number
-					      ? asset_coverage_startup_py
-					      : NULL },
+		/* What pip uninstall removes. */
+		{ DISTRIBUTION "RECORD", PLUGIN ".py,,\n" DISTRIBUTION "METADATA,,\n" DISTRIBUTION
+						"entry_points.txt,,\n" DISTRIBUTION "RECORD,,\n" },
 	};
+	int rc = 0;
+
+	for (size_t i = 0; i < ARRAY_LEN(files) && !rc; i++) {
+		char *path = xasprintf("%s/%s", folder, files[i].name);
+
+		rc = outfile_save(path, files[i].text, strlen(files[i].text), err);
+		free(path);
+	}
+	return rc;
+}
+
+int python_install_plugin(struct try_setting *setting, struct buf *folder, struct error *err)
+{
+	struct invocation *question;
+	struct try try;
+	int rc = -1;
+
+	try_init(&try, setting, 0);
+	question = try_add_question(&try, err);
+	if (!question)
+		goto out;
+	words_add(&question->words, "-c");
+	words_add(&question->words, "import sysconfig; print(sysconfig.get_path('purelib'))");
+	if (try_ask(question, err) < 0 ||
+	    fs_read_file(question->output_path, MAX_TROUBLE_BYTES, folder, err) < 0)
+		goto out;
+	text_trim(folder);
+	rc = fs_is_dir(buf_text(folder))
+		     ? write_plugin(folder->data, err)
+		     : error_set(err,
+				 "%s named no folder of packages; give a Python as the command",
+				 setting->command.program);
+out:
+	try_release(&try);
+	return rc;
+}
+
+/* A name is a package even beside a folder of that name, which may be its unbuilt source. */
+static int write_sources(struct invocation *invocation, struct error *err)
+{
+	struct texts given = invocation->try->setting->coverage_sources;
+	struct words sources = { 0 };
+	const char *path;
+
+	for (size_t i = 0; i < given.count; i++) {
+		const char *source = given.items[i];
+		char *folder =
+			strchr(source, '/') || *source == '.' ? realpath(source, NULL) : NULL;
+
+		words_add(&sources, folder ? folder : source);
+		free(folder);
+	}
+	path = invocation_write_lines(invocation, COVERAGE_SOURCES_FILE, words_list(&sources), err);
+	words_release(&sources);
+	return path ? 0 : -1;
+}
+
+int python_inject(struct invocation *invocation, struct error *err)
+{
+	const struct try_setting *setting = invocation->try->setting;
 
 	/* That of a run-tests around this one. */
 	invocation_set_variable(invocation, PYTHON_RUN_VARIABLE, NULL);
-	for (size_t i = 0; i < ARRAY_LEN(files); i++)
-		if (files[i].text &&
-		    !invocation_write(invocation, files[i].name, files[i].text, err))
-			return -1;
-	if (setting->coverage_sources.count &&
-	    !invocation_write_lines(invocation, COVERAGE_SOURCES_FILE, setting->coverage_sources,
-				    err))
+	if (write_plugin(invocation->folder, err) < 0)
+		return -1;
+	if (setting->with_coverage && invocation->try->number &&
+	    !invocation_write(invocation, "sitecustomize.py", asset_coverage_startup_py, err))
+		return -1;
+	if (setting->coverage_sources.count && write_sources(invocation, err) < 0)
 		return -1;
 	invocation_extend_variable(invocation, "PYTHONPATH", invocation->folder, ":");
 	if (env_text("PYTEST_DISABLE_PLUGIN_AUTOLOAD"))

@@ -15,4 +15,7 @@ int python_inject(struct invocation *invocation, struct error *err);
 /* After it has run, warns of what went wrong with coverage, if anything did. */
 void python_inject_check_coverage(struct invocation *invocation);
 
+/* Puts the plugin among the packages of the Python that is the command, and adds their folder. */
+int python_install_plugin(struct try_setting *setting, struct buf *folder, struct error *err);
+
 #endif

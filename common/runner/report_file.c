@@ -19,6 +19,16 @@ int report_file_open(struct report_file *file, const char *path, struct error *e
 	return 0;
 }
 
+bool report_file_is_something_else(const char *path)
+{
+	struct sniffed sniffed;
+
+	if (!report_format_open(source_open(path, &sniffed.cause), path, &sniffed))
+		return text_equals(sniffed.trouble, "not-a-report");
+	source_free(sniffed.source);
+	return false;
+}
+
 static void drop_output(struct reading_output *output, void *context)
 {
 	(void)context;

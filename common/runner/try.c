@@ -13,6 +13,7 @@
 
 /* coverage_startup.py knows this name too. */
 #define FOLDER_PREFIX "run-tests-"
+#define TRY_VARIABLE "TESTPIPE_TRY"
 #define LAST_WORDS_BYTES 4096
 #define QUOTED_BYTES 600
 /* What a row may add to each id, as in "test(=ID) | ". */
@@ -31,6 +32,7 @@ void try_release(struct try *try)
 		words_release(&invocation->words);
 		words_release(&invocation->variables);
 		buf_release(&invocation->output);
+		table_release(&invocation->known_reports);
 	}
 	free(try->invocations.items);
 	arena_release(&try->memory);
@@ -62,6 +64,8 @@ struct invocation *try_add(struct try *try, struct error *err)
 	invocation->ids = try->selection.ids;
 	invocation->measures_coverage = try->setting->with_coverage;
 	words_add_all(&invocation->words, words_list(&try->command->words));
+	words_add(&invocation->variables, TRY_VARIABLE);
+	words_addf(&invocation->variables, "%lld", (long long)try->number);
 	invocation->folder = make_folder(try->setting, err);
 	if (!invocation->folder)
 		return NULL;

@@ -3,6 +3,7 @@
 #define RUNNER_TRY_H
 
 #include "base/error.h"
+#include "base/table.h"
 #include "process/supervise.h"
 #include "runner/checks.h"
 #include "runner/command.h"
@@ -55,6 +56,7 @@ struct invocation {
 
 	struct words variables; /* Names and values in turn. */
 	bool is_question;
+	struct table known_reports; /* From a path to its struct stat before the run. */
 };
 
 /* What all the tries of a job share. */

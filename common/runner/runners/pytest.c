@@ -129,7 +129,8 @@ static bool collect(struct invocation *invocation, struct results *results)
 	setting->most_sessions = MAX(setting->most_sessions, journals.count);
 	if (!journals.count)
 		note_absence(invocation, results);
-	if (!journals.count || are_covered(journals, invocation->try->command->junit)) {
+	if (!journals.count || invocation->try->command->reports.count ||
+	    are_covered(journals, invocation->try->command->junit)) {
 		invocation->ids_are_guessed = true;
 		return false;
 	}
