@@ -5,7 +5,7 @@
 #ifndef RENDER_HEAD_LINES_H
 #define RENDER_HEAD_LINES_H
 
-#include "coverage/diff.h"
+#include "coverage/answers/diff.h"
 #include "render/links.h"
 
 struct retry_options;

@@ -1,5 +1,5 @@
 /* Any diff is refused or read, and the changed lines of each file are in order and apart. */
-#include "coverage/diff.h"
+#include "coverage/answers/diff.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,8 @@
 /* Finds the measured files among those of a diff, whose paths may start from another folder. */
-#ifndef COVERAGE_DIFF_MATCH_H
-#define COVERAGE_DIFF_MATCH_H
+#ifndef COVERAGE_ANSWERS_DIFF_MATCH_H
+#define COVERAGE_ANSWERS_DIFF_MATCH_H
 
-#include "coverage/diff.h"
+#include "coverage/answers/diff.h"
 #include "coverage/set.h"
 #include "stream/stage.h"
 

@@ -1,4 +1,4 @@
-#include "coverage/records.h"
+#include "coverage/answers/records.h"
 
 /* Writes lines as "3-7,12". */
 struct line_list {

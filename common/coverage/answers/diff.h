@@ -1,6 +1,6 @@
 /* The lines that a unified diff adds or changes, by file, and where the others were before. */
-#ifndef COVERAGE_DIFF_H
-#define COVERAGE_DIFF_H
+#ifndef COVERAGE_ANSWERS_DIFF_H
+#define COVERAGE_ANSWERS_DIFF_H
 
 #include "base/table.h"
 #include "parse/source.h"

@@ -1,4 +1,4 @@
-#include "coverage/diff.h"
+#include "coverage/answers/diff.h"
 
 #include "base/number.h"
 #include "base/path.h"

@@ -1,4 +1,4 @@
-#include "coverage/gates.h"
+#include "coverage/answers/gates.h"
 
 #include <inttypes.h>
 #include <math.h>

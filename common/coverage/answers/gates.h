@@ -1,6 +1,6 @@
 /* Judges merged coverage: says what it lacks, and holds it to the least that was asked for. */
-#ifndef COVERAGE_GATES_H
-#define COVERAGE_GATES_H
+#ifndef COVERAGE_ANSWERS_GATES_H
+#define COVERAGE_ANSWERS_GATES_H
 
 #include "coverage/set.h"
 #include "stream/records_coverage.h"

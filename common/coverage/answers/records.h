@@ -1,8 +1,8 @@
 /* From merged coverage to its records, with what a diff and an earlier export add to them. */
-#ifndef COVERAGE_RECORDS_H
-#define COVERAGE_RECORDS_H
+#ifndef COVERAGE_ANSWERS_RECORDS_H
+#define COVERAGE_ANSWERS_RECORDS_H
 
-#include "coverage/diff.h"
+#include "coverage/answers/diff.h"
 #include "coverage/set.h"
 #include "stream/records_coverage.h"
 

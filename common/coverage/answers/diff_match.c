@@ -1,4 +1,4 @@
-#include "coverage/diff_match.h"
+#include "coverage/answers/diff_match.h"
 
 #include "base/path.h"
 
