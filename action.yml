@@ -99,14 +99,25 @@ inputs:
     description: >-
       An interpreter with coverage.py, to analyse its data files. It loads the plugins that the
       checkout names.
+  coverage-components:
+    description: Parts of the repository with a figure of their own, as NAME=GLOB, one a line.
+  coverage-by-config:
+    description: Give each configuration's coverage by itself too.
+    default: 'false'
+  coverage-badge:
+    description: The file for an SVG badge of the coverage.
   coverage-base:
     description: An earlier export to compare with.
   coverage-diff:
     description: A unified diff, for the coverage of the changed lines.
   coverage-fail-under:
-    description: Fail the step under this percentage.
+    description: >-
+      Fail the step under this percentage. Further lines may give COMPONENT=PERCENT or
+      config:NAME=PERCENT, as they may for the next two inputs.
   coverage-fail-under-diff:
     description: Fail the step under this percentage of the changed lines.
+  coverage-fail-drop:
+    description: Fail the step if coverage fell by more points than this since coverage-base.
 
   title:
     description: A name for this report, where a run has several.
@@ -228,9 +239,13 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_CONFIG_FROM: ${{ inputs.config-from }}
         INPUT_COVERAGE: ${{ inputs.coverage }}
+        INPUT_COVERAGE_BADGE: ${{ inputs.coverage-badge }}
         INPUT_COVERAGE_BASE: ${{ inputs.coverage-base }}
+        INPUT_COVERAGE_BY_CONFIG: ${{ inputs.coverage-by-config }}
+        INPUT_COVERAGE_COMPONENTS: ${{ inputs.coverage-components }}
         INPUT_COVERAGE_DIFF: ${{ inputs.coverage-diff }}
         INPUT_COVERAGE_EXCLUDE: ${{ inputs.coverage-exclude }}
+        INPUT_COVERAGE_FAIL_DROP: ${{ inputs.coverage-fail-drop }}
         INPUT_COVERAGE_FAIL_UNDER: ${{ inputs.coverage-fail-under }}
         INPUT_COVERAGE_FAIL_UNDER_DIFF: ${{ inputs.coverage-fail-under-diff }}
         INPUT_COVERAGE_FORMATS: ${{ inputs.coverage-formats }}

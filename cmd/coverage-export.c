@@ -1,12 +1,14 @@
 /* coverage-export: merges every shard's coverage, and shows which code really ran. */
 #include "base/env.h"
-#include "base/fs.h"
+#include "base/outfile.h"
 #include "base/pool.h"
 #include "coverage/answers/diff_match.h"
 #include "coverage/answers/gates.h"
+#include "coverage/answers/parts.h"
 #include "coverage/answers/records.h"
 #include "coverage/export.h"
 #include "coverage/format.h"
+#include "render/coverage_badge.h"
 #include "render/coverage_view.h"
 #include "report/format.h"
 #include "unpack/inputs.h"
@@ -21,7 +23,8 @@ struct settings {
 	struct cov_gates gates;
 	struct inputs_options inputs;
 	struct stage_options stage;
-	const char *diff, *base;
+	const char *diff, *base, *badge;
+	struct texts components;
 	bool functions, strict;
 };
 
@@ -33,41 +36,41 @@ struct work {
 	struct coverage_view *view;
 };
 
-/* Gives NULL if there is no base to compare with, as on a project's first run. */
-static const struct cov_result *read_base(const struct work *work, struct cov_set *set,
-					  struct cov_result *result)
+/* Where a run is of no proposed change, as on a push, there may well be nothing to diff. */
+static bool may_be_of_a_change(void)
 {
-	const char *given = work->settings->base;
-	char *path = fs_is_dir(given) ? xasprintf("%s/" COV_JSON_NAME, given) : xstrdup(given);
-	struct problem_record problem = { .kind = "bad-base", .path = path };
-	struct error err;
-	int rc = cov_format_read_path(&(struct cov_reading){ .set = set, .path = path }, &err);
+	static const char *const others[] = { "push", "schedule", "workflow_dispatch", "release" };
 
-	*result = cov_set_finish(set);
-	if (rc == 0 && !cov_totals_percent(&result->totals).known)
-		rc = error_set(&err, "it gives no percentage to compare with");
-	/* No gate depends on the base. */
-	problem.level = work->settings->strict ? LEVEL_ERROR : LEVEL_WARNING;
-	if (rc < 0)
-		stage_problemf(work->stage, &problem, "--base %s: %s", path, err.message);
-	free(path);
-	return rc < 0 ? NULL : result;
+	return !texts_contain((struct texts){ others, ARRAY_LEN(others) },
+			      text_or(env_text("GITHUB_EVENT_NAME"), ""));
 }
 
-static const struct cov_changes **read_changes(const struct work *work, struct cov_diff *diff,
-					       const struct cov_result *result)
+static struct cov_match read_changes(const struct work *work, struct cov_diff *diff,
+				     const struct cov_result *result)
 {
 	const char *path = work->settings->diff;
+	bool gated = work->settings->gates.asked[COV_GATE_DIFF].count;
+	struct problem_record empty = { .kind = "empty-diff",
+					.path = path,
+					.level = (gated || work->settings->strict) &&
+								 may_be_of_a_change()
+							 ? LEVEL_ERROR
+							 : LEVEL_WARNING };
 	struct error err;
 	struct source *source = source_open(path, &err);
 	int rc = source ? cov_diff_read(diff, source, &err) : -1;
 
 	source_free(source);
-	if (rc == 0)
-		return cov_diff_match(diff, result, work->paths, work->settings->gates.diff.known,
-				      work->stage);
-	stage_error(work->stage, "bad-diff", path, "--diff %s: %s", path, err.message);
-	return NULL;
+	if (rc < 0) {
+		stage_error(work->stage, "bad-diff", path, "--diff %s: %s", path, err.message);
+		return (struct cov_match){ 0 };
+	}
+	if (diff->is_empty)
+		stage_problemf(work->stage, &empty,
+			       "--diff %s has no bytes, as when git diff fails in a shallow clone; "
+			       "if nothing changed, give it one empty line",
+			       path);
+	return cov_diff_match(diff, result, work->paths, gated, work->stage);
 }
 
 static void show_file(const struct coverage_record *file, void *context)
@@ -91,19 +94,39 @@ static void export_and_tell(const struct work *work, const struct cov_gathered *
 		stage_error(work->stage, "write-failed", NULL, "%s", err.message);
 }
 
-static void answer(struct work *work, const struct cov_questions *questions, struct texts gaps)
+static void draw_badge(const struct work *work, const struct cov_gathered *gathered)
 {
+	struct buf svg = BUF_INIT;
+	struct error err;
+
+	coverage_badge_render(&svg, cov_totals_percent(&gathered->result.totals),
+			      !gathered->meta->problems.count);
+	if (outfile_save(work->settings->badge, svg.data, svg.len, &err) < 0)
+		stage_error(work->stage, "write-failed", work->settings->badge, "%s", err.message);
+	buf_release(&svg);
+}
+
+static void answer(struct work *work, const struct cov_gathered *gathered,
+		   const struct cov_base *base, const struct cov_match *match)
+{
+	const struct cov_questions questions = { &gathered->result, base, match->edited };
 	struct coverage_summary_record summary;
+	struct arena memory = { 0 };
 	struct buf text = BUF_INIT;
 
 	work->view = coverage_view_new(work->settings->functions);
-	summary = cov_records_write(questions, show_file, work);
-	summary.gaps = gaps;
+	summary = cov_records_write(&questions, show_file, work);
+	summary.gaps = gathered->gaps;
+	summary.unmeasured = (struct texts){ match->unmeasured.items, match->unmeasured.count };
+	summary.components =
+		cov_parts_of_components(&questions, work->settings->components, &memory);
+	summary.configs = cov_parts_of_configs(&questions, gathered, &memory);
 	stage_emit(work->stage, &coverage_summary_type, &summary);
 	coverage_view_render(work->view, &summary, &text);
 	stage_print(work->stage, &text);
-	cov_judge(&work->settings->gates, questions->result, &summary, work->stage);
+	cov_judge(&work->settings->gates, questions.result, &summary, work->stage);
 	coverage_view_free(work->view);
+	arena_release(&memory);
 	buf_release(&text);
 }
 
@@ -112,10 +135,10 @@ static void merge_coverage(struct work *work, struct texts operands)
 	const struct settings *settings = work->settings;
 	struct cov_gather *gather = cov_gather_new(work->stage, work->paths, &settings->gather);
 	struct inputs_sink sink = { .take = cov_gather_take, .context = gather };
-	struct cov_set *base_set = cov_set_new(work->paths);
-	const struct cov_changes **changes = NULL;
-	const struct cov_result *base = NULL;
-	struct cov_result base_result;
+	struct cov_base_options compared = { settings->base, settings->strict,
+					     settings->gates.asked[COV_GATE_DROP].count };
+	struct cov_match match = { 0 };
+	struct cov_base base = { 0 };
 	struct cov_gathered gathered;
 	struct cov_diff diff = { 0 };
 
@@ -123,27 +146,40 @@ static void merge_coverage(struct work *work, struct texts operands)
 	gathered = cov_gather_finish(gather);
 	/* The base may be the very export that is about to be replaced. */
 	if (settings->base)
-		base = read_base(work, base_set, &base_result);
+		cov_base_read(&base, &compared, work->paths, &gathered, work->stage);
 	if (settings->diff)
-		changes = read_changes(work, &diff, &gathered.result);
+		match = read_changes(work, &diff, &gathered.result);
 	export_and_tell(work, &gathered);
-	answer(work, &(struct cov_questions){ &gathered.result, base, changes }, gathered.gaps);
-	free(changes);
+	if (settings->badge)
+		draw_badge(work, &gathered);
+	answer(work, &gathered, &base, &match);
+	cov_match_release(&match);
 	cov_diff_release(&diff);
-	cov_set_free(base_set);
+	cov_base_release(&base);
 	cov_gather_free(gather);
 }
 
 static void check_usage(const struct settings *settings, struct texts operands)
 {
-	struct texts meta = settings->export.meta;
+	struct texts meta = settings->export.meta, components = settings->components;
+	struct error err;
 
 	if (settings->export.formats && !settings->export.folder)
 		cli_fail("--to needs --out, the folder to write into");
 	if (settings->export.folder && !*settings->export.folder)
 		cli_fail("--out takes a folder, not an empty name");
-	if (settings->gates.diff.known && !settings->diff)
+	if (settings->gates.asked[COV_GATE_DIFF].count && !settings->diff)
 		cli_fail("--fail-under-diff needs --diff");
+	if (settings->gates.asked[COV_GATE_DROP].count && !settings->base)
+		cli_fail("--fail-drop needs --base");
+	if (settings->badge && (!*settings->badge || text_equals(settings->badge, "-")))
+		cli_fail("--badge takes the name of a file");
+	for (size_t i = 0; i < components.count; i++)
+		if (*components.items[i] == '=' ||
+		    !text_or(text_after(strchr(components.items[i], '='), "="), NULL))
+			cli_fail("--component takes NAME=GLOB, not '%s'", components.items[i]);
+	if (cov_gates_check(&settings->gates, components, &err) < 0)
+		cli_fail("%s", err.message);
 	if (text_equals(settings->diff, "-") && texts_contain(operands, "-"))
 		cli_fail("--diff - takes standard input, so name the coverage files");
 	for (size_t i = 0; i < meta.count; i++)
@@ -153,7 +189,7 @@ static void check_usage(const struct settings *settings, struct texts operands)
 
 static int run(struct settings *settings, struct texts operands)
 {
-	bool strict = settings->strict || settings->gates.total.known || settings->gates.diff.known;
+	bool strict = settings->strict || cov_gates_any(&settings->gates);
 	struct work work = { .settings = settings };
 	struct cov_paths *paths;
 	struct error err;
@@ -162,6 +198,7 @@ static int run(struct settings *settings, struct texts operands)
 	work.paths = paths = cov_paths_new(&settings->paths, &err);
 	if (!paths)
 		cli_fail("%s", err.message);
+	settings->gather.by_config |= cov_gates_need_configs(&settings->gates);
 	settings->stage.forgiving = !strict;
 	settings->stage.best_effort &= !strict;
 	settings->inputs.jobs = settings->gather.jobs;
@@ -213,10 +250,18 @@ int main(int argc, char **argv)
 			 "give the coverage of the lines that a unified diff changes"),
 		CLI_TEXT("base", &s.base, "FILE",
 			 "give the change since an earlier export, by file"),
-		CLI_REAL("fail-under", &s.gates.total, "PERCENT", 0, 100,
-			 "exit 1 if less of the lines is covered"),
-		CLI_REAL("fail-under-diff", &s.gates.diff, "PERCENT", 0, 100,
+		CLI_LIST("component", &s.components, "NAME=GLOB",
+			 "give these source files a figure of their own"),
+		CLI_FLAG("by-config", &s.gather.by_config,
+			 "give each configuration a figure of its own"),
+		CLI_TEXT("badge", &s.badge, "FILE", "write the figure as an SVG badge"),
+		CLI_LIST("fail-under", &s.gates.asked[COV_GATE_TOTAL], "[PART=]PERCENT",
+			 "exit 1 if less of the lines is covered; PART is a component, or "
+			 "config:NAME"),
+		CLI_LIST("fail-under-diff", &s.gates.asked[COV_GATE_DIFF], "[PART=]PERCENT",
 			 "exit 1 if less of the changed lines is covered"),
+		CLI_LIST("fail-drop", &s.gates.asked[COV_GATE_DROP], "[PART=]POINTS",
+			 "exit 1 if coverage fell by more since --base"),
 		CLI_FLAG("strict", &s.strict,
 			 "exit 3 if data is missing or damaged, as a gate does"),
 		CLI_FLAG("allow-empty", &s.gates.allow_empty,

@@ -7,18 +7,22 @@
 #ifdef __linux__
 #include <endian.h>
 #include <malloc.h>
+#include <sys/syscall.h>
 
 /* With a descriptor's number after it, a path to that open file, where /proc is mounted. */
 #define OS_OWN_DESCRIPTORS "/proc/self/fd/"
 /* The path of this program, to be freed; or NULL. */
 #define os_own_program() realpath("/proc/self/exe", NULL)
 #define os_open_nameless(dir) open(dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+/* Has two paths change places. musl lacks renameat2(), and its RENAME_EXCHANGE of 2. */
+#define os_exchange(a, b) syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, 2)
 #else
 #include <libkern/OSByteOrder.h>
 
 #define OS_OWN_DESCRIPTORS "/dev/fd/"
 #define os_own_program() NULL
 #define os_open_nameless(dir) (-1)
+#define os_exchange(a, b) renamex_np(a, b, RENAME_SWAP)
 #define MADV_HUGEPAGE MADV_NORMAL
 #define htole64 OSSwapHostToLittleInt64
 #define le64toh OSSwapLittleToHostInt64

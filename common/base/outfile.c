@@ -138,6 +138,12 @@ int outfile_check(const struct outfile *file, struct error *err)
 	return error_errno(err, "cannot write %s", file->path);
 }
 
+int outfile_flush(struct outfile *file, struct error *err)
+{
+	flush(file);
+	return outfile_check(file, err);
+}
+
 /* A link cannot replace a file, so where one is in the way the draft name is a stepping stone. */
 static int link_nameless(struct outfile *file)
 {

@@ -35,6 +35,9 @@ void outfile_overwrite_start(struct outfile *file, const void *data, size_t len)
 /* Returns -1 if a write has failed, for those who would rather stop early. */
 int outfile_check(const struct outfile *file, struct error *err);
 
+/* The same once all that is buffered has been written. A failure leaves errno set. */
+int outfile_flush(struct outfile *file, struct error *err);
+
 /* Gives the file its name. */
 int outfile_commit(struct outfile *file, struct error *err);
 

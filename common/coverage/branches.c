@@ -1,5 +1,6 @@
 #include "coverage/branches.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 
 /* A line has at most one fork for each of arcs, numbers, missed targets and counts. */
@@ -211,10 +212,58 @@ static void add_fork(struct cov_file *out, const struct cov_fork *fork, int64_t 
 	}
 }
 
+static void rank_blocks(struct cov_branch *first, size_t count)
+{
+	int32_t block = first->block, rank = 0;
+
+	for (struct cov_branch *at = first; at < first + count; at++) {
+		rank += at->block != block;
+		block = at->block;
+		at->block = rank;
+	}
+}
+
+/* Formats that only count do not show that V8 left a branch out; the same lines must branch alike.
+ */
+static void note_counted_shape(struct cov_file *file, uint64_t branching_lines)
+{
+	uint64_t lines = 0;
+
+	for (size_t i = 0; i < file->lines.count; i++)
+		lines += hash_stable(0, &file->lines.items[i].number, sizeof(int32_t));
+	*VECTOR_PUSH(file->shapes) = (struct cov_shape){ lines | 1ULL << 63, branching_lines };
+}
+
+void cov_branches_seal(struct cov_file *file)
+{
+	bool all_counted = file->branches.count;
+	uint64_t branching_lines = 0;
+	struct cov_fork fork;
+
+	for (size_t at = 0; cov_fork_next(file, &at, &fork);) {
+		all_counted &= fork.scheme == COV_COUNTED;
+		if (all_counted)
+			branching_lines =
+				hash_stable(branching_lines, &fork.line, sizeof(fork.line));
+		if (fork.scheme == COV_NUMBERED)
+			rank_blocks(&file->branches.items[at - fork.count], fork.count);
+		if (fork.scheme == COV_NUMBERED || fork.scheme == COV_COUNTED)
+			*VECTOR_PUSH(file->shapes) =
+				(struct cov_shape){ 2 * (uint64_t)fork.line +
+							    (fork.scheme == COV_COUNTED),
+						    (uint64_t)fork.total };
+	}
+	if (all_counted)
+		note_counted_shape(file, branching_lines);
+}
+
 void cov_branches_settle(struct cov_file *file)
 {
 	struct cov_file out = { 0 };
 
+	for (size_t i = 1; i < file->shapes.count; i++)
+		file->branches_uncertain |=
+			file->shapes.items[i - 1].key == file->shapes.items[i].key;
 	join_exits(file);
 	for (size_t at = 0; at < file->branches.count;) {
 		struct accounts line = { 0 };

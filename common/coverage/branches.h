@@ -19,6 +19,12 @@ struct cov_fork {
 	size_t count;
 };
 
+/*
+ * For one report's tidy branches. Numbers that run through a file or a method become ranks on their
+ * line, and the file's shapes note what a report that merges exactly with this one must agree on.
+ */
+void cov_branches_seal(struct cov_file *file);
+
 /* Leaves each line of a file whose branches are tidy with the scheme that proves most. */
 void cov_branches_settle(struct cov_file *file);
 

@@ -18,7 +18,7 @@ struct cov_export_options {
 
 /*
  * Replaces the export in the folder, and raises what goes wrong. Tells whether the folder now holds
- * a report; if not, it holds none of an earlier export either.
+ * this run's report. After a failure to write, it holds the earlier export as it was.
  */
 bool cov_export(const struct cov_export_options *options, const struct cov_gathered *gathered,
 		struct stage *stage);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "coverage/branches.h"
+#include "coverage/regions.h"
 
 static int compare_lines(const void *left, const void *right)
 {
@@ -72,6 +73,13 @@ static int compare_members(const void *left, const void *right)
 	return COMPARE(*a, *b);
 }
 
+static int compare_shapes(const void *left, const void *right)
+{
+	const struct cov_shape *a = left, *b = right;
+
+	return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->value, b->value);
+}
+
 static void keep_member(void *into, void *from)
 {
 	(void)into, (void)from;
@@ -85,6 +93,9 @@ static const struct keyed_vector_kind block_kind = { sizeof(struct cov_block), c
 						     sum_blocks };
 static const struct keyed_vector_kind member_kind = { sizeof(int32_t), compare_members,
 						      keep_member };
+
+static const struct keyed_vector_kind shape_kind = { sizeof(struct cov_shape), compare_shapes,
+						     keep_member };
 
 static int compare_names(const struct cov_function *a, const struct cov_function *b)
 {
@@ -148,6 +159,8 @@ void cov_file_clear(struct cov_file *file)
 	for (size_t i = 0; i < file->functions.count; i++)
 		release_function(&file->functions.items[i]);
 	file->lines.count = file->branches.count = file->blocks.count = file->functions.count = 0;
+	file->regions.count = file->shapes.count = 0;
+	file->branches_uncertain = false;
 	file->depth = COV_MENTIONED;
 	file->measures_branches = file->garbled = file->lists_stray_arcs = false;
 	file->non_statements = file->stated_branches = 0;
@@ -158,6 +171,8 @@ void cov_file_release(struct cov_file *file)
 	cov_file_clear(file);
 	free(file->lines.items);
 	free(file->branches.items);
+	free(file->regions.items);
+	free(file->shapes.items);
 	free(file->blocks.items);
 	free(file->functions.items);
 	*file = (struct cov_file){ 0 };
@@ -167,14 +182,50 @@ void cov_file_merge(struct cov_file *into, struct cov_file *from)
 {
 	into->depth = MAX(into->depth, from->depth);
 	into->measures_branches |= from->measures_branches;
+	into->branches_uncertain |= from->branches_uncertain;
 	into->lists_stray_arcs |= from->lists_stray_arcs;
 	into->non_statements = MAX(into->non_statements, from->non_statements);
 	into->stated_branches = MAX(into->stated_branches, from->stated_branches);
 	move_items(&into->lines.any, &from->lines.any, &line_kind);
 	move_items(&into->branches.any, &from->branches.any, &branch_kind);
+	move_items(&into->regions.any, &from->regions.any, &cov_region_kind);
+	move_items(&into->shapes.any, &from->shapes.any, &shape_kind);
 	move_items(&into->blocks.any, &from->blocks.any, &block_kind);
 	move_items(&into->functions.any, &from->functions.any, &function_kind);
 	cov_file_clear(from);
+}
+
+static void copy_items(struct keyed_vector *vector, size_t size)
+{
+	void *items = vector->count ? xreallocarray(NULL, vector->count, size) : NULL;
+
+	vector->items = items ? memcpy(items, vector->items, vector->count * size) : NULL;
+	vector->room = vector->count;
+}
+
+struct cov_file cov_file_copy(const struct cov_file *file)
+{
+	struct cov_file copy = *file;
+
+	copy_items(&copy.lines.any, line_kind.size);
+	copy_items(&copy.branches.any, branch_kind.size);
+	copy_items(&copy.regions.any, cov_region_kind.size);
+	copy_items(&copy.shapes.any, shape_kind.size);
+	copy_items(&copy.blocks.any, block_kind.size);
+	copy_items(&copy.functions.any, function_kind.size);
+	for (size_t i = 0; i < copy.functions.count; i++) {
+		struct cov_function *function = &copy.functions.items[i];
+
+		function->name = xstrdup(function->name);
+		function->title = xstrdup(function->title);
+		copy_items(&function->members.any, member_kind.size);
+	}
+	return copy;
+}
+
+void cov_file_sort_lines(struct cov_file *file)
+{
+	keyed_vector_tidy(&file->lines.any, &line_kind);
 }
 
 void cov_file_keep_greatest_hits(struct cov_file *file)
@@ -190,7 +241,8 @@ void cov_file_sum_functions(struct cov_file *file)
 	keyed_vector_tidy(&file->functions.any, &function_kind);
 }
 
-void cov_file_number_functions(struct cov_file *file)
+/* Sums the functions that have the same name and line, and gives the rest their ordinals. */
+static void number_functions(struct cov_file *file)
 {
 	static const struct keyed_vector_kind kind = { sizeof(struct cov_function),
 						       compare_names_then_lines, sum_functions };
@@ -201,6 +253,45 @@ void cov_file_number_functions(struct cov_file *file)
 		bool repeats = i && compare_names(function - 1, function) == 0;
 
 		function->ordinal = repeats ? function[-1].ordinal + 1 : 0;
+	}
+}
+
+void cov_file_seal(struct cov_file *file)
+{
+	number_functions(file);
+	keyed_vector_tidy(&file->branches.any, &branch_kind);
+	cov_branches_seal(file);
+	cov_regions_seal(file);
+}
+
+static void settle_guessed_lines(struct cov_file *file)
+{
+	bool ran = false;
+
+	for (size_t i = 0; i < file->lines.count && !ran; i++)
+		ran = file->lines.items[i].hits;
+	for (size_t i = 0; i < file->lines.count; i++) {
+		struct cov_line *line = &file->lines.items[i];
+
+		if (line->flags & COV_IGNORED)
+			*line = (struct cov_line){ line->number, COV_EXCLUDED, 0 };
+		else if ((line->flags & COV_GUESSED) && !ran)
+			line->flags |= COV_EXECUTABLE;
+	}
+}
+
+/* Another shard has loaded the file if it knows any other function of it, or ran a line. */
+static void drop_placeholder_function(struct cov_file *file)
+{
+	bool loaded = file->functions.count > 1;
+
+	for (size_t i = 0; i < file->lines.count && !loaded && file->functions.count; i++)
+		loaded = file->lines.items[i].hits;
+	for (size_t i = 0; i < file->functions.count && loaded; i++) {
+		if (text_equals(file->functions.items[i].name, COV_NEVER_LOADED)) {
+			release_function(&file->functions.items[i]);
+			file->functions.items[i--] = file->functions.items[--file->functions.count];
+		}
 	}
 }
 
@@ -233,9 +324,13 @@ static void settle_function(const struct cov_file *file, struct cov_function *fu
 void cov_file_settle(struct cov_file *file)
 {
 	keyed_vector_tidy(&file->lines.any, &line_kind);
+	cov_regions_settle(file);
 	keyed_vector_tidy(&file->branches.any, &branch_kind);
+	keyed_vector_tidy(&file->shapes.any, &shape_kind);
 	keyed_vector_tidy(&file->blocks.any, &block_kind);
 	cov_file_sum_functions(file);
+	drop_placeholder_function(file);
+	settle_guessed_lines(file);
 	settle_doubtful_lines(file);
 	cov_branches_settle(file);
 	for (size_t i = 0; i < file->functions.count; i++)

@@ -13,6 +13,10 @@ enum cov_line_flag {
 	COV_EXCLUDED = 2,
 	/* coverage.py lists it as executed, among lines of which some are no statements. */
 	COV_DOUBTFUL = 4,
+	/* It is taken for executable if no report saw the file run. */
+	COV_GUESSED = 8,
+	/* It is excluded, even if another report calls it executable. */
+	COV_IGNORED = 16,
 };
 
 struct cov_line {
@@ -25,7 +29,7 @@ struct cov_line {
 enum cov_scheme {
 	/* By target: id is its line, or is negative for an exit. */
 	COV_ARC,
-	/* By the producer's numbers, block and id. */
+	/* By place: block is the rank of the condition on its line, and id the arm. */
 	COV_NUMBERED,
 	/* By the targets not reached: hits reports gave the line id branches, and named those. */
 	COV_MISSED_OF,
@@ -43,6 +47,24 @@ struct cov_branch {
 	enum cov_scheme scheme;
 	int32_t block, id;
 	int64_t hits;
+};
+
+/* A range of the source that V8 counted; see coverage/regions.h. */
+struct cov_region {
+	uint64_t account;
+	int32_t line, column, end_line, end_column;
+	int64_t hits;
+	enum cov_region_role {
+		COV_REGION_PLACEHOLDER, /* The one branch of a file that was never loaded. */
+		COV_REGION_CONTEXT,	/* No branch, but it tells whether those in it ran. */
+		COV_REGION_BRANCH,
+	} role;
+	bool by_line; /* Its columns are only ranks on the line. */
+};
+
+/* Reports that agree on key should agree on value. They are digests of how a file branches. */
+struct cov_shape {
+	uint64_t key, value;
 };
 
 /* A run of Go statements. */
@@ -78,8 +100,11 @@ struct cov_file {
 	int64_t non_statements;	 /* How many of the doubtful lines are no statements. */
 	int64_t stated_branches; /* coverage.py's count, which has those under "no branch". */
 	bool lists_stray_arcs;	 /* It lists more than it counts, as 6.5 does after exceptions. */
+	bool branches_uncertain; /* Reports list unlike branches, so their union is not exact. */
 	KEYED_VECTOR(struct cov_line) lines;
 	KEYED_VECTOR(struct cov_branch) branches;
+	KEYED_VECTOR(struct cov_region) regions;
+	KEYED_VECTOR(struct cov_shape) shapes;
 	KEYED_VECTOR(struct cov_block) blocks;
 	KEYED_VECTOR(struct cov_function) functions;
 };
@@ -92,14 +117,20 @@ void cov_file_clear(struct cov_file *file);
 /* Adds from to into, and clears it. The order and grouping of merges make no difference. */
 void cov_file_merge(struct cov_file *into, struct cov_file *from);
 
+/* The caller releases it. */
+struct cov_file cov_file_copy(const struct cov_file *file);
+
+/* Puts the lines in order, for cov_file_line(). */
+void cov_file_sort_lines(struct cov_file *file);
+
+/* Ends one report's account: gives its functions and branches keys that other reports share. */
+void cov_file_seal(struct cov_file *file);
+
 /* Leaves of each repeated line the greatest count, where a merge would sum them. */
 void cov_file_keep_greatest_hits(struct cov_file *file);
 
 /* Sums the functions that have the same name and ordinal. */
 void cov_file_sum_functions(struct cov_file *file);
-
-/* Sums the functions that have the same name and line, and gives the rest their ordinals. */
-void cov_file_number_functions(struct cov_file *file);
 
 /*
  * Ends the merging. Afterwards everything is in the order of the source, no line is in doubt, each

@@ -1,10 +1,13 @@
 #include "coverage/format.h"
 
+#include "coverage/formats/write.h"
+
 /* Detection takes the first match, so the loosest signatures go last. */
 static const struct cov_format *const formats[] = {
-	&cov_pydata_format,    &cov_go_format,	   &cov_lcov_format,   &cov_clover_format,
-	&cov_cobertura_format, &cov_jacoco_format, &cov_pyjson_format, &cov_istanbul_format,
-	&cov_gcov_format,      &cov_llvm_format,
+	&cov_pydata_format,    &cov_go_format,	   &cov_lcov_format,	  &cov_clover_format,
+	&cov_cobertura_format, &cov_jacoco_format, &cov_opencover_format, &cov_resultset_format,
+	&cov_simplecov_format, &cov_pyjson_format, &cov_istanbul_format,  &cov_gcov_format,
+	&cov_llvm_format,
 };
 
 const struct cov_format *cov_format_detect(const struct file_head *head)
@@ -22,8 +25,10 @@ bool cov_format_exists(const struct file_head *head)
 
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading, struct error *err)
 {
-	int rc = format->read(reading, err);
+	int rc;
 
+	reading->report.format = format->name;
+	rc = format->read(reading, err);
 	if (rc == 0 && *reading->flaw.message)
 		rc = error_set(err, "%s", reading->flaw.message);
 	cov_reading_release(reading);
@@ -39,6 +44,7 @@ int cov_format_read_path(struct cov_reading *reading, struct error *err)
 
 	file_kind(&(struct file_record){ .path = reading->path, .named = true }, &reader, &sniffed);
 	reading->source = sniffed.source;
+	reading->report.is_export = cov_is_export(sniffed.head.text);
 	if (sniffed.readable)
 		rc = cov_format_read(cov_format_detect(&sniffed.head), reading, err);
 	else

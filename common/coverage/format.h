@@ -25,8 +25,11 @@ extern const struct cov_format cov_istanbul_format;
 extern const struct cov_format cov_jacoco_format;
 extern const struct cov_format cov_lcov_format;
 extern const struct cov_format cov_llvm_format;
+extern const struct cov_format cov_opencover_format;
 extern const struct cov_format cov_pydata_format;
 extern const struct cov_format cov_pyjson_format;
+extern const struct cov_format cov_resultset_format;
+extern const struct cov_format cov_simplecov_format;
 
 /* The format of a file that starts so, or NULL. */
 const struct cov_format *cov_format_detect(const struct file_head *head);

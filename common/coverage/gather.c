@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "coverage/export_meta.h"
 #include "coverage/format.h"
+#include "coverage/formats/unread.h"
 #include "coverage/formats/write.h"
 #include "coverage/run_coverage_py.h"
 #include "shards/artifact_names.h"
@@ -19,6 +20,8 @@ struct task {
 	const char *name, *shown_path;
 	const struct cov_format *format;
 	struct source *source;
+	struct cov_sets sets;
+	const struct cov_unread *unread; /* Its format, if that is one that is not read. */
 	bool is_export;
 	bool is_spare; /* An export's LCOV or Cobertura, whose JSON says all that it does. */
 	int64_t delivered;
@@ -29,10 +32,10 @@ struct task {
 struct cov_gather {
 	struct stage *stage;
 	const struct cov_gather_options *options;
-	struct cov_set *set;
-	struct cov_set *traced; /* What stands in for coverage.py's analysis, should that fail. */
+	struct cov_sets whole;
+	struct cov_configs configs;
 	struct pool *pool;
-	VECTOR(struct task *) tasks;
+	VECTOR(struct task *) tasks, unread;
 	VECTOR(struct cov_shard) shards;
 	VECTOR(const struct file_record *) notes; /* Of the exports among the input. */
 	struct cov_export_meta meta;
@@ -44,18 +47,28 @@ static bool awaits_python(const struct cov_gather *gather, const struct task *ta
 	return gather->options->python && task->format == &cov_pydata_format;
 }
 
+static const char *name_from_checkout(struct buf *name, const struct cov_gather *gather,
+				      const struct task *task)
+{
+	path_from_checkout(name, task->name, cov_paths_checkout(cov_set_paths(gather->whole.set)));
+	return buf_text(name);
+}
+
 static void read_task(void *item, struct pool_turn turn, void *context)
 {
 	const struct cov_gather *gather = context;
 	struct task *task = item;
+	struct buf name = BUF_INIT;
 	/* The paths of an export start from the checkout, wherever it lies. */
-	char *home =
-		task->is_export ? NULL : cov_paths_home(cov_set_paths(gather->set), task->file);
+	char *home = task->is_export ? NULL
+				     : cov_paths_home(cov_set_paths(gather->whole.set), task->file);
 	struct cov_reading reading = {
-		.set = awaits_python(gather, task) ? gather->traced : gather->set,
+		.set = awaits_python(gather, task) ? task->sets.traced : task->sets.set,
 		.source = task->source,
 		.path = task->file->path,
 		.home = home,
+		.report = { .name = name_from_checkout(&name, gather, task),
+			    .is_export = task->is_export },
 	};
 	struct error err;
 	int rc = task->source ? cov_format_read(task->format, &reading, &err)
@@ -68,6 +81,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	}
 	task->delivered = reading.delivered;
 	source_free(task->source);
+	buf_release(&name);
 	free(home);
 }
 
@@ -85,12 +99,14 @@ struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *p
 
 	gather->stage = stage;
 	gather->options = options;
-	gather->set = cov_set_new(paths);
-	gather->traced = cov_set_new(paths);
+	gather->whole.set = cov_set_new(paths);
+	gather->whole.traced = cov_set_new(paths);
 	gather->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 				(struct pool_work){ read_task, commit_nothing, gather });
 	for (size_t i = 0; i < options->gaps.count; i++)
 		table_insert(&gather->meta.gaps, options->gaps.items[i]);
+	if (options->partial)
+		table_insert(&gather->meta.lacks, COV_PARTIAL);
 	stage_watch(stage, cov_export_meta_watch, &gather->meta);
 	return gather;
 }
@@ -102,8 +118,10 @@ void cov_gather_free(struct cov_gather *gather)
 	pool_free(gather->pool);
 	for (size_t i = 0; i < gather->tasks.count; i++)
 		free(gather->tasks.items[i]->cause);
-	cov_set_free(gather->set);
-	cov_set_free(gather->traced);
+	cov_set_free(gather->whole.set);
+	cov_set_free(gather->whole.traced);
+	cov_configs_release(&gather->configs);
+	free(gather->unread.items);
 	free(gather->tasks.items);
 	free(gather->shards.items);
 	free(gather->notes.items);
@@ -141,14 +159,36 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 		.trouble = sniffed->trouble,
 		.cause = sniffed->trouble ? xstrdup(sniffed->cause.message) : NULL,
 	};
+	task->sets = gather->options->by_config && task->format
+			     ? cov_configs_sets_for(&gather->configs, file, gather->whole)
+			     : gather->whole;
 	buf_release(&name);
 	return *VECTOR_PUSH(gather->tasks) = task;
+}
+
+/* Tells whether the file is coverage that is not to be read. */
+static bool pass_over(struct cov_gather *gather, const struct file_record *file,
+		      const struct sniffed *sniffed)
+{
+	const char *name = path_base(text_or(file->member, file->path));
+	bool is_read = !sniffed->readable || cov_format_exists(&sniffed->head);
+	const struct cov_unread *unread = is_read ? NULL : cov_unread_detect(&sniffed->head);
+
+	if (unread) {
+		struct task *task = add_task(gather, file, &(struct sniffed){ 0 });
+
+		task->unread = unread;
+		*VECTOR_PUSH(gather->unread) = gather->tasks.items[--gather->tasks.count];
+	}
+	return unread || (!file->named && text_starts_with(name, "coverage.") &&
+			  text_ends_with(name, COV_KEPT_SUFFIX));
 }
 
 /* A wildcard names the last two along with an export's reports and coverage.py's data files. */
 bool cov_owns_file(const struct file_head *head)
 {
-	return cov_format_exists(head) || text_starts_with(head->text, COV_META_OPENING) ||
+	return cov_format_exists(head) || cov_unread_detect(head) ||
+	       text_starts_with(head->text, COV_META_OPENING) ||
 	       text_equals(path_base(head->name), ".coveragerc");
 }
 
@@ -162,7 +202,8 @@ enum stage_use cov_gather_take(struct input *input, void *context)
 	struct error err;
 
 	/* An earlier run measured other code. An earlier attempt measured this, and counts. */
-	if (file->origin.past || (!sniffed->readable && !sniffed->trouble))
+	if (file->origin.past || pass_over(gather, file, sniffed) ||
+	    (!sniffed->readable && !sniffed->trouble))
 		return STAGE_PASS;
 	if (is_note && !is_replaced(gather, file)) {
 		/* A note that cannot be saved is reported as unreadable. */
@@ -247,11 +288,12 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 						      .origin = file->origin });
 	*VECTOR_PUSH(gather->shards) =
 		(struct cov_shard){ task->name, file->path,
-				    task->delivered ? task->format->name : NULL };
+				    task->delivered ? task->format->name : NULL, task->trouble };
 	buf_release(&placement.config);
 }
 
-static void run_python(struct cov_gather *gather)
+/* Tells whether the data files stand in for the analysis. */
+static bool run_python(struct cov_gather *gather, struct cov_sets sets)
 {
 	const char *python = gather->options->python;
 	VECTOR(const char *) sound = { 0 };
@@ -261,17 +303,18 @@ static void run_python(struct cov_gather *gather)
 	for (size_t i = 0; i < gather->tasks.count; i++) {
 		const struct task *task = gather->tasks.items[i];
 
-		if (awaits_python(gather, task) && task->delivered && !task->trouble)
+		if (task->sets.set == sets.set && awaits_python(gather, task) && task->delivered &&
+		    !task->trouble)
 			*VECTOR_PUSH(sound) = task->file->path;
 	}
 	if (sound.count)
 		rc = cov_run_coverage_py(python, (struct texts){ sound.items, sound.count },
-					 gather->set, &err);
+					 sets.set, &err);
 	if (rc < 0) {
 		stage_error(gather->stage, "analysis-failed", NULL,
 			    "--python %s could not have coverage.py analyse the data: %s", python,
 			    err.message);
-		cov_set_absorb(gather->set, gather->traced);
+		cov_set_absorb(sets.set, sets.traced);
 	} else if (rc) {
 		stage_error(gather->stage, "analysis-failed", NULL,
 			    "files that coverage.py cannot analyse are left out; run where the "
@@ -279,6 +322,59 @@ static void run_python(struct cov_gather *gather)
 			    err.message);
 	}
 	free(sound.items);
+	return rc < 0;
+}
+
+static void analyse(struct cov_gather *gather)
+{
+	bool failed = false;
+
+	run_python(gather, gather->whole);
+	for (size_t i = 0; i < gather->configs.all.count; i++)
+		failed |= run_python(gather, gather->configs.all.items[i].sets);
+	if (failed)
+		cov_set_absorb(gather->whole.set, gather->whole.traced);
+}
+
+static bool measures_any(const struct cov_result *result, const char *languages)
+{
+	for (const char *at = languages; *at; at++)
+		if (*at == ' ' && at[1] &&
+		    table_find(result->languages, at + 1, strcspn(at + 1, " ")) != TABLE_ABSENT)
+			return true;
+	return !*languages && result->count;
+}
+
+/* One problem for each format, as raw data comes in thousands of files. */
+static void raise_unread(struct cov_gather *gather, const struct cov_result *result)
+{
+	struct table raised = { 0 };
+
+	for (size_t i = 0; i < gather->unread.count; i++) {
+		const struct task *task = gather->unread.items[i];
+		struct problem_record problem = { .kind = "unread-coverage",
+						  .path = task->name,
+						  .origin = task->file->origin };
+
+		if (!measures_any(result, task->unread->languages) &&
+		    cov_paths_selects(cov_set_paths(gather->whole.set), task->name, COV_INCLUDED) &&
+		    !task->file->origin.superseded && table_insert(&raised, task->unread->title))
+			stage_problemf(gather->stage, &problem,
+				       "%s is %s, which is not read; %s, or --exclude this file",
+				       task->name, task->unread->title, task->unread->remedy);
+	}
+	table_release(&raised);
+}
+
+static void raise_ambiguous(const struct cov_gather *gather, struct texts paths)
+{
+	if (paths.count)
+		stage_error(
+			gather->stage, "ambiguous-path", paths.items[0],
+			"%s could be any of several files, so its lines are credited to none (%zu "
+			"such path%s in all); run in the checkout, keep each report in its "
+			"package's folder or name its artifact after the package, or give --map",
+			paths.items[0], paths.count, text_plural((long long)paths.count));
 }
 
 static const char *check_commits(const struct cov_gather *gather)
@@ -322,16 +418,40 @@ static struct texts list_keys(const struct table *table, size_t kept, struct are
 	return (struct texts){ keys, count };
 }
 
+/* An export that is only passed on stands for the configurations in its note. Tells if one is. */
+static bool note_configs(struct cov_gather *gather)
+{
+	struct buf name = BUF_INIT;
+	bool relayed = false;
+
+	for (size_t i = 0; i < gather->tasks.count; i++) {
+		const struct task *task = gather->tasks.items[i];
+
+		buf_clear(&name);
+		if (task->is_export && gather->notes.count == 1 &&
+		    (!task->file->origin.artifact || gather->shards.count == 1))
+			relayed = true;
+		else if (task->delivered)
+			cov_config_add_name(&name, task->file);
+		if (name.len)
+			table_insert(&gather->meta.configs, name.data);
+	}
+	buf_release(&name);
+	return relayed;
+}
+
 static void settle_meta(struct cov_gather *gather, struct cov_gathered *gathered)
 {
 	struct cov_export_meta *meta = &gather->meta;
 	bool stands_alone = gather->shards.count == 1 && !gather->options->partial;
 	size_t own_gaps = meta->gaps.count;
+	bool relayed = note_configs(gather);
 
 	for (size_t i = 0; i < gather->notes.count; i++)
-		cov_export_meta_inherit(meta, gather->notes.items[i], stands_alone, gather->stage);
+		cov_export_meta_inherit(meta, gather->notes.items[i], stands_alone, relayed,
+					gather->stage);
 	stage_watch(gather->stage, NULL, NULL);
-	gathered->problems = list_keys(&meta->problems, 0, &gather->memory);
+	gathered->meta = meta;
 	gathered->gaps = list_keys(&meta->gaps, own_gaps, &gather->memory);
 }
 
@@ -349,10 +469,15 @@ struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 		shard_sets_check(sets, gather->stage, "coverage");
 	shard_sets_free(sets);
 	gathered.sha = check_commits(gather);
-	run_python(gather);
+	analyse(gather);
+	gathered.result = cov_set_finish(gather->whole.set);
+	cov_configs_finish(&gather->configs);
+	gathered.configs = gather->configs.all.items;
+	gathered.config_count = gather->configs.all.count;
+	raise_ambiguous(gather, gathered.result.ambiguous);
+	raise_unread(gather, &gathered.result);
 	settle_meta(gather, &gathered);
 	VECTOR_SORT(gather->shards, compare_shards);
-	gathered.result = cov_set_finish(gather->set);
 	gathered.shards = gather->shards.items;
 	gathered.shard_count = gather->shards.count;
 	return gathered;

@@ -2,7 +2,8 @@
 #ifndef COVERAGE_GATHER_H
 #define COVERAGE_GATHER_H
 
-#include "coverage/set.h"
+#include "coverage/configs.h"
+#include "coverage/export_meta.h"
 #include "stream/records_files.h"
 #include "stream/stage.h"
 #include "unpack/input.h"
@@ -13,22 +14,30 @@ struct cov_gather_options {
 	struct texts gaps;  /* What the user says is not measured. */
 	int64_t jobs;
 	bool partial; /* Do not look for missing shards. */
+	bool by_config;
 };
+
+/* Ends the name of an input that made way for an export. Such a file is read only if it is named.
+ */
+#define COV_KEPT_SUFFIX ".input"
 
 /* A file of coverage. Its strings live as long as the gathering. */
 struct cov_shard {
 	const char *name; /* For people. */
 	const char *path;
 	const char *format; /* NULL if nothing could be read from it. */
+	bool troubled;
 };
 
 struct cov_gathered {
 	struct cov_result result;
 	const struct cov_shard *shards; /* By name. */
 	size_t shard_count;
-	const char *sha;       /* The commit that the files' records name, or NULL. */
-	struct texts problems; /* The kinds of those by which data was lost, in order. */
-	struct texts gaps;     /* Those of the options, then those of the exports that were read. */
+	const char *sha; /* The commit that the files' records name, or NULL. */
+	const struct cov_export_meta *meta;
+	const struct cov_config *configs; /* With by_config; by name. */
+	size_t config_count;
+	struct texts gaps; /* Those of the options, then those of the exports that were read. */
 };
 
 struct cov_gather;

@@ -8,8 +8,6 @@
 #include "base/path.h"
 #include "base/utf8.h"
 
-#define MAX_GO_MOD_BYTES ((size_t)16 * 1024 * 1024)
-
 struct map {
 	struct buf from, to;
 };
@@ -18,30 +16,11 @@ struct cov_paths {
 	struct cov_path_options options;
 	VECTOR(struct map) maps;
 	char *checkout;
-	char *go_module; /* The import path of the checkout, or NULL. */
 };
 
 static char *on_disk(const struct cov_paths *paths, const char *path)
 {
 	return path_is_absolute(path) ? xstrdup(path) : xasprintf("%s/%s", paths->checkout, path);
-}
-
-static char *read_go_module(const struct cov_paths *paths)
-{
-	char *path = on_disk(paths, "go.mod"), *module = NULL;
-	struct buf text = BUF_INIT;
-	struct error ignored;
-	const char *at;
-
-	buf_putc(&text, '\n');
-	if (fs_is_file(path) && fs_read_file(path, MAX_GO_MOD_BYTES, &text, &ignored) == 0 &&
-	    (at = text_after(strstr(text.data, "\nmodule "), "\nmodule "))) {
-		at += strspn(at, " \"");
-		module = xstrndup(at, strcspn(at, "\" \t\r\n"));
-	}
-	buf_release(&text);
-	free(path);
-	return module;
 }
 
 static int add_map(struct cov_paths *paths, const char *text, struct error *err)
@@ -66,7 +45,6 @@ struct cov_paths *cov_paths_new(const struct cov_path_options *options, struct e
 
 	paths->options = *options;
 	paths->checkout = env_checkout();
-	paths->go_module = read_go_module(paths);
 	for (size_t i = 0; i < options->maps.count; i++) {
 		if (add_map(paths, options->maps.items[i], err) < 0) {
 			cov_paths_free(paths);
@@ -86,8 +64,12 @@ void cov_paths_free(struct cov_paths *paths)
 	}
 	free(paths->maps.items);
 	free(paths->checkout);
-	free(paths->go_module);
 	free(paths);
+}
+
+const char *cov_paths_checkout(const struct cov_paths *paths)
+{
+	return paths->checkout;
 }
 
 bool cov_paths_exists(const struct cov_paths *paths, const char *path)
@@ -199,11 +181,12 @@ static void keep_tail(struct buf *path, const char *tail)
 }
 
 /* In a monorepo each package's report may well name a "src/index.js" of its own. */
-static void anchor_at_home(const struct cov_paths *paths, struct buf *path, const char *home)
+static bool anchor_at_home(const struct cov_paths *paths, struct buf *path, const char *home)
 {
 	struct buf nearby = BUF_INIT;
+	bool found = false;
 
-	for (size_t len = strlen(home); len; len--) {
+	for (size_t len = strlen(home); len && !found; len--) {
 		char *joined;
 
 		if (home[len] && home[len] != '/')
@@ -211,12 +194,12 @@ static void anchor_at_home(const struct cov_paths *paths, struct buf *path, cons
 		joined = xasprintf("%.*s/%s", (int)len, home, buf_text(path));
 		path_normalize(&nearby, joined);
 		free(joined);
-		if (cov_paths_exists(paths, buf_text(&nearby))) {
-			buf_set(path, buf_text(&nearby));
-			break;
-		}
+		found = cov_paths_exists(paths, buf_text(&nearby));
 	}
+	if (found)
+		buf_set(path, buf_text(&nearby));
 	buf_release(&nearby);
+	return found;
 }
 
 /*
@@ -242,6 +225,14 @@ static enum cov_choice choose(const struct cov_path_options *options, const char
 	return outer_pattern_matches(options->include, path) ? COV_INCLUDED : COV_UNDECIDED;
 }
 
+/* .NET's deterministic builds call the repository /_/, and other roots /_1/ and so on. */
+static const char *after_source_root(const char *path)
+{
+	const char *at = text_after(path, "/_");
+
+	return at ? text_after(at + strspn(at, "0123456789"), "/") : NULL;
+}
+
 void cov_paths_resolve(const struct cov_paths *paths, const char *given, const char *home,
 		       struct cov_name *name)
 {
@@ -253,16 +244,32 @@ void cov_paths_resolve(const struct cov_paths *paths, const char *given, const c
 	path_normalize(path, buf_text(&clean));
 	name->choice = choose(&paths->options, buf_text(path));
 	mapped = apply_maps(paths, path);
-	if (!mapped && path_is_absolute(buf_text(path)))
+	name->ambiguous = name->relative = false;
+	if (!mapped && after_source_root(buf_text(path))) {
+		name->relative = !text_starts_with(path->data, "/_/");
+		keep_tail(path, after_source_root(path->data));
+	} else if (!mapped && path_is_absolute(buf_text(path))) {
 		path_from_checkout(path, buf_text(&clean), paths->checkout);
-	else if (!mapped && paths->go_module && text_ends_with(path->data, ".go"))
-		keep_tail(path, path_under(path->data, paths->go_module));
-	else if (!mapped && home)
-		anchor_at_home(paths, path, home);
+	} else if (!mapped) {
+		name->relative = !home || !anchor_at_home(paths, path, home);
+	}
 	installed = after_site_packages(buf_text(path));
 	keep_tail(path, installed);
 	/* A map may also speak of the path as it is shown. */
 	name->installed = !(!mapped && apply_maps(paths, path)) && installed;
+	name->relative &= !installed;
+	buf_release(&clean);
+}
+
+void cov_paths_rename(const struct cov_paths *paths, const char *given, const char *found,
+		      struct buf *out)
+{
+	struct buf clean = BUF_INIT;
+
+	cov_add_clean_name(&clean, found);
+	path_normalize(out, buf_text(&clean));
+	if (!text_equals(given, found))
+		apply_maps(paths, out);
 	buf_release(&clean);
 }
 

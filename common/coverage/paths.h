@@ -28,6 +28,8 @@ struct cov_name {
 	struct buf
 		path;	/* Relative to the checkout where it lies in one. The caller releases it. */
 	bool installed; /* It is relative to site-packages instead. */
+	bool relative;	/* What it starts from is not known yet. */
+	bool ambiguous; /* It fits several files of the checkout, and names them all. */
 	enum cov_choice choice;
 };
 
@@ -43,6 +45,12 @@ void cov_paths_resolve(const struct cov_paths *paths, const char *given, const c
  * where the file lies, or for one out of an archive, where it lay in that.
  */
 char *cov_paths_home(const struct cov_paths *paths, const struct file_record *report);
+
+/* Replaces out with the name of a file that was given by a relative path and is found elsewhere. */
+void cov_paths_rename(const struct cov_paths *paths, const char *given, const char *found,
+		      struct buf *out);
+
+const char *cov_paths_checkout(const struct cov_paths *paths);
 
 /* Is there a file at a resolved path on this machine? */
 bool cov_paths_exists(const struct cov_paths *paths, const char *path);

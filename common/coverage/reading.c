@@ -141,6 +141,24 @@ void cov_add_block(struct cov_reading *reading, const int64_t place[4], int64_t 
 		};
 }
 
+void cov_add_region(struct cov_reading *reading, const int64_t place[4], int64_t hits,
+		    enum cov_region_role role, bool by_line)
+{
+	if (!admit(reading, place[0], reading->file.regions.count))
+		return;
+	reading->file.measures_branches |= role != COV_REGION_CONTEXT;
+	*VECTOR_PUSH(reading->file.regions) = (struct cov_region){
+		0,
+		narrow(place[0]),
+		narrow(place[1]),
+		narrow(place[2]),
+		narrow(place[3]),
+		MAX(hits, 0),
+		role,
+		by_line,
+	};
+}
+
 static char *clean_copy(const char *name)
 {
 	struct buf clean = BUF_INIT;
@@ -191,8 +209,8 @@ void cov_deliver_named(struct cov_reading *reading, enum cov_depth depth)
 				     path);
 		reading->file.depth = depth;
 		reading->delivered += depth != COV_MENTIONED;
-		cov_file_number_functions(&reading->file);
-		cov_set_add(reading->set, &reading->name, &reading->file);
+		cov_file_seal(&reading->file);
+		cov_set_add(reading->set, &reading->report, &reading->name, &reading->file);
 	}
 	cov_file_clear(&reading->file);
 }

@@ -20,9 +20,10 @@ struct cov_reading {
 	/* The caller sets these. */
 	struct cov_set *set;
 	struct source *source;
-	const char *path; /* Of the report, on disk. */
-	const char *home; /* See cov_paths_resolve(). */
-	const char *base; /* If not NULL, the folder that relative paths start from. */
+	const char *path;	  /* Of the report, on disk. */
+	const char *home;	  /* See cov_paths_resolve(). */
+	struct cov_report report; /* A reader may set its module. */
+	const char *base;	  /* If not NULL, the folder that relative paths start from. */
 
 	/* What was found. */
 	int64_t delivered;
@@ -72,6 +73,10 @@ void cov_add_missed(struct cov_reading *reading, int64_t line, int64_t total, in
 /* place is the first line and column, then the last. */
 void cov_add_block(struct cov_reading *reading, const int64_t place[4], int64_t statements,
 		   int64_t hits);
+
+/* The same for one of V8's ranges. */
+void cov_add_region(struct cov_reading *reading, const int64_t place[4], int64_t hits,
+		    enum cov_region_role role, bool by_line);
 
 /* The address holds until the next function is added. A line may be 0 for unknown. */
 struct cov_function *cov_add_function(struct cov_reading *reading, const char *name, int64_t line,

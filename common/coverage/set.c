@@ -1,21 +1,8 @@
 #include "coverage/set.h"
 
-#include <pthread.h>
-
 #include "base/path.h"
-#include "base/table.h"
-
-struct slot {
-	struct cov_file file;
-	enum cov_choice choice;
-};
-
-struct cov_set {
-	const struct cov_paths *paths;
-	pthread_mutex_t lock;
-	struct table sources, installed; /* From path to struct slot. */
-	VECTOR(struct cov_entry) entries;
-};
+#include "coverage/language.h"
+#include "coverage/set_private.h"
 
 struct cov_set *cov_set_new(const struct cov_paths *paths)
 {
@@ -23,14 +10,27 @@ struct cov_set *cov_set_new(const struct cov_paths *paths)
 
 	set->paths = paths;
 	pthread_mutex_init(&set->lock, NULL);
-	set->sources = set->installed = (struct table)TABLE_INIT(struct slot);
+	set->sources = set->installed = (struct table)TABLE_INIT(struct cov_slot);
+	set->unplaced = (struct table)TABLE_INIT(struct cov_unplaced);
+	return set;
+}
+
+struct cov_set *cov_set_new_part(struct cov_set *whole)
+{
+	struct cov_set *set = cov_set_new(whole->paths);
+
+	set->whole = whole;
 	return set;
 }
 
 static void release_slots(struct table *slots)
 {
-	for (size_t i = 0; i < slots->count; i++)
-		cov_file_release(&((struct slot *)table_value(slots, i))->file);
+	for (size_t i = 0; i < slots->count; i++) {
+		struct cov_slot *slot = table_value(slots, i);
+
+		cov_file_release(&slot->file);
+		free(slot->folders.items);
+	}
 	table_release(slots);
 }
 
@@ -40,8 +40,15 @@ void cov_set_free(struct cov_set *set)
 		return;
 	release_slots(&set->sources);
 	release_slots(&set->installed);
+	for (size_t i = 0; i < set->unplaced.count; i++)
+		release_slots(&((struct cov_unplaced *)table_value(&set->unplaced, i))->files);
+	table_release(&set->unplaced);
+	table_release(&set->folders);
+	table_release(&set->languages);
+	arena_release(&set->memory);
 	pthread_mutex_destroy(&set->lock);
 	free(set->entries.items);
+	free(set->ambiguous.items);
 	free(set);
 }
 
@@ -50,37 +57,50 @@ const struct cov_paths *cov_set_paths(const struct cov_set *set)
 	return set->paths;
 }
 
-static void merge_into(struct slot *slot, struct cov_file *file, enum cov_choice choice)
+void cov_slot_move(struct cov_slot *into, struct cov_slot *from)
 {
-	cov_file_merge(&slot->file, file);
-	slot->choice = MAX(slot->choice, choice);
+	cov_file_merge(&into->file, &from->file);
+	cov_file_release(&from->file);
+	into->choice = MAX(into->choice, from->choice);
+	into->ambiguous |= from->ambiguous;
 }
 
-void cov_set_add(struct cov_set *set, const struct cov_name *name, struct cov_file *file)
+void cov_set_add(struct cov_set *set, const struct cov_report *report, const struct cov_name *name,
+		 struct cov_file *file)
 {
-	struct table *slots = name->installed ? &set->installed : &set->sources;
+	const char *path = buf_text(&name->path);
 	/* What is left out must not take with it another copy of the file that is not. */
 	bool left_out = name->choice == COV_LEFT_OUT;
+	struct cov_slot *slot;
 
 	if (left_out)
 		cov_file_clear(file);
+	if (set->whole) {
+		struct cov_file copy = cov_file_copy(file);
+
+		cov_set_add(set->whole, report, name, &copy);
+		cov_file_release(&copy);
+	}
 	pthread_mutex_lock(&set->lock);
-	merge_into(table_put(slots, buf_text(&name->path)), file,
-		   left_out ? COV_UNDECIDED : name->choice);
+	slot = name->relative ? cov_place_later(set, report, path)
+			      : table_put(name->installed ? &set->installed : &set->sources, path);
+	if (!name->relative && !name->installed)
+		cov_place_note_known(set, report, slot);
+	cov_file_merge(&slot->file, file);
+	slot->choice = MAX(slot->choice, left_out ? COV_UNDECIDED : name->choice);
+	slot->ambiguous |= name->ambiguous && !left_out;
 	pthread_mutex_unlock(&set->lock);
 }
 
 static void absorb_slots(struct table *slots, struct table *from)
 {
-	for (size_t i = 0; i < from->count; i++) {
-		struct slot *slot = table_value(from, i);
-
-		merge_into(table_put(slots, table_key(from, i)), &slot->file, slot->choice);
-	}
+	for (size_t i = 0; i < from->count; i++)
+		cov_slot_move(table_put(slots, table_key(from, i)), table_value(from, i));
 }
 
 void cov_set_absorb(struct cov_set *set, struct cov_set *from)
 {
+	cov_place_all(from);
 	absorb_slots(&set->sources, &from->sources);
 	absorb_slots(&set->installed, &from->installed);
 }
@@ -150,9 +170,8 @@ static void join_installed(struct cov_set *set)
 	for (size_t i = 0; i < set->installed.count; i++)
 		sources[i] = find_source(set, &nested, table_key(&set->installed, i));
 	for (size_t i = 0; i < set->installed.count; i++) {
-		struct slot *slot = table_value(&set->installed, i);
-
-		merge_into(table_put(&set->sources, sources[i]), &slot->file, slot->choice);
+		cov_slot_move(table_put(&set->sources, sources[i]),
+			      table_value(&set->installed, i));
 		free(sources[i]);
 	}
 	free(sources);
@@ -161,16 +180,16 @@ static void join_installed(struct cov_set *set)
 }
 
 /* For "{a,b}/file": the slot of a/file or b/file, if exactly one of them is known. */
-static struct slot *find_sole_alternative(const struct cov_set *set, const char *path)
+static struct cov_slot *find_sole_alternative(const struct cov_set *set, const char *path)
 {
 	const char *tail = *path == '{' ? strstr(path, "}/") : NULL;
 	struct buf normal = BUF_INIT;
-	struct slot *found = NULL;
+	struct cov_slot *found = NULL;
 	size_t count = 0;
 
 	for (const char *at = path + 1; tail && at < tail; at += strcspn(at, ",}") + 1) {
 		char *joined = xasprintf("%.*s%s", (int)strcspn(at, ",}"), at, tail + 1);
-		struct slot *slot;
+		struct cov_slot *slot;
 
 		path_normalize(&normal, joined);
 		slot = *joined == '{' ? NULL : table_get(&set->sources, buf_text(&normal));
@@ -185,27 +204,34 @@ static struct slot *find_sole_alternative(const struct cov_set *set, const char 
 static void join_alternatives(struct cov_set *set)
 {
 	for (size_t i = 0; i < set->sources.count; i++) {
-		struct slot *slot = table_value(&set->sources, i);
-		struct slot *sole = find_sole_alternative(set, table_key(&set->sources, i));
+		struct cov_slot *slot = table_value(&set->sources, i);
+		struct cov_slot *sole = find_sole_alternative(set, table_key(&set->sources, i));
 
-		if (sole && sole != slot)
-			merge_into(sole, &slot->file, slot->choice);
+		if (sole && sole != slot && !slot->ambiguous)
+			cov_slot_move(sole, slot);
 	}
 }
 
 struct cov_result cov_set_finish(struct cov_set *set)
 {
-	struct cov_result result = { 0 };
+	struct cov_result result = { .languages = &set->languages };
 	size_t *order;
 
+	cov_place_all(set);
 	join_installed(set);
 	join_alternatives(set);
 	order = table_sorted(&set->sources);
 	for (size_t i = 0; i < set->sources.count; i++) {
 		const char *path = table_key(&set->sources, order[i]);
-		struct slot *slot = table_value(&set->sources, order[i]);
+		struct cov_slot *slot = table_value(&set->sources, order[i]);
 		struct cov_entry *entry;
 
+		if (*cov_language(path))
+			table_insert(&set->languages, cov_language(path));
+		/* It may be a file that is included, whatever its name. */
+		if (slot->ambiguous && slot->file.depth &&
+		    cov_paths_selects(set->paths, path, COV_INCLUDED))
+			*VECTOR_PUSH(set->ambiguous) = path;
 		if (slot->file.depth == COV_MENTIONED ||
 		    !cov_paths_selects(set->paths, path, slot->choice)) {
 			result.unselected++;
@@ -217,6 +243,7 @@ struct cov_result cov_set_finish(struct cov_set *set)
 		cov_totals_add(&result.totals, &entry->totals);
 	}
 	free(order);
+	result.ambiguous = (struct texts){ set->ambiguous.items, set->ambiguous.count };
 	result.entries = set->entries.items;
 	result.count = set->entries.count;
 	return result;

@@ -2,6 +2,7 @@
 #ifndef COVERAGE_SET_H
 #define COVERAGE_SET_H
 
+#include "base/table.h"
 #include "coverage/paths.h"
 #include "coverage/totals.h"
 
@@ -9,14 +10,26 @@ struct cov_set;
 
 /* Borrows paths. */
 struct cov_set *cov_set_new(const struct cov_paths *paths);
+
+/* A set that hands whole a copy of all that it is given. */
+struct cov_set *cov_set_new_part(struct cov_set *whole);
 void cov_set_free(struct cov_set *set);
 
 const struct cov_paths *cov_set_paths(const struct cov_set *set);
 
-/* Merges file into what is known under name, and clears it. Any thread may call it. */
-void cov_set_add(struct cov_set *set, const struct cov_name *name, struct cov_file *file);
+/* What may tell where a report's relative paths start. All zeros tells nothing. */
+struct cov_report {
+	const char *name;   /* "ARTIFACT/MEMBER", or its path from the checkout. */
+	const char *format; /* A name that outlives the set. */
+	const char *module; /* What it calls the module that is being read. */
+	bool is_export;
+};
 
-/* Merges all of from, which is left with nothing. */
+/* Merges file into what is known under name, and clears it. Any thread may call it. */
+void cov_set_add(struct cov_set *set, const struct cov_report *report, const struct cov_name *name,
+		 struct cov_file *file);
+
+/* Merges all of from, which is left with nothing. A whole gets no copy. */
 void cov_set_absorb(struct cov_set *set, struct cov_set *from);
 
 struct cov_entry {
@@ -29,12 +42,14 @@ struct cov_result {
 	const struct cov_entry *entries; /* In the strcmp() order of their paths. */
 	size_t count;
 	struct cov_totals totals;
-	size_t unselected; /* Files that --include and --exclude left out. */
+	const struct table *languages; /* The cov_language() of each file, be it left out or not. */
+	struct texts ambiguous;	       /* The names given to paths that fit several files. */
+	size_t unselected;	       /* Files that --include and --exclude left out. */
 };
 
 /*
- * Ends the merging: joins installed files, and those whose folder was in doubt, to their sources.
- * Call it once. The result lives as long as the set.
+ * Ends the merging: places relative paths, and joins installed files, and those whose folder was in
+ * doubt, to their sources. Call it once. The result lives as long as the set.
  */
 struct cov_result cov_set_finish(struct cov_set *set);
 

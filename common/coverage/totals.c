@@ -44,7 +44,8 @@ struct cov_totals cov_totals_of(const struct cov_file *file)
 {
 	struct cov_totals totals = { .files = 1,
 				     .traced_files = file->depth == COV_TRACED,
-				     .measures_branches = file->measures_branches };
+				     .measures_branches = file->measures_branches,
+				     .branches_inexact = file->branches_uncertain };
 
 	for (size_t i = 0; i < file->lines.count; i++)
 		cov_totals_add_line(&totals, file, &file->lines.items[i]);
@@ -92,4 +93,10 @@ struct maybe_real cov_percent(int64_t part, int64_t whole)
 struct maybe_real cov_totals_percent(const struct cov_totals *totals)
 {
 	return cov_percent(totals->covered, totals->traced_files ? 0 : totals->lines);
+}
+
+struct maybe_real cov_change(struct maybe_real now, struct maybe_real before)
+{
+	return now.known && before.known ? known_real(now.value - before.value)
+					 : (struct maybe_real){ 0 };
 }

@@ -31,6 +31,9 @@ void cov_totals_add(struct cov_totals *totals, const struct cov_totals *more);
 /* From 0 to 100; unknown for a whole of 0. */
 struct maybe_real cov_percent(int64_t part, int64_t whole);
 
+/* now less before, if both are known. */
+struct maybe_real cov_change(struct maybe_real now, struct maybe_real before);
+
 /* The percentage of lines covered; unknown too if any file's executable lines are. */
 struct maybe_real cov_totals_percent(const struct cov_totals *totals);
 

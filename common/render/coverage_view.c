@@ -9,9 +9,6 @@
 #include "cli/grid.h"
 #include "render/wording.h"
 
-#define POOR_PERCENT 50
-#define FAIR_PERCENT 80
-
 struct folder {
 	const char *name;
 	int64_t files, lines, covered, branches, branches_covered;
@@ -21,7 +18,7 @@ struct folder {
 struct coverage_view {
 	bool lists_functions;
 	struct table folders;
-	struct grid *ran, *never_ran, *uncovered;
+	struct grid *ran, *never_ran, *uncovered, *lost;
 	/* Those whose percentage is not the base's, or that the base lacks. */
 	VECTOR(struct coverage_record) moved;
 	struct arena memory;
@@ -36,6 +33,7 @@ struct coverage_view *coverage_view_new(bool functions)
 	view->ran = grid_new("Functions that ran|Where");
 	view->never_ran = grid_new("Functions that never ran|Where");
 	view->uncovered = grid_new("Changed file|Changed lines that never ran");
+	view->lost = grid_new("File|Untouched lines that no longer run");
 	return view;
 }
 
@@ -47,6 +45,7 @@ void coverage_view_free(struct coverage_view *view)
 	grid_free(view->ran);
 	grid_free(view->never_ran);
 	grid_free(view->uncovered);
+	grid_free(view->lost);
 	free(view->moved.items);
 	arena_release(&view->memory);
 	free(view);
@@ -90,6 +89,10 @@ void coverage_view_add(struct coverage_view *view, const struct coverage_record 
 	if (file->diff_missing) {
 		grid_text(view->uncovered, file->path);
 		grid_text(view->uncovered, file->diff_missing);
+	}
+	if (file->lost) {
+		grid_text(view->lost, file->path);
+		grid_text(view->lost, file->lost);
 	}
 	if (file->percent.known && (!file->change.known || file->change.value != 0))
 		*VECTOR_PUSH(view->moved) = (struct coverage_record){
@@ -142,8 +145,9 @@ static void add_percent_cell(struct grid *grid, const char *before, struct maybe
 		wording_add_percent(&text, percent.value);
 	}
 	grid_text(grid, text.data);
-	if (percent.known && percent.value < FAIR_PERCENT)
-		grid_colour(grid, percent.value < POOR_PERCENT ? palette->red : palette->yellow);
+	if (percent.known && percent.value < COVERAGE_FAIR_PERCENT)
+		grid_colour(grid,
+			    percent.value < COVERAGE_POOR_PERCENT ? palette->red : palette->yellow);
 	buf_release(&text);
 }
 
@@ -203,6 +207,32 @@ static void add_moved(struct buf *out, struct coverage_view *view)
 	grid_free(grid);
 }
 
+static void add_parts(struct buf *out, const char *headings, struct coverage_part_rows parts)
+{
+	struct grid *grid = grid_new(headings);
+	struct buf figures = BUF_INIT;
+
+	for (size_t i = 0; i < parts.count; i++) {
+		buf_clear(&figures);
+		wording_add_coverage_part(&figures, &parts.items[i]);
+		grid_text(grid, parts.items[i].name);
+		grid_text(grid, figures.data);
+	}
+	add_section(out, grid);
+	buf_release(&figures);
+	grid_free(grid);
+}
+
+static void add_unmeasured(struct buf *out, struct texts paths)
+{
+	struct grid *grid = grid_new("Changed files that nothing measured");
+
+	for (size_t i = 0; i < paths.count; i++)
+		grid_text(grid, paths.items[i]);
+	add_section(out, grid);
+	grid_free(grid);
+}
+
 static void add_share(struct buf *out, const char *title, int64_t part, int64_t whole)
 {
 	buf_printf(out, "%s: ", title);
@@ -220,6 +250,11 @@ static void add_totals(struct buf *out, const struct coverage_view *view,
 	buf_puts(out, "Coverage: ");
 	wording_add_coverage(out, summary);
 	buf_putc(out, '\n');
+	if (summary->not_compared) {
+		buf_puts(out, "Not compared: ");
+		text_add_inert(out, summary->not_compared);
+		buf_putc(out, '\n');
+	}
 	if (summary->functions.value)
 		add_share(out, "Functions", summary->functions_covered.value,
 			  summary->functions.value);
@@ -248,5 +283,9 @@ void coverage_view_render(struct coverage_view *view, const struct coverage_summ
 	if (summary->base_percent.known)
 		add_moved(out, view);
 	add_section(out, view->uncovered);
+	add_unmeasured(out, summary->unmeasured);
+	add_section(out, view->lost);
+	add_parts(out, "Component|Coverage", summary->components);
+	add_parts(out, "Configuration|Coverage", summary->configs);
 	add_totals(out, view, summary);
 }

@@ -226,7 +226,7 @@ static enum stage_use take_coverage(const void *record, void *context)
 	struct findings *findings = context;
 	const struct coverage_record *kept;
 
-	if (!lean.path || !(findings->keep_all || moved || lean.diff_missing))
+	if (!lean.path || !(findings->keep_all || moved || lean.diff_missing || lean.lost))
 		return STAGE_PASS;
 	lean.functions.count = 0;
 	kept = record_copy(&coverage_type, &lean, &findings->memory);
@@ -236,6 +236,8 @@ static enum stage_use take_coverage(const void *record, void *context)
 		*VECTOR_PUSH(findings->moved) = kept;
 	if (kept->diff_missing)
 		*VECTOR_PUSH(findings->untested) = kept;
+	if (kept->lost)
+		*VECTOR_PUSH(findings->lost) = kept;
 	return STAGE_PASS;
 }
 
@@ -303,6 +305,7 @@ void findings_release(struct findings *findings)
 	free(findings->slower.items);
 	free(findings->files.items);
 	free(findings->untested.items);
+	free(findings->lost.items);
 	free(findings->moved.items);
 	buf_release(&findings->hints);
 	totals_release(&findings->totals);

@@ -88,7 +88,8 @@ struct findings {
 	const struct coverage_summary_record *coverage;	 /* NULL if there is none. */
 	VECTOR(const struct coverage_record *) files;	 /* With keep_all; by path. */
 	VECTOR(const struct coverage_record *) untested; /* With changed lines that never ran. */
-	VECTOR(const struct coverage_record *) moved;	 /* Since the base; the worst fall first. */
+	VECTOR(const struct coverage_record *) lost;  /* With untouched lines that run no more. */
+	VECTOR(const struct coverage_record *) moved; /* Since the base; the worst fall first. */
 
 	struct totals totals;
 

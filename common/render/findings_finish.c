@@ -77,6 +77,14 @@ static int by_untested_lines(const void *left, const void *right)
 	return order ? order : by_path(left, right);
 }
 
+static int by_lost_lines(const void *left, const void *right)
+{
+	int order = COMPARE(ITEM(coverage_record, right)->lost_lines,
+			    ITEM(coverage_record, left)->lost_lines);
+
+	return order ? order : by_path(left, right);
+}
+
 static int by_coverage_change(const void *left, const void *right)
 {
 	int order = COMPARE(coverage_change(ITEM(coverage_record, left)),
@@ -144,6 +152,7 @@ void findings_finish(struct findings *findings, const struct origin *fallback)
 		VECTOR_SORT(findings->tests[i], by_flake_rate);
 	VECTOR_SORT(findings->slower, by_time_lost);
 	VECTOR_SORT(findings->files, by_path);
+	VECTOR_SORT(findings->lost, by_lost_lines);
 	VECTOR_SORT(findings->untested, by_untested_lines);
 	VECTOR_SORT(findings->moved, by_coverage_change);
 	totals_finish(&findings->totals);

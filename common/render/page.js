@@ -338,9 +338,20 @@ function addCoverage() {
   const chart = folders.length > 1 ? el("div.card", paged(folders, folderRow)) : fileRows(data.files);
   addSection("Coverage", 0, el("p", data.coverageText),
              el("p.faint", coverage.gaps && `Not measured: ${coverage.gaps.join("; ")}`),
+             el("p.faint", coverage.not_compared && `Not compared: ${coverage.not_compared}`),
              data.files.length && chart);
+  const partRow = (part) => fold(coverageLabel(part.name, part), () => facts([
+    ["Files", String(part.files)],
+    ["Changed lines", part.diff_lines && `${part.diff_covered} of ${part.diff_lines} ran`],
+  ]));
+  addList("Components", coverage.components ?? [], partRow);
+  addList("Coverage by configuration", coverage.configs ?? [], partRow);
   addList("Untested changes", data.files.filter((file) => file.diff_missing), (file) =>
     noteRow(placeLink({ file: file.path }), ["lines ", ...rangeLinks(file.path, file.diff_missing)]));
+  addList("Unmeasured changes", coverage.unmeasured ?? [], (path) =>
+    noteRow(placeLink({ file: path }), "no report has this file"));
+  addList("Lost coverage", data.files.filter((file) => file.lost), (file) =>
+    noteRow(placeLink({ file: file.path }), ["untouched lines ", ...rangeLinks(file.path, file.lost)]));
 }
 
 // Search

@@ -49,10 +49,9 @@ static void add_range(struct summary *summary, const char *path, struct line_ran
 		buf_printf(summary->out, "](%s)", summary->url.data);
 }
 
-static void add_untested_cells(struct summary *summary, const void *items, size_t index)
+static void add_line_cells(struct summary *summary, const struct coverage_record *file,
+			   const char *list)
 {
-	const struct coverage_record *file = ((const struct coverage_record *const *)items)[index];
-	const char *list = file->diff_missing;
 	struct line_range range;
 	size_t ranges = 0;
 
@@ -66,6 +65,38 @@ static void add_untested_cells(struct summary *summary, const void *items, size_
 	}
 	if (ranges > RANGES_NAMED)
 		buf_printf(summary->out, " and %zu more", ranges - RANGES_NAMED);
+	summary_end_cell(summary);
+}
+
+static void add_untested_cells(struct summary *summary, const void *items, size_t index)
+{
+	const struct coverage_record *file = ((const struct coverage_record *const *)items)[index];
+
+	add_line_cells(summary, file, file->diff_missing);
+}
+
+static void add_lost_cells(struct summary *summary, const void *items, size_t index)
+{
+	const struct coverage_record *file = ((const struct coverage_record *const *)items)[index];
+
+	add_line_cells(summary, file, file->lost);
+}
+
+static void add_unmeasured_cell(struct summary *summary, const void *items, size_t index)
+{
+	const char *path = ((const char *const *)items)[index];
+
+	summary_add_placed(summary, path, path, 0);
+	summary_end_cell(summary);
+}
+
+static void add_part_cells(struct summary *summary, const void *items, size_t index)
+{
+	const struct coverage_part_row *part = (const struct coverage_part_row *)items + index;
+
+	summary_add_placed(summary, text_or(part->name, "."), NULL, 0);
+	summary_end_cell(summary);
+	wording_add_coverage_part(summary->out, part);
 	summary_end_cell(summary);
 }
 
@@ -100,12 +131,31 @@ void summary_add_coverage(struct summary *summary)
 		return;
 	buf_puts(summary->out, "### Coverage\n\n");
 	wording_add_coverage(summary->out, coverage);
+	if (coverage->not_compared) {
+		buf_puts(summary->out, "\n\nNot compared: ");
+		markdown_add_prose(summary->out, coverage->not_compared);
+	}
 	buf_puts(summary->out, "\n\n");
 	summary_add_list(summary,
 			 &(struct summary_rows){ "gap", coverage->gaps.count, SUMMARY_OPEN_ROWS,
 						 add_gap, coverage->gaps.items });
+	summary_add_table(summary, "| Component | Coverage |\n|:--|:--|\n",
+			  &(struct summary_rows){ "component", coverage->components.count,
+						  SUMMARY_OPEN_ROWS, add_part_cells,
+						  coverage->components.items });
+	summary_add_table(summary, "| Configuration | Coverage |\n|:--|:--|\n",
+			  &(struct summary_rows){ "configuration", coverage->configs.count,
+						  SUMMARY_OPEN_ROWS, add_part_cells,
+						  coverage->configs.items });
 	summary_add_table(summary, "| File | Changed lines that no test ran |\n|:--|:--|\n",
 			  &untested);
+	summary_add_table(summary, "| Changed files that nothing measured |\n|:--|\n",
+			  &(struct summary_rows){ "file", coverage->unmeasured.count,
+						  SUMMARY_OPEN_ROWS, add_unmeasured_cell,
+						  coverage->unmeasured.items });
+	summary_add_table(summary, "| File | Untouched lines that no longer run |\n|:--|:--|\n",
+			  &(struct summary_rows){ "file", findings->lost.count, SUMMARY_OPEN_ROWS,
+						  add_lost_cells, findings->lost.items });
 	if (!moved.count)
 		return;
 	summary_open_counted_fold(summary, moved.count, "file", " whose coverage changed");

@@ -205,6 +205,35 @@ static void put_slower(struct screen *screen)
 	end_section(screen, count);
 }
 
+static void put_coverage_parts(struct screen *screen, struct coverage_part_rows parts)
+{
+	for (size_t i = 0; i < MIN(parts.count, SECTION_ROWS); i++) {
+		buf_printf(&screen->line, "%s  ", text_or(parts.items[i].name, "."));
+		wording_add_coverage_part(&screen->line, &parts.items[i]);
+		put_line(screen, "  ", "");
+	}
+	put_rest(screen, "  ", parts.count - MIN(parts.count, SECTION_ROWS));
+}
+
+static void put_coverage_losses(struct screen *screen)
+{
+	const struct findings *findings = screen->findings;
+	struct texts unmeasured = findings->coverage->unmeasured;
+
+	for (size_t i = 0; i < MIN(unmeasured.count, SECTION_ROWS); i++) {
+		buf_printf(&screen->line, "%s  changed but not measured", unmeasured.items[i]);
+		put_line(screen, "  ", "");
+	}
+	put_rest(screen, "  ", unmeasured.count - MIN(unmeasured.count, SECTION_ROWS));
+	for (size_t i = 0; i < MIN(findings->lost.count, SECTION_ROWS); i++) {
+		buf_printf(&screen->line,
+			   "%s  untouched but no longer run: ", findings->lost.items[i]->path);
+		text_add_fitted(&screen->line, findings->lost.items[i]->lost, LINE_COLUMNS);
+		put_line(screen, "  ", "");
+	}
+	put_rest(screen, "  ", findings->lost.count - MIN(findings->lost.count, SECTION_ROWS));
+}
+
 static void put_coverage(struct screen *screen)
 {
 	const struct findings *findings = screen->findings;
@@ -215,6 +244,12 @@ static void put_coverage(struct screen *screen)
 	put_line(screen, "", screen->colours->bold);
 	wording_add_coverage(&screen->line, findings->coverage);
 	put_line(screen, "  ", "");
+	if (findings->coverage->not_compared) {
+		buf_printf(&screen->line, "Not compared: %s", findings->coverage->not_compared);
+		put_line(screen, "  ", "");
+	}
+	put_coverage_parts(screen, findings->coverage->components);
+	put_coverage_parts(screen, findings->coverage->configs);
 	for (size_t i = 0; i < MIN(findings->untested.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line,
 			   "%s  changed but not run: ", findings->untested.items[i]->path);
@@ -224,6 +259,7 @@ static void put_coverage(struct screen *screen)
 	}
 	put_rest(screen, "  ",
 		 findings->untested.count - MIN(findings->untested.count, SECTION_ROWS));
+	put_coverage_losses(screen);
 	buf_putc(screen->out, '\n');
 }
 

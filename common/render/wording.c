@@ -277,7 +277,9 @@ void wording_add_coverage(struct buf *out, const struct coverage_summary_record 
 		wording_add_percent(out, coverage->percent.value);
 		buf_puts(out, " of ");
 		wording_add_amount(out, coverage->lines.value, "line");
-		if (coverage->base_percent.known)
+		if (coverage->not_compared)
+			buf_puts(out, " (not compared with the base)");
+		else if (coverage->base_percent.known)
 			add_coverage_change(out,
 					    coverage->percent.value - coverage->base_percent.value);
 	} else {
@@ -291,6 +293,19 @@ void wording_add_coverage(struct buf *out, const struct coverage_summary_record 
 		  coverage->branches.value, "branch", "branches");
 	add_share(out, DOT, coverage->diff_covered.value, coverage->diff_lines.value,
 		  "changed line", "changed lines");
+}
+
+void wording_add_coverage_part(struct buf *out, const struct coverage_part_row *part)
+{
+	wording_add_coverage(out, &(struct coverage_summary_record){
+					  .files = part->files,
+					  .lines = part->lines,
+					  .covered = part->covered,
+					  .percent = part->percent,
+					  .base_percent = part->base_percent,
+					  .diff_lines = part->diff_lines,
+					  .diff_covered = part->diff_covered,
+				  });
 }
 
 const char *wording_standing(const struct findings *findings, enum standing standing)

@@ -30,6 +30,13 @@ void wording_add_result(struct buf *out, const struct summary_record *summary);
 /* "84.2% of 1,200 lines (up 0.4 points) · 70.0% of 40 branches" */
 void wording_add_coverage(struct buf *out, const struct coverage_summary_record *coverage);
 
+/* "84.2% of 1,200 lines (up 0.4 points) · 50.0% of 8 changed lines", without the name. */
+void wording_add_coverage_part(struct buf *out, const struct coverage_part_row *part);
+
+/* Below these, coverage is shown in red and in yellow. */
+#define COVERAGE_POOR_PERCENT 50
+#define COVERAGE_FAIR_PERCENT 80
+
 /* "New failures" */
 const char *wording_standing(const struct findings *findings, enum standing standing);
 

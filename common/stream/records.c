@@ -62,6 +62,7 @@ RECORD_DEFINE(capability, "capability", "Something that a runner may have.", CAP
 
 ROW_DEFINE(function, "One function.", FUNCTION_FIELDS);
 RECORD_DEFINE(coverage, "coverage", "One source file's coverage.", COVERAGE_FIELDS);
+ROW_DEFINE(coverage_part, "The coverage of one component or configuration.", COVERAGE_PART_FIELDS);
 RECORD_DEFINE(coverage_summary, "coverage-summary", "Coverage in all.", COVERAGE_SUMMARY_FIELDS);
 
 /* clang-format off */

@@ -25,8 +25,23 @@ ROW_DECLARE(function, FUNCTION_FIELDS);
 	F(T, REAL, change, "percent less base_percent.") \
 	F(T, MAYBE_INT, diff_lines, "With --diff, its changed executable lines.") \
 	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
-	F(T, TEXT, diff_missing, "Those that did not, as in 3-7,12.")
+	F(T, TEXT, diff_missing, "Those that did not, as in 3-7,12.") \
+	F(T, INT, lost_lines, "With --base and --diff, the untouched lines that ran in the base and no longer do.") \
+	F(T, TEXT, lost, "Those lines, as in 3-7,12.")
 RECORD_DECLARE(coverage, COVERAGE_FIELDS);
+
+#define COVERAGE_PART_FIELDS(F, T) \
+	F(T, TEXT, name, "The component's or configuration's name.") \
+	F(T, COUNT, files, "Source files.") \
+	F(T, MAYBE_INT, lines, "Executable lines; absent where only executed lines are known.") \
+	F(T, COUNT, covered, "Executed lines.") \
+	F(T, REAL, percent, "covered over lines, from 0 to 100.") \
+	F(T, REAL, base_percent, "With --base, its percentage there.") \
+	F(T, REAL, change, "percent less base_percent.") \
+	F(T, MAYBE_INT, diff_lines, "With --diff, its changed executable lines.") \
+	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
+	F(T, REAL, diff_percent, "diff_covered over diff_lines, from 0 to 100.")
+ROW_DECLARE(coverage_part, COVERAGE_PART_FIELDS);
 
 #define COVERAGE_SUMMARY_FIELDS(F, T) \
 	F(T, COUNT, files, "Source files.") \
@@ -45,7 +60,12 @@ RECORD_DECLARE(coverage, COVERAGE_FIELDS);
 	F(T, MAYBE_INT, diff_lines, "With --diff, the changed executable lines.") \
 	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
 	F(T, REAL, diff_percent, "diff_covered over diff_lines, from 0 to 100.") \
-	F(T, TEXTS, gaps, "What is not measured, from --gap.")
+	F(T, TEXTS, gaps, "What is not measured, from --gap.") \
+	F(T, TEXT, not_compared, "With --base, why no change is given: what one of the runs lacks.") \
+	F(T, MAYBE_INT, lost_lines, "With --base and --diff, the untouched lines that ran in the base and no longer do.") \
+	F(T, TEXTS, unmeasured, "With --diff, the changed source files that nothing measured.") \
+	F(T, ROWS(coverage_part), components, "From --component, in the order given.") \
+	F(T, ROWS(coverage_part), configs, "With --by-config, each configuration by itself.")
 RECORD_DECLARE(coverage_summary, COVERAGE_SUMMARY_FIELDS);
 /* clang-format on */
 

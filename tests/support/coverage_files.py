@@ -64,6 +64,11 @@ def python_data(path, lines={}, arcs={}):
     return Path(path)
 
 
+def adding(name, first=1, count=2):
+    """A diff that adds lines."""
+    return f"--- a/{name}\n+++ b/{name}\n@@ -0,0 +{first},{count} @@\n" + "+new\n" * count
+
+
 def export(*args, **options):
     return run("coverage-export", *args, **options)
 

@@ -261,7 +261,9 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 
 	diff->files = (struct table)TABLE_INIT(struct cov_changes);
 	diff->pasts = (struct table)TABLE_INIT(struct cov_past);
+	diff->is_empty = true;
 	while ((rc = source_line(source, &line, err)) > 0) {
+		diff->is_empty = false;
 		has_text |= *text_skip_space(line.text) != '\0';
 		rc = read_row(&in, line.text, err);
 		if (rc == 0 && in.new_name.len > COV_MAX_PATH_BYTES)

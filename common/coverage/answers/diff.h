@@ -29,6 +29,7 @@ struct cov_past {
 struct cov_diff {
 	struct table files; /* From the new path, less any "b/", to struct cov_changes. */
 	struct table pasts; /* From the same to struct cov_past, also if no line was added. */
+	bool is_empty;	    /* It has no bytes. */
 };
 
 /* An empty source changes nothing. diff is released by the caller even after a failure. */

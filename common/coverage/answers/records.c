@@ -1,5 +1,8 @@
 #include "coverage/answers/records.h"
 
+/* One untouched line in so many may be new to the compiler, as a closing brace can be. */
+#define STRAY_LINE_IN 20
+
 /* Writes lines as "3-7,12". */
 struct line_list {
 	struct buf text;
@@ -8,7 +11,7 @@ struct line_list {
 
 struct answering {
 	const struct cov_questions *questions;
-	struct line_list missing, diff_missing;
+	struct line_list missing, diff_missing, lost;
 	VECTOR(struct function_row) functions;
 };
 
@@ -60,6 +63,18 @@ static struct function_rows list_functions(struct answering *answering, const st
 	return (struct function_rows){ answering->functions.items, answering->functions.count };
 }
 
+void cov_count_changed(struct cov_totals *totals, const struct cov_file *file,
+		       const struct cov_changes *changes)
+{
+	for (size_t i = 0; i < changes->ranges.count; i++) {
+		const struct cov_range *range = &changes->ranges.items[i];
+
+		for (size_t at = cov_file_seek(file, range->first);
+		     at < file->lines.count && file->lines.items[at].number <= range->last; at++)
+			cov_totals_add_line(totals, file, &file->lines.items[at]);
+	}
+}
+
 static void add_diff(struct coverage_record *record, struct line_list *list,
 		     const struct cov_file *file, const struct cov_changes *changes)
 {
@@ -70,12 +85,11 @@ static void add_diff(struct coverage_record *record, struct line_list *list,
 		const struct cov_range *range = &changes->ranges.items[i];
 
 		for (size_t at = cov_file_seek(file, range->first);
-		     at < file->lines.count && file->lines.items[at].number <= range->last; at++) {
-			cov_totals_add_line(&totals, file, &file->lines.items[at]);
+		     at < file->lines.count && file->lines.items[at].number <= range->last; at++)
 			note_line(list, &file->lines.items[at]);
-		}
 		end_run(list);
 	}
+	cov_count_changed(&totals, file, changes);
 	record->diff_lines = known_int(totals.lines);
 	record->diff_covered = known_int(totals.covered);
 	record->diff_missing = buf_text_or_null(&list->text);
@@ -86,15 +100,48 @@ static struct maybe_int known_if(bool known, int64_t value)
 	return known ? known_int(value) : (struct maybe_int){ 0 };
 }
 
-static struct maybe_real difference(struct maybe_real a, struct maybe_real b)
+/*
+ * Lines that ran in the base, were not touched, and run no more. Where the diff does not lead from
+ * the base's lines to these, the base is of another version of the file, and none is named.
+ */
+static void add_lost(struct coverage_record *record, struct line_list *list,
+		     const struct cov_file *file, const struct cov_file *before,
+		     const struct cov_past *past)
 {
-	return a.known && b.known ? known_real(a.value - b.value) : (struct maybe_real){ 0 };
+	int64_t count = 0, untouched = 0, strays = 0;
+
+	buf_clear(&list->text);
+	for (size_t i = 0; i < file->lines.count; i++) {
+		const struct cov_line *line = &file->lines.items[i], *old = NULL;
+		int64_t number = line->number;
+
+		if (!(line->flags & COV_EXECUTABLE))
+			continue;
+		if (!past || cov_past_line(past, &number)) {
+			old = cov_file_line(before, (int32_t)MIN(number, INT32_MAX));
+			untouched++;
+			strays += !old;
+		}
+		if (old && old->hits && !line->hits) {
+			note_line(list, line);
+			count++;
+		} else {
+			end_run(list);
+		}
+	}
+	end_run(list);
+	if (count && strays * STRAY_LINE_IN <= untouched) {
+		record->lost_lines = count;
+		record->lost = list->text.data;
+	}
 }
 
-static struct coverage_record describe(struct answering *answering, const struct cov_entry *entry)
+static struct coverage_record describe(struct answering *answering, const struct cov_entry *entry,
+				       const struct cov_past *past)
 {
-	const struct cov_result *base = answering->questions->base;
-	const struct cov_entry *before = base ? cov_result_find(base, entry->path) : NULL;
+	const struct cov_result *base = answering->questions->base->result;
+	const char *old_path = past && past->old_path ? past->old_path : entry->path;
+	const struct cov_entry *before = base ? cov_result_find(base, old_path) : NULL;
 	const struct cov_totals *totals = &entry->totals;
 	struct coverage_record record = {
 		.path = entry->path,
@@ -110,7 +157,9 @@ static struct coverage_record describe(struct answering *answering, const struct
 
 	if (before)
 		record.base_percent = cov_totals_percent(&before->totals);
-	record.change = difference(record.percent, record.base_percent);
+	if (before && answering->questions->edited && record.missing)
+		add_lost(&record, &answering->lost, entry->file, before->file, past);
+	record.change = cov_change(record.percent, record.base_percent);
 	return record;
 }
 
@@ -131,9 +180,11 @@ static struct coverage_summary_record summarize(const struct cov_questions *ques
 		.statements_covered = known_if(totals->statements, totals->statements_covered),
 	};
 
-	if (questions->base)
-		summary.base_percent = cov_totals_percent(&questions->base->totals);
-	summary.change = difference(summary.percent, summary.base_percent);
+	if (questions->base->result)
+		summary.base_percent = cov_totals_percent(&questions->base->result->totals);
+	summary.not_compared = buf_text_or_null(&questions->base->unlike);
+	summary.lost_lines.known = questions->base->result && questions->edited;
+	summary.change = cov_change(summary.percent, summary.base_percent);
 	return summary;
 }
 
@@ -143,15 +194,17 @@ struct coverage_summary_record cov_records_write(const struct cov_questions *que
 	const struct cov_result *result = questions->result;
 	struct coverage_summary_record summary = summarize(questions);
 	struct answering answering = { .questions = questions };
-	bool diff_known = questions->changes && result->count;
+	bool diff_known = questions->edited && result->count;
 	int64_t diff_lines = 0, diff_covered = 0;
 
 	for (size_t i = 0; i < result->count; i++) {
 		const struct cov_entry *entry = &result->entries[i];
-		const struct cov_changes *changes =
-			questions->changes ? questions->changes[i] : NULL;
-		struct coverage_record record = describe(&answering, entry);
+		struct cov_edited edited =
+			questions->edited ? questions->edited[i] : (struct cov_edited){ 0 };
+		const struct cov_changes *changes = edited.changes;
+		struct coverage_record record = describe(&answering, entry, edited.past);
 
+		summary.lost_lines.value += record.lost_lines;
 		if (changes && record.lines.known)
 			add_diff(&record, &answering.diff_missing, entry->file, changes);
 		diff_known &= !changes || record.lines.known;
@@ -164,6 +217,7 @@ struct coverage_summary_record cov_records_write(const struct cov_questions *que
 	summary.diff_percent = cov_percent(diff_covered, diff_known ? diff_lines : 0);
 	buf_release(&answering.missing.text);
 	buf_release(&answering.diff_missing.text);
+	buf_release(&answering.lost.text);
 	free(answering.functions.items);
 	return summary;
 }

@@ -2,15 +2,20 @@
 #ifndef COVERAGE_ANSWERS_RECORDS_H
 #define COVERAGE_ANSWERS_RECORDS_H
 
-#include "coverage/answers/diff.h"
+#include "coverage/answers/base.h"
+#include "coverage/answers/diff_match.h"
 #include "coverage/set.h"
 #include "stream/records_coverage.h"
 
 struct cov_questions {
 	const struct cov_result *result;
-	const struct cov_result *base;		  /* May be NULL. */
-	const struct cov_changes *const *changes; /* From cov_diff_match(); may be NULL. */
+	const struct cov_base *base;
+	const struct cov_edited *edited; /* From cov_diff_match(); NULL without a diff. */
 };
+
+/* Adds the lines of file that are among the changes. */
+void cov_count_changed(struct cov_totals *totals, const struct cov_file *file,
+		       const struct cov_changes *changes);
 
 /* The record is valid until the call returns. */
 typedef void cov_record_fn(const struct coverage_record *file, void *context);

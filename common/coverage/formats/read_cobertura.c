@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "coverage/format.h"
+#include "coverage/formats/unread.h"
 
 #define MAX_SOURCES 256
 
@@ -193,7 +194,8 @@ static void resolve_among_sources(struct cobertura *in)
 	}
 	resolve_under(in, chosen, in->filename.data);
 	if (all.count > 1 && on_disk != 1) {
-		name->installed = false;
+		name->installed = name->relative = false;
+		name->ambiguous = on_disk > 1;
 		buf_clear(&name->path);
 		if (in->choices.len < COV_MAX_PATH_BYTES / 2)
 			buf_printf(&name->path, "%s/", in->choices.data);
@@ -267,7 +269,7 @@ static int cobertura_read(struct cov_reading *reading, struct error *err)
 
 static bool cobertura_detect(const struct file_head *head)
 {
-	return text_equals(head->root, "coverage");
+	return text_equals(head->root, "coverage") && !cov_unread_detect(head);
 }
 
 const struct cov_format cov_cobertura_format = {

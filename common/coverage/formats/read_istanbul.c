@@ -1,5 +1,6 @@
 /* Istanbul's coverage-final.json, as nyc, Jest, c8 and Vitest write it. */
 #include "coverage/formats/read_json.h"
+#include "coverage/regions.h"
 
 /* The line at the "start" or the "end" of a location. */
 static const json_t *line_at(const json_t *location, const char *which)
@@ -50,6 +51,41 @@ static void add_functions(struct cov_reading *reading, json_t *map, const json_t
 				 json_get_count(counts, id));
 }
 
+static void add_region(struct cov_reading *reading, const json_t *item, int64_t hits,
+		       enum cov_region_role role)
+{
+	const json_t *start = json_object_get(json_object_get(item, "loc"), "start");
+	const json_t *end = json_object_get(json_object_get(item, "loc"), "end");
+	const int64_t place[] = { json_require_count(reading, first_line(item)),
+				  json_get_count(start, "column"), json_get_count(end, "line"),
+				  json_get_count(end, "column") };
+
+	cov_add_region(reading, place, hits, role, false);
+}
+
+/* Tells whether the report was made from V8's ranges, and if so adds them. */
+static bool add_v8_ranges(struct cov_reading *reading, json_t *report)
+{
+	json_t *branches = json_object_get(report, "branchMap"), *item;
+	json_t *functions = json_object_get(report, "fnMap");
+	bool loaded = !text_equals(json_get_text(json_object_get(functions, "0"), "name"),
+				   COV_NEVER_LOADED);
+	const char *id;
+
+	if (!text_equals(json_get_text(json_object_get(branches, "0"), "type"), "branch"))
+		return false;
+	json_object_foreach(branches, id, item)
+		add_region(reading, item,
+			   json_count_at(json_object_get(json_object_get(report, "b"), id), 0),
+			   loaded ? COV_REGION_BRANCH : COV_REGION_PLACEHOLDER);
+	if (!loaded)
+		return true;
+	json_object_foreach(functions, id, item)
+		add_region(reading, item, json_get_count(json_object_get(report, "f"), id),
+			   COV_REGION_CONTEXT);
+	return true;
+}
+
 /* They are numbered as in Istanbul's own LCOV, which often lies beside the JSON. */
 static void add_branches(struct cov_reading *reading, json_t *map, const json_t *counts)
 {
@@ -76,7 +112,9 @@ static int use_file(struct cov_reading *reading, const char *key, json_t *report
 		return 0;
 	add_statements(reading, statements, json_object_get(report, "s"));
 	add_functions(reading, json_object_get(report, "fnMap"), json_object_get(report, "f"));
-	add_branches(reading, json_object_get(report, "branchMap"), json_object_get(report, "b"));
+	if (!add_v8_ranges(reading, report))
+		add_branches(reading, json_object_get(report, "branchMap"),
+			     json_object_get(report, "b"));
 	cov_deliver(reading, text_or(json_get_text(report, "path"), key), COV_ANALYSED);
 	return 0;
 }

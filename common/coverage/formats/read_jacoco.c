@@ -1,13 +1,10 @@
 /* JaCoCo's XML report. It says whether a line ran, and not how often. */
 #include "base/path.h"
-#include "base/table.h"
 #include "coverage/format.h"
 
 struct jacoco {
 	struct cov_reading *reading;
 	struct buf group, package, class_name, path;
-	int64_t group_serial;
-	struct table owners; /* From a path to the serial of the first group that has it. */
 	bool in_method;
 	bool has_line_counter, has_lines;
 };
@@ -17,27 +14,13 @@ static int64_t count_of(const struct xml_element *element, const char *name)
 	return cov_parse_count(xml_attr(element, name));
 }
 
-/* Two modules may each have a file of one package and name; the later is put under its group. */
 static void begin_file(struct jacoco *in, const char *name)
 {
-	struct buf *path = &in->path;
-	int64_t *owner;
-	bool added;
-
 	cov_file_clear(&in->reading->file);
 	in->in_method = false;
-	buf_clear(path);
-	if (!name)
-		return;
-	buf_printf(path, "%s/%s", text_or(in->package.data, "."), name);
-	owner = table_value(&in->owners, table_add(&in->owners, path->data, path->len, &added));
-	if (added)
-		*owner = in->group_serial;
-	if (*owner != in->group_serial) {
-		buf_clear(path);
-		buf_printf(path, "%s/%s/%s", text_or(in->group.data, "."),
-			   text_or(in->package.data, "."), name);
-	}
+	buf_clear(&in->path);
+	if (name)
+		buf_printf(&in->path, "%s/%s", text_or(in->package.data, "."), name);
 }
 
 static void open_method(struct jacoco *in, const struct xml_element *element)
@@ -89,9 +72,9 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 		begin_file(in, name);
 	} else if (text_equals(element->name, "package")) {
 		buf_set(&in->package, name);
-	} else if (text_equals(element->name, "group")) {
+	} else if (text_equals(element->name, "group") || !element->depth) {
 		buf_set(&in->group, name);
-		in->group_serial++;
+		in->reading->report.module = buf_text_or_null(&in->group);
 	}
 	return 0;
 }
@@ -110,7 +93,7 @@ static void on_close(const char *name, size_t depth, void *context)
 static int jacoco_read(struct cov_reading *reading, struct error *err)
 {
 	static const struct xml_handlers handlers = { on_open, on_close, NULL };
-	struct jacoco in = { .reading = reading, .owners = TABLE_INIT(int64_t) };
+	struct jacoco in = { .reading = reading };
 	int rc = xml_read(reading->source, &handlers, &in, err);
 
 	if (rc == 0 && in.has_line_counter && !in.has_lines)
@@ -119,7 +102,7 @@ static int jacoco_read(struct cov_reading *reading, struct error *err)
 	buf_release(&in.package);
 	buf_release(&in.class_name);
 	buf_release(&in.path);
-	table_release(&in.owners);
+	reading->report.module = NULL;
 	return rc;
 }
 

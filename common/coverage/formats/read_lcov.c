@@ -3,6 +3,8 @@
 #include "base/table.h"
 #include "coverage/format.h"
 #include "coverage/formats/lcov.h"
+#include "coverage/language.h"
+#include "coverage/regions.h"
 
 /* FN and FNDA are joined by name; where a name repeats, the nth count is of the nth function. */
 struct name_uses {
@@ -178,16 +180,87 @@ static void read_lines_found(struct lcov *in, char *text)
 	in->claims_lines |= cov_parse_count(text) > 0;
 }
 
+/* V8's converters give each branch a block of its own, numbered by what happened to run. */
+static bool is_from_v8(const struct lcov *in)
+{
+	const struct cov_file *file = &in->reading->file;
+
+	for (size_t i = 0; i < file->branches.count; i++) {
+		const struct cov_branch *branch = &file->branches.items[i];
+
+		if (branch->scheme != COV_NUMBERED || branch->id || (size_t)branch->block != i)
+			return false;
+	}
+	return file->branches.count && text_equals(cov_language(buf_text(&in->path)), "js");
+}
+
+/* Where a line ran and lists no branch, any that starts there ran as often. */
+static void add_unbranched_lines(struct cov_reading *reading, const struct table *branching)
+{
+	const struct cov_file *file = &reading->file;
+	int64_t run[] = { 0, 0, 0, INT32_MAX };
+
+	for (size_t i = 0; i < file->lines.count; i++) {
+		const struct cov_line *line = &file->lines.items[i];
+
+		if (!line->hits ||
+		    table_find(branching, &line->number, sizeof(line->number)) != TABLE_ABSENT)
+			continue;
+		if (line->number != run[2] + 1 || !run[0]) {
+			cov_add_region(reading, run, 1, COV_REGION_CONTEXT, true);
+			run[0] = line->number;
+		}
+		run[2] = line->number;
+	}
+	cov_add_region(reading, run, 1, COV_REGION_CONTEXT, true);
+}
+
+static void turn_branches_into_regions(struct lcov *in)
+{
+	struct cov_file *file = &in->reading->file;
+	struct table ranks = TABLE_INIT(int64_t);
+	bool loaded = !table_has(&in->names, COV_NEVER_LOADED);
+
+	for (size_t i = 0; i < file->branches.count; i++) {
+		const struct cov_branch *branch = &file->branches.items[i];
+		int64_t *rank = table_value(
+			&ranks, table_add(&ranks, &branch->line, sizeof(branch->line), NULL));
+
+		++*rank;
+		cov_add_region(in->reading, (int64_t[]){ branch->line, *rank, branch->line, *rank },
+			       branch->hits, loaded ? COV_REGION_BRANCH : COV_REGION_PLACEHOLDER,
+			       true);
+	}
+	file->branches.count = 0;
+	add_unbranched_lines(in->reading, &ranks);
+	table_release(&ranks);
+}
+
 static void end_record(struct lcov *in)
 {
 	bool only_totals = in->claims_lines && !in->reading->file.lines.count;
 
 	end_counted(in);
+	if (is_from_v8(in))
+		turn_branches_into_regions(in);
 	cov_file_sum_functions(&in->reading->file);
 	cov_deliver(in->reading, in->path.data, only_totals ? COV_MENTIONED : COV_ANALYSED);
 	table_release(&in->names);
 	in->summary_only |= only_totals;
 	in->open = in->claims_lines = false;
+}
+
+/* A name may start with a space. Before a folder or a file that is known, one was only typed. */
+static size_t stray_space(const struct lcov *in, const char *path)
+{
+	const struct cov_paths *paths = cov_set_paths(in->reading->set);
+	const char *name = text_skip_space(path);
+
+	if (name == path || cov_paths_exists(paths, path))
+		return 0;
+	return *path != ' ' || strpbrk(name, "/\\") || cov_paths_exists(paths, name)
+		       ? (size_t)(name - path)
+		       : 0;
 }
 
 static void begin_record(struct lcov *in, const char *path)
@@ -199,7 +272,9 @@ static void begin_record(struct lcov *in, const char *path)
 		end_record(in);
 	}
 	buf_set(&in->path, path);
-	text_trim(&in->path);
+	while (in->path.len && ascii_is_space(in->path.data[in->path.len - 1]))
+		buf_truncate(&in->path, in->path.len - 1);
+	buf_remove(&in->path, 0, stray_space(in, buf_text(&in->path)));
 	in->open = true;
 }
 

@@ -69,6 +69,19 @@ static int64_t stated_branches(const json_t *region)
 		   COV_MAX_ITEMS);
 }
 
+static void add_v8_ranges(struct cov_reading *reading, const json_t *ranges)
+{
+	for (size_t i = 0; i < json_array_size(ranges); i++) {
+		int64_t fields[7];
+
+		for (size_t at = 0; at < ARRAY_LEN(fields); at++)
+			fields[at] = json_count_at(json_array_get(ranges, i), at);
+		cov_add_region(reading, fields, fields[4],
+			       (enum cov_region_role)MAX(MIN(fields[5], COV_REGION_BRANCH), 0),
+			       fields[6]);
+	}
+}
+
 static void add_branches(struct cov_reading *reading, const json_t *report)
 {
 	const json_t *executed = json_get_lines(reading, report, "executed_branches");
@@ -84,7 +97,10 @@ static void add_branches(struct cov_reading *reading, const json_t *report)
 	add_arcs(reading, json_get_lines(reading, report, "missing_branches"), 0);
 	reading->file.lists_stray_arcs =
 		reading->file.stated_branches > 0 && (int64_t)reading->file.branches.count > stated;
-	for (size_t i = 0; i < json_array_size(others); i++)
+	reading->file.branches_uncertain = json_get_flag(report, "branches_uncertain");
+	add_v8_ranges(reading, json_object_get(report, "v8_ranges"));
+	/* The ranges say the same, and merge better. */
+	for (size_t i = 0; i < json_array_size(others) && !reading->file.regions.count; i++)
 		add_other_branches(reading, json_array_get(others, i));
 }
 

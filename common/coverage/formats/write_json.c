@@ -244,6 +244,13 @@ static json_t *make_block(const struct cov_block *block)
 			 (json_int_t)block->statements, (json_int_t)block->hits);
 }
 
+static json_t *make_v8_range(const struct cov_region *region)
+{
+	return json_pack("[iiiiIii]", region->line, region->column, region->end_line,
+			 region->end_column, (json_int_t)region->hits, region->role,
+			 region->by_line);
+}
+
 static json_t *make_report(const struct cov_entry *entry, bool with_branches)
 {
 	const struct cov_file *file = entry->file;
@@ -264,6 +271,11 @@ static json_t *make_report(const struct cov_entry *entry, bool with_branches)
 		if (fork.scheme != COV_ARC)
 			json_array_append_new(member_or_new(report, "other_branches", json_array),
 					      make_other_fork(&fork));
+	if (file->branches_uncertain)
+		json_object_set_new_nocheck(report, "branches_uncertain", json_true());
+	for (size_t i = 0; i < file->regions.count; i++)
+		json_array_append_new(member_or_new(report, "v8_ranges", json_array),
+				      make_v8_range(&file->regions.items[i]));
 	for (size_t i = 0; i < file->blocks.count; i++)
 		json_array_append_new(member_or_new(report, "go_blocks", json_array),
 				      make_block(&file->blocks.items[i]));

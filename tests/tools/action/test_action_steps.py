@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import manual
+from coverage_files import lcov
 from github_standin import GitHub, zip_of
 from harness import BIN, ROOT, Result, environment, need, write
 from workflow import DEFINITION
@@ -189,6 +190,27 @@ def test_the_status_of_an_incomplete_run(report, inputs, status):
     write("junit.xml", report)
     result, outputs = report_on("junit.xml\nlost/*.xml", **inputs)
     assert (result.status, outputs["complete"]) == (status, "false")
+
+
+@pytest.mark.parametrize("gate", ["fail_under", "fail_under_diff", "fail_drop"])
+def test_a_coverage_gate_with_coverage_off_is_wrong_usage(gate):
+    write("junit.xml", GREEN)
+    result, _ = report_on("junit.xml", coverage="false", **{f"coverage_{gate}": "80"})
+    assert result.status == 2 and "coverage is false" in result.text + result.stderr
+
+
+@pytest.mark.parametrize("drop, status", [("0\napi=50", 0), ("0\napi=10", 1)])
+def test_components_configurations_a_drop_and_a_badge(drop, status):
+    write("run/junit.xml", GREEN)
+    write("base.info", lcov("api/a.c", {1: 1, 2: 1}) + lcov("web/a.c"))
+    write("run/lcov.info", lcov("api/a.c") + lcov("web/a.c", {1: 1, 2: 1}))
+    result, _ = report_on("run", coverage_components="api=api\nweb=web", coverage_by_config="true",
+                          coverage_base="base.info", coverage_fail_drop=drop,
+                          coverage_badge="badge.svg")
+    summary = Path("summary").read_text()
+    assert result.status == status and "75.0%" in Path("badge.svg").read_text()
+    assert "| `api` | 50.0% of 2 lines (down 50.0 points) |" in summary
+    assert "| `run` | 75.0% of 4 lines |" in summary
 
 
 REPORTS = ["pytest", "unittests", "TestResults", "vitest-ubuntu-latest", "scalatest", "JUnit",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from coverage_files import by_path, export, lcov, merged, python_data
+from coverage_files import adding, by_path, export, lcov, merged, python_data
 from harness import write
 from junit_files import pick
 
@@ -14,10 +14,6 @@ def text(*reports, args=()):
     """The rows of the text for people, with single spaces."""
     result = merged(*reports, args=["--format", "text", *args])
     return [" ".join(row.split()) for row in result.text.splitlines() if row]
-
-
-def adding(name, first=1, count=2):
-    return f"--- a/{name}\n+++ b/{name}\n@@ -0,0 +{first},{count} @@\n" + "+new\n" * count
 
 
 def changed(diff, *reports, args=()):
@@ -146,7 +142,7 @@ def test_the_gate_on_changed_lines():
     assert changed(adding("src/cart.py"), args=["--fail-under-diff", "50"]).status == 0
     result = changed(adding("src/cart.py"), args=["--fail-under-diff", "51"])
     assert (result.status, result.one("gate")["name"]) == (1, "fail-under-diff")
-    for nothing_to_run in ("", adding("README"), adding("src/cart.py", 3, 1)):
+    for nothing_to_run in ("\n", adding("README"), adding("src/cart.py", 3, 1)):
         assert changed(nothing_to_run, args=["--fail-under-diff", "100"]).status == 0
 
 

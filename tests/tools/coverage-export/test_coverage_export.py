@@ -173,13 +173,58 @@ def test_an_interpreter_that_fails_costs_only_the_percentage(script, words):
     assert os.listdir("temporary") == []
 
 
-@pytest.mark.parametrize("args, status", [([], 0), (["--strict"], 3)])
-def test_a_full_disk_leaves_no_report(args, status):
+def contents():
+    return {name: Path("out", name).read_bytes() for name in in_out()}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("args, status", [([], 0), (["--strict", "out/coverage.json"], 3)])
+def test_a_full_disk_leaves_the_earlier_export_whole_and_says_it_is_not_new(args, status, shared):
     merged(lcov(), args=EVERYTHING)
+    if shared:
+        write("out/notes.txt", "mine")
+    before = contents()
     result = merged(LARGE, args=[*EVERYTHING, *args], env=WORKFLOW,
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
-    assert (result.status, result.problems(), in_out()) == (status, ["write-failed"], [])
+    assert (result.status, result.problems(), contents()) == (status, ["write-failed"], before)
     assert Path("outputs").read_text() == "exported=false\n"
+    assert not list(Path().glob(".testpipe-draft-*"))
+
+
+def test_an_export_keeps_its_folders_mode_link_and_other_files():
+    Path("real").mkdir(0o750)
+    Path("out").symlink_to("real")
+    merged(lcov(), args=EVERYTHING)
+    assert Path("out").is_symlink() and Path("real").stat().st_mode & 0o777 == 0o750
+    write("out/html/index.html", "mine")
+    merged(lcov("b.c"), args=["--out", "out"])
+    assert in_out() == ["coverage-meta.txt", "coverage.json", "html"]
+    assert export("out", "--strict").one("coverage")["path"] == "b.c"
+
+
+def test_a_folder_that_was_replaced_only_in_part_lets_no_gate_pass():
+    merged(lcov(), args=["--out", "out"])
+    write("out/coverage.xml/in-the-way", "")
+    assert merged(lcov("b.c"), args=EVERYTHING).problems() == ["write-failed"]
+    assert export("out", "--fail-under=0").problems("error") == ["damaged-coverage"]
+
+
+def test_an_input_that_the_export_would_replace_is_kept_and_not_read_again():
+    write("out/coverage.lcov", lcov("old.c"))
+    export("out", *EVERYTHING)
+    assert Path("out/coverage.lcov.input").read_text() == lcov("old.c")
+    write("out/coverage.lcov", lcov("new.c"))
+    assert list(by_path(export("out", *EVERYTHING))) == ["new.c"]
+    assert list(by_path(export("out", "--strict"))) == ["new.c"]
+
+
+def test_an_export_that_is_an_input_is_not_replaced_by_less():
+    merged(lcov(), lcov("b.c"), args=["--out", "out"])
+    before = contents()
+    export("out/coverage.json", "--out", "out", "--include", "nothing", env=WORKFLOW)
+    assert (contents(), Path("outputs").read_text()) == (before, "exported=false\n")
+    export("out/coverage.json", "--out", "out", "--include", "b.c")
+    assert contents()["coverage.json.input"] == before["coverage.json"]
 
 
 def test_a_folder_that_cannot_be_made_is_named():
@@ -194,15 +239,17 @@ def test_a_closed_pipe_is_quiet_and_the_export_is_whole():
     assert len(exported()["files"]) == 3000
 
 
-def test_a_kill_leaves_only_whole_files():
+def test_a_kill_leaves_the_old_export_or_the_new():
     export(write("large.info", LARGE), *EVERYTHING, "--sha", "0")
-    whole = {name: Path("out", name).read_bytes() for name in in_out()}
+    new = contents()
     for seconds in (0.005, 0.01, 0.02, 0.04, 0.08):
+        merged(lcov(), args=EVERYTHING)
+        old = contents()
         with subprocess.Popen([BIN / "coverage-export", "large.info", *EVERYTHING, "--sha", "0"],
                               stdout=subprocess.PIPE, env=environment()) as tool:
             time.sleep(seconds)
             tool.kill()
-        assert all(Path("out", name).read_bytes() == whole.get(name) for name in in_out())
+        assert contents() in (old, new)
 
 
 def test_a_file_that_cannot_be_opened_is_named_and_left_for_the_next_tool():
@@ -214,6 +261,8 @@ def test_a_file_that_cannot_be_opened_is_named_and_left_for_the_next_tool():
 @pytest.mark.parametrize("args", [
     ["--to", "lcov"], ["--out", ""], ["--out", "o", "--to", "html"], ["--meta", "arch"],
     ["--meta", "=x"], ["--map", "src"], ["--fail-under", "101"], ["--fail-under-diff", "1"],
+    ["--fail-drop", "1"], ["--component", "api"], ["--component", "api="], ["--badge", "-"],
+    ["--fail-under", "api=80"], ["--component", "a=a", "--fail-under", "a=most"],
     ["--diff", "-"]], ids=" ".join)
 def test_wrong_usage_is_refused_before_any_output(args):
     result = run("coverage-export", *args)

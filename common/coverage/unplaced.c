@@ -1,0 +1,111 @@
+/* Keeps the files with relative paths by report, and what will help place.c to place them. */
+#include "base/path.h"
+#include "coverage/set_private.h"
+#include "shards/artifact_names.h"
+
+/* Shards of one job share their slots, so that memory does not grow with their number. */
+static void add_less_shard_numbers(struct buf *out, const char *name, const char *end)
+{
+	while (name < end) {
+		size_t len = strcspn(name, "/");
+		bool numbered = !name[len] || artifact_name_has_marker(name, len) ||
+				memmem(name, len, "shard", strlen("shard"));
+
+		for (size_t i = 0; i < len; i++) {
+			if (numbered && ascii_is_digit(name[i]) &&
+			    (!i || !ascii_is_alpha(name[i - 1])))
+				i += strspn(name + i, "0123456789") - 1;
+			else
+				buf_putc(out, name[i]);
+		}
+		buf_add(out, "/", name[len] != '\0');
+		name += len + (name[len] != '\0');
+	}
+}
+
+static size_t folder_number(struct cov_set *set, const char *name)
+{
+	struct buf key = BUF_INIT;
+	size_t number;
+
+	add_less_shard_numbers(&key, name, path_base(name));
+	number = table_add(&set->folders, buf_text(&key), key.len, NULL);
+	buf_release(&key);
+	return number;
+}
+
+bool cov_slot_was_named_in(const struct cov_slot *slot, size_t folder)
+{
+	for (size_t i = slot->folders.count; i--;)
+		if (slot->folders.items[i] == folder)
+			return true;
+	return false;
+}
+
+void cov_place_note_known(struct cov_set *set, const struct cov_report *report,
+			  struct cov_slot *slot)
+{
+	size_t folder = folder_number(set, text_or(report->name, ""));
+
+	if (!cov_slot_was_named_in(slot, folder))
+		*VECTOR_PUSH(slot->folders) = folder;
+}
+
+size_t cov_package_len(const char *path)
+{
+	static const char *const workspaces[] = { "packages/", "apps/", "libs/", "services/",
+						  "crates/" };
+
+	for (size_t i = 0; i < ARRAY_LEN(workspaces); i++) {
+		const char *name = text_after(path, workspaces[i]), *end;
+
+		if (name && *name == '@')
+			name = text_after(strchr(name, '/'), "/");
+		end = name ? strchr(name, '/') : NULL;
+		if (end && !artifact_name_has_marker(name, (size_t)(end - name)))
+			return (size_t)(end + 1 - path);
+	}
+	return 0;
+}
+
+static const char *find_package(struct cov_set *set, const char *name)
+{
+	for (; name; name = text_after(strchr(name, '/'), "/")) {
+		size_t len = cov_package_len(name);
+		char *package = len ? arena_strdup(&set->memory, name) : NULL;
+
+		if (package) {
+			package[len] = '\0';
+			return package;
+		}
+	}
+	return NULL;
+}
+
+struct cov_slot *cov_place_later(struct cov_set *set, const struct cov_report *report,
+				 const char *path)
+{
+	const char *name = text_or(report->name, "");
+	struct buf key = BUF_INIT;
+	struct cov_unplaced *group;
+	size_t entry;
+	bool added;
+
+	add_less_shard_numbers(&key, name, name + strlen(name));
+	buf_printf(&key, "%c%d%s %s", '\0', report->is_export, text_or(report->format, ""),
+		   text_or(report->module, ""));
+	entry = table_add(&set->unplaced, key.data, key.len, &added);
+	group = table_value(&set->unplaced, entry);
+	if (added)
+		*group = (struct cov_unplaced){
+			.name = table_key(&set->unplaced, entry),
+			.module = arena_strdup(&set->memory, report->module),
+			.package = report->is_export ? NULL : find_package(set, name),
+			.format = report->format,
+			.folder = folder_number(set, name),
+			.is_export = report->is_export,
+			.files = TABLE_INIT(struct cov_slot),
+		};
+	buf_release(&key);
+	return table_put(&group->files, path);
+}

@@ -1,0 +1,6 @@
+#include "coverage.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	return fuzz_coverage(&cov_simplecov_format, data, size);
+}
