@@ -52,6 +52,8 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		CLI_TEXT("root", &slow->root, "DIR", "pytest's rootdir (default: the checkout)"),
 		CLI_FLAG("clean-durations", &slow->clean_durations,
 			 "drop the times of tests that a complete run lacks"),
+		CLI_FLAG("allow-unmatched", &slow->allow_unmatched,
+			 "a test that has no node id is no problem"),
 		CLI_HEADING("Thresholds"),
 		CLI_REAL("ratio", &rules->ratio, "RATIO", 1, MAX_RATIO,
 			 "a slower test takes at least this multiple (default: 1.2)"),

@@ -1,5 +1,7 @@
 #include "history/run.h"
 
+#include "stream/origin.h"
+
 void run_round_drop_sets(struct run_round *round)
 {
 	test_set_release(&round->listed);
@@ -36,6 +38,15 @@ enum run_subject run_subject(const struct run *run)
 bool run_is_of_branch(const struct run *run, const char *branch)
 {
 	return !run->fork && run_subject(run) == RUN_OF_COMMIT && text_equals(run->branch, branch);
+}
+
+bool origin_is_of_branch(const struct origin *origin, const char *branch)
+{
+	const struct run run = { .branch = text_or(origin->branch, ""),
+				 .event = text_or(origin->event, ""),
+				 .fork = origin->fork };
+
+	return run_is_of_branch(&run, branch);
 }
 
 /* Less one, an unknown 0 is the greatest of all. */

@@ -82,6 +82,8 @@ enum run_subject run_subject(const struct run *run);
 
 /* Only a run of a branch's own code, in the repository itself, says how that branch fares. */
 bool run_is_of_branch(const struct run *run, const char *branch);
+struct origin;
+bool origin_is_of_branch(const struct origin *origin, const char *branch);
 
 /* Can a stranger have had no hand in what it shows? */
 static inline bool run_is_trusted(const struct run *run)

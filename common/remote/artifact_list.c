@@ -8,6 +8,7 @@
 #include "shards/attempts.h"
 
 #define OTHER_NAMES_SHOWN 5
+#define OWN_NAME_DIGITS 16
 
 void artifact_list_release(struct artifact_list *list)
 {
@@ -37,10 +38,26 @@ static bool suggests_reports(const char *name)
 	return text_contains_nocase(name, "junit") || text_contains_nocase(name, "coverage");
 }
 
+/* A later attempt finds these among the run's artifacts. Only a glob that starts alike takes one.
+ */
+static bool is_own_and_unasked(const struct selection *selection, const char *name,
+			       const char *prefix)
+{
+	const char *digest = text_after(name, prefix);
+
+	for (size_t i = 0; i < selection->names.count; i++)
+		if (text_starts_with(selection->names.items[i], prefix))
+			return false;
+	return digest && strspn(digest, "0123456789abcdef") == OWN_NAME_DIGITS;
+}
+
 bool artifact_list_wants(struct artifact_list *list, const char *name)
 {
 	const struct selection *selection = list->selection;
 
+	if (is_own_and_unasked(selection, name, OWN_HISTORY_PREFIX) ||
+	    is_own_and_unasked(selection, name, OWN_PAGE_PREFIX))
+		return false;
 	if (glob_match_any(selection->names, name) ||
 	    (selection->reports ? suggests_reports(name) : !selection->names.count))
 		return true;

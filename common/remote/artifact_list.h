@@ -30,6 +30,10 @@ static inline bool item_is_lost(const struct item *item)
 	return item->expired && !item->twin;
 }
 
+/* The names of the action's own artifacts start so, and go on with 16 hexadecimal digits. */
+#define OWN_HISTORY_PREFIX "run-history-"
+#define OWN_PAGE_PREFIX "run-report-"
+
 struct selection {
 	/* With neither of these, all are selected. */
 	struct texts names; /* Globs. */

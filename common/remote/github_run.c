@@ -136,29 +136,34 @@ enum listed github_run_list(struct github *github, const struct github_run *run,
 	return reply.runaway ? LISTED_RUNAWAY : LISTED_PART;
 }
 
-static void take_artifact(const json_t *json, void *context)
+void github_item_from_json(struct item *item, const json_t *json, struct arena *memory)
 {
-	struct artifact_list *list = context;
-	const char *name = text_or(json_get_text(json, "name"), "artifact");
 	const char *sha256 = text_after(json_get_text(json, "digest"), "sha256:");
 	const json_t *size = json_object_get(json, "size_in_bytes");
 	int64_t created = get_time(json, "created_at");
-	struct item *item;
 
-	if (!artifact_list_wants(list, name))
-		return;
-	item = VECTOR_PUSH(list->items);
 	*item = (struct item){
 		.store = STORE_GITHUB,
-		.name = arena_strdup(&list->memory, name),
-		.origin = list->run,
+		.name = arena_strdup(memory, text_or(json_get_text(json, "name"), "artifact")),
 		.bytes = { json_is_integer(size), MAX(json_integer_value(size), 0) },
 		.id = json_get_int(json, "id"),
 		.created = created ? created : get_time(json, "updated_at"),
-		.sha256 = arena_strdup(&list->memory, text_or(sha256, NULL)),
+		.sha256 = arena_strdup(memory, text_or(sha256, NULL)),
 		.expired = json_get_flag(json, "expired"),
 	};
-	if (created)
+}
+
+static void take_artifact(const json_t *json, void *context)
+{
+	struct artifact_list *list = context;
+	struct item *item;
+
+	if (!artifact_list_wants(list, text_or(json_get_text(json, "name"), "artifact")))
+		return;
+	item = VECTOR_PUSH(list->items);
+	github_item_from_json(item, json, &list->memory);
+	item->origin = list->run;
+	if (get_time(json, "created_at"))
 		item->origin.uploaded =
 			arena_strdup(&list->memory, json_get_text(json, "created_at"));
 }

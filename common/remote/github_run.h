@@ -36,6 +36,9 @@ void github_run_from_json(struct github_run *run, const json_t *json, const char
 bool github_run_read(struct github *github, struct github_run *run, struct arena *memory,
 		     struct stage *stage);
 
+/* Fills all but the origin from what the API says of an artifact. Strings live in memory. */
+void github_item_from_json(struct item *item, const json_t *json, struct arena *memory);
+
 /* Adds the run's wanted artifacts to list, each with its attempt. */
 bool github_run_list_artifacts(struct github *github, const struct github_run *run,
 			       struct artifact_list *list, struct stage *stage);

@@ -28,9 +28,7 @@ static int64_t number_in_run(const json_t *run, const char *sha)
 
 static void read_event(struct github_target *target, struct arena *memory)
 {
-	const char *path = env_text("GITHUB_EVENT_PATH");
-	struct error ignored;
-	json_t *payload = path ? json_from_file(path, &ignored) : NULL;
+	json_t *payload = origin_read_event();
 	const json_t *run = json_object_get(payload, "workflow_run");
 
 	if (run) {

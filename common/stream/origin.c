@@ -61,12 +61,18 @@ static int from_workflow_run(struct origin *origin, struct arena *memory, struct
 	return origin->run_id ? 0 : error_set(err, "%s: the event names no workflow_run", path);
 }
 
-/* GITHUB_SHA is a merge commit that the API's runs never name. */
-static void add_pull_request(struct origin *origin, struct arena *memory)
+struct json_t *origin_read_event(void)
 {
 	const char *path = env_text("GITHUB_EVENT_PATH");
 	struct error ignored;
-	json_t *payload = path ? json_from_file(path, &ignored) : NULL;
+
+	return path ? json_from_file(path, &ignored) : NULL;
+}
+
+/* GITHUB_SHA is a merge commit that the API's runs never name. */
+static void add_pull_request(struct origin *origin, struct arena *memory)
+{
+	json_t *payload = origin_read_event();
 	const json_t *request = json_object_get(payload, "pull_request");
 	const json_t *head = json_object_get(request, "head");
 

@@ -34,6 +34,9 @@ int origin_from_environment(struct origin *origin, struct arena *memory, struct 
 struct json_t;
 void origin_from_run(struct origin *origin, const struct json_t *run, struct arena *memory);
 
+/* The payload of the workflow's event, or NULL. The caller calls json_decref(). */
+struct json_t *origin_read_event(void);
+
 /* Gives origin those of fallback's values that it lacks, unless the two name different runs. */
 void origin_complete(struct origin *origin, const struct origin *fallback);
 

@@ -239,7 +239,7 @@ static void report_match_rate(struct slow_tally *tally, const char *path)
 	char *rate = xasprintf("%s: matched %zu of %zu tests to node ids (%zu.%zu%%)", path,
 			       matched, tests, permille / 10, permille % 10);
 
-	if (matched == tests)
+	if (matched == tests || tally->options->allow_unmatched)
 		diag_print(NULL, "%s", rate);
 	else
 		stage_problemf(

@@ -91,7 +91,11 @@ class Run:
                     "digest": "sha256:" + hashlib.sha256(data).hexdigest(), "expired": False,
                     "created_at": self.time(attempt, at), "updated_at": None, "expires_at": None,
                     "node_id": f"A_{id}", "url": url, "archive_download_url": f"{url}/zip",
-                    "workflow_run": {"id": self.id}, **fields}
+                    "workflow_run": {
+                        "id": self.id, "repository_id": REPO_ID,
+                        "head_repository_id": (self.fields["head_repository"] or {}).get("id", 0),
+                        "head_branch": self.fields["head_branch"],
+                        "head_sha": self.fields["head_sha"]}, **fields}
         self.artifacts.append(artifact)
         self.github.blobs[artifact["id"]] = (artifact, data, zipped)
         return artifact
@@ -165,6 +169,7 @@ class GitHub(Standin):
         self.route("GET", actions + r"/runs/(\d+)(?:/attempts/(\d+))?", self._run)
         self.route("GET", actions + r"/runs/(\d+)/(artifacts|jobs)", self._listing)
         self.route("GET", actions + r"/workflows/([^/]+)/runs", self._workflow_runs)
+        self.route("GET", actions + "/artifacts", self._all_artifacts)
         self.route("GET", actions + r"/artifacts/(\d+)/zip", self._redirect)
 
     def close(self):
@@ -232,6 +237,11 @@ class GitHub(Standin):
         if member == "jobs" and request.query.get("filter") != "all":
             items = [job for job in items if job["run_attempt"] == run.attempts]
         return self.page(request, items, member)
+
+    def _all_artifacts(self, request):
+        items = [each for run in self.runs.values() for each in run.artifacts
+                 if request.query.get("name") in (None, each["name"])]
+        return self.page(request, sorted(items, key=lambda each: -each["id"]), "artifacts")
 
     def _workflow_runs(self, request, workflow):
         runs = [run.json() for run in reversed(self.runs.values())

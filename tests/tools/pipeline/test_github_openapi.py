@@ -5,6 +5,7 @@ import urllib.request
 
 import pytest
 
+import harness
 from fetching import add_artifacts, fetch
 from github_openapi import departures
 from github_reports_standin import GitHubWithReports
@@ -36,6 +37,7 @@ def test_every_route_is_used_as_described(github):
     for _ in range(2):
         assert publish(records, "--comment", "--check", "Tests", env=env).status == 0
     assert fetch(run, "--last", 1, "--branch", "main").status == 0
+    harness.run("keep-history", "--key", "k", "--restore", "kept", env=github.env(run))
     assert github.unused_routes() == []
     assert departures(github) == []
     made = [reply for _, reply in github.exchanges if reply.status == 201]

@@ -1,0 +1,196 @@
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/env.h"
+#include "base/fs.h"
+#include "history/join.h"
+#include "history/run.h"
+#include "keep/copy.h"
+#include "keep/keep.h"
+
+/* The others are left to later runs. */
+#define MAX_JOINED 8
+#define MAX_TRIED 50
+
+struct restoring {
+	const struct keep_options *options;
+	struct stage *stage;
+	struct shelf shelf;
+	struct copy whole;
+	char *work;
+	int64_t joined;
+	bool skipped_cache;
+	const char *damaged; /* The id of a copy that came whole and is of no use. */
+};
+
+static void empty(struct restoring *job)
+{
+	char *coverage = xasprintf("%s/" COPY_COVERAGE_FOLDER, job->options->folder);
+
+	copy_release(&job->whole);
+	copy_init(&job->whole, job->options->folder);
+	for (size_t i = 0; i < PART_COUNT; i++)
+		unlink(job->whole.paths[i]);
+	rmdir(coverage);
+	free(coverage);
+	job->joined = 0;
+}
+
+static int open_copy(const struct restoring *job, struct copy *copy, const char *path,
+		     struct error *err)
+{
+	char *folder = xasprintf("%s/copy", job->work);
+
+	fs_remove_tree(folder);
+	copy_init(copy, folder);
+	free(folder);
+	return copy_unpack(copy, path, err);
+}
+
+static int join_shelved(struct restoring *job, const struct shelved *shelved, struct error *err)
+{
+	struct copy copy;
+	char *path;
+	int rc = shelf_get(&job->shelf, shelved, job->work, &path, err);
+
+	if (rc > 0) {
+		rc = open_copy(job, &copy, path, err) < 0 ? -1 : copy_join(&job->whole, &copy, err);
+		job->damaged = rc < 0 ? shelved->id : NULL;
+		job->joined++;
+		copy_release(&copy);
+		unlink(path);
+		free(path);
+	}
+	if (rc < 0)
+		return error_set(err, "the copy of run %" PRId64 ": %s",
+				 shelved->item.origin.run_id, err->message);
+	json_object_set_new(job->whole.holds, shelved->id, json_true());
+	return 0;
+}
+
+/* The newest copy holds the others, but for those of runs that overlapped with its own. */
+static int read_shelf(struct restoring *job, struct error *err)
+{
+	int64_t tried = 0;
+
+	if (shelf_list(&job->shelf, err) < 0)
+		return -1;
+	for (size_t i = 0; i < job->shelf.copies.count && job->joined < MAX_JOINED; i++) {
+		const struct shelved *copy = &job->shelf.copies.items[i];
+
+		if (json_object_get(job->whole.holds, copy->id))
+			continue;
+		if (tried++ == MAX_TRIED)
+			return job->joined ? 0
+					   : error_set(err, "none of the newest %d copies is %s's",
+						       MAX_TRIED, job->options->shelf.base_branch);
+		if (join_shelved(job, copy, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static bool is_held(const struct restoring *job, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct digest_hex sha256 = digest_file(DIGEST_SHA256, fd);
+	bool held = false;
+
+	for (size_t i = 0; i < job->shelf.copies.count && job->joined; i++)
+		held |= text_equals(job->shelf.copies.items[i].item.sha256, sha256.text) &&
+			json_object_get(job->whole.holds, job->shelf.copies.items[i].id);
+	if (fd >= 0)
+		close(fd);
+	return held;
+}
+
+/* An earlier release kept the bare results there. */
+static int read_cache(struct restoring *job, struct error *err)
+{
+	const char *path = job->options->cache_file;
+	struct copy copy;
+	int rc;
+
+	if (!path || !fs_is_file(path) || is_held(job, path))
+		return 0;
+	if (copy_is_packed(path)) {
+		rc = open_copy(job, &copy, path, err);
+		if (rc == 0)
+			rc = copy_join(&job->whole, &copy, err);
+		copy_release(&copy);
+	} else {
+		rc = join_histories(job->whole.paths[PART_RESULTS], (struct texts){ &path, 1 }, 0,
+				    err);
+	}
+	job->joined += rc == 0;
+	return rc < 0 ? error_set(err, "the copy in the cache: %s", err->message) : 0;
+}
+
+static int read_all(struct restoring *job, struct error *err)
+{
+	struct error cache_err;
+
+	job->skipped_cache = read_shelf(job, err) < 0 && !job->shelf.refused;
+	if (job->skipped_cache)
+		return -1;
+	if (read_cache(job, &cache_err) < 0) {
+		if (!job->joined)
+			return error_set(err, "%s", cache_err.message);
+		diag_print(NULL, "left out %s", cache_err.message);
+	}
+	if (job->shelf.refused && !job->joined)
+		return -1;
+	if (job->shelf.refused)
+		diag_print(NULL, "only the cache is used, which a quiet week empties: %s",
+			   err->message);
+	return 0;
+}
+
+static void restore(struct restoring *job)
+{
+	struct error err;
+
+	if (read_all(job, &err) < 0) {
+		/* What a part of the copies excuses, the missing one might not. */
+		empty(job);
+		if (job->damaged)
+			json_object_set_new(job->whole.holds, job->damaged, json_true());
+		stage_warn(job->stage, "unread-history", NULL,
+			   "the history cannot be read, so every red test counts as new: %s",
+			   err.message);
+	} else if (job->joined) {
+		diag_print(NULL, "restored %s from %" PRId64 " cop%s", job->shelf.name, job->joined,
+			   job->joined == 1 ? "y" : "ies");
+	} else {
+		diag_print(NULL, "nothing is remembered yet; a run of %s starts the history",
+			   job->options->shelf.base_branch);
+	}
+	job->whole.refused = job->shelf.refused;
+	job->whole.skipped_cache = job->skipped_cache;
+}
+
+void keep_restore(const struct keep_options *options, struct stage *stage)
+{
+	struct restoring job = { .options = options,
+				 .stage = stage,
+				 .work = xasprintf("%s/.restoring", options->folder) };
+	struct error err;
+	int rc;
+
+	shelf_init(&job.shelf, &options->shelf, options->run.repo);
+	copy_init(&job.whole, options->folder);
+	empty(&job);
+	rc = fs_make_dirs(job.work, &err);
+	if (rc == 0) {
+		restore(&job);
+		rc = copy_write_index(&job.whole, &err);
+	}
+	if (rc < 0)
+		stage_error(stage, "write-failed", options->folder, "%s", err.message);
+	fs_remove_tree(job.work);
+	free(job.work);
+	copy_release(&job.whole);
+	shelf_release(&job.shelf);
+}
