@@ -62,14 +62,12 @@ static void learn_the_rest(struct job *job)
 
 	if (job->ledger.knows_all || !job->setting.runner->list)
 		return;
-	if (job_list(job, &ids, &err) < 0) {
-		words_addf(&job->setting.warnings, "cannot tell which tests never ran: %s",
+	job->ledger.knows_all = job_list(job, &ids, &err) == 0;
+	for (size_t i = 0; job->ledger.knows_all && i < ids.count; i++)
+		results_expect(&job->ledger, table_key(&ids, i));
+	if (!job->ledger.knows_all)
+		words_addf(&job->setting.warnings, "cannot list the tests that never ran: %s",
 			   err.message);
-	} else {
-		for (size_t i = 0; i < ids.count; i++)
-			results_expect(&job->ledger, table_key(&ids, i));
-		job->ledger.knows_all = true;
-	}
 	job->is_stopped |= job->setting.cancelled_ms != 0;
 	table_release(&ids);
 }
@@ -80,11 +78,13 @@ static bool is_mass_failure(struct job *job, struct ledger_counts counts)
 					  : MAX(JOB_RETRY_MAX_TESTS, (counts.tests + counts.unrun) /
 									     JOB_RETRY_MAX_SHARE);
 
-	if (counts.failing > most)
-		words_addf(&job->setting.warnings,
-			   "%zu tests failed, so none is retried; --retry-max allows %zu",
-			   counts.failing, most);
-	return counts.failing > most;
+	if (counts.failing <= most)
+		return false;
+	words_addf(&job->setting.warnings,
+		   "%zu tests failed, so none is retried; --retry-max allows %zu", counts.failing,
+		   most);
+	job->is_stopped = true;
+	return true;
 }
 
 void job_close_line(struct job *job)
@@ -122,6 +122,27 @@ static bool try_again(struct job *job, enum try_kind kind)
 	return count > 0;
 }
 
+/* A unit whose loading kills the runner kills its listing too, so all the others are tried. */
+static void go_on_blindly(struct job *job)
+{
+	struct ledger_counts counts = ledger_count(&job->ledger);
+
+	for (size_t known = 0; !job->is_stopped && !job->ledger.knows_all &&
+			       counts.unloadable > known && !is_mass_failure(job, counts);) {
+		struct words none = { 0 }, others = { 0 };
+
+		known = counts.unloadable;
+		ledger_choose_unrun(&job->ledger, &none, &others);
+		job_close_line(job);
+		diag_print(NULL, "try %lld: all but what would not load",
+			   (long long)job->ledger.try + 1);
+		job_try(job, TRY_GO_ON, &(struct selection){ .others = words_list(&others) });
+		words_release(&none);
+		words_release(&others);
+		counts = ledger_count(&job->ledger);
+	}
+}
+
 /*
  * Those that never ran go first, in a process of their own, or the test that crashed would keep
  * them from running again. A runner that stopped at a failure on purpose goes on once that is gone.
@@ -132,6 +153,7 @@ static void retry(struct job *job)
 
 	if (job->broke_off && !job->is_stopped)
 		learn_the_rest(job);
+	go_on_blindly(job);
 	while (!job->is_stopped) {
 		struct ledger_counts before = ledger_count(&job->ledger), after;
 

@@ -152,6 +152,7 @@ struct ledger_counts ledger_count(struct results *ledger)
 		counts.tests += entry_at(ledger, i)->last != 0;
 		counts.failing += entry_at(ledger, i)->failing;
 		counts.flaky += entry_at(ledger, i)->ever_bad && entry_at(ledger, i)->ever_passed;
+		counts.unloadable += entry_at(ledger, i)->unloadable;
 		counts.unrun += is_unrun(ledger, i);
 	}
 	return counts;

@@ -86,7 +86,7 @@ void ledger_begin_invocation(struct results *ledger, struct invocation *invocati
 struct ledger_news ledger_end_invocation(struct results *ledger);
 
 struct ledger_counts {
-	size_t tests, failing, flaky, unrun;
+	size_t tests, failing, flaky, unrun, unloadable;
 };
 
 struct ledger_counts ledger_count(struct results *ledger);

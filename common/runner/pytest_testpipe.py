@@ -859,6 +859,8 @@ def pytest_configure(config: pytest.Config) -> None:
     selection = Selection(journal) if journal else None
     if selection and (selection.plan or selection.only or selection.is_later_try):
         config.pluginmanager.register(selection, "testpipe-selection")
+        # A file that the command line names is imported even if it is known not to load.
+        config.option.continue_on_collection_errors |= selection.is_later_try
     if worker_input(config):
         config.pluginmanager.register(MarkerCourier(), "testpipe-markers")
 

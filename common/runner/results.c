@@ -97,7 +97,7 @@ void results_expect(struct results *results, const char *id)
 
 void results_expect_no_more(struct results *results)
 {
-	results->knows_all |= results->kind == TRY_FIRST;
+	results->knows_all |= results->kind == TRY_FIRST || !results->invocation->ids.count;
 }
 
 void results_enter(struct results *results, const char *unit)

@@ -61,6 +61,18 @@ def test_a_file_that_loads_in_a_later_try_is_run(trouble):
 
 
 @slow
+@pytest.mark.parametrize("trouble, args", [("os._exit(1)", []),
+                                           ("import absent", ["test_a.py", "test_b.py"])])
+def test_a_file_that_never_loads_keeps_no_other_from_running(trouble, args):
+    write_tests(trouble)
+    write_tests(AFTER, "test_b.py")
+    assert run_pytest(*args, options=["--retry", 1]).status == 1
+    report = Report()
+    assert (report.reasons, report.not_run) == (["pytest could not collect test_a.py"], [])
+    assert report.case("test_after")["status"] == "passed"
+
+
+@slow
 @pytest.mark.parametrize("second, status", [("test_b.py", 0), ("test_a.py -v", 1)])
 def test_a_retry_reaches_the_sessions_that_a_script_did_not(second, status):
     write_tests(FLAKE + "def test_mode(pytestconfig): assert not pytestconfig.option.verbose")
