@@ -34,6 +34,14 @@ const struct report_format *report_format_open(struct source *source, const char
 	return NULL;
 }
 
+const struct report_format *report_format_of_copy(const struct file_head *head)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		if (formats[i]->is_copy && formats[i]->is_copy(head))
+			return formats[i];
+	return NULL;
+}
+
 void report_format_add_names(struct buf *out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)

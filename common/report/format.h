@@ -15,8 +15,8 @@ struct report_format {
 	 */
 	int (*read)(struct source *source, struct report *report, struct error *err);
 	/*
-	 * May be NULL. Does this JUnit file look like the same runner's work? It may then hold the
-	 * same run again, with less detail.
+	 * May be NULL. Does this JUnit file look like the same runner's work? A report in this
+	 * format may then be a copy of it; see copies.h.
 	 */
 	bool (*is_copy)(const struct file_head *head);
 };
@@ -50,6 +50,9 @@ bool report_format_exists(const struct file_head *head);
  * set. */
 const struct report_format *report_format_open(struct source *source, const char *path,
 					       struct sniffed *sniffed);
+
+/* The format in which the runner that wrote this JUnit file may have written a copy, or NULL. */
+const struct report_format *report_format_of_copy(const struct file_head *head);
 
 /* Adds the formats' names, for --help. */
 void report_format_add_names(struct buf *out);

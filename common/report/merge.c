@@ -15,6 +15,10 @@
 #include "shards/artifact_names.h"
 
 #define FILES_AHEAD_PER_JOB 2
+/* Each holds a file open. Past half of this, they wait only while their neighbours arrive. */
+#define MAX_PUT_OFF 128
+/* Likewise, the tests of JUnit files are remembered up to this size of file. */
+#define MAX_ORIGINAL_BYTES ((int64_t)4 * 1024 * 1024)
 
 struct merge {
 	struct stage *stage;
@@ -27,6 +31,10 @@ struct merge {
 	struct unclaimed_folders unclaimed;
 	struct unread_files unread;
 	struct lost_reports lost;
+	/* A report that may be a copy waits for the JUnit files that may come after it. */
+	VECTOR(struct task *) put_off;
+	struct originals originals;
+	int64_t original_bytes;
 	/* For the cases of an earlier merge-junit. */
 	struct junit_writer relayed;
 	struct buf relayed_batch;
@@ -43,6 +51,8 @@ struct task {
 	struct reading_request request;
 	struct report *report;
 	struct reading_output *output;
+	const char *source; /* See struct original. */
+	struct originals originals;
 	bool damaged;
 	struct arena memory;
 };
@@ -99,6 +109,7 @@ static void commit_output(struct reading_output *output, void *context)
 static void free_task(struct task *task)
 {
 	report_free(task->report);
+	free(task->originals.items);
 	arena_release(&task->memory);
 	free(task);
 }
@@ -250,6 +261,9 @@ static struct task *new_task(struct merge *merge, const struct input *input,
 						  .context = task };
 	if (input->archive)
 		task->request.archive = arena_strdup(&task->memory, input_shown_path(input));
+	task->source =
+		arena_strdup(&task->memory, text_or(file.origin.artifact,
+						    file.member ? text_or(file.label, "-") : ""));
 	describe(task, &file);
 	return task;
 }
@@ -286,6 +300,74 @@ static bool take_evidence(struct merge *merge, const struct file_record *file)
 	return merge->settings.evidence && folder_index_holds(merge->settings.evidence, file->path);
 }
 
+/* Copies of one original take turns, as each uses up its executions. */
+static void read_put_off(struct merge *merge)
+{
+	for (size_t i = 0; i < merge->put_off.count; i++) {
+		struct task *task = merge->put_off.items[i];
+		struct report_record known = *task->request.known;
+
+		originals_choose(&task->originals, &merge->originals, &known, task->source);
+		if (task->originals.count) {
+			known.config = task->originals.items[0]->report->config;
+			known.shard = task->originals.items[0]->report->shard;
+			known.shards = task->originals.items[0]->report->shards;
+			task->request.known = record_copy(&report_type, &known, &task->memory);
+			task->request.originals = &task->originals;
+			merge_settle(merge);
+		}
+		pool_submit(merge->pool, task);
+	}
+	merge->put_off.count = 0;
+}
+
+static void forget_originals(struct merge *merge)
+{
+	read_put_off(merge);
+	merge_settle(merge);
+	while (merge->originals.count)
+		original_free(merge->originals.items[--merge->originals.count]);
+	merge->original_bytes = 0;
+}
+
+static void limit_waiting(struct merge *merge, const struct task *next)
+{
+	size_t waiting = merge->put_off.count;
+
+	if (waiting >= MAX_PUT_OFF / 2) {
+		const struct task *last = merge->put_off.items[waiting - 1];
+
+		if (waiting == MAX_PUT_OFF || !reports_are_near(last->request.known, last->source,
+								next->request.known, next->source))
+			read_put_off(merge);
+	}
+	if (merge->original_bytes > MAX_ORIGINAL_BYTES) {
+		const struct original *last = merge->originals.items[merge->originals.count - 1];
+
+		if (!reports_are_near(last->report, last->source, next->request.known,
+				      next->source))
+			forget_originals(merge);
+	}
+}
+
+static void submit(struct merge *merge, struct task *task, int64_t bytes)
+{
+	const struct report_format *copy = report_format_of_copy(&task->sniffed.head);
+	const struct report_record *known = task->request.known;
+
+	limit_waiting(merge, task);
+	if (task->format->is_copy) {
+		*VECTOR_PUSH(merge->put_off) = task;
+		return;
+	}
+	if (copy) {
+		task->request.original = original_new(copy, known, task->source);
+		*VECTOR_PUSH(merge->originals) = task->request.original;
+		merge->original_bytes += bytes;
+	}
+	pool_submit(merge->pool, task);
+}
+
 enum stage_use merge_take_file(struct input *input, void *context)
 {
 	struct merge *merge = context;
@@ -300,7 +382,7 @@ enum stage_use merge_take_file(struct input *input, void *context)
 	if (sniffed->readable) {
 		task = new_task(merge, input, report_format_detect(&sniffed->head));
 		sniffed->source = NULL;
-		pool_submit(merge->pool, task);
+		submit(merge, task, input->file->bytes.value);
 		return STAGE_CONSUME;
 	}
 	if (!sniffed->trouble)
@@ -374,6 +456,9 @@ static void write_xml(struct merge *merge)
 
 void merge_finish(struct merge *merge)
 {
+	forget_originals(merge);
+	free(merge->originals.items);
+	free(merge->put_off.items);
 	pool_free(merge->pool);
 	unclaimed_folders_write(&merge->unclaimed, &merge->settings, commit_output, merge);
 	unread_files_raise(&merge->unread, merge->stage);

@@ -177,6 +177,12 @@ void report_add(struct report *report, const struct execution *given)
 		return;
 	case_cleanup_execution(&report->tidy, &execution);
 	stamp(report, record);
+	if (report->request->original)
+		original_add(report->request->original, record);
+	if (report->request->originals && originals_take(report->request->originals, record)) {
+		report->part.copy = true;
+		return;
+	}
 	count(report, record);
 	if (report->request->divert) {
 		report->request->divert(&execution, report->batch_number, report->properties,
@@ -272,7 +278,7 @@ static void end_part(struct report *report)
 	struct report_record *part = &report->part;
 
 	/* A shard with no tests has still reported. */
-	if (report_wants_output(report) && !part->cases)
+	if (report_wants_output(report) && !part->cases && !part->copy)
 		xml_of_batch(report);
 	junit_writer_end(&report->output.xml);
 	part->path = text_or(report->request->archive, part->path);

@@ -3,6 +3,7 @@
 #define REPORT_REPORT_PRIVATE_H
 
 #include "checkout/failure_location.h"
+#include "report/copies.h"
 #include "report/crash/folder_index.h"
 #include "report/format.h"
 #include "report/junit_writer.h"
@@ -42,6 +43,9 @@ struct reading_request {
 	bool is_second; /* The file has been read before, and only the evidence is to see it. */
 	reading_divert_fn
 		*divert; /* May be NULL; else executions go there, and not to the output. */
+	/* At most one is set: where its executions are noted, or what it may be a copy of. */
+	struct original *original;
+	struct originals *originals;
 	/* Called when output has grown large, to take its records and XML away. */
 	void (*make_room)(struct reading_output *output, void *context);
 	void *context;

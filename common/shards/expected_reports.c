@@ -64,7 +64,7 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 
 	expected->any = true;
 	/* Crash evidence does not stand in for the report that its job should have left. */
-	if (text_equals(report->format, TEST_FOLDERS_FORMAT))
+	if (text_equals(report->format, TEST_FOLDERS_FORMAT) || report->copy)
 		return;
 	if (!report_folder_is_try(report))
 		shard_sets_add(expected->sets, report);

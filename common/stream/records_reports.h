@@ -83,6 +83,7 @@ RECORD_DECLARE(case, CASE_FIELDS);
 	F(T, REAL, seconds, "The sum of its cases' times.") \
 	F(T, TEXT, token, "What stands before the dot in its cases' batch.") \
 	F(T, TEXT, shard_folder, "The folder that may tell its set of shards from another.") \
+	F(T, FLAG, copy, "A JUnit file holds the same run, and its cases are only those that that lacks.") \
 	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
 	F(T, TEXT, runner, "The workflow's runner on which run-tests made it.") \
 	F(T, TEXT, ran_at, "When it did, in RFC 3339 form.") \

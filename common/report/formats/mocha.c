@@ -185,6 +185,11 @@ static bool mocha_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format mocha_format = { .name = "mocha",
-					    .detect = mocha_detect,
-					    .read = mocha_read };
+static bool mocha_wrote(const struct file_head *head)
+{
+	return file_head_root_has(head, "name=\"Mocha Tests\"");
+}
+
+const struct report_format mocha_format = {
+	.name = "mocha", .detect = mocha_detect, .read = mocha_read, .is_copy = mocha_wrote
+};
