@@ -21,6 +21,7 @@ struct upload {
 /* What a group says of itself. */
 struct clues {
 	const struct report_record *report;
+	const struct table *indexed;
 	int64_t job_id;
 	struct maybe_int ran_at, uploaded;
 	struct table words;
@@ -41,6 +42,7 @@ void job_ties_release(struct job_ties *ties)
 	free(ties->failures.items);
 	table_release(&ties->by_key);
 	table_release(&ties->tokens);
+	table_release(&ties->indexed);
 	table_release(&ties->failed_tokens);
 	arena_release(&ties->memory);
 }
@@ -169,6 +171,15 @@ static void find_uploads(struct job_ties *ties)
 	table_release(&uploads);
 }
 
+static void find_indexes(struct job_ties *ties)
+{
+	for (size_t i = 0; i < ties->jobs.count; i++)
+		if (table_has(&ties->jobs.items[i].words, "0"))
+			return;
+	for (size_t i = 0; i < ties->groups.count; i++)
+		job_words_note_index(&ties->indexed, ties->groups.items[i]->first->origin.artifact);
+}
+
 /* What is not known rules nothing out. */
 static bool is_within(struct maybe_int time, struct maybe_int began, struct maybe_int ended,
 		      int64_t slack)
@@ -278,7 +289,7 @@ static void narrow_by_name(struct report_group *group, struct clues *clues)
 
 	/* The folders of one job's artifact may be called like other jobs. */
 	job_words_of_report(&clues->words, clues->report,
-			    group->upload && group->upload->groups > 1);
+			    group->upload && group->upload->groups > 1, clues->indexed);
 	for (size_t i = 0; i < group->jobs.count; i++) {
 		struct word_match match =
 			job_words_match(&group->jobs.items[i]->words, &clues->words);
@@ -319,6 +330,7 @@ static void tie_group(struct job_ties *ties, struct report_group *group)
 {
 	const struct origin *origin = &group->first->origin;
 	struct clues clues = { .report = group->first,
+			       .indexed = &ties->indexed,
 			       .job_id = artifact_name_job_id(text_or(origin->artifact, "")),
 			       .ran_at = time_of(group->first->ran_at),
 			       .uploaded = time_of(origin->uploaded) };
@@ -409,6 +421,7 @@ void job_ties_settle(struct job_ties *ties)
 {
 	mark_failed_groups(ties);
 	find_uploads(ties);
+	find_indexes(ties);
 	VECTOR_SORT(ties->jobs, compare_jobs);
 	VECTOR_SORT(ties->groups, compare_groups);
 	for (size_t i = 0; i < ties->groups.count; i++)

@@ -46,6 +46,7 @@ struct job_ties {
 	VECTOR(struct group_member) members;
 	VECTOR(struct report_record) failures; /* What each of failed_tokens says of its report. */
 	struct table tokens, failed_tokens;
+	struct table indexed; /* See job_words_note_index(). */
 	struct arena memory;
 };
 

@@ -60,14 +60,35 @@ void job_words_of_name(struct table *words, const char *name)
 	buf_release(&word);
 }
 
+static const char *last_number(const char *name)
+{
+	const char *at = name + strlen(name);
+
+	while (at > name && ascii_is_digit(at[-1]))
+		at--;
+	return at > name && strchr("-_ ", at[-1]) ? at : "";
+}
+
+void job_words_note_index(struct table *indexed, const char *artifact)
+{
+	struct buf name = BUF_INIT;
+
+	artifact_name_add_logical(&name, text_or(artifact, ""));
+	if (text_equals(last_number(buf_text(&name)), "0"))
+		table_add(indexed, name.data, strcspn(name.data, "-_ "), NULL);
+	buf_release(&name);
+}
+
 void job_words_of_report(struct table *words, const struct report_record *report,
-			 bool artifact_only)
+			 bool artifact_only, const struct table *indexed)
 {
 	struct buf text = BUF_INIT;
 	struct table all = { 0 };
 
 	artifact_name_add_logical(&text, text_or(report->origin.artifact, ""));
-	if (!artifact_only) {
+	if (text.len && table_find(indexed, text.data, strcspn(text.data, "-_ ")) != TABLE_ABSENT)
+		buf_truncate(&text, text.len - strlen(last_number(text.data)));
+	else if (!artifact_only) {
 		buf_printf(&text, " %s ", text_or(report->config, ""));
 		if (report->shard)
 			number_add_int(&text, report->shard);

@@ -12,7 +12,13 @@
 /* These add to a set of words. A report's are its artifact's, configuration's and shard's. */
 void job_words_of_name(struct table *words, const char *name);
 void job_words_of_report(struct table *words, const struct report_record *report,
-			 bool artifact_only);
+			 bool artifact_only, const struct table *indexed);
+
+/*
+ * An artifact whose name ends in a 0 that no job has is numbered by strategy.job-index, and so are
+ * those that start with the same word. Adds that word to indexed; their last numbers are no words.
+ */
+void job_words_note_index(struct table *indexed, const char *artifact);
 
 struct word_match {
 	uint64_t shared; /* A bit for each of the report's words that the job has. */

@@ -58,6 +58,7 @@ def lay_out(github, jobs, artifacts):
     ("test (01)!; test (02)", "results-1!; results-2"),
     ("test (ubuntu-latest)!; test (windows-latest)", "results-Linux!; results-Windows"),
     ("test (linux)!; test (mac); test (win)!", "results-0!; results-1; results-2!"),
+    ("test (1)!; test (2)", "results-0!; results-1"),
     ("test (linux)!; test (mac)!", "unit-linux!; e2e-linux; unit-mac; e2e-mac!"),
 ])
 def test_a_quarantined_failure_explains_its_own_job(github, jobs, artifacts):
@@ -68,6 +69,7 @@ def test_a_quarantined_failure_explains_its_own_job(github, jobs, artifacts):
 @pytest.mark.parametrize("jobs, artifacts, dead", [
     ("test (linux); test (gpu)!", "test-linux!", "test (gpu)"),
     ("test (linux)!; test (gpu)!", "test-linux!", "test (gpu)"),
+    ("test (1)!; test (2)!", "results-0; results-1!", "test (1); test (2)"),
     ("test (linux)!; test (gpu)!", "unit-linux!; e2e-linux!", "test (gpu)"),
     ("test (linux); test (linux, gpu)!", "test-linux!", "test (linux, gpu)"),
     ("test (linux)!; test (mac)!", "test-linux!; test-mac", "test (mac)"),
