@@ -103,6 +103,12 @@ static bool has_report_beside(const struct table *places, size_t entry)
 	return place->has_reports || place->has_reports_below;
 }
 
+/* A page is for people, so it is often uploaded by itself, apart from the report that it shows. */
+static bool is_page(const struct unread_format *format)
+{
+	return text_equals(format->suffix, ".html");
+}
+
 static void raise_unread(const struct place *place, bool alone, struct stage *stage)
 {
 	struct problem_record problem = { .level = alone ? LEVEL_ERROR : LEVEL_WARNING,
@@ -137,10 +143,14 @@ static void raise_fruitless(const struct place *place, struct stage *stage)
 void unread_files_raise(struct unread_files *unread, struct stage *stage)
 {
 	size_t fruitless = 0, beside = 0;
+	bool any_read = false;
 
+	for (size_t i = 0; i < unread->places.count; i++)
+		any_read |= ((const struct place *)table_value(&unread->places, i))->has_reports;
 	for (size_t i = 0; i < unread->places.count; i++) {
 		const struct place *place = table_value(&unread->places, i);
-		bool alone = place->unread && !has_report_beside(&unread->places, i);
+		bool alone = place->unread && !has_report_beside(&unread->places, i) &&
+			     !(any_read && is_page(place->format));
 
 		if (alone || (place->unread && ++beside <= UNREAD_FILES_MAX_NAMED))
 			raise_unread(place, alone, stage);

@@ -89,8 +89,8 @@ class Model:
 
     def run_job(self, job, number):
         unlucky = self.chance.random() < self.accident_rate
-        return Attempt(number, {test.name: self.ending(test, job.os) for test in self.tests_of(job)},
-                       self.chance.choice(ACCIDENTS) if unlucky else None)
+        endings = {test.name: self.ending(test, job.os) for test in self.tests_of(job)}
+        return Attempt(number, endings, self.chance.choice(ACCIDENTS) if unlucky else None)
 
     # The truth.
 
@@ -141,7 +141,8 @@ class Model:
 
         bodies = {"pass": str, "skip": lambda: "<skipped/>",
                   "retried": lambda: error("flakyFailure", USUAL),
-                  "usual": lambda: error("failure", USUAL), "other": lambda: error("failure", OTHER),
+                  "usual": lambda: error("failure", USUAL),
+                  "other": lambda: error("failure", OTHER),
                   "crash": lambda: error('error type="testpipe.crashed"', USUAL)}
         cases = [f'<testcase classname="shop.Cart" name="{name}">{bodies[ending]()}</testcase>'
                  for name, ending in endings.items()]

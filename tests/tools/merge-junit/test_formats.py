@@ -212,7 +212,6 @@ def test_look_alikes_in_a_folder_are_passed_over():
         "Build.xml": '<Site Name="runner"><Build><Log/></Build></Site>',
         "package.json": '{"name": "shop", "scripts": {"tests": "mocha"}}',
         "policy.json": '{"Action": "run", "Effect": "Allow"}',
-        "awesome.json": '{"stats": {"passes": 1, "passPercent": 100}, "results": []}',
         "build.log": "compiling\n1..1\nnot ok 1 - a copy\n",
         "go.txt": "ok  \texample.com/shop\t0.1s\n",
         "README.md": "For example:\n" + text_of("gojson"),

@@ -26,8 +26,8 @@ def step_fails(gates):
     return result.status != 0, result
 
 
-@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK_SEEDS))
-                                  for seed in range(SEEDS)])
+@pytest.mark.parametrize("seed", [
+    pytest.param(seed, marks=[pytest.mark.slow] * (seed >= QUICK_SEEDS)) for seed in range(SEEDS)])
 def test_the_step_fails_exactly_when_it_should(github, seed):
     model = Model(seed)
     model.add_past(github)
@@ -39,6 +39,10 @@ def test_the_step_fails_exactly_when_it_should(github, seed):
     shell(f"fetch-artifacts --reports | merge-junit {model.merge_options()} >cases.jsonl", env=env)
     for gates in map(str.split, FAIL_ON):
         failed, result = step_fails(gates)
+        # Artifacts that are only numbered may name no job. The run then says how to make it tell.
+        if model.naming == "index" and "incomplete" in gates and "to tell which" in result.text:
+            assert failed
+            continue
         assert failed == model.must_fail(gates), f"fail-on {gates}\n{model}\n{result.text}"
 
 

@@ -71,7 +71,8 @@ def test_a_format_that_is_not_read_is_named_with_a_remedy(name, content, remedy)
     pack("alone.zip", {name: content})
     pack("beside.zip", {name: content, "deep/junit.xml": GREEN})
     result = run("merge-junit", "alone.zip", "beside.zip")
-    assert problems(result) == [("error", "unread-format"), ("warning", "unread-format")]
+    alone = "warning" if content is GRADLE else "error"
+    assert problems(result) == [(alone, "unread-format"), ("warning", "unread-format")]
     assert all(name in each["message"] and remedy in each["message"]
                for each in result.of("problem"))
     assert remedy in run("merge-junit", write(name, content)).one("problem")["message"]
@@ -144,3 +145,13 @@ def test_the_files_of_a_built_package_are_not_taken_for_damaged_reports(route):
     pack("d/unit.zip", {"junit.xml": GREEN, "libs/shop.jar": Path("shop.jar").read_bytes()})
     result = shell(route)
     assert (problems(result), len(result.of("case"))) == ([], 3)
+
+
+def test_a_page_with_no_report_anywhere_is_an_error():
+    pack("test-html.zip", {"index.html": GRADLE})
+    assert ("error", "unread-format") in problems(run("merge-junit", "test-html.zip"))
+
+
+def test_mochawesome_is_not_taken_for_mocha():
+    write("out/awesome.json", '{"stats": {"passes": 1, "passPercent": 100}, "results": []}')
+    assert run("merge-junit", "out").problems() == ["unread-format"]
