@@ -30,9 +30,9 @@ bool cov_is_named_by_package(const char *path)
 bool cov_is_never_measured(const char *path)
 {
 	static const char *const patterns[] = {
-		"test",	       "tests",	   "__tests__",	 "spec",     "testdata",
-		"*.Tests",     "*_test.*", "*.test.*",	 "*.spec.*", "test_*.py",
-		"conftest.py", "*.d.ts",   "*.config.*",
+		"test",	       "tests",	   "__tests__",	  "spec",	"testdata",
+		"*.Tests",     "*_test.*", "*.test.*",	  "*.spec.*",	"test_*.py",
+		"conftest.py", "*.d.ts",   "*-info.java", "*.config.*",
 	};
 
 	return !glob_selects_path((struct texts){ 0 },

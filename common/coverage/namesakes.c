@@ -104,6 +104,16 @@ static bool fit_by_import_path(struct cov_namesakes *namesakes, struct cov_fit *
 	return false;
 }
 
+/* Kotlin's and Scala's folders may leave out the packages that all of a module's files are in. */
+static bool fit_by_short_package(struct cov_fit *fit, const char *path)
+{
+	const char *rest = text_or(text_after(strstr(fit->path, "/kotlin/"), "/kotlin/"),
+				   text_after(strstr(fit->path, "/scala/"), "/scala/"));
+
+	return rest && cov_fit_by_tail(&(struct cov_fit){ .path = path }, rest) &&
+	       cov_fit_by_tail(fit, rest);
+}
+
 static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
 {
 	const char *name = path_base(path), *dot = strrchr(name, '.');
@@ -114,12 +124,19 @@ static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
 
 	if (fs_is_file(at_top))
 		VECTOR_PUSH(fits)->path = path;
-	for (; file; file = file->next) {
-		struct cov_fit fit = { .path = file->path };
+	for (const struct source_tree_file *each = file; each; each = each->next) {
+		struct cov_fit fit = { .path = each->path };
 
-		if (!text_equals(file->path, path) &&
+		if (!text_equals(each->path, path) &&
 		    (cov_fit_by_tail(&fit, path) ||
 		     (text_equals(dot, ".go") && fit_by_import_path(namesakes, &fit, path))))
+			*VECTOR_PUSH(fits) = fit;
+	}
+	for (file = fits.count || !cov_is_named_by_package(path) ? NULL : file; file;
+	     file = file->next) {
+		struct cov_fit fit = { .path = file->path };
+
+		if (fit_by_short_package(&fit, path))
 			*VECTOR_PUSH(fits) = fit;
 	}
 	free(at_top);

@@ -188,6 +188,21 @@ static void keep_nearest(struct move *move)
 	fits->count = kept;
 }
 
+/* A module's tests may stand in for one of its classes, and are not measured. */
+static void drop_test_double(struct cov_fits *fits)
+{
+	struct cov_fit *a = fits->items, *b = a + 1;
+
+	if (fits->count != 2 || a->root_len != b->root_len ||
+	    strncmp(a->path, b->path, a->root_len) != 0 ||
+	    cov_is_never_measured(a->path + a->root_len) ==
+		    cov_is_never_measured(b->path + b->root_len))
+		return;
+	if (cov_is_never_measured(a->path + a->root_len))
+		*a = *b;
+	fits->count = 1;
+}
+
 static void keep_likely(struct move *move, const struct roots *roots, size_t count)
 {
 	/* A few stray namesakes, among fixtures say, do not move a report that is of the top. */
@@ -205,8 +220,10 @@ static void keep_likely(struct move *move, const struct roots *roots, size_t cou
 			move->fits.items[kept++] = *fit;
 	}
 	move->fits.count = kept;
-	if (kept > 1)
+	if (kept > 1) {
 		keep_nearest(move);
+		drop_test_double(&move->fits);
+	}
 }
 
 static int compare_fits(const void *left, const void *right)
@@ -222,9 +239,12 @@ static char *name_alternatives(struct move *move)
 	VECTOR_SORT(move->fits, compare_fits);
 	for (size_t i = 0; i < MIN(move->fits.count, MAX_ALTERNATIVES_NAMED); i++) {
 		const struct cov_fit *fit = &move->fits.items[i];
+		size_t len = text_ends_with(fit->path, move->path)
+				     ? strlen(fit->path) - strlen(move->path)
+				     : fit->root_len;
 
-		buf_printf(&name, "%c%.*s", i ? ',' : '{', (int)MAX(fit->root_len, 2) - 1,
-			   fit->root_len > 1 ? fit->path : ".");
+		buf_printf(&name, "%c%.*s", i ? ',' : '{', (int)MAX(len, 2) - 1,
+			   len > 1 ? fit->path : ".");
 	}
 	buf_printf(&name, "%s}/%s", move->fits.count > MAX_ALTERNATIVES_NAMED ? ",..." : "",
 		   move->path);

@@ -1,5 +1,7 @@
 """The change since a base, components, configurations, lost lines and the badge."""
 
+import subprocess
+import sys
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
@@ -166,3 +168,17 @@ def test_publish_report_shows_the_new_figures():
         assert words in markdown
     write("run/e2e/lcov.info", lcov())
     assert all("Not compared: the base has no coverage of" in text for text in published())
+
+
+def test_coverage_py_analyses_each_configuration_by_itself():
+    source = str(write("a.py", "a = 1\nb = 2\nc = 3\nd = 4\n").resolve())
+    for name, lines in (("unit", "1, 2"), ("e2e", "3")):
+        Path(name).mkdir()
+        subprocess.run([sys.executable, "-c", "import coverage\n"
+                        f"data = coverage.CoverageData('{name}/.coverage')\n"
+                        f"data.add_lines({{{source!r}: [{lines}]}}); data.write()"], check=True)
+    found = summary(export("unit", "e2e", "--by-config", "--python", sys.executable))
+    assert pick(found["configs"], "name", "percent") == [("e2e", 25), ("unit", 50)]
+    assert found["percent"] == 75
+    found = summary(export("unit", "e2e", "--by-config", "--python", "false"))
+    assert (found["covered"], pick(found["configs"], "covered")) == (3, [1, 2])

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from coverage_files import branches, by_path, export, functions, lcov, merged
-from harness import ROOT, write
+from harness import ROOT, shell, stream, write
+from junit_files import passing, zipped
 
 OPENCOVER = (ROOT / "tests/fuzz/seeds/coverage_opencover/opencover").read_text()
 
@@ -73,3 +74,11 @@ def test_unread_coverage_is_named_unless_its_report_is_there(name, content, titl
     assert export("run", "--strict", "--exclude", name).status == 0
     write("run/made.info", lcov(source))
     assert export("run", "--strict").status == 0
+
+
+@pytest.mark.parametrize("pipe", ["coverage-export --strict <in",
+                                  "merge-junit <in | coverage-export --strict"])
+def test_unread_coverage_is_seen_inside_an_artifact(pipe):
+    write("a.zip", zipped({"junit.xml": passing(), "lcov.info": lcov(), "jacoco.exec": b"\1\xc0"}))
+    write("in", stream({"type": "artifact", "name": "tests", "path": "a.zip"}))
+    assert shell(pipe).problems("error") == ["unread-coverage"]

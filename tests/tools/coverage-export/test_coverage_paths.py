@@ -156,6 +156,17 @@ def test_two_modules_keep_their_own_class_of_one_name(reports):
     assert (result.status, by_path(result)) == (1, {admin: (2, 2), web: (0, 3)})
 
 
+@pytest.mark.parametrize("files, found", [
+    (["web/src/main/java/shop/Server.java", "web/src/test/java/shop/Server.java"], 0),
+    (["web/src/main/kotlin/Server.kt", "web/src/main/kotlin/other/Server.kt"], 0),
+    (["web/src/free/java/shop/Server.java", "web/src/paid/java/shop/Server.java"], None)])
+def test_a_class_is_found_among_its_modules_source_folders(files, found):
+    checkout(*files)
+    report = jacoco("web", 1).replace("Server.java", files[0].split("/")[-1])
+    assert list(by_path(export(write("a.xml", report)))) == [
+        "{web/src/free/java,web/src/paid/java}/shop/Server.java" if found is None else files[found]]
+
+
 def test_a_module_and_the_aggregate_of_it_are_one_file():
     result = export(write("a.xml", jacoco("web", 1, -2)), write("b.xml", jacoco("all", -1, 2)))
     assert by_path(result) == {"shop/Server.java": (2, 2)}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import browser
+from harness import stream
 from publishing import FILES_URL, HOSTILE, judged, of_every_kind, publish, verdict_of
 
 pytestmark = pytest.mark.slow
@@ -182,3 +183,20 @@ def test_hostile_texts_stay_text(page):
     assert page.each("img, [onclick], [onerror]") == []
     assert all(href.startswith(("#", "https://github.com/octo/widgets/"))
                for href in page.each("a", "e.getAttribute('href')"))
+
+
+def test_coverage_by_part_and_what_a_change_left_unmeasured_or_lost(page):
+    part = {"files": 1, "lines": 4, "covered": 1, "base_percent": 50, "diff_lines": 2,
+            "diff_covered": 1}
+    page.open(stream(
+        {"type": "coverage", "path": "a.c", "lines": 4, "covered": 1, "lost": "3-4"},
+        {"type": "coverage-summary", "files": 1, "lines": 4, "covered": 1, "percent": 25,
+         "unmeasured": ["new.c"], "not_compared": "the base lacks data",
+         "components": [{**part, "name": "api"}], "configs": [{**part, "name": "e2e"}]}),
+        "--coverage-only")
+    page.unfold()
+    for section, words in (("coverage", "Not compared: the base lacks data"),
+                           ("components", "apidown 25.0 points"), ("components", "1 of 2 ran"),
+                           ("coverage-by-configuration", "e2e"), ("unmeasured-changes", "new.c"),
+                           ("lost-coverage", "untouched lines 3")):
+        assert words in page.each(f"#{section}")[0]
