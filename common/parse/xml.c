@@ -4,6 +4,7 @@
 #include <libxml/parserInternals.h>
 #include <pthread.h>
 
+#include "base/os.h"
 #include "base/text.h"
 #include "parse/xml_prolog.h"
 #include "parse/xml_repair.h"
