@@ -194,6 +194,7 @@ static void open_try(struct junit_case *reading, const struct xml_element *eleme
 		.status = status,
 		.seconds = number_parse_seconds(xml_attr(element, "time")),
 		.retried = true,
+		.synthetic = whole->synthetic,
 		.project = whole->project,
 		.reported_class = whole->reported_class,
 		.node_id = whole->node_id,
