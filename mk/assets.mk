@@ -2,7 +2,8 @@
 # its own, so that a tool holds only those that it uses.
 
 ASSETS := $(addprefix common/,render/page.html render/page.css render/page.js coverage/analyse.py \
-	runner/pytest_testpipe.py runner/coverage_startup.py)
+	runner/pytest_testpipe.py runner/coverage_startup.py \
+	$(addprefix runner/node/,session.js jest.js vitest.js playwright.js))
 
 $(LIBRARY): $(ASSETS:%=$(BUILD)/assets/%.o)
 

@@ -1,10 +1,11 @@
 # make lint [LINT_FILES='FILE...']
 #
-# Checks every C, shell and Python file, or only those named. clang-tidy leaves a stamp for each
+# Checks every C, shell, Python and Node file, or only those named. clang-tidy leaves a stamp for each
 # file that passed, so that -j works and a second run checks only what changed.
 
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
+ESLINT ?= $(if $(TESTPIPE_NPM),$(TESTPIPE_NPM)/node_modules/.bin/)eslint
 
 LINT_FILES ?= $(shell find .ci cmd common examples mk scripts tests -type f \
 	! -path 'tests/cases/*' ! -path 'tests/fuzz/seeds/*' ! -path '*/__pycache__/*' 2>/dev/null)
@@ -15,9 +16,10 @@ lint_scripts = $(shell awk 'FNR == 1 { if (/^\#!.*$(1)/) print FILENAME; nextfil
 LINT_C = $(filter %.c %.h,$(LINT_FILES))
 LINT_SHELL = $(sort $(filter %.sh,$(LINT_FILES)) $(call lint_scripts,sh$$))
 LINT_PYTHON = $(sort $(filter %.py,$(LINT_FILES)) $(call lint_scripts,python))
+LINT_NODE = $(filter common/runner/%.js,$(LINT_FILES))
 LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
 
-LINTERS := format includes shell python types tidy
+LINTERS := format includes shell python types node tidy
 .PHONY: lint $(LINTERS:%=lint-%)
 
 lint: $(LINTERS:%=lint-%)
@@ -37,6 +39,9 @@ lint-python:
 lint-types:
 	$(if $(LINT_TYPED),$(call say,LINT) mypy --strict --scripts-are-modules --no-error-summary \
 		--cache-dir $(BUILD)/lint/mypy $(LINT_TYPED))
+
+lint-node:
+	$(if $(LINT_NODE),$(call say,LINT) $(ESLINT) --config mk/eslint.config.cjs $(LINT_NODE))
 
 # The list of files is made only when this target is asked for.
 lint-tidy:

@@ -203,6 +203,7 @@ void job_try(struct job *job, enum try_kind kind, const struct selection *select
 	try_init(&try, &job->setting, job->ledger.try);
 	try.selection = *selection;
 	job->broke_off = false;
+	job->setting.is_plain = is_plain(job);
 	goes_on = prepare(job, &try);
 	for (size_t i = 0; goes_on && i < try.invocations.count; i++) {
 		struct invocation *invocation = try.invocations.items[i];

@@ -132,6 +132,8 @@ static void take_note(struct replay *replay, const char *type, const struct jour
 		take_collecting(replay, note);
 	} else if (text_equals(type, "unfinished")) {
 		results_unfinished(results, "%s", text_or(note->err, "the runner gave up"));
+	} else if (text_equals(type, "stop") && note->node_id) {
+		results_stop(results, note->node_id);
 	} else if (text_equals(type, "interrupted") && note->node_id) {
 		results_note_trace(results, note->node_id, note->err);
 	} else if (text_equals(type, "interrupted") && replay->loading) {

@@ -9,6 +9,7 @@
  *	collected	tests, a list of ids; with all, nothing else is to run
  *	enter, leave	node_id, a unit; leave may have a list of them in tests
  *	start		the case that a test is if nothing follows; seconds is the monotonic clock
+ *	stop		node_id, whose start is taken back
  *	output		out and err of the next case
  *	interrupted	err, where the test node_id stood, or else the loading of a unit
  *	case		one try of one test, with the fields of a case record

@@ -132,6 +132,11 @@ void results_start(struct results *results, const struct case_record *record, in
 		(size_t)((char *)entry - results->entries.values) / sizeof(*entry);
 }
 
+void results_stop(struct results *results, const char *id)
+{
+	ledger_entry(results, id)->running = NULL;
+}
+
 void results_note_trace(struct results *results, const char *id, const char *trace)
 {
 	ledger_entry(results, id)->trace = arena_strdup(&results->memory, trace);

@@ -40,6 +40,9 @@ void results_leave(struct results *results, const char *unit);
  */
 void results_start(struct results *results, const struct case_record *record, int64_t started_ms);
 
+/* Takes that back: it is no longer running, and has no result. */
+void results_stop(struct results *results, const char *id);
+
 /* Where that test stood when it was stopped; without this, the end of the output is shown. */
 void results_note_trace(struct results *results, const char *id, const char *trace);
 

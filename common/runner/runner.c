@@ -5,6 +5,9 @@
 /* clang-format off */
 static const struct runner *const runners[] = {
 	&pytest_runner,
+	&jest_runner,
+	&vitest_runner,
+	&playwright_runner,
 	&other_runner,
 };
 /* clang-format on */

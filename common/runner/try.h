@@ -64,6 +64,7 @@ struct try_setting {
 	const struct runner *runner;
 	struct command command;
 	struct checks checks;
+	bool is_plain; /* There is one try, with no selection, and nothing needs its ids. */
 	bool with_coverage;
 	struct texts coverage_sources;
 	int64_t timeout_ms, idle_timeout_ms, grace_ms;

@@ -17,6 +17,7 @@ import dataclasses
 import os
 
 from harness import environment, write
+from node_projects import node_command, write_node_tests
 from running import NO_AUTOLOAD, pytest_command, write_tests
 
 
@@ -67,7 +68,36 @@ def pytest_project(newest=False):
     })
 
 
+def node_project(runner):
+    joint, scope = (" › ", "one::") if runner == "playwright" else (" > ", "")
+    write_node_tests(runner, """
+        test("a (b|c)* $x 'y'", () => { note("pass"); });
+        test.skip("skip", () => {});
+        describe("cart > [1]", () => {
+            test('a::b "$(c)"\\n', () => { expect(note("flake")).toBe(2); });
+            test("fail", () => { expect(note("fail")).toBe(0); });
+        });
+    """, "tests/a (1).test.js")
+    write_node_tests(runner, """
+        test("crash", () => { note("crash"); process.kill(process.pid, "SIGKILL"); });
+        test("after", () => { note("after"); });
+    """, "tests/b.test.js")
+    write_node_tests(runner, "absent();", "tests/c.test.js")
+    return Project(node_command(runner), ids={
+        "pass": f"tests/a (1).test.js::{scope}a (b|c)* $x 'y'",
+        "skip": f"tests/a (1).test.js::{scope}skip",
+        "flake": f'tests/a (1).test.js::{scope}cart > [1]{joint}a:␣b "$(c)"␣',
+        "fail": f"tests/a (1).test.js::{scope}cart > [1]{joint}fail",
+        "crash": f"tests/b.test.js::{scope}crash",
+        "after": f"tests/b.test.js::{scope}after",
+        "unloadable": "tests/c.test.js",
+    }, env={"npm_config_offline": "true", "npm_config_update_notifier": "false"})
+
+
 PROJECTS = {
     "pytest": pytest_project,
     "pytest-newest": lambda: pytest_project(newest=True),
+    "jest": lambda: node_project("jest"),
+    "vitest": lambda: node_project("vitest"),
+    "playwright": lambda: node_project("playwright"),
 }

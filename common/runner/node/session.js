@@ -1,0 +1,218 @@
+// What the hooks of all Node runners share: the ids, the selection, and the journal that
+// runner/journal.h describes. node.c writes these files, and try.json, for each invocation.
+"use strict";
+
+const fs = require("fs");
+const path = require("path");
+const asked = require("./try.json");
+
+// Tests may mock these later.
+const { writeSync } = fs;
+const { stringify } = JSON;
+const clock = process.hrtime.bigint;
+
+const MAX_TEXT_CHARS = 64 * 1024;
+// In an id it stands for a character that would break the id up. node.c knows it too.
+const ANY = "\u2423";
+
+const seconds = () => Number(clock()) / 1e9;
+const fileId = (file) => path.relative(asked.base, file);
+const idPart = (text) => text.replace(/[\p{Cc}\p{Cs}\u2028\u2029]|(?<=:):|^[:\s]|[:\s]$/gu, ANY);
+const isBad = (status) => status !== "passed" && status !== "skipped";
+
+// JSON for C may hold neither NUL nor half a surrogate pair.
+function wellFormed(key, value) {
+	if (typeof value !== "string")
+		return value;
+	const half = MAX_TEXT_CHARS / 2;
+	const text = value.length > MAX_TEXT_CHARS ? `${value.slice(0, half)}\n...\n${value.slice(-half)}` : value;
+	return text.replace(/[\0\p{Cs}]/gu, "\uFFFD");
+}
+
+// The fields of a case for errors that look more or less like an Error.
+function failure(errors) {
+	const { inspect, stripVTControlCharacters } = require("util");
+	const texts = errors.map((error) => {
+		const message = String(error?.message ?? error?.value ?? (typeof error === "string" ? error : inspect(error)));
+		const stack = String(error?.stack ?? "");
+		const trace = stack.includes(message) ? stack : `${message}\n${stack}`;
+		return stripVTControlCharacters([trace, error?.diff, error?.snippet].filter(Boolean).join("\n\n")).trim();
+	});
+	return { message: texts[0]?.split(/\n\s+at /)[0], details: texts.join("\n\n") };
+}
+
+// One run of a runner. A worker makes its own from the state of the main process's.
+class Session {
+	constructor(state) {
+		this.state = state;
+		this.fd = fs.openSync(state.journal, "a");
+		const ids = state.isKnown ? asked.ids : asked.first;
+		this.ids = ids && new Set(ids);
+		this.files = ids && new Set(ids.map((id) => id.split("::")[0]));
+	}
+
+	write(type, fields) {
+		writeSync(this.fd, stringify({ type, ...fields }, wellFormed) + "\n");
+	}
+
+	wantsFile(file) {
+		return !this.files || this.files.has(fileId(file));
+	}
+
+	wants(test) {
+		const parts = test.node_id.split("::");
+		return !this.ids || parts.some((_, at) => this.ids.has(parts.slice(0, at + 1).join("::")));
+	}
+
+	// The record of a file as a whole.
+	unit(file, project) {
+		const node_id = fileId(file) + (project ? `::${idPart(project)}` : "");
+		return { node_id, name: fileId(file), file: path.relative(this.state.checkout, file), project, synthetic: true };
+	}
+
+	// Gives a function from the titles of each test in a unit, in order, to its record.
+	namer(unit, separator) {
+		const seen = new Map();
+		return (titles) => {
+			const plain = titles.join(separator);
+			const id = idPart(plain) || ANY;
+			seen.set(id, (seen.get(id) ?? 0) + 1);
+			const suffix = seen.get(id) > 1 ? ` (namesake ${seen.get(id)})` : "";
+			return { ...unit, synthetic: undefined, name: plain + suffix || ANY, node_id: `${unit.node_id}::${id}${suffix}` };
+		};
+	}
+
+	// From here on the job knows what this session has to run, so a later try may narrow it.
+	expectFiles(files, notes = {}) {
+		this.write("collected", { tests: files.map(fileId), all: true });
+		if (asked.number && !this.state.isKnown)
+			fs.writeFileSync(this.state.notes, stringify(notes));
+	}
+
+	expectTests(unit, tests) {
+		this.write("collected", { tests: tests.map((test) => test.node_id) });
+		this.write("stop", { node_id: unit.node_id });
+		this.write("leave", { tests: [unit.node_id, unit.node_id.split("::")[0]] });
+	}
+
+	start(record) {
+		this.write("start", { ...record, status: "crashed", seconds: seconds() });
+	}
+
+	end(record, status, errors, more) {
+		this.write("case", { ...record, status, ...(isBad(status) && failure(errors)), ...more });
+	}
+
+	// What the workers have left of a unit: whether it loaded, and the tests that never ended.
+	progress(unit) {
+		const running = new Map();
+		const start = stringify(unit.node_id).slice(0, -1);
+		let loaded = false;
+		for (const line of fs.readFileSync(this.state.journal, "utf8").split("\n").slice(0, -1)) {
+			const { type, ...entry } = line.includes(`"node_id":${start}`) ? JSON.parse(line) : {};
+			if (entry.node_id === unit.node_id)
+				loaded = type === "stop" || (loaded && type !== "start");
+			else if (type === "start" && entry.node_id.startsWith(`${unit.node_id}::`))
+				running.set(entry.node_id, entry);
+			else
+				running.delete(entry.node_id);
+		}
+		return { loaded, running: [...running.values()] };
+	}
+
+	// Tells of errors that the runner blames on a whole file, such as the death of its worker.
+	failUnit(unit, errors) {
+		const { loaded, running } = this.progress(unit);
+		for (const test of running)
+			this.end(test, "crashed", errors, { seconds: seconds() - test.seconds });
+		if (!loaded)
+			this.write("unloadable", { ...unit, status: "errored", ...failure(errors) });
+		else if (!running.length)
+			this.end(unit, "errored", errors);
+	}
+
+	failOutside(errors) {
+		this.end({ name: "error outside any test", synthetic: true }, "errored", errors);
+	}
+
+	// Gives take() the coverage of earlier tries, and keeps what it returns for the next.
+	carryCoverage(take) {
+		const file = `${this.state.notes}.coverage`;
+		if (!asked.isPlain)
+			fs.writeFileSync(file, stringify(take(readJson(file))));
+	}
+}
+
+function readJson(file) {
+	return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : undefined;
+}
+
+function findCheckout() {
+	for (let folder = asked.base; folder !== path.dirname(folder); folder = path.dirname(folder))
+		if (folder === process.env.GITHUB_WORKSPACE || fs.existsSync(path.join(folder, ".git")))
+			return folder;
+	return asked.base;
+}
+
+// A script may start several sessions, and stop at one that fails. Each is known again in a later
+// try by its folder, its arguments and how many of its like came before it.
+function findNotes() {
+	const words = stringify([process.cwd(), process.argv]);
+	const hash = require("crypto").createHash("sha256").update(words).digest("hex");
+	for (let count = 1; ; count++) {
+		try {
+			fs.writeFileSync(path.join(__dirname, `${hash}-${count}`), "", { flag: "wx" });
+			return path.join(asked.firstFolder, `session-${hash}-${count}`);
+		} catch (error) {
+			if (error.code !== "EEXIST")
+				throw error;
+		}
+	}
+}
+
+let notesPath;
+const ownNotes = () => (notesPath ??= findNotes());
+
+// Starts the session of this process. config is the file that the command names, if any, and false
+// if the command sets things up in a way that cannot be reproduced.
+function begin({ config, folder = process.cwd(), coverage }) {
+	// What the tests themselves start is none of our business.
+	process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replace(asked.option, "").trim();
+	if (!process.env.NODE_OPTIONS)
+		delete process.env.NODE_OPTIONS;
+	const session = new Session({
+		journal: path.join(asked.folder, `journal-${String(clock()).padStart(20, "0")}-${process.pid}`),
+		notes: ownNotes(),
+		isKnown: fs.existsSync(ownNotes()),
+		checkout: findCheckout(),
+	});
+	const file = config ? path.relative(folder, path.resolve(config)) : "";
+	const target = config === false ? "-" : fileId(folder) ? `${fileId(folder)}/./${file}` : file;
+	session.write("session", { folder: asked.base, target: target || undefined, listing: !asked.number, coverage });
+	process.on("exit", (exit) => session.write("finish", { exit: Number(exit) }));
+	return session;
+}
+
+// The files that are in more than one of [file, project] pairs. Only theirs have a project's name.
+function sharedFiles(pairs) {
+	const projects = new Map();
+	for (const [file, project] of pairs)
+		projects.set(file, (projects.get(file) ?? new Set()).add(project));
+	return [...projects.keys()].filter((file) => projects.get(file).size > 1);
+}
+
+// Writes a module for a worker to load, and gives its path.
+function writeModule(name, text) {
+	const file = path.join(__dirname, `${process.pid}-${name}`);
+	fs.writeFileSync(file, text);
+	return file;
+}
+
+// The real path of the script that Node was started with.
+function mainScript() {
+	return fs.existsSync(process.argv[1] ?? "") ? fs.realpathSync(process.argv[1]) : "";
+}
+
+const earlierNotes = () => readJson(ownNotes());
+
+module.exports = { Session, asked, begin, earlierNotes, mainScript, seconds, sharedFiles, writeModule };

@@ -1,0 +1,42 @@
+/* Jest. node/jest.js does the work. */
+#include "runner/assets.h"
+#include "runner/node/node.h"
+
+static size_t detect(struct texts words)
+{
+	return command_find(words, "jest");
+}
+
+static int list(struct try *try, struct table *ids, struct error *err)
+{
+	return node_list(try, asset_jest_js, ids, err);
+}
+
+static int prepare(struct try *try, struct error *err)
+{
+	return node_prepare(try, asset_jest_js, err);
+}
+
+static void choose(const struct node_test *test, struct words *out)
+{
+	words_add(out, "--runTestsByPath");
+	words_add(out, test->file);
+	node_add_name_option(out, test->name);
+	if (test->project)
+		words_addf(out, "--selectProjects=%s", test->project);
+}
+
+static bool reproduce(const char *id, const char *target, struct words *out)
+{
+	return node_reproduce(&(struct node_syntax){ "jest", NULL, choose }, id, target, out);
+}
+
+const struct runner jest_runner = {
+	.name = "jest",
+	.detect = detect,
+	.list = list,
+	.prepare = prepare,
+	.collect = node_collect,
+	.reproduce = reproduce,
+	.may_be_silent = true,
+};
