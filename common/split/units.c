@@ -65,7 +65,7 @@ static struct recorded_time look_up(const struct split_times *times, const char 
 	return time;
 }
 
-/* The listed ids that have no time of their own, and may be files, classes or packages. */
+/* The listed ids that may be files, classes or packages. */
 struct sums {
 	struct table by_name; /* Of struct sum. */
 	struct buf name;
@@ -137,8 +137,9 @@ static void sums_init(struct sums *sums, const struct split_units *units,
 	for (size_t i = 0; times->by_id.count && i < units->test_count; i++) {
 		const char *id = units->tests[i].id;
 
-		/* pytest lists single tests. */
-		if (!strstr(id, ".py::") && !look_up(times, id).micros)
+		/* pytest lists single tests. A file that once failed to load has a time of its own.
+		 */
+		if (!strstr(id, "::") || (!strstr(id, ".py::") && !look_up(times, id).micros))
 			table_put(&sums->by_name, sum_name(sums, id));
 	}
 	for (; sums->by_name.count && sums->entry < times->by_id.count; sums->entry++) {
@@ -233,8 +234,7 @@ static int64_t gather_pieces(struct split_units *units, const struct split_times
 		struct recorded_time time = look_up(times, test->id);
 		bool added;
 
-		if (!time.micros)
-			time.micros = sum_of(&sums, test->id);
+		time.micros = MAX(time.micros, sum_of(&sums, test->id));
 		test->unit = table_add(pieces, test->id, piece_len(test->id, units->by), &added);
 		test->estimated = !time.micros;
 		if (added)

@@ -57,7 +57,7 @@ def test_a_file_that_loads_in_a_later_try_is_run(trouble):
     result = run_pytest(options=["--retry", 1])
     assert (result.status, Report().complete) == (0, True), result
     assert {("test_late", "passed"), ("test_after", "passed")} <= set(last_tries())
-    assert [case.get("synthetic") for case in Report().cases if case["name"] == "test_a"] == [1, 1]
+    assert Report().cases[0]["synthetic"] and Report().cases[0]["retried"]
     assert shell("merge-junit test-results.xml | flaky-tally").one("summary")["result"] == "pass"
 
 

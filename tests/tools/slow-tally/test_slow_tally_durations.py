@@ -135,6 +135,7 @@ def test_a_test_whose_group_changed_loses_its_old_key(old, new):
 
 
 OTHER_RUNNERS = [
+    case("a.test.js", None, classname=None, node_id="a.test.js"),
     case("A works", 60, classname="spec.a_spec", file="spec/a_spec.rb"),
     case("A fails", 5, classname="spec.a_spec", file="spec/a_spec.rb"),
     case("adds", 7, classname="com.acme.CartTest"),
