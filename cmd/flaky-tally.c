@@ -1,7 +1,5 @@
 /* flaky-tally: turns executions into verdicts. */
-#include <inttypes.h>
-
-#include "cli/grid.h"
+#include "flakes/questions.h"
 #include "history/join.h"
 #include "judge/judge.h"
 #include "judge/reenable.h"
@@ -13,6 +11,7 @@ struct settings {
 	struct judge_options judging;
 	bool rerun_disabled, join;
 	int64_t min_runs, top;
+	const char *show;
 };
 
 /* An option that would be ignored must not look as if it had been heeded. */
@@ -37,6 +36,9 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	if (settings->join && (!history->path || !operands.count || judges || settings->top))
 		cli_fail(
 			"--join needs --history FILE and the histories to add, and judges nothing");
+	if (settings->show && (!history->path || judges || operands.count || history->keep_days ||
+			       settings->top || settings->join || settings->rerun_disabled))
+		cli_fail("--show needs --history FILE, and only reads that");
 	if (settings->min_runs && !settings->rerun_disabled)
 		cli_fail("--min-runs needs --rerun-disabled");
 	if (settings->rerun_disabled && (judges || history->path))
@@ -45,51 +47,6 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	if (settings->top && (judges || operands.count))
 		cli_fail("--top reads the history alone, so it takes no input, gate, rule, list of "
 			 "tests or --record");
-}
-
-struct ranking {
-	struct stage *stage;
-	struct grid *grid;
-};
-
-static void take_flake(const struct test_record *test, void *context)
-{
-	struct ranking *ranking = context;
-
-	stage_emit(ranking->stage, &test_type, test);
-	grid_text(ranking->grid, test->id);
-	grid_printf(ranking->grid, "%" PRId64 " of %" PRId64, test->flaky_runs.value,
-		    test->runs.value);
-	grid_printf(ranking->grid, "%.1f%%", 100 * test->flake_rate.value);
-	grid_printf(ranking->grid, "%.1f–%.1f%%", 100 * test->flake_rate_low.value,
-		    100 * test->flake_rate_high.value);
-	grid_printf(ranking->grid, "%.1f", test->lost_seconds.value / 60);
-}
-
-static void rank_flakes(struct stage *stage, struct settings *settings)
-{
-	struct ranking ranking = { stage,
-				   grid_new("Test|>Flaky runs|>Rate|>95% interval|>Minutes lost") };
-	struct run_notes *notes = run_notes_new();
-	struct buf text = BUF_INIT;
-	struct tally nothing;
-	struct flake_stats *past;
-
-	tally_init(&nothing);
-	settings->judging.past.needs_history = true;
-	past = flake_stats_new(&settings->judging.past, &nothing, notes, settings->judging.rules,
-			       stage);
-	flake_stats_each_flake(past, (size_t)settings->top, take_flake, &ranking);
-	grid_render(ranking.grid, &text);
-	if (!text.len && !stage_errors(stage))
-		buf_printf(&text, "No test was flaky in %" PRId64 " run%s.\n",
-			   flake_stats_run_count(past), text_plural(flake_stats_run_count(past)));
-	stage_print(stage, &text);
-	buf_release(&text);
-	flake_stats_free(past);
-	tally_release(&nothing);
-	run_notes_free(notes);
-	grid_free(ranking.grid);
 }
 
 static void join(struct stage *stage, const struct run_list_options *history, struct texts others)
@@ -131,6 +88,8 @@ int main(int argc, char **argv)
 			 "the branch that failures are compared with (default: main)"),
 		CLI_INT("top", &settings.top, "N", 1, INT32_MAX,
 			"read no input, and list its N costliest flakes"),
+		CLI_TEXT("show", &settings.show, "ID",
+			 "read no input, and tell the story of a test; ID may be a glob"),
 		CLI_FLAG("join", &settings.join,
 			 "add the runs of other histories, the operands, to it"),
 		CLI_HEADING("Disabled tests"),
@@ -143,6 +102,7 @@ int main(int argc, char **argv)
 	const struct cli cli = {
 		.name = "flaky-tally",
 		.usage = "[OPTION]... [STREAM]...\n--history FILE --top N\n"
+			 "--history FILE --show ID\n"
 			 "--history FILE --join OTHER...\n"
 			 "--rerun-disabled [--min-runs N] [STREAM]...",
 		.summary = "Tell which tests failed, which are only flaky, and whether the run "
@@ -156,11 +116,13 @@ int main(int argc, char **argv)
 	struct stage *stage;
 
 	check_usage(&settings, paths);
-	if (!settings.top)
+	if (!settings.top && !settings.show)
 		paths = cli_operands_or_stdin(&cli, paths);
 	stage = stage_new(&settings.stage);
 	if (settings.top)
-		rank_flakes(stage, &settings);
+		questions_top(stage, &settings.judging.past, (size_t)settings.top);
+	else if (settings.show)
+		questions_show(stage, &settings.judging.past, settings.show);
 	else if (settings.join)
 		join(stage, &settings.judging.past.history, paths);
 	else if (settings.rerun_disabled)

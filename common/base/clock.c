@@ -85,3 +85,11 @@ void clock_add(struct buf *out, int64_t seconds)
 		buf_advance(out,
 			    strftime(buf_reserve(out, room), room, "%Y-%m-%dT%H:%M:%SZ", &when));
 }
+
+void clock_add_date(struct buf *out, int64_t seconds)
+{
+	size_t start = out->len;
+
+	clock_add(out, seconds);
+	buf_truncate(out, start + strcspn(buf_text(out) + start, "T"));
+}

@@ -21,4 +21,7 @@ bool clock_parse(const char *text, int64_t *seconds);
 /* Adds "2026-01-10T14:59:22Z". */
 void clock_add(struct buf *out, int64_t seconds);
 
+/* Adds "2026-01-10". */
+void clock_add_date(struct buf *out, int64_t seconds);
+
 #endif

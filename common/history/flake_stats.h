@@ -3,6 +3,7 @@
 #define HISTORY_FLAKE_STATS_H
 
 #include "history/run_list.h"
+#include "history/streak.h"
 #include "stream/stage.h"
 
 /* A test's recent field covers this many of the latest runs. */
@@ -35,12 +36,6 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 /* Gives the record of a red test its cause, since and refusal, which is valid until the next call.
  */
 void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_record *record);
-
-/* A test's green runs since it last went wrong, and the runs up to then. */
-struct streak {
-	int64_t green_runs;
-	int64_t earlier_runs, earlier_bad_runs;
-};
 
 struct streak flake_stats_streak(const struct flake_stats *past, size_t test);
 

@@ -21,7 +21,8 @@ void job_quarantine_release(struct job_quarantine *quarantine)
 
 struct failure {
 	size_t test;
-	const char *config;
+	struct fault fault;
+	bool by_subtests;
 };
 
 /* Entries are matched through a tally, so that they mean here what they mean to flaky-tally. */
@@ -36,26 +37,31 @@ static void take_failure(const struct case_record *given, void *context)
 {
 	struct failures *failures = context;
 	struct case_record record = *given;
+	const struct batch *batch;
 	size_t test;
 
 	record.config = failures->config;
 	tally_add(&failures->tally, &record);
 	test = test_index_add_case(failures->tally.index, &record);
-	*VECTOR_PUSH(failures->list) =
-		(struct failure){ test, executions_last_batch(failures->tally.executions)->config };
+	batch = executions_last_batch(failures->tally.executions);
+	*VECTOR_PUSH(failures->list) = (struct failure){ test,
+							 { .config = batch->config,
+							   .report_config = batch->report_config },
+							 record.by_subtests };
 	failures->any_outside_tests |= record.synthetic;
 }
 
-static bool is_covered(const struct quarantine_file *file, struct quarantine_index *index,
-		       struct failure failure)
+/* Then it shares their fate, and each of them is looked at. */
+static bool failed_through_subtests(const struct failures *failures, const struct failure *parent)
 {
-	struct tags found = quarantine_index_find(index, failure.test, NULL);
+	struct test_name name = test_index_name(failures->tally.index, parent->test);
 
-	for (size_t i = 0; i < found.count; i++) {
-		const struct quarantine_entry *entry = &file->entries.items[found.items[i]];
+	for (size_t i = 0; parent->by_subtests && i < failures->list.count; i++) {
+		struct test_name sub =
+			test_index_name(failures->tally.index, failures->list.items[i].test);
 
-		if (quarantine_entry_holds_in(entry, failure.config) &&
-		    !quarantine_entry_has_expired(entry))
+		if (sub.scope == name.scope &&
+		    text_starts_with(text_after(sub.name, name.name), "/"))
 			return true;
 	}
 	return false;
@@ -72,8 +78,13 @@ bool job_quarantine_covers(const struct results *ledger, void *context)
 	ledger_each_failure(ledger, take_failure, &failures);
 	index = quarantine_index_new(&quarantine->file, &failures.tally);
 	covered = !failures.any_outside_tests;
-	for (size_t i = 0; covered && i < failures.list.count; i++)
-		covered = is_covered(&quarantine->file, index, failures.list.items[i]);
+	for (size_t i = 0; covered && i < failures.list.count; i++) {
+		const struct failure *failure = &failures.list.items[i];
+		const char *link = NULL;
+
+		covered = quarantine_index_excuses(index, failure->test, &failure->fault, &link) ||
+			  failed_through_subtests(&failures, failure);
+	}
 	quarantine_index_free(index);
 	tally_release(&failures.tally);
 	free(failures.list.items);

@@ -1,13 +1,9 @@
 #include "judge/quarantine.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "judge/quarantine_match.h"
 #include "verdict/missing_evidence.h"
-
-/* An entry can go once a flake would have shown with all but this probability. */
-#define CHANCE_OF_LUCK 0.05
 
 struct quarantine {
 	const char *path;
@@ -120,42 +116,17 @@ void quarantine_free(struct quarantine *quarantine)
 bool quarantine_covers(struct quarantine *quarantine, size_t test,
 		       const struct judgement *judgement, const char **link)
 {
-	struct tags found = quarantine_index_find(quarantine->index, test, NULL);
 	const char *first_link = NULL;
 
 	for (size_t f = 0; f < judgement->faults.count; f++) {
 		const struct fault *fault = &judgement->faults.items[f];
-		bool covered = false;
 
-		if (fault->red != judgement->red)
-			continue;
-		for (size_t i = 0; i < found.count; i++) {
-			const struct quarantine_entry *entry =
-				&quarantine->file.entries.items[found.items[i]];
-
-			if (!quarantine_entry_holds_in(entry, fault->config) &&
-			    !quarantine_entry_holds_in(entry, fault->report_config))
-				continue;
-			covered = true;
-			first_link = text_or(first_link, entry->link);
-		}
-		if (!covered)
+		if (fault->red == judgement->red &&
+		    !quarantine_index_excuses(quarantine->index, test, fault, &first_link))
 			return false;
 	}
 	*link = first_link;
 	return true;
-}
-
-/* A test that had only ever gone wrong has since been green, so its rate is less than 1. */
-static double earlier_rate(struct streak streak)
-{
-	return (double)streak.earlier_bad_runs /
-	       (double)MAX(streak.earlier_runs, streak.earlier_bad_runs + 1);
-}
-
-static double chance_of_luck(struct streak streak)
-{
-	return pow(1 - earlier_rate(streak), (double)streak.green_runs);
 }
 
 static bool ran_under(const struct quarantine *quarantine, const struct quarantine_entry *entry,
@@ -188,7 +159,7 @@ static void review_test(struct quarantine *quarantine, size_t test, struct strea
 		matched[found.items[i]] = true;
 		if (!streak.earlier_bad_runs)
 			continue;
-		review->held |= chance_of_luck(streak) > CHANCE_OF_LUCK;
+		review->held |= streak.green_runs < streak_runs_needed(streak);
 		if (!review->weakest.earlier_bad_runs ||
 		    streak.green_runs < review->weakest.green_runs)
 			review->weakest = streak;
@@ -219,7 +190,7 @@ void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
 			complain(quarantine, &unused, entry, " matches no test of this run");
 		else if (streak.earlier_bad_runs && !reviews[i].held)
 			take(&(struct release_record){ entry->text, entry->link, streak.green_runs,
-						       known_real(earlier_rate(streak)) },
+						       known_real(streak_earlier_rate(streak)) },
 			     context);
 	}
 	count_the_rest(quarantine, &unused, "match no test of this run");

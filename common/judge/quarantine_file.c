@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "parse/json_load.h"
+#include "verdict/signature.h"
 
 #define BLANKS " \t"
 #define DATE_BYTES (sizeof("2026-01-10") - 1)
@@ -63,19 +64,18 @@ static bool looks_like_date(const char *at)
 	       strspn(at, "0123456789-") == strcspn(at, BLANKS);
 }
 
-enum field { FIELD_NONE, FIELD_CONFIG, FIELD_UNTIL, FIELD_LINK };
+enum entry_field { FIELD_NONE, FIELD_CONFIG, FIELD_UNTIL, FIELD_LINK, FIELD_SIGNATURE };
 
 /* Tells which field starts at *at, and moves past its key. */
-static enum field take_key(const char **at)
+static enum entry_field take_key(const char **at)
 {
 	static const struct {
 		const char *key;
-		enum field field;
+		enum entry_field field;
 	} keys[] = {
-		{ "config=", FIELD_CONFIG },
-		{ "until=", FIELD_UNTIL },
-		{ "expires=", FIELD_UNTIL },
-		{ "link=", FIELD_LINK },
+		{ "config=", FIELD_CONFIG },	   { "until=", FIELD_UNTIL },
+		{ "expires=", FIELD_UNTIL },	   { "link=", FIELD_LINK },
+		{ "signature=", FIELD_SIGNATURE },
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
@@ -89,6 +89,21 @@ static enum field take_key(const char **at)
 	return looks_like_date(*at) ? FIELD_UNTIL : FIELD_NONE;
 }
 
+/* "checks signature=RSA" is an id, as it was before entries had signatures. */
+static bool starts_field(const char *at)
+{
+	enum entry_field field = take_key(&at);
+	char *value;
+	bool is_token;
+
+	if (field != FIELD_SIGNATURE)
+		return field != FIELD_NONE;
+	value = xstrndup(at, strcspn(at, BLANKS));
+	is_token = signature_is_token(value);
+	free(value);
+	return is_token;
+}
+
 /* An id may hold blanks, so it runs up to the first field or comment outside its brackets. */
 static void take_bare_id(const char **at, struct buf *id)
 {
@@ -100,7 +115,7 @@ static void take_bare_id(const char **at, struct buf *id)
 
 		if (*end == '[' || (*end == ']' && depth))
 			depth = *end == '[' ? depth + 1 : depth - 1;
-		if (!depth && ascii_is_space(*end) && (is_comment(next) || take_key(&next)))
+		if (!depth && ascii_is_space(*end) && (is_comment(next) || starts_field(next)))
 			break;
 	}
 	buf_add(id, *at, (size_t)(end - *at));
@@ -108,28 +123,41 @@ static void take_bare_id(const char **at, struct buf *id)
 	*at = end;
 }
 
+struct entry_lists {
+	struct words configs, signatures;
+};
+
 static int take_field(struct quarantine_file *file, const char **at, struct quarantine_entry *entry,
-		      struct words *configs, struct buf *value, struct error *err)
+		      struct entry_lists *lists, struct buf *value, struct error *err)
 {
 	const char *start = *at, *text;
-	enum field field = take_key(at);
+	enum entry_field field = take_key(at);
 	int64_t seconds;
 
 	if (take_value(at, value, err) < 0)
 		return -1;
 	text = arena_strdup(&file->memory, buf_text(value));
+	if (!field && text_equals(text, "exact")) {
+		entry->exact = true;
+		return 0;
+	}
 	if (!field)
-		return error_set(
-			err,
-			"'%s' is none of config=GLOB, until=DATE and a link; if it is part "
-			"of the id, put the id in double quotes",
-			text);
+		return error_set(err,
+				 "'%s' is none of config=GLOB, until=DATE, signature=TOKEN, exact "
+				 "and a link; if it is part "
+				 "of the id, put the id in double quotes",
+				 text);
 	if (!*text)
 		return error_set(err, "%.*s has no value", (int)(*at - start), start);
 	if (field == FIELD_UNTIL && (value->len != DATE_BYTES || !clock_parse(text, &seconds)))
 		return error_set(err, "'%s' is not a date of the form YYYY-MM-DD", text);
+	if (field == FIELD_SIGNATURE && !signature_is_token(text))
+		return error_set(err, "'%s' is not a signature, as flaky-tally --show prints them",
+				 text);
 	if (field == FIELD_CONFIG)
-		*VECTOR_PUSH(*configs) = text;
+		*VECTOR_PUSH(lists->configs) = text;
+	else if (field == FIELD_SIGNATURE)
+		*VECTOR_PUSH(lists->signatures) = text;
 	else
 		*(field == FIELD_UNTIL ? &entry->until : &entry->link) = text;
 	return 0;
@@ -139,7 +167,7 @@ static int take_entry(struct quarantine_file *file, const char *at, struct quara
 		      struct error *err)
 {
 	struct buf value = BUF_INIT;
-	struct words configs = { 0 };
+	struct entry_lists lists = { 0 };
 	int rc = 0;
 
 	if (*at == '"')
@@ -150,8 +178,9 @@ static int take_entry(struct quarantine_file *file, const char *at, struct quara
 	if (!rc && !value.len)
 		rc = error_set(err, "the id is empty");
 	while (!rc && *(at = text_skip_space(at)) && !is_comment(at))
-		rc = take_field(file, &at, entry, &configs, &value, err);
-	entry->configs = keep_words(file, &configs);
+		rc = take_field(file, &at, entry, &lists, &value, err);
+	entry->configs = keep_words(file, &lists.configs);
+	entry->signatures = keep_words(file, &lists.signatures);
 	buf_release(&value);
 	return rc;
 }
@@ -180,7 +209,7 @@ static int read_lines(struct quarantine_file *file, char *text, struct error *er
 			*VECTOR_PUSH(file->flaws) = arena_strdup(&file->memory, flaw.data);
 			continue;
 		}
-		globs += quarantine_is_glob(entry.text);
+		globs += quarantine_is_glob(entry.text) && !entry.exact;
 		*VECTOR_PUSH(file->entries) = entry;
 	}
 	buf_release(&flaw);

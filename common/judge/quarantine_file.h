@@ -19,6 +19,9 @@ struct quarantine_entry {
 	struct texts configs;	/* Globs; with none, and no platforms, it holds everywhere. */
 	struct texts platforms; /* Words of a configuration's name. */
 
+	struct texts signatures; /* The failures that it excuses; with none, all. */
+	bool exact;		 /* The text is no glob, whatever it holds. */
+
 	/* Of PyTorch's keys only. */
 	const char *method, *class_prefix;
 };

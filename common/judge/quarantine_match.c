@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/os.h"
 #include "testid/identity.h"
+#include "verdict/signature.h"
 
 /* What PyTorch adds to the name of a test for each device and type that it is made for. */
 static const char *const device_suffixes[] = {
@@ -18,6 +19,7 @@ struct quarantine_index {
 	const struct quarantine_file *file;
 	const struct tally *tally;
 	struct table ids, methods; /* Both to struct tags. */
+	struct table symptoms; /* From a test to places in the tally's, once they are asked for. */
 	struct glob_set *globs;
 	struct aliases aliases;
 	struct tags found;
@@ -27,7 +29,7 @@ static void add_pattern(struct quarantine_index *index, size_t entry, const char
 {
 	struct tags *entries;
 
-	if (quarantine_is_glob(pattern)) {
+	if (quarantine_is_glob(pattern) && !index->file->entries.items[entry].exact) {
 		glob_set_add(index->globs, pattern, entry);
 		return;
 	}
@@ -67,7 +69,7 @@ struct quarantine_index *quarantine_index_new(const struct quarantine_file *file
 	index->file = file;
 	index->tally = tally;
 	index->globs = glob_set_new();
-	index->ids = index->methods = (struct table)TABLE_INIT(struct tags);
+	index->ids = index->methods = index->symptoms = (struct table)TABLE_INIT(struct tags);
 	for (size_t i = 0; i < file->entries.count; i++) {
 		const struct quarantine_entry *entry = &file->entries.items[i];
 		struct tags *entries;
@@ -95,6 +97,7 @@ void quarantine_index_free(struct quarantine_index *index)
 		return;
 	release_lists(&index->ids);
 	release_lists(&index->methods);
+	release_lists(&index->symptoms);
 	glob_set_free(index->globs);
 	buf_release(&index->aliases.text);
 	free(index->found.items);
@@ -198,4 +201,71 @@ bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char 
 		if (has_word(config, entry->platforms.items[i]))
 			return true;
 	return !entry->configs.count && !entry->platforms.count;
+}
+
+static struct tags symptoms_of(struct quarantine_index *index, size_t test)
+{
+	const struct symptoms *all = &index->tally->symptoms;
+	size_t at;
+
+	for (size_t i = index->symptoms.count ? all->list.count : 0; i < all->list.count; i++) {
+		struct tags *places;
+
+		at = table_add(&index->symptoms, &all->list.items[i].symptom.test, sizeof(test),
+			       NULL);
+		places = table_value(&index->symptoms, at);
+		*VECTOR_PUSH(*places) = i;
+	}
+	at = table_find(&index->symptoms, &test, sizeof(test));
+	return at == TABLE_ABSENT ? (struct tags){ 0 }
+				  : *(struct tags *)table_value(&index->symptoms, at);
+}
+
+/* Failures of an attempt that was run again are looked at only if the test has no others. */
+static bool names_each_failure(struct quarantine_index *index, size_t test, const char *config,
+			       struct tags entries)
+{
+	const char *name = test_index_name(index->tally->index, test).name;
+	struct tags places = symptoms_of(index, test);
+	bool seen[2] = { false, false }, unnamed[2] = { false, false };
+
+	for (size_t p = 0; p < places.count; p++) {
+		const struct batch_symptom *failure =
+			&index->tally->symptoms.list.items[places.items[p]];
+		struct signature_token token;
+		bool named = false;
+
+		if (failure->batch->past || strcmp(failure->batch->config, config) != 0)
+			continue;
+		token = signature_token(&failure->symptom, name);
+		for (size_t i = 0; i < entries.count; i++)
+			named |= texts_contain(
+				index->file->entries.items[entries.items[i]].signatures,
+				token.text);
+		seen[failure->batch->superseded] = true;
+		unnamed[failure->batch->superseded] |= !named;
+	}
+	return seen[false] ? !unnamed[false] : seen[true] && !unnamed[true];
+}
+
+bool quarantine_index_excuses(struct quarantine_index *index, size_t test,
+			      const struct fault *fault, const char **link)
+{
+	struct tags found = quarantine_index_find(index, test, NULL);
+	bool excuses_all = false;
+	size_t holding = 0;
+
+	for (size_t i = 0; i < found.count; i++) {
+		const struct quarantine_entry *entry = &index->file->entries.items[found.items[i]];
+
+		if (quarantine_entry_has_expired(entry) ||
+		    (!quarantine_entry_holds_in(entry, fault->config) &&
+		     !quarantine_entry_holds_in(entry, fault->report_config)))
+			continue;
+		found.items[holding++] = found.items[i];
+		excuses_all |= !entry->signatures.count;
+		*link = text_or(*link, entry->link);
+	}
+	found.count = holding;
+	return excuses_all || (holding && names_each_failure(index, test, fault->config, found));
 }

@@ -5,6 +5,7 @@
 #include "judge/glob_set.h"
 #include "judge/quarantine_file.h"
 #include "verdict/tally.h"
+#include "verdict/verdict.h"
 
 struct quarantine_index;
 
@@ -19,6 +20,13 @@ void quarantine_index_free(struct quarantine_index *index);
  */
 struct tags quarantine_index_find(struct quarantine_index *index, size_t test,
 				  const bool *unwanted);
+
+/*
+ * Do entries excuse the way in which a test went wrong in the fault's configuration? Unless *link
+ * is set already, it becomes that of the first of them to have one.
+ */
+bool quarantine_index_excuses(struct quarantine_index *index, size_t test,
+			      const struct fault *fault, const char **link);
 
 bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char *config);
 

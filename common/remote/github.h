@@ -12,6 +12,9 @@
 #define GITHUB_MAX_PAGES 500
 #define GITHUB_MAX_ITEMS 50000
 
+/* The account of a workflow's own token. */
+#define GITHUB_ACTIONS_BOT "github-actions[bot]"
+
 /* The kind of a failure that has no more telling one. */
 #define GITHUB_FAILED "request-failed"
 

@@ -12,7 +12,6 @@
 #include "base/hash.h"
 
 #define PERMISSION "pull-requests: write"
-#define ACTIONS_BOT "github-actions[bot]"
 #define MAX_POSTS 3
 
 /* How sure it is that this token wrote a marked comment. Anyone can copy a marker. */
@@ -57,7 +56,7 @@ static enum authorship authorship_of(struct upkeep *upkeep, const json_t *author
 {
 	const char *login = json_get_text(author, "login");
 
-	if (text_equals(login, ACTIONS_BOT))
+	if (text_equals(login, GITHUB_ACTIONS_BOT))
 		return AUTHOR_SELF;
 	if (own_login(upkeep))
 		return text_equals(login, own_login(upkeep)) ? AUTHOR_SELF : AUTHOR_STRANGER;

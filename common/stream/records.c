@@ -2,6 +2,7 @@
 #include "stream/records_coverage.h"
 #include "stream/records_durations.h"
 #include "stream/records_files.h"
+#include "stream/records_flakes.h"
 #include "stream/records_reports.h"
 #include "stream/records_runner.h"
 #include "stream/records_stream.h"
@@ -53,6 +54,12 @@ RECORD_DEFINE(change, "change", "A test added or removed since the base branch."
 RECORD_DEFINE(release, "release", "A quarantine entry that can go.", RELEASE_FIELDS);
 RECORD_DEFINE(tie, "tie", "The job that some reports came from.", TIE_FIELDS);
 
+const char *const issue_action_names[] = { "", "opened", "updated", "closed", "reopened", NULL };
+RECORD_DEFINE(issue, "issue", "A change to a flaky test's issue.", ISSUE_FIELDS);
+ROW_DEFINE(past_error, "Failures of one test that are alike.", PAST_ERROR_FIELDS);
+RECORD_DEFINE(story, "story", "What a history tells of one test.", STORY_FIELDS);
+RECORD_DEFINE(suspect, "suspect", "A test that keeps flipping on the base branch.", SUSPECT_FIELDS);
+
 const char *const slow_kind_names[] = { "", "slowest", "slower-test", "slower-config", NULL };
 ROW_DEFINE(slow_cause, "A test that made its configuration slower.", SLOW_CAUSE_FIELDS);
 RECORD_DEFINE(slow, "slow", "Something slow, or slower than it was.", SLOW_FIELDS);
@@ -74,6 +81,8 @@ const struct record_type *const record_types[] = {
 	&case_type, &report_type, &attachment_type, &found_file_type,
 
 	&test_type, &summary_type, &rerun_type, &change_type, &release_type, &tie_type,
+
+	&issue_type, &story_type, &suspect_type,
 
 	&slow_type, &shard_type,
 

@@ -93,6 +93,7 @@ ROW_DECLARE(skip, SKIP_FIELDS);
 	F(T, REAL, flake_rate_low, "The lower end of that rate's 95% interval.") \
 	F(T, REAL, flake_rate_high, "The upper end.") \
 	F(T, REAL, lost_seconds, "What its flaky runs cost: the bad tries, or the jobs that they failed.") \
+	F(T, TEXT, last_flake, "With --top, when its last flaky run started, in RFC 3339 form.") \
 	F(T, TEXT, recent, "If it ever went wrong, its latest runs, oldest first: p passed, k flaky, f failed.")
 RECORD_DECLARE(test, TEST_FIELDS);
 

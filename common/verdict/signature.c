@@ -312,6 +312,28 @@ uint64_t signature_hash(const char *line, const char *frame, const char *name)
 	return MAX(hash, 1);
 }
 
+struct signature_token signature_token(const struct symptom *symptom, const char *name)
+{
+	const char *prefix = symptom->status == CASE_CRASHED ? "crash-" : "";
+	uint64_t hash = signature_hash(symptom->line, symptom->frame, name);
+	struct signature_token token;
+
+	if (hash)
+		snprintf(token.text, sizeof(token.text), "%s%016" PRIx64, prefix, hash);
+	else
+		snprintf(token.text, sizeof(token.text), "%snone", prefix);
+	return token;
+}
+
+bool signature_is_token(const char *text)
+{
+	const size_t digits = 2 * sizeof(uint64_t);
+
+	text = text_or(text_after(text, "crash-"), text);
+	return text_equals(text, "none") ||
+	       (strspn(text, "0123456789abcdef") == digits && !text[digits]);
+}
+
 void signature_make(struct buf *out, const struct test_record *test)
 {
 	struct signature_parts parts = signature_parts(test->message, test->details);

@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "stream/records_verdicts.h"
+#include "verdict/symptoms.h"
 
 /* The rest of a longer line adds nothing but chances to differ. */
 #define SIGNATURE_MAX_LINE_BYTES ((size_t)512)
@@ -21,6 +22,17 @@ struct signature_parts signature_parts(const char *message, const char *details)
 
 /* The signature of a failure of the test called name, which may be NULL; 0 for an empty line. */
 uint64_t signature_hash(const char *line, const char *frame, const char *name);
+
+/*
+ * A kind of failure as a quarantine entry names it: the signature or "none", after "crash-" for a
+ * crash. Failures that are alike have one token.
+ */
+struct signature_token {
+	char text[sizeof("crash-0123456789abcdef")];
+};
+
+struct signature_token signature_token(const struct symptom *symptom, const char *name);
+bool signature_is_token(const char *text);
 
 /*
  * Replaces out with a token made from the first line of the test's message and the innermost frame

@@ -228,7 +228,7 @@ def test_top_ranks_flakes_by_runs_and_then_by_time():
             for test in result.records] == [("often", 2, 2, 2), ("dear", 1, 1, 600),
                                             ("cheap", 1, 2, 2)]
     text = run("flaky-tally", "--history", HISTORY, "--top", 2, "--format", "text").text
-    assert [line.split() for line in text.splitlines()[1:]] == [
+    assert [line.split()[:7] for line in text.splitlines()[1:]] == [
         "pkg.C::often 2 of 2 100.0% 34.2–100.0% 0.0".split(),
         "pkg.C::dear 1 of 1 100.0% 20.6–100.0% 10.0".split()]
 

@@ -200,3 +200,28 @@ def test_an_entry_can_go_once_its_flake_would_have_shown(letters, green_runs, ra
 def test_a_glob_can_go_only_when_all_its_tests_can():
     past = spelled("pk" + "p" * 9, "t1") + spelled("p" * 10 + "k", "t2")
     assert releases("pkg.C::t?\n*1\n", past, [case("t1"), case("t2")]) == [("*1", 10, 0.5)]
+
+
+def test_an_entry_with_signatures_excuses_only_those_failures():
+    slow, lost = ({"message": text} for text in ("timed out", "reset"))
+    first, second = (tally([bad(**each)]).one("test")["signature"] for each in (slow, lost))
+    listing = f"pkg.C::t signature={first}\npkg.* signature={second} signature=crash-none\n"
+    for records, red in [
+        ([bad(**slow)], False),
+        ([bad(retried=True, **slow), bad(**lost)], False),
+        ([case(status="crashed")], False),
+        ([bad(message="other", attempt=1, superseded=True), bad(attempt=2, **slow)], False),
+        ([bad(message="other")], True),
+        ([bad()], True),
+        ([case(status="crashed", **slow)], True),
+        ([bad(retried=True, message="other"), bad(**slow)], True),
+        ([bad(config="a", **slow), bad(config="b", message="other")], True),
+    ]:
+        assert under(listing, records).one("test")["red"] == red, records
+
+
+def test_what_only_looks_like_a_signature_or_a_glob():
+    assert not under("pkg.C::t signature=RSA", [bad("t signature=RSA")]).one("test")["red"]
+    assert "bad-quarantine" in under('"pkg.C::t" signature=RSA', [bad()]).problems()
+    tests = under('"pkg.C::t*" exact', [bad("t*"), bad("tu")]).of("test")
+    assert [test["red"] for test in tests] == [False, True]

@@ -1,0 +1,27 @@
+"""An issue's quarantine, applied by run-tests to a real pytest."""
+
+from github_issues_standin import GitHubWithIssues
+from harness import shell
+from running import run_pytest, write_tests
+
+TESTS = """
+    def test_a():
+        if os.environ.get("BUG"):
+            raise TypeError("a regression")
+        assert os.environ["TESTPIPE_TRY"] != "1", f"timed out in {os.getpid()}"
+"""
+
+
+def test_a_job_succeeds_only_with_the_failure_that_the_issue_records():
+    write_tests(TESTS)
+    report = ["--junit=junit.xml", "--config=linux"]
+    assert run_pytest(options=[*report, "--retry=1"]).status == 0
+    with GitHubWithIssues() as github:
+        result = shell("merge-junit --run-id 1 --sha abc --branch main junit.xml |"
+                       "flaky-tally --history h.db --record |"
+                       f"track-flakes --history h.db --min-flakes 1 --repo {github.repo} &&"
+                       f"track-flakes --list --repo {github.repo} > issues.txt", env=github.env())
+    assert result.one("issue")["tests"] == ["test_a::test_a"]
+    options = [*report, "--quarantine=issues.txt"]
+    assert run_pytest(options=options).status == 0
+    assert run_pytest(options=options, env={"BUG": "1"}).status == 1
