@@ -13,6 +13,7 @@ import bench_coverage
 import bench_fetch
 import bench_history
 import bench_reports
+import bench_runners
 import bench_split
 from measure import BenchError, Track
 from results import Result, as_markdown, as_text
@@ -33,6 +34,8 @@ BENCHMARKS: dict[str, Callable[[Track, Workloads], Result]] = {
     "cobertura": bench_coverage.cobertura,
     "history": bench_history.history,
     "split": bench_split.split,
+    "pytest": bench_runners.pytest,
+    "jest": bench_runners.jest,
 }
 
 

@@ -240,7 +240,8 @@ async function hook(dist) {
 		if (methods?.getRelevantTestSpecifications)
 			methods.start = async function (filters) {
 				methods.start = own;
-				await start(this, filters, dist);
+				if (this.mode !== "benchmark")
+					await start(this, filters, dist);
 				return own.call(this, filters);
 			};
 	}
