@@ -151,6 +151,8 @@ int main(int argc, char **argv)
 			 "write one merged JUnit file; - writes it in place of the records"),
 		CLI_TEXT("root", &s.merge.root, "DIR",
 			 "the checkout (default: $GITHUB_WORKSPACE, else the working folder)"),
+		CLI_FLAG("no-captured-output", &s.merge.drops_output,
+			 "leave out what tests printed, which can hold secrets"),
 		CLI_HEADING("Missing evidence"),
 		CLI_LIST("expect", &s.merge.demands.configs, "CONFIG=N",
 			 "require N shards of the configurations that match a glob"),

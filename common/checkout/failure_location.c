@@ -241,6 +241,12 @@ static void choose_place(struct failure_locator *locator, const struct case_reco
 	best->line = line;
 }
 
+static void look_from(struct failure_locator *locator, const char *report)
+{
+	path_from_checkout(&locator->path, text_or(report, ""), locator->root);
+	source_tree_look_from(locator->checkout, buf_text(&locator->path));
+}
+
 void failure_locator_find(struct failure_locator *locator, struct case_record *record,
 			  const char *report, struct buf *file)
 {
@@ -248,8 +254,7 @@ void failure_locator_find(struct failure_locator *locator, struct case_record *r
 
 	buf_clear(file);
 	pthread_mutex_lock(&locator->lock);
-	path_from_checkout(&locator->path, text_or(report, ""), locator->root);
-	source_tree_look_from(locator->checkout, buf_text(&locator->path));
+	look_from(locator, report);
 	choose_place(locator, record, &best);
 	pthread_mutex_unlock(&locator->lock);
 	if (!file->len)
@@ -261,6 +266,21 @@ void failure_locator_find(struct failure_locator *locator, struct case_record *r
 		record->reported_file = record->file;
 	record->inferred = true;
 	record->file = file->data;
+}
+
+void failure_locator_find_file(struct failure_locator *locator, const char *path,
+			       const char *report, const char *folder, struct buf *file)
+{
+	pthread_mutex_lock(&locator->lock);
+	look_from(locator, report);
+	buf_clear(file);
+	if (folder) {
+		buf_printf(file, "%s/%s", folder, path);
+		buf_set(file, normalize(locator, file->data));
+	}
+	if (!folder || !source_tree_has(locator->checkout, buf_text(file)))
+		find_file_by_path(locator->checkout, normalize(locator, path), file);
+	pthread_mutex_unlock(&locator->lock);
 }
 
 bool failure_locator_add_module(struct failure_locator *locator, const char *name, size_t len,

@@ -19,6 +19,13 @@ void failure_locator_find(struct failure_locator *locator, struct case_record *r
 			  const char *report, struct buf *file);
 
 /*
+ * Sets file to the one in the checkout that a report means by path, or empties it if that is not
+ * clear. folder is where the tests ran, or NULL. Any thread may call it.
+ */
+void failure_locator_find_file(struct failure_locator *locator, const char *path,
+			       const char *report, const char *folder, struct buf *file);
+
+/*
  * Adds the path, less ".py", of the Python file that the len bytes at name spell with "_" for
  * each slash. Returns false, and adds nothing, if there is none.
  */

@@ -73,8 +73,15 @@ static enum stage_use take_attachment(const void *record, void *context)
 						 .file = attachment->file });
 	buf_add(table_put(&judge->attachments, buf_text(&id)), attachment->path,
 		strlen(attachment->path) + 1);
+	try_log_add_unlisted_file(judge->tally.tries, buf_text(&id), attachment);
 	buf_release(&id);
 	return STAGE_PASS;
+}
+
+static enum stage_use take_found_file(const void *record, void *context)
+{
+	try_log_add_found_file(((struct judge *)context)->tally.tries, record);
+	return STAGE_CONSUME;
 }
 
 static enum stage_use take_report(const void *record, void *context)
@@ -274,7 +281,8 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
 	for (size_t at = 0; paths && at < paths->len; at += strlen(paths->data + at) + 1)
 		failure_texts_attach(judge->tally.failures, test, paths->data + at);
-	if (failure_texts_describe(judge->tally.failures, test, record, &err) < 0)
+	if (failure_texts_describe(judge->tally.failures, test, record, &err) < 0 ||
+	    try_log_describe(judge->tally.tries, test, judge->tally.executions, record, &err) < 0)
 		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
 			   err.message);
 	signature_make(&judge->signature, record);
@@ -297,9 +305,12 @@ static struct test_record describe(struct judge *judge, size_t test)
 		.failed = counted->failed,
 		.skipped = counted->skipped,
 		.seconds = { counted->timed, number_from_micros(counted->micros) },
+		.mean_seconds = tally_mean_seconds(&judge->tally, test),
 		.synthetic = counted->synthetic,
 	};
 
+	where_run_describe(&judge->tally.where, test, judge->tally.executions, counted->trail,
+			   &record);
 	if (counted->failed)
 		describe_failure(judge, test, &record);
 	if (judge->past)
@@ -360,6 +371,7 @@ static void write_release(const struct release_record *release, void *judge)
 
 static void write_tie(const struct tie_record *tie, void *judge)
 {
+	try_log_add_tie(((struct judge *)judge)->tally.tries, tie);
 	emit(judge, &tie_type, tie);
 }
 
@@ -374,10 +386,24 @@ static void print_findings(struct judge *judge)
 	buf_release(&text);
 }
 
+static const struct {
+	enum judge_gate gate;
+	const char *name, *adjective;
+} gates[] = {
+	{ GATE_RED, "red", "red" },
+	{ GATE_FLAKY, "flaky", "flaky" },
+	{ GATE_NEW, "new", "newly red" },
+};
+
 static void write_summary(struct judge *judge)
 {
 	struct summary_record *summary = &judge->summary;
+	const char *asked[ARRAY_LEN(gates)];
 
+	summary->fail_on.items = asked;
+	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
+		if (judge->options->fail_on & gates[i].gate)
+			asked[summary->fail_on.count++] = gates[i].name;
 	summary->complete = !stage_errors(judge->stage);
 	summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
 	if (summary->red)
@@ -386,26 +412,20 @@ static void write_summary(struct judge *judge)
 	summary->past_runs = judge->past ? flake_stats_run_count(judge->past) : 0;
 	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
 	emit(judge, &summary_type, summary);
+	summary->fail_on = (struct texts){ 0 };
 	if (judge->findings)
 		print_findings(judge);
 }
 
 static void check_gates(struct judge *judge)
 {
-	const struct {
-		enum judge_gate gate;
-		const char *name, *adjective;
-		int64_t count;
-	} gates[] = {
-		{ GATE_RED, "red", "red", judge->summary.red },
-		{ GATE_FLAKY, "flaky", "flaky", judge->gated_flakes },
-		{ GATE_NEW, "new", "newly red", judge->new_failures },
-	};
+	const int64_t counts[ARRAY_LEN(gates)] = { judge->summary.red, judge->gated_flakes,
+						   judge->new_failures };
 
 	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
-		if ((judge->options->fail_on & gates[i].gate) && gates[i].count)
+		if ((judge->options->fail_on & gates[i].gate) && counts[i])
 			stage_gate(judge->stage, gates[i].name, "%" PRId64 " %s %s (--fail-on %s)",
-				   gates[i].count, gates[i].count == 1 ? "test is" : "tests are",
+				   counts[i], counts[i] == 1 ? "test is" : "tests are",
 				   gates[i].adjective, gates[i].name);
 }
 
@@ -459,6 +479,7 @@ static void read_input(struct judge *judge, struct texts paths)
 		{ &case_type, take_case },
 		{ &report_type, take_report },
 		{ &attachment_type, take_attachment },
+		{ &found_file_type, take_found_file },
 		{ &coverage_summary_type, take_coverage },
 		{ &job_type, take_job },
 		{ &earlier_job_type, take_earlier_job },

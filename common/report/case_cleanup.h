@@ -9,11 +9,15 @@ struct case_cleanup {
 	const char *root;
 	struct buf name, classname, project, suite, message, details;
 	struct buf file, given_file;
+	struct buf output, stream, subtest;
 };
 
 void case_cleanup_release(struct case_cleanup *tidy);
 
 /* Changes execution, whose new strings are valid until the next call. */
 void case_cleanup_execution(struct case_cleanup *tidy, struct execution *execution);
+
+/* Then takes out what it printed. Of details that are output, the lines of the error stay. */
+void case_cleanup_drop_output(struct case_cleanup *tidy, struct execution *execution);
 
 #endif

@@ -47,4 +47,7 @@
 /* The type of an <error>, <flakyError> or <rerunError> that stands for a crash. */
 #define MARK_CRASHED MARK_PREFIX "crashed"
 
+/* In a case's output, the path of an attachment follows this. */
+#define MARK_ATTACHMENT_OPENING "[[ATTACHMENT|"
+
 #endif

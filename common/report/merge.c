@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "report/case_cleanup.h"
 #include "report/crash/test_folder.h"
 #include "report/crash/unclaimed_folders.h"
 #include "report/format.h"
@@ -35,9 +36,11 @@ struct merge {
 	VECTOR(struct task *) put_off;
 	struct originals originals;
 	int64_t original_bytes;
+	struct saved_files saved;
 	/* For the cases of an earlier merge-junit. */
 	struct junit_writer relayed;
 	struct buf relayed_batch;
+	struct case_cleanup relayed_texts;
 };
 
 /* One report file. */
@@ -104,6 +107,9 @@ static void commit_output(struct reading_output *output, void *context)
 		note_report(merge, output->reports.items[i]);
 	for (size_t i = 0; i < output->problems.count; i++)
 		stage_problem(merge->stage, output->problems.items[i]);
+	for (size_t i = 0; i < output->attachments.count; i++)
+		saved_files_want(&merge->saved, output->attachments.items[i].report,
+				 output->attachments.items[i].name);
 }
 
 static void free_task(struct task *task)
@@ -149,6 +155,7 @@ struct merge *merge_new(struct stage *stage, const struct merge_options *options
 		.locator = failure_locator_new(buf_text(&merge->root)),
 		.wants_records = !stage_is_text(stage),
 		.wants_xml = options->xml != NULL,
+		.drops_output = options->drops_output,
 	};
 	merge->pool = pool_new(jobs, FILES_AHEAD_PER_JOB * jobs,
 			       (struct pool_work){ read_task, commit_task, merge });
@@ -374,6 +381,8 @@ enum stage_use merge_take_file(struct input *input, void *context)
 	struct sniffed *sniffed = &input->sniffed;
 	struct task *task;
 
+	if (!sniffed->readable)
+		saved_files_note(&merge->saved, input);
 	if (take_evidence(merge, input->file)) {
 		unread_files_note_used(&merge->unread, input->file);
 		return STAGE_CONSUME;
@@ -393,13 +402,8 @@ enum stage_use merge_take_file(struct input *input, void *context)
 	return STAGE_CONSUME;
 }
 
-static enum stage_use relay_case(const void *item, void *context)
+static void add_relayed_xml(struct merge *merge, const struct case_record *record)
 {
-	const struct case_record *record = item;
-	struct merge *merge = context;
-
-	if (!merge->xml)
-		return STAGE_PASS;
 	merge_settle(merge);
 	if (!merge->relayed.begun || !text_equals(record->batch, merge->relayed_batch.data)) {
 		struct report_record report = {
@@ -418,7 +422,26 @@ static enum stage_use relay_case(const void *item, void *context)
 	}
 	junit_writer_add(&merge->relayed, &(struct execution){ .record = *record });
 	junit_file_take(merge->xml, &merge->relayed);
-	return STAGE_PASS;
+}
+
+static enum stage_use relay_case(const void *item, void *context)
+{
+	const struct case_record *record = item;
+	struct merge *merge = context;
+	struct execution bare;
+	bool changes =
+		merge->options->drops_output && (record->output || record->details_are_output);
+
+	if (changes) {
+		bare = (struct execution){ .record = *record };
+		case_cleanup_drop_output(&merge->relayed_texts, &bare);
+		record = &bare.record;
+		merge_settle(merge);
+		stage_emit(merge->stage, &case_type, record);
+	}
+	if (merge->xml)
+		add_relayed_xml(merge, record);
+	return changes ? STAGE_CONSUME : STAGE_PASS;
 }
 
 static enum stage_use relay_report(const void *item, void *context)
@@ -461,6 +484,7 @@ void merge_finish(struct merge *merge)
 	free(merge->put_off.items);
 	pool_free(merge->pool);
 	unclaimed_folders_write(&merge->unclaimed, &merge->settings, commit_output, merge);
+	saved_files_write(&merge->saved, merge->stage);
 	unread_files_raise(&merge->unread, merge->stage);
 	lost_reports_raise(&merge->lost, merge->stage);
 	expected_reports_check(merge->expected, &merge->options->demands, merge->stage);
@@ -471,6 +495,8 @@ void merge_finish(struct merge *merge)
 	junit_writer_release(&merge->relayed);
 	buf_release(&merge->relayed_batch);
 	expected_reports_free(merge->expected);
+	case_cleanup_release(&merge->relayed_texts);
+	saved_files_release(&merge->saved);
 	unread_files_release(&merge->unread);
 	lost_reports_release(&merge->lost);
 	unclaimed_folders_release(&merge->unclaimed);

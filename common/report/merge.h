@@ -14,6 +14,7 @@ struct merge_options {
 	const regex_t *config_from;
 	struct origin origin; /* For files that do not know theirs. */
 	struct report_demands demands;
+	bool drops_output; /* What tests printed is left out of the records and the XML. */
 	int64_t jobs;
 	/* Is shown each report, one at a time; may be NULL. */
 	void (*show)(const struct report_record *report, void *context);

@@ -17,6 +17,8 @@ struct report {
 	struct arena memory;
 	struct case_cleanup tidy;
 	struct buf place;
+	struct buf given_source, source; /* The latter is empty if the former needs no mending. */
+	const struct report_record *part_with_attachments;
 	struct folder_use evidence;
 	size_t unfinished;
 
@@ -93,6 +95,9 @@ void report_free(struct report *report)
 	arena_release(&report->properties_memory);
 	case_cleanup_release(&report->tidy);
 	buf_release(&report->place);
+	buf_release(&report->given_source);
+	buf_release(&report->source);
+	free(report->output.attachments.items);
 	folder_use_release(&report->evidence);
 	buf_release(&report->folder);
 	buf_release(&report->shard_folder);
@@ -163,6 +168,58 @@ static void count(struct report *report, const struct case_record *record)
 		number_sum(report->part_micros, number_to_micros(record->seconds.value));
 }
 
+static const char *report_path(const struct report *report)
+{
+	return text_or(report->part.member, report->part.path);
+}
+
+/* A file's tests mostly come together, so the last answer is kept. */
+static void find_source(struct report *report, struct case_record *record)
+{
+	if (!text_equals(record->file, report->given_source.data)) {
+		buf_set(&report->given_source, record->file);
+		failure_locator_find_file(report->request->settings->locator, record->file,
+					  report_path(report), report->part.test_folder,
+					  &report->source);
+		if (text_equals(record->file, report->source.data))
+			buf_clear(&report->source);
+	}
+	if (!report->source.len)
+		return;
+	record->reported_file = record->file;
+	record->inferred = true;
+	record->file = report->source.data;
+}
+
+static void note_attachments(struct report *report, struct texts names)
+{
+	const struct report_record **part = &report->part_with_attachments;
+
+	if (!*part || !text_equals((*part)->token, report->part.token))
+		*part = record_copy(&report_type, &report->part, &report->memory);
+	for (size_t i = 0; i < names.count && report->output.attachments.count < SAVED_FILES_MAX;
+	     i++)
+		*VECTOR_PUSH(report->output.attachments) =
+			(struct wanted_file){ arena_strdup(&report->memory, names.items[i]),
+					      *part };
+}
+
+static void add_record(struct report *report, struct case_record *record)
+{
+	if (record->file && !record->inferred && !record->past)
+		find_source(report, record);
+	if (case_status_is_bad(record->status)) {
+		failure_locator_find(report->request->settings->locator, record,
+				     report_path(report), &report->place);
+		if (record->attachments.count)
+			note_attachments(report, record->attachments);
+	} else {
+		record->details = record->subtest = NULL;
+		record->details_are_output = false;
+	}
+	record_encode(&report->output.records, &case_type, record);
+}
+
 void report_add(struct report *report, const struct execution *given)
 {
 	const struct reading_settings *settings = report->request->settings;
@@ -176,6 +233,8 @@ void report_add(struct report *report, const struct execution *given)
 	if (report->request->is_second)
 		return;
 	case_cleanup_execution(&report->tidy, &execution);
+	if (settings->drops_output)
+		case_cleanup_drop_output(&report->tidy, &execution);
 	stamp(report, record);
 	if (report->request->original)
 		original_add(report->request->original, record);
@@ -191,14 +250,8 @@ void report_add(struct report *report, const struct execution *given)
 	}
 	if (settings->wants_xml)
 		junit_writer_add(xml_of_batch(report), &execution);
-	if (!case_status_is_bad(record->status))
-		record->details = NULL;
-	else if (settings->wants_records)
-		failure_locator_find(settings->locator, record,
-				     text_or(report->part.member, report->part.path),
-				     &report->place);
 	if (settings->wants_records)
-		record_encode(&report->output.records, &case_type, record);
+		add_record(report, record);
 	keep_output_small(report);
 }
 
@@ -229,6 +282,8 @@ struct reading_output *report_output(struct report *report)
 void report_add_suite_output(struct report *report, const char *suite, const char *out,
 			     const char *err)
 {
+	if (report->request->settings->drops_output)
+		return;
 	junit_writer_add_output(xml_of_batch(report), suite, out, err);
 	keep_output_small(report);
 }
@@ -362,6 +417,7 @@ void report_enter(struct report *report, const struct suite_marks *scope)
 		report->part =
 			*(struct report_record *)record_copy(&report_type, &part, &report->memory);
 		report->part_micros = 0;
+		buf_clear(&report->given_source);
 	}
 	report->part_is_marked = scope->marked;
 	keep_properties(report, scope->properties);

@@ -7,6 +7,7 @@
 #include "report/crash/folder_index.h"
 #include "report/format.h"
 #include "report/junit_writer.h"
+#include "report/saved_files.h"
 #include "stream/records_stream.h"
 
 /* What all readings share. */
@@ -15,6 +16,7 @@ struct reading_settings {
 	struct failure_locator *locator;
 	struct folder_index *evidence; /* NULL until there is some. */
 	bool wants_records, wants_xml;
+	bool drops_output;
 	bool config_is_open; /* See struct junit_writer. */
 };
 
@@ -26,7 +28,8 @@ struct reading_output {
 	VECTOR(const struct report_record *) reports;
 	VECTOR(const struct problem_record *) problems;
 	VECTOR(const char *) reasons; /* For each problem so far, why the report is incomplete. */
-	bool any_failed;	      /* Some execution was bad and not retried. */
+	VECTOR(struct wanted_file) attachments; /* Of its bad executions. */
+	bool any_failed;			/* Some execution was bad and not retried. */
 };
 
 /* Is given a cleaned execution, with the number and the properties of its batch. */

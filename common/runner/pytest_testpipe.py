@@ -111,6 +111,15 @@ def message_of(report: Any) -> str:
     return str(crash.message if crash else report.longrepr)
 
 
+def subtest_line(report: Any) -> str:
+    """Names a subtest as pytest does. merge-junit looks for this line; see SUBTEST_OPENING."""
+    context = getattr(report, "context", None)
+    if not hasattr(context, "kwargs"):
+        return ""
+    whole, name = str(report.head_line), str(report.location[2])
+    return f"Subtest: {' '.join(whole[len(name):].split())}\n"
+
+
 def as_properties(pairs: Iterable[tuple[object, object]]) -> list[dict[str, str]]:
     return [{"name": str(name), "value": shortened(str(value))} for name, value in pairs]
 
@@ -155,7 +164,7 @@ class Try:
 
     def _add_trouble(self, report: pytest.TestReport) -> None:
         phase = str(report.when)
-        self.traces.append(str(report.longrepr))
+        self.traces.append(subtest_line(report) + str(report.longrepr))
         self.xfail = False
         if phase == CRASH_PHASE:
             self.status, self.message = "crashed", message_of(report)
@@ -243,6 +252,10 @@ class Journal:
 
     def write_output(self, report: pytest.TestReport, status: str) -> None:
         wanted = self.setting("junit_logging", "no")
+        if wanted == "no" and status not in ("passed", "skipped"):
+            # What pytest would show of a failure in the job's log.
+            shown = str(self.config.getoption("showcapture", "all"))
+            wanted = {"stdout": "system-out", "stderr": "system-err"}.get(shown, shown)
         if wanted == "no" or (status == "passed"
                               and self.setting("junit_log_passing_tests", "") == "False"):
             return

@@ -5,6 +5,12 @@
 /* Opens a teardown error's message. In a failure's details, that follows a blank line. */
 #define PYTEST_TEARDOWN_MESSAGE "failed on teardown"
 
+/* In the rule of dashes that pytest puts above each kind of output, even if there is none. */
+#define PYTEST_OUTPUT_HEADING "--- Captured "
+
+/* Opens a line of a failure's details that names the subtest whose trace follows. */
+#define SUBTEST_OPENING "Subtest: "
+
 /* The format in the record of a report that was made of folders. */
 #define TEST_FOLDERS_FORMAT "test-folders"
 
@@ -24,6 +30,7 @@ static inline bool case_status_is_bad(enum case_status status)
 #define CASE_MAX_MESSAGE_BYTES 2048
 #define CASE_MAX_DETAILS_BYTES 16384
 #define CASE_MAX_OUTPUT_BYTES 4096
+#define CASE_MAX_SUBTEST_BYTES 256
 
 /* clang-format off */
 #define PROPERTY_FIELDS(F, T) \

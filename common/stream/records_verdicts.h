@@ -76,6 +76,7 @@ ROW_DECLARE(skip, SKIP_FIELDS);
 	F(T, TEXT, issue, "The address of the issue that tracks it.") \
 	F(T, TEXT, message, "The message of its most telling bad execution.") \
 	F(T, TEXT, details, "That execution's trace.") \
+	F(T, FLAG, details_are_output, "The report had no trace, so what it printed stands for one.") \
 	F(T, TEXTS, configs, "The configurations that it went wrong in.") \
 	F(T, TEXTS, attachments, "Files that its bad executions saved.") \
 	F(T, FLAG, synthetic, "It stands for a failure outside any test.") \
@@ -112,6 +113,7 @@ RECORD_DECLARE(test, TEST_FIELDS);
 	F(T, COUNT, red, "Red tests.") \
 	F(T, INT, quarantined, "Tests that would be red but for a quarantine entry.") \
 	F(T, INT, xfailed, "Skipped tests that were expected failures.") \
+	F(T, TEXTS, fail_on, "The gates that were asked for: red, flaky or new.") \
 	F(T, INT, past_runs, "The earlier runs that were known.") \
 	F(T, TEXT, base_branch, "With a past, the branch that failures were compared with.")
 RECORD_DECLARE(summary, SUMMARY_FIELDS);

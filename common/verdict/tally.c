@@ -7,12 +7,18 @@ struct loss_key {
 	const struct batch *batch;
 };
 
+struct other_micros {
+	int64_t skipped, bad;
+};
+
 void tally_init(struct tally *tally)
 {
 	*tally = (struct tally){
 		.index = test_index_new(),
 		.executions = executions_new(),
 		.failures = failure_texts_new(),
+		.tries = try_log_new(),
+		.other_micros = TABLE_INIT(struct other_micros),
 		.losses = TABLE_INIT(int64_t),
 		.former_ids = TABLE_INIT(const char *),
 		.node_ids = TABLE_INIT(const char *),
@@ -26,6 +32,9 @@ void tally_release(struct tally *tally)
 	executions_free(tally->executions);
 	symptoms_release(&tally->symptoms);
 	failure_texts_free(tally->failures);
+	try_log_free(tally->tries);
+	where_run_release(&tally->where);
+	table_release(&tally->other_micros);
 	table_release(&tally->files);
 	table_release(&tally->losses);
 	table_release(&tally->node_ids);
@@ -90,6 +99,26 @@ static void note_time(struct tally *tally, size_t test, enum case_status status,
 	*lost = number_sum(*lost, micros);
 }
 
+static void note_outcome(struct tally *tally, size_t test, const struct case_record *execution,
+			 int64_t micros)
+{
+	const struct batch *batch = executions_last_batch(tally->executions);
+	struct other_micros *other;
+
+	if (execution->status == CASE_SKIPPED)
+		where_run_add_skip(&tally->where, test, batch->config, execution->message);
+	else
+		try_log_add(tally->tries, test, batch, execution, micros);
+	if (execution->status == CASE_PASSED || micros <= 0)
+		return;
+	other = table_value(&tally->other_micros,
+			    table_add(&tally->other_micros, &test, sizeof(test), NULL));
+	if (execution->status == CASE_SKIPPED)
+		other->skipped = number_sum(other->skipped, micros);
+	else
+		other->bad = number_sum(other->bad, micros);
+}
+
 void tally_add(struct tally *tally, const struct case_record *execution)
 {
 	bool timed = execution->seconds.known && execution->seconds.value >= 0;
@@ -120,6 +149,7 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 	test->timed |= timed;
 	test->xfail |= execution->xfail;
 	test->current |= !execution->superseded;
+	note_outcome(tally, number, execution, timed ? micros : -1);
 	if (execution->file)
 		note_place(tally, test, execution);
 	if (execution->reported_class)
@@ -137,6 +167,25 @@ int64_t tally_executions(const struct tally *tally, size_t test)
 	if (test >= tally->tests.count)
 		return 0;
 	return tests[test].passed + tests[test].failed + tests[test].skipped;
+}
+
+struct maybe_real tally_mean_seconds(const struct tally *tally, size_t number)
+{
+	const struct tally_test *test = &tally->tests.items[number];
+	int64_t count = test->passed ? test->passed : test->failed, micros = test->micros;
+	size_t entry = test->failed || test->skipped
+			       ? table_find(&tally->other_micros, &number, sizeof(number))
+			       : TABLE_ABSENT;
+
+	if (!test->timed || !count || tally_executions(tally, number) == 1)
+		return (struct maybe_real){ 0 };
+	if (entry != TABLE_ABSENT) {
+		const struct other_micros *other = table_value(&tally->other_micros, entry);
+
+		micros = test->passed ? MAX(micros - other->skipped, other->bad) - other->bad
+				      : other->bad;
+	}
+	return (struct maybe_real){ true, number_from_micros(micros / count) };
 }
 
 int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch)

@@ -7,6 +7,8 @@
 #include "verdict/failure_texts.h"
 #include "verdict/symptoms.h"
 #include "verdict/test_index.h"
+#include "verdict/try_log.h"
+#include "verdict/where_run.h"
 
 /* Only trail, synthetic and went_wrong know of past runs. */
 struct tally_test {
@@ -20,7 +22,7 @@ struct tally_test {
 	bool current : 1;	/* It has an execution that is not superseded. */
 };
 
-/* Others may read the members down to failures, and add names to the test index after the last
+/* Others may read the members down to where, and add names to the test index after the last
  * case. */
 struct tally {
 	struct test_index *index;
@@ -29,10 +31,13 @@ struct tally {
 	struct executions *executions;
 	struct symptoms symptoms;
 	struct failure_texts *failures;
+	struct try_log *tries;
+	struct where_run where;
 
 	struct table files;
 	const char *last_file;
-	struct table losses;	 /* From a test and a batch to the time of its bad executions. */
+	struct table other_micros; /* From a test to the time of its skips and bad executions. */
+	struct table losses;	   /* From a test and a batch to the time of its bad executions. */
 	struct table node_ids;	 /* From a test to its node id, where its id does not tell that. */
 	struct table former_ids; /* From a test to its id by the class that its report named. */
 	struct arena memory;
@@ -46,6 +51,9 @@ void tally_add(struct tally *tally, const struct case_record *execution);
 
 /* The test's executions in the run being judged; 0 for one that only the past knows. */
 int64_t tally_executions(const struct tally *tally, size_t test);
+
+/* The mean of its passes, or else of its bad executions; unknown if it has one execution. */
+struct maybe_real tally_mean_seconds(const struct tally *tally, size_t number);
 
 /* The time that a test's bad executions took in one batch. */
 int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch);

@@ -101,7 +101,9 @@ static void end_test(struct package *package, struct go_test *test, enum case_st
 	}
 	if (status != CASE_PASSED) {
 		execution->record.details = execution->out;
-		execution->out = NULL;
+		execution->record.details_are_output = execution->out != NULL;
+		if (status == CASE_SKIPPED)
+			execution->out = NULL;
 	}
 	package->shows_bad |= case_status_is_bad(status);
 	reader_add(&package->go->reader, execution);

@@ -3,8 +3,6 @@
 #include "report/formats/junit_dialects.h"
 #include "report/junit_marks.h"
 
-#define ATTACHMENT_OPENING "[[ATTACHMENT|"
-
 void junit_case_release(struct junit_case *reading)
 {
 	case_builder_release(&reading->builder);
@@ -316,7 +314,7 @@ static void find_attachments(struct case_builder *builder, const struct buf *out
 	const char *at = buf_text(output);
 
 	while (output->len &&
-	       (at = text_after(strstr(at, ATTACHMENT_OPENING), ATTACHMENT_OPENING))) {
+	       (at = text_after(strstr(at, MARK_ATTACHMENT_OPENING), MARK_ATTACHMENT_OPENING))) {
 		size_t len = strcspn(at, "]\n");
 
 		if (at[len] == ']' &&

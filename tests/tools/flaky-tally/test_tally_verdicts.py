@@ -110,6 +110,11 @@ CASES = st.lists(st.builds(
 ), min_size=1, max_size=14)
 
 
+def unordered(result):
+    """Its records, less the order of tries, which only the order of the input can tell."""
+    return [{**each, "tries": sorted(map(str, each.get("tries", [])))} for each in result.records]
+
+
 @settings(max_examples=150)
 @given(CASES, st.booleans(), st.booleans(), st.randoms(use_true_random=False))
 def test_any_order_gives_the_verdicts_of_the_model(cases, repeats, retries, random):
@@ -124,7 +129,7 @@ def test_any_order_gives_the_verdicts_of_the_model(cases, repeats, retries, rand
     random.shuffle(cases)
     cut = random.randint(0, len(cases))
     joined = stream(*cases[:cut]) + stream(*cases[cut:])
-    assert run("flaky-tally", *flags, input=joined).stdout == result.stdout
+    assert unordered(run("flaky-tally", *flags, input=joined)) == unordered(result)
 
 
 def test_a_test_record_tells_of_the_failure_that_stands():
@@ -136,12 +141,14 @@ def test_a_test_record_tells_of_the_failure_that_stands():
         skip(config="win", message="not here"),
     ])
     test = result.one("test")
-    assert test.pop("signature")
+    assert test.pop("signature") and test.pop("tries")
     assert test == {
         "type": "test", "id": "pkg.C::t", "name": "t", "classname": "pkg.C", "file": "t.py",
         "line": 9, "verdict": "failed", "red": True, "passed": 1, "failed": 2, "skipped": 1,
         "seconds": 0.7, "message": "last try", "details": "trace", "configs": ["mac"],
         "attachments": ["a.png", "b.png"], "cause": "new",
+        "mean_seconds": 0.4, "ran_in": ["linux", "mac"],
+        "skips": [{"config": "win", "reason": "not here"}],
     }
 
 

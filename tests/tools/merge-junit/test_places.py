@@ -131,7 +131,7 @@ def test_a_failure_is_placed_and_keeps_its_identity(name, checkout):
     result = merge(suite(case(body=failure(trace), **said), case(**said)), "--root", checkout)
     failed, passed = result.of("case")
     assert (failed.get("file"), failed.get("line")) == place
-    assert passed.get("file") == said.get("file")
+    assert passed.get("reported_file", passed.get("file")) == said.get("file")
     assert pick(tally(result).of("test"), "passed", "failed") == [(1, 1)]
 
 
