@@ -381,6 +381,7 @@ static bool is_same_part(const struct report_record *one, const struct report_re
 	return !text_compare(one->token, other->token) &&
 	       !text_compare(one->config, other->config) && !text_compare(one->plan, other->plan) &&
 	       !text_compare(one->runner, other->runner) &&
+	       !text_compare(one->test_folder, other->test_folder) &&
 	       !text_compare(one->ran_at, other->ran_at) && one->shard == other->shard &&
 	       one->shards == other->shards && one->origin.run_id == other->origin.run_id &&
 	       one->origin.attempt == other->origin.attempt &&
