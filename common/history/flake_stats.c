@@ -4,6 +4,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "history/excuses.h"
 
 /* Of a normal distribution, 95% lies within this many deviations. */
@@ -11,6 +12,9 @@
 #define INTERVAL_STEPS 10000.0
 
 struct recent_run {
+	const struct run *run;
+	int64_t tests;
+	bool of_base, dated;
 	struct test_set ran;
 	struct run_outcome outcome;
 };
@@ -21,6 +25,8 @@ struct flake_stats {
 	struct run_list run_list;
 	struct base_branch *base_branch;
 	struct excuses *excuses;
+	const struct run_notes *notes;
+	const char *base_name;
 	int64_t run_count;
 
 	struct test_counts runs, flaky_runs, failed_runs, green_runs;
@@ -28,7 +34,7 @@ struct flake_stats {
 	struct table lost_micros;
 	struct recent_run recent[FLAKE_STATS_RECENT_RUNS]; /* Newest first. */
 	size_t recent_count;
-	char letters[FLAKE_STATS_RECENT_RUNS + 1];
+	char letters[FLAKE_STATS_RECENT_RUNS + 1], letters_by_run[FLAKE_STATS_RECENT_RUNS + 1];
 };
 
 static void add_losses(struct flake_stats *past, const struct run *run,
@@ -49,6 +55,15 @@ static void add_losses(struct flake_stats *past, const struct run *run,
 			*lost = number_sum(*lost, mishap->micros);
 		}
 	}
+}
+
+/* Otherwise its start is this moment, with which equal input would not give equal output. */
+static bool is_dated(const struct flake_stats *past, const struct run *run)
+{
+	struct run noted = { .run_id = run->run_id, .sha = run->sha };
+
+	run_notes_apply(past->notes, &noted);
+	return run->row || noted.started;
 }
 
 /* Runs are taken newest first, so a test's green runs are those before it is troubled. */
@@ -74,8 +89,14 @@ static void take_run(struct flake_stats *past, struct run *run)
 		run_outcome_release(&outcome);
 		return;
 	}
-	test_set_add_all(&past->recent[past->recent_count].ran, &run->ran);
-	past->recent[past->recent_count++].outcome = outcome;
+	past->recent[past->recent_count] = (struct recent_run){
+		.run = run,
+		.tests = (int64_t)test_set_count(&run->listed),
+		.of_base = run_is_of_branch(run, past->base_name),
+		.dated = is_dated(past, run),
+		.outcome = outcome,
+	};
+	test_set_add_all(&past->recent[past->recent_count++].ran, &run->ran);
 }
 
 static struct flake_stats *study(const struct flake_stats_options *options,
@@ -86,6 +107,8 @@ static struct flake_stats *study(const struct flake_stats_options *options,
 	struct run_list *run_list = &past->run_list;
 
 	past->tally = tally;
+	past->notes = notes;
+	past->base_name = options->base_branch;
 	past->lost_micros = (struct table)TABLE_INIT(int64_t);
 	run_list_init(run_list, &options->history, tally, notes, rules);
 	past->base_branch = base_branch_new(run_list, options->base_branch);
@@ -211,20 +234,23 @@ static void add_rate(struct test_record *record)
 		known_real(ceil(MIN(middle + reach, 1) * INTERVAL_STEPS) / INTERVAL_STEPS);
 }
 
-static const char *spell_recent(struct flake_stats *past, size_t number)
+static void spell_recent(struct flake_stats *past, size_t number, struct test_record *record)
 {
-	char *letter = past->letters;
+	char *letter = past->letters, *by_run = past->letters_by_run;
 
-	for (size_t i = past->recent_count; i--;) {
+	for (size_t i = past->recent_count; i--; by_run++) {
 		const struct recent_run *run = &past->recent[i];
 
+		*by_run = '-';
 		if (test_set_has(&run->outcome.failed, number))
-			*letter++ = 'f';
+			*letter++ = *by_run = 'f';
 		else if (test_set_has(&run->ran, number))
-			*letter++ = test_set_has(&run->outcome.flaky, number) ? 'k' : 'p';
+			*letter++ = *by_run = test_set_has(&run->outcome.flaky, number) ? 'k' : 'p';
 	}
-	*letter = '\0';
-	return past->letters;
+	*letter = *by_run = '\0';
+	record->recent = past->letters;
+	if (past->run_count && strchr(past->letters_by_run, '-'))
+		record->recent_by_run = past->letters_by_run;
 }
 
 void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record)
@@ -237,7 +263,7 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 	if (test_set_has(&past->troubled, number)) {
 		record->flaky_runs.value = test_counts_get(&past->flaky_runs, number);
 		record->failed_runs.value = test_counts_get(&past->failed_runs, number);
-		record->recent = spell_recent(past, number);
+		spell_recent(past, number, record);
 		loss = table_find(&past->lost_micros, &number, sizeof(number));
 		if (loss != TABLE_ABSENT)
 			record->lost_seconds = known_real(number_from_micros(
@@ -297,6 +323,41 @@ static void rank(const struct flake_stats *past, struct ranking *ranking, size_t
 		return;
 	ranked.name = test_index_name(past->tally->index, ranked.test);
 	*VECTOR_PUSH(*ranking) = ranked;
+}
+
+void flake_stats_each_recent_run(const struct flake_stats *past,
+				 void (*take)(const struct recent_run_record *run, void *context),
+				 void *context)
+{
+	struct buf started = BUF_INIT;
+
+	for (size_t i = past->run_count ? past->recent_count : 0; i--;) {
+		const struct recent_run *recent = &past->recent[i];
+		const struct run *run = recent->run;
+		struct recent_run_record record = {
+			.repo = run->repo,
+			.run_id = run->run_id,
+			.sha = run->sha,
+			.branch = run->branch,
+			.judged = run->judged,
+			.of_base = recent->of_base,
+			.complete = run->complete,
+			.tests = recent->tests,
+			.failed = (int64_t)test_set_count(&recent->outcome.failed),
+			.flaky = (int64_t)test_set_count(&recent->outcome.flaky),
+			.seconds = { run->micros > 0, number_from_micros(run->micros) },
+		};
+
+		buf_clear(&started);
+		if (recent->dated)
+			clock_add(&started, run->started);
+		record.started = buf_text_or_null(&started);
+		if (run->lines > 0)
+			record.coverage =
+				known_real(100.0 * (double)run->covered / (double)run->lines);
+		take(&record, context);
+	}
+	buf_release(&started);
 }
 
 void flake_stats_each_change(const struct flake_stats *past,

@@ -39,6 +39,11 @@ void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_r
 
 struct streak flake_stats_streak(const struct flake_stats *past, size_t test);
 
+/* Hands over the latest runs, oldest first, unless only the one being judged is known. */
+void flake_stats_each_recent_run(const struct flake_stats *past,
+				 void (*take)(const struct recent_run_record *run, void *context),
+				 void *context);
+
 /* Hands over the added tests and then the removed ones, each sorted by id. */
 void flake_stats_each_change(const struct flake_stats *past,
 			     void (*take)(const struct change_record *change, void *context),

@@ -364,6 +364,11 @@ static void write_change(const struct change_record *change, void *judge)
 	emit(judge, &change_type, change);
 }
 
+static void write_recent_run(const struct recent_run_record *run, void *judge)
+{
+	emit(judge, &recent_run_type, run);
+}
+
 static void write_release(const struct release_record *release, void *judge)
 {
 	emit(judge, &release_type, release);
@@ -439,6 +444,8 @@ static bool red_test_trips_gate(const struct judge *judge)
 static void write_outcome(struct judge *judge, const uint32_t *order)
 {
 	job_ties_each(&judge->ties, write_tie, judge);
+	if (judge->past)
+		flake_stats_each_recent_run(judge->past, write_recent_run, judge);
 	write_tests(judge, order);
 	if (!red_test_trips_gate(judge))
 		failed_jobs_raise(&judge->failed_jobs, judge->stage);

@@ -52,6 +52,7 @@ RECORD_DEFINE(summary, "summary", "The verdict on the run.", SUMMARY_FIELDS);
 RECORD_DEFINE(rerun, "rerun", "A disabled test that was run again.", RERUN_FIELDS);
 RECORD_DEFINE(change, "change", "A test added or removed since the base branch.", CHANGE_FIELDS);
 RECORD_DEFINE(release, "release", "A quarantine entry that can go.", RELEASE_FIELDS);
+RECORD_DEFINE(recent_run, "recent-run", "The totals of one of the latest runs.", RECENT_RUN_FIELDS);
 RECORD_DEFINE(tie, "tie", "The job that some reports came from.", TIE_FIELDS);
 
 const char *const issue_action_names[] = { "", "opened", "updated", "closed", "reopened", NULL };
@@ -68,6 +69,7 @@ RECORD_DEFINE(shard, "shard", "One shard of a plan.", SHARD_FIELDS);
 RECORD_DEFINE(capability, "capability", "Something that a runner may have.", CAPABILITY_FIELDS);
 
 ROW_DEFINE(function, "One function.", FUNCTION_FIELDS);
+ROW_DEFINE(source_line, "A line that a diff shows.", SOURCE_LINE_FIELDS);
 RECORD_DEFINE(coverage, "coverage", "One source file's coverage.", COVERAGE_FIELDS);
 ROW_DEFINE(coverage_part, "The coverage of one component or configuration.", COVERAGE_PART_FIELDS);
 RECORD_DEFINE(coverage_summary, "coverage-summary", "Coverage in all.", COVERAGE_SUMMARY_FIELDS);
@@ -81,6 +83,7 @@ const struct record_type *const record_types[] = {
 	&case_type, &report_type, &attachment_type, &found_file_type,
 
 	&test_type, &summary_type, &rerun_type, &change_type, &release_type, &tie_type,
+	&recent_run_type,
 
 	&issue_type, &story_type, &suspect_type,
 

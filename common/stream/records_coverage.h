@@ -11,6 +11,13 @@
 	F(T, BOOL, ran, "Some test ran it.")
 ROW_DECLARE(function, FUNCTION_FIELDS);
 
+#define SOURCE_LINE_FIELDS(F, T) \
+	F(T, INT, line, "Its number, from 1.") \
+	F(T, TEXT, text, "Its text.") \
+	F(T, FLAG, changed, "The diff wrote it; other lines are context.") \
+	F(T, MAYBE_BOOL, ran, "Some test ran it; absent if it is not executable.")
+ROW_DECLARE(source_line, SOURCE_LINE_FIELDS);
+
 #define COVERAGE_FIELDS(F, T) \
 	F(T, TEXT, path, "The source file.") \
 	F(T, MAYBE_INT, lines, "Executable lines; absent where only executed lines are known.") \
@@ -26,6 +33,8 @@ ROW_DECLARE(function, FUNCTION_FIELDS);
 	F(T, MAYBE_INT, diff_lines, "With --diff, its changed executable lines.") \
 	F(T, MAYBE_INT, diff_covered, "Those that ran.") \
 	F(T, TEXT, diff_missing, "Those that did not, as in 3-7,12.") \
+	F(T, ROWS(source_line), diff_source, "With changed executable lines, the lines that the diff shows of the file as it is now.") \
+	F(T, FLAG, diff_source_cut, "diff_source lacks some for lack of room.") \
 	F(T, INT, lost_lines, "With --base and --diff, the untouched lines that ran in the base and no longer do.") \
 	F(T, TEXT, lost, "Those lines, as in 3-7,12.")
 RECORD_DECLARE(coverage, COVERAGE_FIELDS);

@@ -95,7 +95,8 @@ ROW_DECLARE(skip, SKIP_FIELDS);
 	F(T, REAL, flake_rate_high, "The upper end.") \
 	F(T, REAL, lost_seconds, "What its flaky runs cost: the bad tries, or the jobs that they failed.") \
 	F(T, TEXT, last_flake, "With --top, when its last flaky run started, in RFC 3339 form.") \
-	F(T, TEXT, recent, "If it ever went wrong, its latest runs, oldest first: p passed, k flaky, f failed.")
+	F(T, TEXT, recent, "If it ever went wrong, its latest runs, oldest first: p passed, k flaky, f failed.") \
+	F(T, TEXT, recent_by_run, "Where recent passes over runs, a letter for each recent-run record, with - where it did not run.")
 RECORD_DECLARE(test, TEST_FIELDS);
 
 #define SUMMARY_FIELDS(F, T) \
@@ -140,6 +141,22 @@ RECORD_DECLARE(change, CHANGE_FIELDS);
 	F(T, COUNT, green_runs, "The green runs in a row.") \
 	F(T, REAL, flake_rate, "The share of the runs before them that went wrong.")
 RECORD_DECLARE(release, RELEASE_FIELDS);
+
+#define RECENT_RUN_FIELDS(F, T) \
+	F(T, TEXT, repo, "The repository.") \
+	F(T, INT, run_id, "The run's id.") \
+	F(T, TEXT, sha, "Its commit.") \
+	F(T, TEXT, branch, "Its branch.") \
+	F(T, TEXT, started, "When it started, or else was first recorded, in RFC 3339 form.") \
+	F(T, FLAG, judged, "It is the run being judged.") \
+	F(T, FLAG, of_base, "It tested the base branch's own code.") \
+	F(T, BOOL, complete, "None of its evidence was missing.") \
+	F(T, COUNT, tests, "Distinct tests.") \
+	F(T, COUNT, failed, "Tests that failed, errored or crashed.") \
+	F(T, COUNT, flaky, "Tests that were flaky.") \
+	F(T, REAL, seconds, "The time of all its tests.") \
+	F(T, REAL, coverage, "Its covered lines, from 0 to 100.")
+RECORD_DECLARE(recent_run, RECENT_RUN_FIELDS);
 
 #define TIE_FIELDS(F, T) \
 	F(T, TEXT, config, "The reports' configuration.") \

@@ -11,7 +11,8 @@ struct parser {
 	bool in_file, is_diff;
 	int64_t old_left, new_left; /* Of the hunk. */
 	int64_t line, old_line;
-	struct buf renamed_from;
+	struct buf renamed_from, shown;
+	size_t shown_count;
 };
 
 void cov_diff_release(struct cov_diff *diff)
@@ -24,8 +25,10 @@ void cov_diff_release(struct cov_diff *diff)
 
 		free(past->old_path);
 		free(past->edits.items);
+		free(past->shown.items);
 	}
 	table_release(&diff->pasts);
+	arena_release(&diff->memory);
 }
 
 bool cov_past_line(const struct cov_past *past, int64_t *line)
@@ -121,6 +124,7 @@ static void end_rename(struct parser *in, const char *text)
 static void begin_file(struct parser *in, const char *text)
 {
 	struct buf clean = BUF_INIT;
+	struct cov_past *past;
 	const char *name;
 
 	read_name(&in->new_name, text);
@@ -128,7 +132,10 @@ static void begin_file(struct parser *in, const char *text)
 	cov_add_clean_name(&clean, has_prefix(in) ? strchr(name, '/') + 1 : name);
 	path_normalize(&in->new_name, buf_text(&clean));
 	buf_release(&clean);
-	past_of_file(in)->is_new |= text_equals(buf_text(&in->old_name), "/dev/null");
+	past = past_of_file(in);
+	past->patched_again = past->edits.count > 0;
+	past->shown.count = 0;
+	past->is_new |= text_equals(buf_text(&in->old_name), "/dev/null");
 	buf_clear(&in->old_name);
 	in->prefix = PREFIX_UNKNOWN;
 	in->in_file = in->is_diff = true;
@@ -188,8 +195,27 @@ static void add_edited_line(struct parser *in, bool added)
 	edit->old_count += !added;
 }
 
-static int read_hunk_line(struct parser *in, char mark, struct error *err)
+static void add_shown_line(struct parser *in, const char *text, bool changed)
 {
+	struct cov_past *past = past_of_file(in);
+
+	if (past->patched_again)
+		return;
+	if (past->shown.count == COV_SHOWN_FILE_LINES || in->shown_count == COV_SHOWN_LINES) {
+		past->shown_cut = true;
+		return;
+	}
+	buf_set(&in->shown, text);
+	text_shorten(&in->shown, COV_SHOWN_LINE_BYTES);
+	*VECTOR_PUSH(past->shown) =
+		(struct cov_shown_line){ arena_strdup(&in->diff->memory, buf_text(&in->shown)),
+					 (int32_t)in->line, changed };
+	in->shown_count++;
+}
+
+static int read_hunk_line(struct parser *in, const char *text, struct error *err)
+{
+	char mark = *text;
 	/* Editors take the space off an empty line of context. */
 	bool context = mark == ' ' || !mark;
 
@@ -201,6 +227,8 @@ static int read_hunk_line(struct parser *in, char mark, struct error *err)
 		add_changed_line(in);
 	if (mark == '+' || mark == '-')
 		add_edited_line(in, mark == '+');
+	if (context || mark == '+')
+		add_shown_line(in, mark ? text + 1 : text, !context);
 	in->line += context || mark == '+';
 	in->old_line += context || mark == '-';
 	return 0;
@@ -209,7 +237,7 @@ static int read_hunk_line(struct parser *in, char mark, struct error *err)
 static int read_row(struct parser *in, const char *text, struct error *err)
 {
 	if (in->old_left || in->new_left)
-		return read_hunk_line(in, *text, err);
+		return read_hunk_line(in, text, err);
 	/* With bare carriage returns for line ends, all of a diff would pass for its header. */
 	if (text_starts_with(text, "diff --git ") && !strchr(text, '\r'))
 		read_git_header(in, text + strlen("diff --git "));
@@ -280,6 +308,7 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 	for (size_t i = 0; i < diff->files.count; i++)
 		join_ranges(table_value(&diff->files, i));
 	buf_release(&in.renamed_from);
+	buf_release(&in.shown);
 	buf_release(&in.old_name);
 	buf_release(&in.new_name);
 	return rc;

@@ -20,16 +20,31 @@ struct cov_edit {
 	int64_t old_first, old_count, new_first, new_count;
 };
 
+#define COV_SHOWN_LINE_BYTES 400
+#define COV_SHOWN_FILE_LINES 2000
+#define COV_SHOWN_LINES 50000
+
+/* A line of the new file that the diff spells out. */
+struct cov_shown_line {
+	const char *text;
+	int32_t number;
+	bool changed;
+};
+
 struct cov_past {
 	char *old_path; /* NULL unless the file was renamed. */
 	bool is_new;
-	VECTOR(struct cov_edit) edits; /* In order, unless the diff is a series of patches. */
+	VECTOR(struct cov_edit) edits;	     /* In order, unless the diff is a series of patches. */
+	VECTOR(struct cov_shown_line) shown; /* In order. */
+	bool shown_cut;			     /* Some did not fit. */
+	bool patched_again; /* A later patch may have moved its lines, so none is shown. */
 };
 
 struct cov_diff {
 	struct table files; /* From the new path, less any "b/", to struct cov_changes. */
 	struct table pasts; /* From the same to struct cov_past, also if no line was added. */
 	bool is_empty;	    /* It has no bytes. */
+	struct arena memory;
 };
 
 /* An empty source changes nothing. diff is released by the caller even after a failure. */

@@ -13,6 +13,7 @@ struct answering {
 	const struct cov_questions *questions;
 	struct line_list missing, diff_missing, lost;
 	VECTOR(struct function_row) functions;
+	VECTOR(struct source_line_row) source;
 };
 
 static void end_run(struct line_list *list)
@@ -98,6 +99,27 @@ static void add_diff(struct coverage_record *record, struct line_list *list,
 static struct maybe_int known_if(bool known, int64_t value)
 {
 	return known ? known_int(value) : (struct maybe_int){ 0 };
+}
+
+/* The text is the diff's, so it needs no checkout, and no file on this machine is ever shown. */
+static void add_source(struct coverage_record *record, struct answering *answering,
+		       const struct cov_file *file, const struct cov_past *past)
+{
+	answering->source.count = 0;
+	for (size_t i = 0; i < past->shown.count; i++) {
+		const struct cov_shown_line *shown = &past->shown.items[i];
+		const struct cov_line *line = cov_file_line(file, shown->number);
+
+		*VECTOR_PUSH(answering->source) = (struct source_line_row){
+			.line = shown->number,
+			.text = shown->text,
+			.changed = shown->changed,
+			.ran = known_if(line && (line->flags & COV_EXECUTABLE), line && line->hits),
+		};
+	}
+	record->diff_source =
+		(struct source_line_rows){ answering->source.items, answering->source.count };
+	record->diff_source_cut = past->shown_cut;
 }
 
 /*
@@ -207,6 +229,8 @@ struct coverage_summary_record cov_records_write(const struct cov_questions *que
 		summary.lost_lines.value += record.lost_lines;
 		if (changes && record.lines.known)
 			add_diff(&record, &answering.diff_missing, entry->file, changes);
+		if (record.diff_lines.value && edited.past)
+			add_source(&record, &answering, entry->file, edited.past);
 		diff_known &= !changes || record.lines.known;
 		diff_lines += record.diff_lines.value;
 		diff_covered += record.diff_covered.value;
@@ -219,5 +243,6 @@ struct coverage_summary_record cov_records_write(const struct cov_questions *que
 	buf_release(&answering.diff_missing.text);
 	buf_release(&answering.lost.text);
 	free(answering.functions.items);
+	free(answering.source.items);
 	return summary;
 }
