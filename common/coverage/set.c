@@ -59,6 +59,13 @@ const struct cov_paths *cov_set_paths(const struct cov_set *set)
 
 void cov_slot_move(struct cov_slot *into, struct cov_slot *from)
 {
+	struct cov_file smaller = into->file;
+
+	/* The order makes no difference, and the larger need not be copied. */
+	if (smaller.lines.count < from->file.lines.count) {
+		into->file = from->file;
+		from->file = smaller;
+	}
 	cov_file_merge(&into->file, &from->file);
 	cov_file_release(&from->file);
 	into->choice = MAX(into->choice, from->choice);
