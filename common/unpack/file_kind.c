@@ -20,8 +20,8 @@ static bool ends_with_any(const char *name, const char *const *suffixes)
 static bool name_promises_coverage(const char *name)
 {
 	static const char *const sqlite_sidecars[] = { "-journal", "-wal", "-shm", NULL };
-	static const char *const own[] = { ".coverage", ".lcov", ".coverprofile", ".gcov.json.gz",
-					   NULL };
+	static const char *const own[] = { ".coverage",	      ".lcov",	       ".coverprofile",
+					   ".resultset.json", ".gcov.json.gz", NULL };
 
 	if (text_starts_with(name, ".coverage."))
 		return !ends_with_any(name, sqlite_sidecars);

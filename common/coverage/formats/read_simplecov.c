@@ -127,13 +127,16 @@ static const char *enter(const char *at, const char *key)
 	return text_after(text_skip_space(at + 1), ":");
 }
 
-/* It is {SUITE: {"coverage": {PATH: ... */
+/* It is {SUITE: {"coverage": {PATH: ..., with a timestamp after or before the coverage. */
 static bool resultset_detect(const struct file_head *head)
 {
-	const char *files = enter(enter(head->text, NULL), "coverage"), *file = enter(files, NULL);
+	const char *suite = enter(head->text, NULL), *files = enter(suite, "coverage"), *file;
 
+	if (enter(suite, "timestamp"))
+		files = file_head_member(suite, head->text + head->len, "coverage");
 	if (files && text_ends_with(head->name, "resultset.json"))
 		return true;
+	file = enter(files, NULL);
 	return file &&
 	       (enter(file, "lines") || enter(file, "branches") || *text_skip_space(file) == '[');
 }

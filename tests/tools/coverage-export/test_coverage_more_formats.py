@@ -22,6 +22,13 @@ def test_the_suites_of_a_resultset_add_up_in_its_old_form_and_its_new():
     assert (by_path(result), branches(result.one("coverage"))) == ({"a.rb": (3, 4)}, (1, 2, True))
 
 
+def test_a_resultset_is_known_in_any_order_of_keys_and_missed_if_it_is_empty():
+    reordered = json.dumps({"RSpec": {"timestamp": 1, "coverage": {"a.rb": [1, 0]}}})
+    assert by_path(merged(reordered)) == {"a.rb": (1, 2)}
+    write("run/.resultset.json", "")
+    assert export("run", "shard-0", "--strict").problems("error") == ["empty-coverage"]
+
+
 def test_simplecovs_guess_at_a_file_that_was_not_loaded_yields_to_a_shard_that_loaded_it():
     assert by_path(merged(resultset([0, 0, 0]))) == {"a.rb": (0, 3)}
     assert by_path(merged(resultset([0, 0, 0]), resultset([1, 0, None]))) == {"a.rb": (1, 2)}
