@@ -20,6 +20,7 @@
 #include "testid/id_list.h"
 
 #define DEFAULT_GRACE_SECONDS 3
+#define DEFAULT_REPEAT_SECONDS 120
 #define MAX_SECONDS 10000000
 #define MAX_TRIES 100000
 
@@ -27,8 +28,8 @@ struct options {
 	const char *junit, *config, *shard, *name, *plan, *only, *runner, *quarantine;
 	const char *on_cancel, *coverage_if, *capabilities;
 	struct texts ok_exits, needs, pass, fail, skip, files, reports, coverage_sources;
-	struct maybe_real timeout, idle_timeout, grace;
-	int64_t retry, retry_max, repeat;
+	struct maybe_real timeout, idle_timeout, grace, repeat_seconds;
+	int64_t retry, retry_max, repeat, repeat_new;
 	bool drop_incomplete, list, keep_order, install_plugin;
 };
 
@@ -58,6 +59,10 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		CLI_INT("retry-max", &o->retry_max, "N", 0, IDS_MAX_COUNT,
 			"retry none if more fail (50, or a tenth)"),
 		CLI_INT("repeat", &o->repeat, "N", 1, MAX_TRIES, "run them N times"),
+		CLI_INT("repeat-new", &o->repeat_new, "N", 1, MAX_TRIES,
+			"run those that the plan marks as new N times"),
+		CLI_REAL("repeat-seconds", &o->repeat_seconds, "SECONDS", 0, MAX_SECONDS,
+			 "spend at most about this long on that (120)"),
 		CLI_HEADING("The report"),
 		CLI_TEXT("junit", &o->junit, "FILE", "write it here"),
 		CLI_TEXT("config", &o->config, "FLAVOR", "the configuration that it belongs to"),
@@ -207,6 +212,13 @@ static void set_up_job(struct job *job, const struct options *o)
 		cli_fail("--coverage-source needs --coverage-if");
 	if (o->keep_order && !o->plan && !o->only)
 		cli_fail("--keep-order needs --plan or --only");
+	if (o->repeat_new && (!o->plan || o->repeat > 1))
+		cli_fail("--repeat-new needs --plan, and does not go with --repeat");
+	if (o->repeat_seconds.known && !o->repeat_new)
+		cli_fail("--repeat-seconds needs --repeat-new");
+	job->new_repeats = o->repeat_new;
+	job->new_budget_ms = to_ms(o->repeat_seconds.known ? o->repeat_seconds
+							   : known_real(DEFAULT_REPEAT_SECONDS));
 	job->name = text_or(o->name, job->setting.command.line);
 	job->has_only = o->only != NULL;
 	job->keep_order = o->keep_order;
@@ -250,6 +262,11 @@ static int load_selection(struct run *run, struct error *err)
 			   fs_display_name(o->only));
 	if (o->plan)
 		rc = plan_load(&run->job.plan, o->plan, run->marks.shard, run->marks.shards, err);
+	if (o->repeat_new && !rc && !run->job.plan.knows_new)
+		words_addf(&run->job.setting.warnings,
+			   "%s was made without a history, so no test is repeated as new",
+			   fs_display_name(o->plan));
+	run->job.keep_order |= run->job.plan.is_ordered;
 	run->marks.plan = buf_text_or_null(&run->job.plan.hash);
 	return rc;
 }

@@ -5,6 +5,7 @@
 #include "base/env.h"
 #include "base/fs.h"
 #include "cli/grid.h"
+#include "history/risk.h"
 #include "shards/artifact_names.h"
 #include "split/deal.h"
 #include "split/plan.h"
@@ -12,11 +13,14 @@
 #include "testid/id_list.h"
 #include "timing/duration_file.h"
 
+enum order { ORDER_LIST = 1, ORDER_RISK };
+
 struct settings {
 	struct stage_options stage;
 	int64_t shard, shards;
 	struct maybe_real target_seconds;
-	unsigned by;
+	unsigned by, order;
+	const char *history, *base_branch;
 	const char *durations, *save_plan;
 	bool matrix;
 	struct texts lists;
@@ -34,6 +38,10 @@ static void check_settings(struct settings *settings, const char *shard)
 		cli_fail("--target-seconds must be above 0");
 	if (settings->matrix && settings->shards > SPLIT_MAX_MATRIX_JOBS)
 		cli_fail("a matrix holds at most %d jobs", SPLIT_MAX_MATRIX_JOBS);
+	if (!text_or(settings->history, NULL) &&
+	    (settings->history || settings->base_branch || settings->order == ORDER_RISK))
+		cli_fail("--order risk and --base-branch need --history FILE");
+	settings->base_branch = text_or(settings->base_branch, "main");
 	if (settings->matrix || (shard && !settings->stage.format))
 		settings->stage.format = FORMAT_TEXT;
 }
@@ -50,6 +58,12 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		CLI_CHOICE("by", &settings->by, SPLIT_BY_WORDS, "what stays whole (default: test)"),
 		CLI_TEXT("durations", &settings->durations, "FILE",
 			 "recorded times (default: .test_durations)"),
+		CLI_TEXT("history", &settings->history, "FILE",
+			 "mark the tests that its base branch lacks"),
+		CLI_TEXT("base-branch", &settings->base_branch, "NAME",
+			 "that branch (default: main)"),
+		CLI_CHOICE("order", &settings->order, "list|risk",
+			   "within a shard; risk puts likely failures first (default: list)"),
 		CLI_FLAG("matrix", &settings->matrix, "print a job matrix in place of the plan"),
 		CLI_TEXT("save-plan", &settings->save_plan, "FILE", "also write the plan to FILE"),
 		STAGE_SOURCE_OPTIONS(&settings->stage),
@@ -124,6 +138,35 @@ static void weigh_tests(struct stage *stage, const struct settings *settings,
 		stage_warn(stage, "bad-durations", path,
 			   "%s: left out %zu value%s that cannot be a number of seconds", path,
 			   sink.skipped, text_plural((long long)sink.skipped));
+}
+
+/* Tells whether new tests could be told from old. A plan is sound without, so trouble only warns.
+ */
+static bool consult_history(struct stage *stage, const struct settings *settings,
+			    const struct id_list *list, struct split_units *units)
+{
+	const char *path = settings->history;
+	struct risk *risks = xcalloc(list->ids.count, sizeof(*risks));
+	struct error err;
+	int64_t known = 0;
+
+	if (!fs_is_file(path))
+		stage_warn(stage, "no-history", path,
+			   "%s does not exist, so no test is new or risky", path);
+	else if ((known = risks_read(path, settings->base_branch, &list->ids, risks, &err)) < 0)
+		stage_warn(stage, "bad-history", path, "%s; no test is new or risky", err.message);
+	else if (!known)
+		stage_warn(stage, "no-history", path,
+			   "%s has none of these ids on the branch %s, so no test is new", path,
+			   settings->base_branch);
+	for (size_t i = 0; i < units->test_count; i++) {
+		units->tests[i].risk = risks[i].score;
+		units->tests[i].is_new = risks[i].is_new;
+	}
+	if (settings->order == ORDER_RISK)
+		split_units_order_by_risk(units);
+	free(risks);
+	return known > 0;
 }
 
 static size_t count_shards(const struct settings *settings, const struct split_units *units)
@@ -226,8 +269,15 @@ int main(int argc, char **argv)
 	stage = stage_new(&settings.stage);
 	read_ids(stage, settings.lists, &list);
 	if (list.ids.count) {
+		bool knows_new;
+
 		weigh_tests(stage, &settings, &list, &units);
+		knows_new = settings.history && consult_history(stage, &settings, &list, &units);
 		split_plan_init(&plan, &units, count_shards(&settings, &units));
+		for (size_t i = 0; i < plan.count; i++) {
+			plan.shards[i].order = settings.order == ORDER_RISK ? "risk" : NULL;
+			plan.shards[i].base_branch = knows_new ? settings.base_branch : NULL;
+		}
 		check_plan(stage, &settings, &units, &plan);
 		write_plan(stage, &settings, &plan);
 		split_plan_release(&plan);

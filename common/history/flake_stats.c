@@ -276,6 +276,11 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_record *record)
 {
 	excuses_describe(past->excuses, test, record);
+	if (record->cause == CAUSE_KNOWN_FLAKY && past->tally->tests.items[test].passed &&
+	    test_set_has(&past->added, test_numbers_number(&past->run_list.numbers, test))) {
+		record->cause = CAUSE_NEW;
+		record->refusal = "it is flaky, but the base branch lacks it";
+	}
 }
 
 struct streak flake_stats_streak(const struct flake_stats *past, size_t test)

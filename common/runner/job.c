@@ -94,7 +94,7 @@ void job_close_line(struct job *job)
 	job->setting.line_is_open = false;
 }
 
-static void announce(struct job *job, const char *what, size_t count)
+void job_announce(struct job *job, const char *what, size_t count)
 {
 	job_close_line(job);
 	diag_print(NULL, "try %lld: %zu test%s that %s", (long long)job->ledger.try + 1, count,
@@ -114,7 +114,7 @@ static bool try_again(struct job *job, enum try_kind kind)
 		selection.ids = words_list(&ids);
 	selection.others = words_list(&others);
 	if (count) {
-		announce(job, kind == TRY_RETRY ? "failed" : "never ran", count);
+		job_announce(job, kind == TRY_RETRY ? "failed" : "never ran", count);
 		job_try(job, kind, &selection);
 	}
 	words_release(&ids);
@@ -201,6 +201,7 @@ void job_run(struct job *job)
 		job_try(job, TRY_REPEAT, &selection);
 	if (job->retries)
 		retry(job);
+	job_repeat_new(job);
 	join_coverage(job);
 }
 
@@ -233,7 +234,7 @@ static void summarize(struct job *job)
 int job_conclude(struct job *job)
 {
 	bool all_ran = job->ledger.knows_all && !ledger_count(&job->ledger).unrun;
-	int status = 0, status_of_tests = 0;
+	int status = 0, status_of_tests = job->has_unforgiven ? STATUS_GATE : 0;
 	size_t failures = 0;
 
 	ledger_write(&job->ledger, job->report);

@@ -31,7 +31,8 @@ struct job {
 	struct texts only;
 	bool keep_order;
 	int64_t retries, repeats;
-	int64_t retry_max; /* Negative for the default. */
+	int64_t new_repeats, new_budget_ms; /* For the tests that the plan marks as new. */
+	int64_t retry_max;		    /* Negative for the default. */
 	/* May be NULL. Is every failure in the ledger one that is put up with? */
 	bool (*is_quarantined)(const struct results *ledger, void *context);
 	void *quarantine;
@@ -41,6 +42,7 @@ struct job {
 	VECTOR(struct job_step) steps;
 	bool broke_off; /* The last try did. */
 	bool is_stopped;
+	bool has_unforgiven; /* A new test passed when retried, and fails the job all the same. */
 	size_t quarantined;
 	struct buf summary; /* What several tries, or the quarantine, came to. */
 	struct arena memory;
@@ -69,7 +71,13 @@ void job_close_line(struct job *job);
 int job_run_cancel_hook(const struct job *job, const char *line, struct buf *out,
 			struct error *err);
 
-/* For job_try.c and job.c. */
+/* For the job's own files. */
+
+/* Says what the next try runs: so many tests "that" what. */
+void job_announce(struct job *job, const char *what, size_t count);
+
+/* Comes after all other tries. */
+void job_repeat_new(struct job *job);
 
 /* What the first try runs. */
 struct selection job_selection(const struct job *job);

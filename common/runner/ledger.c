@@ -163,7 +163,7 @@ static const char *spelling(const struct results *ledger, size_t at)
 	return text_or(entry_at(ledger, at)->listed, table_key(&ledger->entries, at));
 }
 
-static void add_others(struct results *ledger, struct words *others)
+void ledger_add_others(struct results *ledger, struct words *others)
 {
 	for (size_t i = 0; i < ledger->entries.count; i++) {
 		const struct ledger_entry *entry = entry_at(ledger, i);
@@ -218,7 +218,7 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 		if (!table_has(&narrowed, table_key(&chosen, i)))
 			words_add(ids, table_key(&chosen, i));
 	if (!needs_all)
-		add_others(ledger, others);
+		ledger_add_others(ledger, others);
 	table_release(&chosen);
 	table_release(&narrowed);
 	return count;
@@ -232,7 +232,7 @@ size_t ledger_choose_unrun(struct results *ledger, struct words *ids, struct wor
 			words_add(ids, spelling(ledger, i));
 		}
 	}
-	add_others(ledger, others);
+	ledger_add_others(ledger, others);
 	return ids->list.count;
 }
 

@@ -101,6 +101,10 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 /* The same for the tests and units that never ran. */
 size_t ledger_choose_unrun(struct results *ledger, struct words *ids, struct words *others);
 
+/* Adds the others of a selection, once the entries that the next try is to run have asked_in set.
+ */
+void ledger_add_others(struct results *ledger, struct words *others);
+
 /* Hands over each bad execution that no retry has forgiven. */
 void ledger_each_failure(const struct results *ledger,
 			 void (*take)(const struct case_record *record, void *context),

@@ -53,6 +53,24 @@ static void list_tests(struct split_plan *plan, const struct split_units *units,
 	}
 }
 
+static void list_new_tests(struct split_plan *plan, const struct split_units *units,
+			   const size_t *shard_of)
+{
+	const char ***lists = arena_alloc(&plan->memory, plan->count * sizeof(*lists));
+
+	for (size_t i = 0; i < units->test_count; i++) {
+		size_t at = shard_of[units->tests[i].unit];
+		struct shard_record *shard = &plan->shards[at];
+
+		if (!units->tests[i].is_new)
+			continue;
+		if (!lists[at])
+			lists[at] = arena_alloc(&plan->memory, shard->tests.count * sizeof(char *));
+		lists[at][shard->new_tests.count++] = units->tests[i].id;
+		shard->new_tests.items = lists[at];
+	}
+}
+
 void split_plan_init(struct split_plan *plan, const struct split_units *units, size_t shards)
 {
 	size_t *shard_of = xcalloc(units->count, sizeof(*shard_of));
@@ -63,6 +81,7 @@ void split_plan_init(struct split_plan *plan, const struct split_units *units, s
 	plan->shards = arena_alloc(&plan->memory, shards * sizeof(*plan->shards));
 	split_deal((struct split_weights){ units->micros, units->count }, shards, shard_of);
 	list_tests(plan, units, shard_of);
+	list_new_tests(plan, units, shard_of);
 	hash = hash_plan(plan, by_names[units->by]);
 	for (size_t unit = 0; unit < units->count; unit++)
 		micros[shard_of[unit]] += units->micros[unit];

@@ -12,7 +12,7 @@ struct reading {
 	struct plan *plan;
 	json_t *lists; /* Null where a shard is yet to come. */
 	struct buf by;
-	int64_t seen;
+	int64_t seen, wanted;
 };
 
 static int check_shard(const struct reading *reading, const struct shard_record *shard,
@@ -36,6 +36,17 @@ static int check_shard(const struct reading *reading, const struct shard_record 
 	return 0;
 }
 
+static void keep_marks(struct plan *plan, const struct shard_record *shard)
+{
+	const char **ids = arena_alloc(&plan->memory, shard->new_tests.count * sizeof(*ids));
+
+	for (size_t i = 0; i < shard->new_tests.count; i++)
+		ids[i] = arena_strdup(&plan->memory, text_or(shard->new_tests.items[i], ""));
+	plan->new_tests = (struct texts){ ids, shard->new_tests.count };
+	plan->knows_new = shard->base_branch != NULL;
+	plan->is_ordered = shard->order != NULL;
+}
+
 static int take_line(const struct record_line *line, struct arena *memory, void *context,
 		     struct error *err)
 {
@@ -57,6 +68,8 @@ static int take_line(const struct record_line *line, struct arena *memory, void 
 			out_of_memory();
 	if (json_array_set_new(reading->lists, (size_t)shard.index - 1, ids))
 		out_of_memory();
+	if (shard.index == reading->wanted)
+		keep_marks(reading->plan, &shard);
 	buf_set(&reading->plan->hash, shard.plan);
 	buf_set(&reading->by, shard.by);
 	reading->seen++;
@@ -101,7 +114,7 @@ static int finish(const struct reading *reading, int64_t shard, struct error *er
 int plan_read(struct plan *plan, struct source *source, int64_t shard, int64_t shards,
 	      struct error *err)
 {
-	struct reading reading = { .plan = plan, .lists = json_array() };
+	struct reading reading = { .plan = plan, .lists = json_array(), .wanted = shard };
 	int rc;
 
 	for (int64_t i = 0; i < shards; i++)

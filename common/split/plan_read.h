@@ -11,7 +11,9 @@ struct plan {
 	struct buf hash;
 	/* {"by": "test", "index": G, "shards": [[ID...]...]} */
 	struct buf json;
-	struct texts tests; /* Those of the shard. */
+	struct texts tests;	/* Those of the shard. */
+	struct texts new_tests; /* Those of them that the base branch lacks. */
+	bool knows_new, is_ordered;
 	struct arena memory;
 };
 

@@ -304,3 +304,36 @@ void split_units_release(struct split_units *units)
 	free(units->tests);
 	free(units->micros);
 }
+
+struct ranked_test {
+	double risk;
+	size_t place;
+	struct split_test test;
+};
+
+static int compare_risks(const void *left, const void *right)
+{
+	const struct ranked_test *a = left, *b = right;
+
+	if (a->risk > b->risk || a->risk < b->risk)
+		return COMPARE(b->risk, a->risk);
+	return COMPARE(a->place, b->place);
+}
+
+void split_units_order_by_risk(struct split_units *units)
+{
+	struct ranked_test *ranked = xcalloc(units->test_count, sizeof(*ranked));
+	double *highest = xcalloc(units->count, sizeof(*highest));
+
+	for (size_t i = 0; i < units->test_count; i++)
+		highest[units->tests[i].unit] =
+			MAX(highest[units->tests[i].unit], units->tests[i].risk);
+	for (size_t i = 0; i < units->test_count; i++)
+		ranked[i] =
+			(struct ranked_test){ highest[units->tests[i].unit], i, units->tests[i] };
+	sort_array(ranked, units->test_count, sizeof(*ranked), compare_risks);
+	for (size_t i = 0; i < units->test_count; i++)
+		units->tests[i] = ranked[i].test;
+	free(highest);
+	free(ranked);
+}

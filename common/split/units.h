@@ -24,6 +24,8 @@ struct split_test {
 	const char *id;
 	size_t unit;
 	bool estimated; /* It has no recorded time. */
+	bool is_new;
+	double risk;
 };
 
 struct split_units {
@@ -38,6 +40,10 @@ struct split_units {
 /* ids must outlive units. */
 void split_units_init(struct split_units *units, const struct table *ids,
 		      const struct split_times *times, enum split_by by);
+
+/* Puts the tests in the order of their units' highest risks. Ties keep the order that they had. */
+void split_units_order_by_risk(struct split_units *units);
+
 void split_units_release(struct split_units *units);
 
 #endif

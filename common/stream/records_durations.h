@@ -36,7 +36,10 @@ RECORD_DECLARE(slow, SLOW_FIELDS);
 	F(T, TEXT, by, "What was kept whole: test, class or file.") \
 	F(T, COUNT, count, "The number of its tests.") \
 	F(T, COUNT, estimated, "How many of them have no recorded time.") \
-	F(T, LIST, tests, "Their ids, in the order of the list.")
+	F(T, TEXT, order, "risk, if its tests are to run in the order given.") \
+	F(T, TEXT, base_branch, "With a history, the branch that its tests were compared with.") \
+	F(T, TEXTS, new_tests, "Those of its tests that this branch lacks.") \
+	F(T, LIST, tests, "Their ids, in the order of the list unless order is set.")
 RECORD_DECLARE(shard, SHARD_FIELDS);
 /* clang-format on */
 
