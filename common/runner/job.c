@@ -113,6 +113,7 @@ static bool try_again(struct job *job, enum try_kind kind)
 	if (ids.list.count)
 		selection.ids = words_list(&ids);
 	selection.others = words_list(&others);
+	selection.goes_on = kind == TRY_GO_ON;
 	if (count) {
 		job_announce(job, kind == TRY_RETRY ? "failed" : "never ran", count);
 		job_try(job, kind, &selection);
@@ -196,6 +197,7 @@ void job_run(struct job *job)
 			   job->setting.runner->name);
 	ledger_want(&job->ledger, selection.ids);
 	job->ledger.knows_all = selects;
+	job->setting.is_repeated = job->repeats > 1;
 	job_try(job, TRY_FIRST, &selection);
 	for (int64_t n = 1; n < job->repeats && !job->is_stopped; n++)
 		job_try(job, TRY_REPEAT, &selection);

@@ -209,6 +209,9 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 		if (!entry->failing || entry->retries >= retries)
 			continue;
 		entry->asked_in = ledger->try + 1;
+		/* It runs with those of its subtests that failed, and shares their fate. */
+		if (ledger->executions.items[entry->last - 1].execution.record.by_subtests)
+			continue;
 		needs_all |= !entry->selector;
 		table_insert(&chosen, text_or(entry->selector, ""));
 		count++;

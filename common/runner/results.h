@@ -10,7 +10,8 @@ struct results;
 /* All zeros is a session in the working directory. */
 struct session {
 	const char *folder; /* What ids are relative to, and where a test is reproduced. */
-	/* One more path that reproduce() needs, from that folder: a program, a build, settings. */
+	/* One more word that reproduce() needs: a path from that folder, or a variant of the build.
+	 */
 	const char *target;
 	struct property_rows properties; /* Of its suite. */
 };

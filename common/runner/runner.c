@@ -8,6 +8,7 @@ static const struct runner *const runners[] = {
 	&jest_runner,
 	&vitest_runner,
 	&playwright_runner,
+	&go_runner,
 	&other_runner,
 };
 /* clang-format on */

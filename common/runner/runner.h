@@ -84,6 +84,7 @@ struct runner {
 
 extern const struct runner pytest_runner;
 extern const struct runner jest_runner, vitest_runner, playwright_runner;
+extern const struct runner go_runner;
 extern const struct runner other_runner;
 
 /* NULL if there is none of that name. */

@@ -81,6 +81,25 @@ struct invocation *try_add_question(struct try *try, struct error *err)
 	return question;
 }
 
+int try_add_as_other(struct try *try, struct error *err)
+{
+	size_t first = try->invocations.count;
+	int rc = other_runner.prepare(try, err);
+
+	for (size_t i = first; i < try->invocations.count; i++)
+		try->invocations.items[i]->runner = &other_runner;
+	return rc;
+}
+
+bool invocation_is_first(const struct invocation *invocation)
+{
+	struct invocation *const *each = invocation->try->invocations.items;
+
+	while (*each != invocation && (*each)->is_question)
+		each++;
+	return invocation->try->number == 1 && *each == invocation;
+}
+
 struct texts try_take_ids(struct texts *ids)
 {
 	struct texts taken = { ids->items, 0 };

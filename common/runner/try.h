@@ -26,6 +26,7 @@ struct selection {
 	struct texts others;
 	struct texts first_ids;	 /* What --only named, in every try. */
 	const struct plan *plan; /* In every try; or NULL. */
+	bool goes_on;		 /* The ids are what a crash or a stop has left unrun. */
 	bool is_ordered;	 /* The order of ids is to be kept; see keeps_order. */
 };
 
@@ -66,6 +67,7 @@ struct try_setting {
 	struct checks checks;
 	bool is_plain; /* There is one try, with no selection, and nothing needs its ids. */
 	bool with_coverage;
+	bool is_repeated; /* Not even the first try may be answered from a cache. */
 	struct texts coverage_sources;
 	int64_t timeout_ms, idle_timeout_ms, grace_ms;
 
@@ -93,6 +95,12 @@ try {
 
 /* Adds an invocation of the command as it was given. NULL if its folder cannot be made. */
 struct invocation *try_add(struct try *try, struct error *err);
+
+/* Leaves the try to the row of other commands, where the runner is not asked to run tests. */
+int try_add_as_other(struct try *try, struct error *err);
+
+/* Is it the first of the job to run tests? The others must not replace the files that it wrote. */
+bool invocation_is_first(const struct invocation *invocation);
 
 /* Makes one that is no part of the try, for try_ask(). It lives as long as the try. */
 struct invocation *try_add_question(struct try *try, struct error *err);

@@ -117,6 +117,7 @@ int plan_read(struct plan *plan, struct source *source, int64_t shard, int64_t s
 	struct reading reading = { .plan = plan, .lists = json_array(), .wanted = shard };
 	int rc;
 
+	plan->shard = shard;
 	for (int64_t i = 0; i < shards; i++)
 		if (json_array_append_new(reading.lists, json_null()))
 			out_of_memory();

@@ -11,6 +11,7 @@ struct plan {
 	struct buf hash;
 	/* {"by": "test", "index": G, "shards": [[ID...]...]} */
 	struct buf json;
+	int64_t shard;
 	struct texts tests;	/* Those of the shard. */
 	struct texts new_tests; /* Those of them that the base branch lacks. */
 	bool knows_new, is_ordered;

@@ -15,8 +15,9 @@ One more file or package, "unloadable", does not load or build.
 
 import dataclasses
 import os
+import subprocess
 
-from harness import environment, write
+from harness import environment, need, write
 from node_projects import node_command, write_node_tests
 from running import NO_AUTOLOAD, pytest_command, write_tests
 
@@ -94,7 +95,50 @@ def node_project(runner):
     }, env={"npm_config_offline": "true", "npm_config_update_notifier": "false"})
 
 
+def go_environment():
+    """Go compiles its own library once for each cache, so all tests share the user's."""
+    go = need("go")
+    cache = subprocess.run([go, "env", "GOCACHE"], check=True, capture_output=True, text=True)
+    return {**on_path(os.path.dirname(go)), "GOCACHE": cache.stdout.strip(), "GOPROXY": "off",
+            "GOFLAGS": "-mod=mod -vet=off", "GOTOOLCHAIN": "local", "CGO_ENABLED": 0}
+
+
+def write_go_tests(package, text):
+    """note(ROLE) writes to $RAN, and tells how often it has."""
+    write("go.mod", "module example.com/shop\n\ngo 1.20\n")
+    write(f"{package}/{package}_test.go", f"""package {package}
+        import ("os"; "strings"; "testing")
+        func note(role string) int {{
+            file, _ := os.OpenFile(os.Getenv("RAN"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0600)
+            file.WriteString(role + "\\n")
+            all, _ := os.ReadFile(file.Name())
+            return strings.Count(string(all), role + "\\n")
+        }}
+        {text}""")
+
+
+def go_project():
+    write_go_tests("a", """
+        func TestPass(t *testing.T) { note("pass") }
+        func TestSkip(t *testing.T) { t.Skip() }
+        func TestFlake(t *testing.T) { if note("flake") < 2 { t.Fail() } }
+        func TestFlakeNot(t *testing.T) { note("fail"); t.Fail() }
+    """)
+    write_go_tests("b", """
+        func TestCrash(t *testing.T) { note("crash"); os.Exit(9) }
+        func TestFlake(t *testing.T) { note("after") }
+    """)
+    write("c/c_test.go", "package c\nvar x = absent\n")
+    write("d/d.go", "package d\n")
+    names = {"pass": "a::TestPass", "skip": "a::TestSkip", "flake": "a::TestFlake",
+             "fail": "a::TestFlakeNot", "crash": "b::TestCrash", "after": "b::TestFlake",
+             "unloadable": "c"}
+    return Project(["go", "test", "./..."], env=go_environment(),
+                   ids={role: f"example.com/shop/{name}" for role, name in names.items()})
+
+
 PROJECTS = {
+    "go": go_project,
     "pytest": pytest_project,
     "pytest-newest": lambda: pytest_project(newest=True),
     "jest": lambda: node_project("jest"),

@@ -1,0 +1,142 @@
+"""What is particular to go test. test_every_runner.py has the rest."""
+
+import re
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness import environment, run, write
+from runner_projects import go_environment, write_go_tests
+from running import Report
+
+pytestmark = pytest.mark.slow
+
+A = "example.com/shop/a"
+
+
+@pytest.fixture
+def env():
+    return {**go_environment(), "RAN": write("ran", "").resolve()}
+
+
+def run_go(env, options, *args):
+    return run("run-tests", *options, "--", "go", "test", *args, env=env)
+
+
+def bare_go(env, *args):
+    return subprocess.run(["go", *args], env=environment(env), capture_output=True,
+                          text=True).stdout
+
+
+def ran():
+    return Counter(Path("ran").read_text().split())
+
+
+def last_tries():
+    return {case["name"]: case["status"] for case in Report().cases if "retried" not in case}
+
+
+def test_output_and_cases_are_those_of_go_itself(env):
+    write_go_tests("a", """
+        func TestQuiet(t *testing.T) { t.Log("hidden"); os.Stdout.WriteString("printed\\n") }
+        func TestSub(t *testing.T) {
+            t.Run("a/b (c)", func(t *testing.T) { t.Error("bad\\nmore") })
+            t.Run("ok", func(t *testing.T) { t.Log("hidden too") })
+        }
+    """)
+
+    def timeless(text):
+        return re.sub(r"\d+\.\d+s", "", text).removesuffix("FAIL\n")
+
+    for args in (["./a"], ["-v", "./a"], ["./a", "-run", "Quiet", "-count=1"]):
+        shown = run_go(env, [], *args).stdout.decode()
+        assert timeless(shown) == timeless(bare_go(env, "test", *args))
+    shown = run_go(env, [], "-json", "./a")
+    fields = ("classname", "name", "status", "details", "by_subtests")
+    ours, its = ({tuple(map(case.get, fields)) for case in cases} for cases in
+                 (Report().cases, run("merge-junit", write("go.json", shown.stdout)).of("case")))
+    assert (shown.status, len(ours), ours) == (1, 4, its)
+
+
+def test_subtests_are_retried_alone_and_reached_after_a_panic(env):
+    write_go_tests("a", """
+        func TestWaits(t *testing.T) { t.Parallel(); note("waits") }
+        func TestSub(t *testing.T) {
+            t.Run("ok", func(t *testing.T) { note("ok") })
+            t.Run("a|(b)* $x [", func(t *testing.T) { if note("flake") < 2 { t.Fail() } })
+        }
+        func TestDies(t *testing.T) {
+            t.Run("exits", func(t *testing.T) { if note("exits") < 2 { os.Exit(3) } })
+            t.Run("next", func(t *testing.T) { note("next") })
+        }
+        func TestPanics(t *testing.T) { if note("panics") < 2 { panic("no") } }
+        func TestLast(t *testing.T) { note("last") }
+    """)
+    result = run_go(env, ["--retry", 1], "./...")
+    assert (result.status, Report().complete) == (0, True), result
+    assert ran() == {"waits": 1, "ok": 1, "flake": 2, "exits": 2, "next": 1, "panics": 2, "last": 1}
+    assert list(last_tries().values()) == ["passed"] * 9
+
+
+def test_a_hang_names_its_test_and_keeps_the_earlier_ones(env):
+    write_go_tests("a", """
+        func TestFirst(t *testing.T) {}
+        func TestHangs(t *testing.T) { in, _, _ := os.Pipe(); in.Read(make([]byte, 1)) }
+        func TestLast(t *testing.T) {}
+    """)
+    assert run_go(env, [], "-timeout=300ms", "./a").status == 1
+    assert last_tries() == {"TestFirst": "passed", "TestHangs": "crashed"}
+    assert Report().not_run == [A]
+
+
+def test_failfast_does_not_pass_for_the_whole_run(env):
+    write_go_tests("a", """
+        func TestFlake(t *testing.T) { if note("flake") < 2 { t.Fail() } }
+        func TestLast(t *testing.T) { note("last") }
+    """)
+    write_go_tests("b", 'func TestOther(t *testing.T) { note("other") }')
+    assert run_go(env, ["--retry", 1], "-failfast", "-p=1", "./...").status == 0
+    assert ran() == {"flake": 2, "last": 1, "other": 1}
+
+
+def test_repeats_are_not_answered_from_the_cache(env):
+    write_go_tests("a", 'func TestOne(t *testing.T) { println("it ran") }')
+    assert "it ran" in run_go(env, [], "-v", "./a").stdout.decode()
+    assert "(cached)" in run_go(env, [], "-v", "./a").stdout.decode()
+    result = run_go(env, ["--repeat", 2], "-v", "./a")
+    assert (result.status, len(Report().cases)) == (0, 2) and b"(cached)" not in result.stdout
+
+
+def test_a_long_list_in_a_module_elsewhere_keeps_all_coverage(env, monkeypatch):
+    Path(".git").mkdir()
+    Path("module").mkdir()
+    with monkeypatch.context() as inside:
+        inside.chdir("module")
+        write("a/a.go", "package a\nfunc First() { print() }\nfunc Last() { print() }\n")
+        write_go_tests("a", """
+            func TestRows(t *testing.T) {
+                for i := 1; i <= 400; i++ {
+                    t.Run(strings.Repeat("+", i), func(t *testing.T) {
+                        if i := len(t.Name()) - 9; i == 2 { First() } else if i == 400 { Last() }
+                    })
+                }
+            }
+        """)
+    write("only.txt", "".join(f"{A}::TestRows/{'+' * i}\n" for i in range(2, 401)))
+    result = run_go(env, ["--only", "only.txt"], "-C", "module", "-coverprofile", "c.out", "./...")
+    assert (result.status, len(last_tries())) == (0, 400), result
+    assert Report().merged.one("report")["test_folder"] == "module"
+    lines = Path("module/c.out").read_text().splitlines()
+    assert [line for line in lines if line.startswith("mode")] == ["mode: set"]
+    assert len({line for line in lines if line.endswith(" 1 1")}) == 2
+
+
+def test_no_retry_forgives_a_failure_outside_the_tests(env):
+    write_go_tests("a", """
+        func TestMain(m *testing.M) { m.Run(); if note("main") < 2 { os.Exit(1) } }
+        func TestOne(t *testing.T) {}
+    """)
+    assert run_go(env, ["--retry", 1], "./a").status == 1
+    assert sorted(last_tries().values()) == ["errored", "passed"]
