@@ -3,6 +3,7 @@
 #include "history/join.h"
 #include "judge/judge.h"
 #include "judge/reenable.h"
+#include "judge/reruns.h"
 
 #define MAX_KEEP_DAYS 36500
 
@@ -18,10 +19,11 @@ struct settings {
 static void check_usage(const struct settings *settings, struct texts operands)
 {
 	const struct run_list_options *history = &settings->judging.past.history;
-	bool judges = settings->judging.fail_on || settings->judging.rules.repeats ||
-		      settings->judging.rules.retries || settings->judging.rules.retries_in.count ||
-		      settings->judging.expected_path || settings->judging.quarantine_path ||
-		      history->record || settings->judging.past.record_base;
+	bool judges = settings->judging.fail_on || settings->judging.ids ||
+		      settings->judging.rules.repeats || settings->judging.rules.retries ||
+		      settings->judging.rules.retries_in.count || settings->judging.expected_path ||
+		      settings->judging.quarantine_path || history->record ||
+		      settings->judging.past.record_base;
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
@@ -39,6 +41,8 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	if (settings->show && (!history->path || judges || operands.count || history->keep_days ||
 			       settings->top || settings->join || settings->rerun_disabled))
 		cli_fail("--show needs --history FILE, and only reads that");
+	if (settings->judging.ids && settings->stage.format == FORMAT_JSON)
+		cli_fail("--ids prints a list, and no records");
 	if (settings->min_runs && !settings->rerun_disabled)
 		cli_fail("--min-runs needs --rerun-disabled");
 	if (settings->rerun_disabled && (judges || history->path))
@@ -75,6 +79,8 @@ int main(int argc, char **argv)
 			 "the ids that must have run, one a line"),
 		CLI_TEXT("quarantine", &settings.judging.quarantine_path, "FILE",
 			 "the tests whose failures are shown but are not red"),
+		CLI_CHOICES("ids", &settings.judging.ids, RERUNS_LIST_WORDS,
+			    "print only these tests, for run-tests --only; may be repeated"),
 		STAGE_OPTIONS(&settings.stage),
 		CLI_HEADING("History"),
 		CLI_TEXT("history", &settings.judging.past.history.path, "FILE",
@@ -118,6 +124,8 @@ int main(int argc, char **argv)
 	check_usage(&settings, paths);
 	if (!settings.top && !settings.show)
 		paths = cli_operands_or_stdin(&cli, paths);
+	if (settings.judging.ids)
+		settings.stage.format = FORMAT_TEXT;
 	stage = stage_new(&settings.stage);
 	if (settings.top)
 		questions_top(stage, &settings.judging.past, (size_t)settings.top);

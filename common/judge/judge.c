@@ -4,6 +4,7 @@
 
 #include "checkout/codeowners.h"
 #include "judge/quarantine.h"
+#include "judge/reruns.h"
 #include "judge/retry_hints.h"
 #include "judge/subtests.h"
 #include "render/terminal.h"
@@ -23,6 +24,7 @@ struct judge {
 	struct job_ties ties;
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
+	struct reruns reruns;
 	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
 	bool has_present;	  /* A job, file or report is of the run being judged. */
 
@@ -57,7 +59,14 @@ static enum stage_use take_case(const void *record, void *context)
 	struct judge *judge = context;
 
 	tally_add(&judge->tally, record);
+	reruns_add_case(&judge->reruns, record);
 	return STAGE_CONSUME;
+}
+
+static enum stage_use take_unrun(const void *record, void *context)
+{
+	reruns_add_unrun(&((struct judge *)context)->reruns, record);
+	return STAGE_PASS;
 }
 
 static enum stage_use take_attachment(const void *record, void *context)
@@ -92,6 +101,7 @@ static enum stage_use take_report(const void *record, void *context)
 	judge->has_present |= !report->origin.past;
 	run_notes_add_report(judge->notes, report);
 	job_ties_add_report(&judge->ties, report);
+	reruns_add_report(&judge->reruns, report);
 	if (judge->findings)
 		findings_add(judge->findings, &report_type, report);
 	return STAGE_PASS;
@@ -231,8 +241,10 @@ static void check_evidence(struct judge *judge, const uint32_t *order)
 		missing_evidence_raise_no_tests(judge->stage);
 	tie_reports_to_jobs(judge);
 	if (judge->options->expected_path)
-		missing_evidence_check_expected(&judge->tally, judge->options->expected_path,
-						judge->stage);
+		missing_evidence_check_expected(
+			&judge->tally, judge->options->expected_path,
+			judge->reruns.wanted & RERUNS_UNRUN ? &judge->reruns.ids : NULL,
+			judge->stage);
 	missing_evidence_check_overlap(&judge->tally, order, judge->stage);
 }
 
@@ -288,6 +300,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	signature_make(&judge->signature, record);
 	record->signature = buf_text_or_null(&judge->signature);
 	record->owners = find_owners(judge, record);
+	reruns_describe(&judge->reruns, record);
 }
 
 static struct test_record describe(struct judge *judge, size_t test)
@@ -400,6 +413,15 @@ static const struct {
 	{ GATE_NEW, "new", "newly red" },
 };
 
+static void print_ids(struct judge *judge)
+{
+	struct buf text = BUF_INIT;
+
+	reruns_write(&judge->reruns, &text);
+	stage_print(judge->stage, &text);
+	buf_release(&text);
+}
+
 static void write_summary(struct judge *judge)
 {
 	struct summary_record *summary = &judge->summary;
@@ -420,6 +442,8 @@ static void write_summary(struct judge *judge)
 	summary->fail_on = (struct texts){ 0 };
 	if (judge->findings)
 		print_findings(judge);
+	if (judge->reruns.wanted)
+		print_ids(judge);
 }
 
 static void check_gates(struct judge *judge)
@@ -469,6 +493,7 @@ static void judge_release(struct judge *judge)
 	table_release(&judge->attachments);
 	retry_hints_release(&judge->hints);
 	tally_release(&judge->tally);
+	reruns_release(&judge->reruns);
 	job_ties_release(&judge->ties);
 	failed_jobs_release(&judge->failed_jobs);
 	if (judge->findings)
@@ -485,6 +510,7 @@ static void read_input(struct judge *judge, struct texts paths)
 	static const struct stage_handler handlers[] = {
 		{ &case_type, take_case },
 		{ &report_type, take_report },
+		{ &unrun_type, take_unrun },
 		{ &attachment_type, take_attachment },
 		{ &found_file_type, take_found_file },
 		{ &coverage_summary_type, take_coverage },
@@ -508,7 +534,8 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 
 	judge.attachments = (struct table)TABLE_INIT(struct buf);
 	tally_init(&judge.tally);
-	if (stage_is_text(stage))
+	judge.reruns.wanted = options->ids;
+	if (stage_is_text(stage) && !options->ids)
 		judge.findings = &findings;
 	stage_watch(stage, watch_problem, &judge);
 	read_input(&judge, paths);

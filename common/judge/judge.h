@@ -11,6 +11,7 @@ enum judge_gate { GATE_RED = 1 << 0, GATE_FLAKY = 1 << 1, GATE_NEW = 1 << 2 };
 struct judge_options {
 	struct verdict_rules rules;
 	unsigned fail_on;
+	unsigned ids; /* An enum reruns_list, to print in place of the report. */
 	bool allow_empty;
 	const char *expected_path, *quarantine_path;
 	struct flake_stats_options past;

@@ -274,6 +274,18 @@ void report_add_attachments(struct report *report, const struct case_record *tes
 	keep_output_small(report);
 }
 
+void report_add_unrun(struct report *report, const char *id)
+{
+	const struct report_record *part = &report->part;
+	struct unrun_record record = { id, part->config, part->shard, part->origin };
+
+	if (!report->request->settings->wants_records || report->request->is_second ||
+	    strlen(id) > CASE_MAX_NAME_BYTES)
+		return;
+	record_encode(&report->output.records, &unrun_type, &record);
+	keep_output_small(report);
+}
+
 struct reading_output *report_output(struct report *report)
 {
 	return &report->output;

@@ -27,6 +27,9 @@ bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const ch
 /* The executions that follow lie in scope. The report copies what it keeps. */
 void report_enter(struct report *report, const struct suite_marks *scope);
 
+/* Notes a test that the report lists as never run. */
+void report_add_unrun(struct report *report, const char *id);
+
 /* Output that a suite captured outside its cases; for --xml alone. */
 void report_add_suite_output(struct report *report, const char *suite, const char *out,
 			     const char *err);

@@ -45,6 +45,15 @@ const struct runner *runner_of_report(const char *head)
 	return NULL;
 }
 
+const struct runner *runner_of_case(const struct case_record *execution, struct buf *folder,
+				    struct buf *id)
+{
+	for (size_t i = 0; i < ARRAY_LEN(runners); i++)
+		if (runners[i]->recognize && runners[i]->recognize(execution, folder, id))
+			return runners[i];
+	return NULL;
+}
+
 void runner_add_names(struct buf *out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(runners); i++)

@@ -73,6 +73,13 @@ struct runner {
 	 */
 	bool (*reproduce)(const char *id, const char *target, struct words *out);
 
+	/*
+	 * May be NULL. Tells a case of the runner's own report, which run-tests did not write. Adds
+	 * the folder that it ran in, from the checkout's root, and its id; false unless that is
+	 * sure.
+	 */
+	bool (*recognize)(const struct case_record *execution, struct buf *folder, struct buf *id);
+
 	bool keeps_order; /* It runs a selection in the order given, if asked to. */
 	/* It follows selection.plan itself, so it is run even for a shard with no ids. */
 	bool deals_plan;
@@ -92,6 +99,10 @@ const struct runner *runner_named(const char *name);
 
 /* The runner that the words name first, else other_runner. */
 const struct runner *runner_detect(struct texts words);
+
+/* The runner that recognizes the case, or NULL. */
+const struct runner *runner_of_case(const struct case_record *execution, struct buf *folder,
+				    struct buf *id);
 
 /* The runner whose mark is in the head of a report, or NULL. */
 const struct runner *runner_of_report(const char *head);

@@ -34,6 +34,7 @@ RECORD_DEFINE(report, "report", "One test report.", REPORT_FIELDS);
 ROW_DEFINE(saved_file, "A file that a test saved, and where it lies.", SAVED_FILE_FIELDS);
 RECORD_DEFINE(found_file, "found-file", "Where a bad execution's attachment lies.",
 	      FOUND_FILE_FIELDS);
+RECORD_DEFINE(unrun, "unrun", "A test that run-tests knew of and that never ran.", UNRUN_FIELDS);
 RECORD_DEFINE(attachment, "attachment", "A test's file that no case lists.", ATTACHMENT_FIELDS);
 
 const char *const verdict_names[] = {
@@ -80,7 +81,7 @@ const struct record_type *const record_types[] = {
 
 	&artifact_type, &job_type, &earlier_job_type, &file_type,
 
-	&case_type, &report_type, &attachment_type, &found_file_type,
+	&case_type, &report_type, &attachment_type, &unrun_type, &found_file_type,
 
 	&test_type, &summary_type, &rerun_type, &change_type, &release_type, &tie_type,
 	&recent_run_type,

@@ -110,6 +110,13 @@ RECORD_DECLARE(report, REPORT_FIELDS);
 	F(T, GROUP(origin), origin, "")
 RECORD_DECLARE(attachment, ATTACHMENT_FIELDS);
 
+#define UNRUN_FIELDS(F, T) \
+	F(T, TEXT, id, "The test, as its runner knows it.") \
+	F(T, TEXT, config, "The configuration.") \
+	F(T, INT, shard, "The shard, from 1.") \
+	F(T, GROUP(origin), origin, "")
+RECORD_DECLARE(unrun, UNRUN_FIELDS);
+
 #define SAVED_FILE_FIELDS(F, T) \
 	F(T, TEXT, name, "The file, as the test's report names it.") \
 	F(T, TEXT, artifact, "The artifact or archive that holds it; absent if it is loose or was not found.") \

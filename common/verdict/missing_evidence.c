@@ -154,7 +154,7 @@ static bool has_id(const struct table *ids, const char *id, struct buf *scratch)
 }
 
 static void check_listed(const struct tally *tally, const struct table *ids, const char *path,
-			 struct stage *stage)
+			 struct table *unrun, struct stage *stage)
 {
 	struct table ran = { 0 };
 	struct buf scratch = BUF_INIT;
@@ -170,7 +170,11 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 		listed++;
 		if (!with_units && !has_id(&ran, id, &scratch))
 			add_ids_that_ran(&ran, tally, with_units = true);
-		if (!has_id(&ran, id, &scratch) && ++missing <= MISSING_EVIDENCE_MAX_NAMED)
+		if (has_id(&ran, id, &scratch))
+			continue;
+		if (unrun)
+			table_insert(unrun, id);
+		if (++missing <= MISSING_EVIDENCE_MAX_NAMED)
 			stage_error(stage, "missing-test", path,
 				    "%s is listed in %s but ran in no shard", id, path);
 	}
@@ -186,7 +190,7 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 }
 
 void missing_evidence_check_expected(const struct tally *tally, const char *path,
-				     struct stage *stage)
+				     struct table *unrun, struct stage *stage)
 {
 	struct id_list list = { .takes_plan = true };
 	struct error err = ERROR_INIT;
@@ -194,7 +198,7 @@ void missing_evidence_check_expected(const struct tally *tally, const char *path
 	if (id_list_read(&list, path, &err) < 0)
 		stage_error(stage, "unreadable-input", path, "%s", err.message);
 	else
-		check_listed(tally, &list.ids, path, stage);
+		check_listed(tally, &list.ids, path, unrun, stage);
 	if (list.collection_failed)
 		stage_error(stage, "missing-test", path,
 			    "%s lacks the tests of the files that pytest could not load; "

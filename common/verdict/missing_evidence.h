@@ -18,8 +18,9 @@ void missing_evidence_raise_no_tests(struct stage *stage);
 void missing_evidence_check_overlap(const struct tally *tally, const uint32_t *order,
 				    struct stage *stage);
 
-/* Raises missing-test for each id in the file at path that the run does not have. */
+/* Raises missing-test for each id in the file at path that the run does not have, and adds it
+ * to unrun unless that is NULL. */
 void missing_evidence_check_expected(const struct tally *tally, const char *path,
-				     struct stage *stage);
+				     struct table *unrun, struct stage *stage);
 
 #endif

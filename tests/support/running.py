@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, SANITIZED, environment, extra_program, found_or_skip, run, write
+from harness import BIN, SANITIZED, environment, extra_program, found_or_skip, run, stream, write
 
 REPORT = "test-results.xml"
 PATIENCE_SECONDS = 60
@@ -123,3 +123,11 @@ def is_alive(pid):
         return Path(f"/proc/{int(pid)}/stat").read_text().rpartition(") ")[2][0] != "Z"
     except (FileNotFoundError, ProcessLookupError):
         return False
+
+
+def reproduce(runner, node_id, target="", folder="."):
+    """The command that flaky-tally gives a failed test of such a report, or ""."""
+    records = [{"type": "case", "status": "failed", "node_id": node_id, "batch": "a.0"},
+               {"type": "report", "token": "a", "failed": 1, "test_runner": runner,
+                "test_folder": folder, **({"test_target": target} if target else {})}]
+    return run("flaky-tally", input=stream(*records)).one("test").get("reproduce", "")

@@ -210,6 +210,8 @@ static void take_suite_property(struct junit *junit, const struct xml_element *e
 
 	if (text_equals(name, MARK_INCOMPLETE))
 		report_unfinished(junit->report, "%s", text_or(value, "it is marked so"));
+	else if (text_equals(name, MARK_NOT_RUN))
+		report_add_unrun(junit->report, value);
 	else if (text_equals(name, MARK_RETRIES))
 		suite->explicit_retries = text_equals(value, "explicit");
 	else if (text_starts_with(name, MARK_PREFIX))

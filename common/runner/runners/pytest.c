@@ -6,6 +6,7 @@
 #include "runner/ledger.h"
 #include "runner/python_inject.h"
 #include "split/plan_read.h"
+#include "testid/id_list.h"
 
 /* The plugin knows these names too. */
 #define PLAN_FILE "plan.json"
@@ -203,6 +204,39 @@ static bool reproduce(const char *id, const char *target, struct words *out)
 	return true;
 }
 
+/* What follows the module in a class's name, if path is that module's file; else NULL. */
+static const char *after_module(const char *name, const char *path)
+{
+	for (const char *end = path + strlen(path) - strlen(".py"); path < end; path++, name++)
+		if (*name != (*path == '/' ? '.' : *path))
+			return NULL;
+	return !*name || *name == '.' ? name : NULL;
+}
+
+/* A class starts with its file's path from pytest's root folder, so the rest is that folder. */
+static bool recognize(const struct case_record *execution, struct buf *folder, struct buf *id)
+{
+	const char *path = execution->file, *classes = NULL;
+
+	if (!text_equals(execution->suite, "pytest") || execution->synthetic || !execution->name ||
+	    !execution->classname || !text_ends_with(path, ".py"))
+		return false;
+	while (path && !(classes = after_module(execution->classname, path)))
+		path = text_after(strchr(path, '/'), "/");
+	if (!path)
+		return false;
+	if (path == execution->file)
+		buf_putc(folder, '.');
+	else
+		buf_add(folder, execution->file, (size_t)(path - 1 - execution->file));
+	buf_puts(id, path);
+	for (; *classes; classes++)
+		buf_add(id, *classes == '.' ? "::" : classes, *classes == '.' ? 2 : 1);
+	buf_puts(id, "::");
+	buf_add(id, execution->name, name_ungrouped_len(execution->name));
+	return true;
+}
+
 const struct runner pytest_runner = {
 	.name = "pytest",
 	.detect = detect,
@@ -211,6 +245,7 @@ const struct runner pytest_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.recognize = recognize,
 	.keeps_order = true,
 	.deals_plan = true,
 	.may_be_silent = true,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, environment, run, shell, write
+from harness import environment, run, shell, write
 from runner_projects import PROJECTS
 from running import Report
 
@@ -22,12 +22,6 @@ def take_roles_that_ran(path):
     path.write_text("")
     del roles["skip"]
     return roles
-
-
-def reproduce(report, node_id):
-    words = [report.get(f"test_{name}", "") for name in ("runner", "folder", "target")]
-    return subprocess.run([BUILD / "drivers/reproduce", *words, node_id], check=True,
-                          capture_output=True, text=True, env=environment()).stdout
 
 
 @pytest.mark.parametrize("name", PROJECTS)
@@ -67,8 +61,12 @@ def test_two_shards_with_every_kind_of_test(name, monkeypatch):
     assert (chosen.status, take_roles_that_ran(ran)) == (0, {"pass": 1, "after": 1}), chosen
     assert len(Report().cases) == 2
 
+    red = shell("merge-junit test-results-*of2.xml | flaky-tally --ids red").text.splitlines()
+    assert set(red) == {project.ids.get(role) for role in ("fail", "crash", "unloadable")} - {None}
+
     for role in ("flake", "fail"):
-        line = reproduce(reports[0].merged.one("report"), project.ids[role])
+        line, = [test["reproduce"] for test in tally.of("test")
+                 if test["verdict"] == VERDICTS[role]]
         done = subprocess.run(["sh", "-c", line], cwd=root, env=environment(env), timeout=120,
                               capture_output=True, stdin=subprocess.DEVNULL)
         assert (done.returncode != 0, take_roles_that_ran(ran)) == (True, {role: 1}), (line, done)

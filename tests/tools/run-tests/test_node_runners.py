@@ -3,15 +3,14 @@
 import json
 import shlex
 import signal
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, environment, npm_package, run, write
+from harness import npm_package, run, write
 from node_projects import node_command, write_node_tests
-from running import Report, started, wait_until
+from running import Report, reproduce, started, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -33,11 +32,6 @@ def tries(report):
     for case in report.cases:
         found.setdefault(case.get("node_id"), []).append(case["status"])
     return found
-
-
-def reproduce(runner, node_id, target=""):
-    return subprocess.run([BUILD / "drivers/reproduce", runner, ".", target, node_id],
-                          capture_output=True, text=True, env=environment()).stdout.strip()
 
 
 @pytest.mark.parametrize("runner", ["jest", "vitest"])

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, environment, run, shell, write
-from running import (NO_AUTOLOAD, Report, pytest_command, python, run_pytest, run_script,
-                     write_tests)
+from harness import run, shell, write
+from running import (NO_AUTOLOAD, Report, pytest_command, python, reproduce, run_pytest,
+                     run_script, write_tests)
 
 slow = pytest.mark.slow
 FIRST = "FIRST = os.environ['TESTPIPE_TRY'] == '1'\n"
@@ -189,6 +189,5 @@ def test_an_installed_package_is_measured_and_the_plugin_can_be_installed():
     (["other", ".", "", "a"], ""), (["nose", ".", "", "a"], ""),
 ])
 def test_reproduce_is_quoted_or_not_given(words, line):
-    done = subprocess.run([BUILD / "drivers/reproduce", *words], capture_output=True, text=True,
-                          env=environment())
-    assert (done.stdout, done.returncode) == (line, int(not line))
+    runner, folder, target, node_id = words
+    assert reproduce(runner, node_id, target, folder) == line
