@@ -20,8 +20,9 @@
 struct settings {
 	struct stage_options stage;
 	struct retry_options retry;
-	const char *summary, *html, *title, *check, *tested_commit;
-	bool no_summary, annotations, no_annotations, comment, coverage_only;
+	const char *summary, *html, *title, *check, *tested_commit, *page_url;
+	bool no_summary, annotations, no_annotations, coverage_only;
+	bool comment, comment_on_failure, comment_output;
 };
 
 struct publisher {
@@ -44,9 +45,15 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 		CLI_FLAG("no-annotations", &settings->no_annotations, "print none"),
 		CLI_FLAG("comment", &settings->comment,
 			 "keep one comment up to date on the pull request"),
+		CLI_FLAG("comment-on-failure", &settings->comment_on_failure,
+			 "the same, but make the comment only if something is wrong"),
+		CLI_FLAG("comment-output", &settings->comment_output,
+			 "show what failed tests printed in the comment and check run too"),
 		CLI_TEXT("check", &settings->check, "NAME",
 			 "make a check run with all the annotations"),
 		CLI_TEXT("html", &settings->html, "FILE", "write a self-contained page"),
+		CLI_TEXT("page-url", &settings->page_url, "URL",
+			 "link to that page at this address"),
 		CLI_TEXT("title", &settings->title, "TEXT",
 			 "name this report, and give it a comment of its own"),
 		CLI_FLAG("coverage-only", &settings->coverage_only, "do without test results"),
@@ -79,6 +86,12 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 	if (stdout_users > 1)
 		cli_fail("only one of --summary -, --html - and --format json can have standard "
 			 "output");
+	settings->comment |= settings->comment_on_failure;
+	settings->page_url = text_or(settings->page_url, NULL);
+	if (settings->page_url && !text_starts_with(settings->page_url, "https://") &&
+	    !text_starts_with(settings->page_url, "http://"))
+		cli_fail("--page-url: give an address that starts with https://, not '%s'",
+			 settings->page_url);
 	if (settings->check && !utf8_is_valid(settings->check))
 		cli_fail("--check: the name is not UTF-8");
 	if (settings->tested_commit && !head_lines_is_commit(settings->tested_commit))
@@ -207,7 +220,9 @@ static void print_report(struct publisher *self)
 
 static int put_comment(struct publisher *self, struct github_reply *reply, struct error *err)
 {
-	struct github_comment comment = { .key = self->findings.title };
+	struct github_comment comment = { .key = self->findings.title,
+					  .only_edits = self->settings->comment_on_failure &&
+							!wording_is_trouble(&self->findings) };
 	struct buf markdown = BUF_INIT;
 	int rc;
 
@@ -217,7 +232,8 @@ static int put_comment(struct publisher *self, struct github_reply *reply, struc
 		diag_print(NULL, "no comment: no open pull request has this commit as its head");
 		return 0;
 	}
-	summary_render(&self->findings, GITHUB_COMMENT_MAX_BYTES, &markdown);
+	summary_render(&self->findings, GITHUB_COMMENT_MAX_BYTES, self->settings->comment_output,
+		       &markdown);
 	comment.markdown = buf_text(&markdown);
 	rc = github_comment_put(self->github, &self->target, &comment, reply, err);
 	if (rc == 0)
@@ -247,7 +263,8 @@ static int create_check(struct publisher *self, struct github_reply *reply, stru
 		};
 	}
 	wording_add_headline(&title, &self->findings);
-	summary_render(&self->findings, GITHUB_CHECK_MAX_SUMMARY_BYTES, &summary);
+	summary_render(&self->findings, GITHUB_CHECK_MAX_SUMMARY_BYTES,
+		       self->settings->comment_output, &summary);
 	wording_add_left_out(&text, all.left_out, "annotation");
 	link_to_run(&url, &self->target.run);
 	check.conclusion = wording_conclusion(&self->findings);
@@ -304,6 +321,7 @@ int main(int argc, char **argv)
 		.settings = &settings,
 		.stage = stage_new(&settings.stage),
 		.findings = { .title = settings.title,
+			      .page_url = settings.page_url,
 			      .coverage_only = settings.coverage_only,
 			      .keep_all = settings.html != NULL },
 		.commands = { .most_per_level = ANNOTATIONS_PER_STEP, .most_in_all = SIZE_MAX },

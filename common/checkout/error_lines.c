@@ -1,7 +1,10 @@
 #include "checkout/error_lines.h"
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "checkout/stack_trace.h"
+
+#define COMPARED_BYTES 256
 
 static bool tells_of_error(const char *line)
 {
@@ -30,4 +33,14 @@ void error_lines_pick(struct buf *out, const char *text)
 	}
 	text_trim(out);
 	buf_release(&line);
+}
+
+bool error_lines_keep_message(const char *message, const char *whole, const char *picked)
+{
+	/* A long message has lost its middle. */
+	char *start = xstrndup(text_or(message, ""), strnlen(text_or(message, ""), COMPARED_BYTES));
+	bool keep = text_contains(picked, start) || (whole && !text_contains(whole, start));
+
+	free(start);
+	return keep;
 }

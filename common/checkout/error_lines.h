@@ -2,6 +2,8 @@
 #ifndef CHECKOUT_ERROR_LINES_H
 #define CHECKOUT_ERROR_LINES_H
 
+#include <stdbool.h>
+
 #include "base/buf.h"
 
 /*
@@ -9,5 +11,8 @@
  * the lines indented under it. text may be NULL.
  */
 void error_lines_pick(struct buf *out, const char *text);
+
+/* May the message of such a failure stay, if only picked is left of whole? Each may be NULL. */
+bool error_lines_keep_message(const char *message, const char *whole, const char *picked);
 
 #endif

@@ -25,6 +25,7 @@ struct upkeep {
 	json_t *body;
 	json_t *user; /* The token's; NULL for an app's, and until it has been asked for. */
 	bool user_asked;
+	bool only_edits;
 
 	/* The best comment so far. */
 	enum authorship authorship;
@@ -142,7 +143,7 @@ static int keep_up(struct upkeep *upkeep, struct error *err)
 			return 1;
 		if (upkeep->id && !is_out_of_reach(upkeep))
 			return -1;
-		if (send_body(upkeep, 0, err) == 0)
+		if (upkeep->only_edits || send_body(upkeep, 0, err) == 0)
 			return 1;
 		if (!upkeep->reply->uncertain || posts == MAX_POSTS)
 			return -1;
@@ -157,6 +158,7 @@ int github_comment_put(struct github *github, const struct github_target *target
 		.github = github,
 		.target = target,
 		.reply = reply,
+		.only_edits = comment->only_edits,
 		.marker_start = xasprintf("<!-- testpipe-report v1 key=%016" PRIx64 " run=",
 					  digest_of(comment->key)),
 		.marker_end = xasprintf(" commit=%016" PRIx64 " -->", digest_of(target->run.sha)),

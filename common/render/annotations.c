@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "render/trace_parts.h"
 #include "render/wording.h"
+#include "verdict/signature.h"
 
 /* The runner keeps 4,096 characters of a message, and the API takes a title of 255. */
 #define MAX_MESSAGE_BYTES 4000
@@ -135,15 +137,20 @@ static void add_circumstances(struct buf *out, const struct test_record *test, s
 static void add_test(struct collector *notes, const struct test_record *test, size_t alike)
 {
 	enum annotation_level level = test->red ? ANNOTATION_ERROR : ANNOTATION_WARNING;
+	const char *cause = signature_headline(test);
 
 	if (test->by_subtests || !begin(notes, level))
 		return;
 	buf_puts(&notes->title, test->id);
-	if (test->message)
+	if (test->synthetic && cause && !text_contains(test->message, cause))
+		buf_printf(&notes->message, "%.*s\n\n", (int)strcspn(cause, "\n"), cause);
+	else if (test->message)
 		buf_printf(&notes->message, "%s\n\n", test->message);
 	add_circumstances(&notes->message, test, alike);
-	if (test->details && !text_equals(test->details, test->message))
-		buf_printf(&notes->message, "\n\n%s", test->details);
+	if (test->details && !text_equals(test->details, test->message)) {
+		buf_puts(&notes->message, "\n\n");
+		trace_add_folded(&notes->message, test->details, NULL);
+	}
 	finish(notes, level, test->file, (struct line_range){ test->line, test->line });
 }
 

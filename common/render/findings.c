@@ -8,6 +8,8 @@
 /* Traces are most of a bad run's bytes, and only so many of them can be shown. */
 #define TRACE_BYTES ((size_t)4 * 1024 * 1024)
 #define TRACE_BYTES_KEEPING_ALL ((size_t)16 * 1024 * 1024)
+/* About what one takes, with its paths. */
+#define SAVED_FILE_BYTES 256
 
 /* A copy without colour codes or blank lines at its ends; NULL if nothing is left. */
 static const char *keep_output(struct findings *findings, const char *text, size_t max_bytes)
@@ -44,6 +46,47 @@ static const char *keep_trace(struct findings *findings, const struct test_recor
 	return keep_output(findings, test->details, CASE_MAX_DETAILS_BYTES);
 }
 
+static size_t length_of(const char *text)
+{
+	return text ? strlen(text) : 0;
+}
+
+/* Tries have as much room again as traces, and go with a trace that has none. */
+static bool has_room_for_tries(struct findings *findings, const struct test_record *test,
+			       bool is_first)
+{
+	size_t room = findings->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+
+	if (findings->try_bytes >= (is_first ? 2 * room : room))
+		return false;
+	for (size_t i = 0; i < test->tries.count; i++) {
+		const struct try_row *row = &test->tries.items[i];
+
+		findings->try_bytes += sizeof(*row) + length_of(row->message) +
+				       length_of(row->details) + length_of(row->output) +
+				       row->attachments.count * SAVED_FILE_BYTES;
+	}
+	return true;
+}
+
+static struct try_rows keep_tries(struct findings *findings, struct try_rows tries)
+{
+	size_t count = MIN(tries.count, TEST_MAX_TRIES);
+	struct try_row *rows = count ? arena_alloc(&findings->memory, count * sizeof(*rows)) : NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct try_row *given = &tries.items[i];
+		struct try_row lean = *given;
+
+		lean.message = lean.details = lean.output = NULL;
+		rows[i] = *(struct try_row *)record_copy(&try_row_type, &lean, &findings->memory);
+		rows[i].message = keep_output(findings, given->message, CASE_MAX_MESSAGE_BYTES);
+		rows[i].details = keep_output(findings, given->details, CASE_MAX_DETAILS_BYTES);
+		rows[i].output = keep_output(findings, given->output, CASE_MAX_OUTPUT_BYTES);
+	}
+	return (struct try_rows){ rows, count };
+}
+
 static const char *id_of(const struct test_record *test)
 {
 	return text_or(test->id, text_or(test->name, "(no name)"));
@@ -53,11 +96,20 @@ static void keep_test(struct findings *findings, const struct test_record *test,
 		      enum standing standing)
 {
 	struct test_record lean = *test, *kept;
+	size_t causes = findings->traced_signatures.count;
+	const char *details;
 
 	lean.id = id_of(test);
 	lean.name = lean.classname = lean.message = lean.details = NULL;
+	details = keep_trace(findings, test);
+	lean.tries.count = 0;
 	kept = record_copy(&test_type, &lean, &findings->memory);
-	kept->details = keep_trace(findings, test);
+	if ((details || !test->details) &&
+	    has_room_for_tries(findings, test, findings->traced_signatures.count > causes))
+		kept->tries = keep_tries(findings, test->tries);
+	kept->more_tries = number_sum(MAX(test->more_tries, 0),
+				      (int64_t)(test->tries.count - kept->tries.count));
+	kept->details = details;
 	kept->message = keep_output(findings, test->message, CASE_MAX_MESSAGE_BYTES);
 	*VECTOR_PUSH(findings->tests[standing]) = kept;
 }
@@ -109,6 +161,9 @@ static enum stage_use take_summary(const void *record, void *context)
 
 	findings->summaries++;
 	findings->told_incomplete |= !part->complete || part->result == RESULT_INCOMPLETE;
+	findings->any_red_counts |=
+		part->result == RESULT_FAIL &&
+		(!texts_contain(part->fail_on, "new") || texts_contain(part->fail_on, "red"));
 	sum->result = MAX(sum->result, part->result);
 	add_count(&sum->tests, part->tests);
 	add_count(&sum->passed, part->passed);
@@ -295,6 +350,9 @@ void findings_release(struct findings *findings)
 		free(findings->tests[i].items);
 	free(findings->errors.items);
 	free(findings->warnings.items);
+	problem_groups_release(&findings->error_groups);
+	for (size_t i = 0; i < FIGURES; i++)
+		problem_groups_release(&findings->warning_groups[i]);
 	free(findings->gates.items);
 	free(findings->groups.items);
 	free(findings->quiet.items);

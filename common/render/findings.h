@@ -7,6 +7,7 @@
 
 #include "base/table.h"
 #include "render/head_lines.h"
+#include "render/problem_groups.h"
 #include "render/totals.h"
 #include "stream/records_coverage.h"
 #include "stream/records_durations.h"
@@ -59,10 +60,11 @@ struct problem_list {
 /* Set the options and leave the rest zero; read with findings_reader(); then call
  * findings_finish(). */
 struct findings {
-	const char *title;  /* Tells this report from a run's others; may be NULL. */
-	bool coverage_only; /* No summary record is needed. */
-	bool keep_all;	    /* Keep every test and source file, not only those that need a look. */
-	struct buf hints;   /* Trusted lines of advice for the terminal. */
+	const char *title;    /* Tells this report from a run's others; may be NULL. */
+	const char *page_url; /* Where the page was uploaded; may be NULL. */
+	bool coverage_only;   /* No summary record is needed. */
+	bool keep_all;	  /* Keep every test and source file, not only those that need a look. */
+	struct buf hints; /* Trusted lines of advice for the terminal. */
 
 	struct origin origin;
 	struct head_lines head; /* The caller's to fill and release, after findings_finish(). */
@@ -70,7 +72,11 @@ struct findings {
 	int64_t summaries;
 	bool told_incomplete; /* One of them was not complete. */
 	struct problem_list errors, warnings;
-	bool excused; /* Some warning would be an error but for --best-effort. */
+	struct problem_groups error_groups;
+	struct problem_groups warning_groups[FIGURES]; /* Only by figures that are shown. */
+	bool any_red_counts; /* A summary with red tests did not ask to fail on new ones alone. */
+	bool nothing_new;    /* Tests are red, but none of them fails the step. */
+	bool excused;	     /* Some warning would be an error but for --best-effort. */
 	VECTOR(const struct gate_record *) gates;
 
 	struct test_list tests[STANDING_COUNT];
@@ -84,6 +90,7 @@ struct findings {
 	VECTOR(const struct release_record *) releases;
 	struct change_list added, removed;
 	VECTOR(const struct slow_record *) slower; /* The most time lost first. */
+	size_t slower_tests;			   /* The distinct ones among them. */
 
 	const struct coverage_summary_record *coverage;	 /* NULL if there is none. */
 	VECTOR(const struct coverage_record *) files;	 /* With keep_all; by path. */
@@ -95,7 +102,7 @@ struct findings {
 
 	struct arena memory;
 	struct table traced_signatures;
-	size_t trace_bytes;
+	size_t trace_bytes, try_bytes;
 };
 
 /* Fills findings and passes every record on. */

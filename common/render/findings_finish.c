@@ -1,11 +1,18 @@
 /* Puts the findings in reading order and settles the result. */
 #include "render/findings.h"
 
+#include "verdict/signature.h"
+
 #define ITEM(type, pointer) (*(const struct type *const *)(pointer))
 
 /* Without a signature or a message, nothing suggests that a failure shares its cause. */
 static const char *cause_key(const struct test_record *test)
 {
+	/* Modules that would not load for one reason differ in their frames, and have no other
+	 * cause. */
+	if (test->synthetic && test->details && signature_headline(test) != test->message &&
+	    signature_headline(test))
+		return signature_headline(test);
 	return text_or(test->signature, text_or(test->message, test->id));
 }
 
@@ -141,12 +148,63 @@ static void drop_obvious_gates(struct findings *findings)
 	findings->gates.count = kept;
 }
 
+static bool is_nothing_new(const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->gates.count; i++)
+		if (text_equals(findings->gates.items[i]->name, "red") ||
+		    text_equals(findings->gates.items[i]->name, "new"))
+			return false;
+	return findings->summaries && findings->summary.red && !findings->any_red_counts &&
+	       !findings->tests[STANDING_NEW].count;
+}
+
+static void count_slower_tests(struct findings *findings)
+{
+	struct table ids = { 0 };
+
+	for (size_t i = 0; i < findings->slower.count; i++)
+		if (findings->slower.items[i]->kind == SLOW_SLOWER_TEST)
+			table_insert(&ids, text_or(findings->slower.items[i]->id, ""));
+	findings->slower_tests = ids.count;
+	table_release(&ids);
+}
+
+static void group_problems(struct findings *findings)
+{
+	const bool shown[FIGURES] = {
+		[FIGURE_COUNTS] = true,
+		[FIGURE_NEW] = findings->tests[STANDING_NEW].count > 0,
+		[FIGURE_SLOWER] = findings->slower.count > 0,
+		[FIGURE_COVERAGE] = findings->coverage != NULL,
+	};
+	struct problem_list lists[FIGURES] = { 0 };
+
+	problem_groups_make(&findings->error_groups, findings->errors.items, findings->errors.count,
+			    &findings->memory);
+	for (size_t i = 0; i < findings->warnings.count; i++) {
+		enum figure figure = problem_figure(findings->warnings.items[i]);
+
+		if (figure == FIGURE_COUNTS && !findings->summaries)
+			figure = FIGURE_COVERAGE;
+		*VECTOR_PUSH(lists[shown[figure] ? figure : FIGURE_NONE]) =
+			findings->warnings.items[i];
+	}
+	for (size_t i = 0; i < FIGURES; i++) {
+		problem_groups_make(&findings->warning_groups[i], lists[i].items, lists[i].count,
+				    &findings->memory);
+		free(lists[i].items);
+	}
+}
+
 void findings_finish(struct findings *findings, const struct origin *fallback)
 {
 	origin_complete(&findings->origin, fallback);
 	findings->origin.repo = text_or(findings->origin.repo, fallback->repo);
 	settle_result(findings);
+	findings->nothing_new = is_nothing_new(findings);
 	drop_obvious_gates(findings);
+	group_problems(findings);
+	count_slower_tests(findings);
 	group_failures(findings);
 	for (size_t i = STANDING_NEW + 1; i < STANDING_COUNT; i++)
 		VECTOR_SORT(findings->tests[i], by_flake_rate);

@@ -61,11 +61,22 @@ static bool is_plain_word(const char *word, size_t len)
 	return true;
 }
 
-/* The length of the word at text. A phrase in double quotes counts as one. */
+/* The quote that closes a phrase, or NULL. An apostrophe within a word closes none. */
+static const char *closing_quote(const char *text)
+{
+	const char stops[] = { *text, '\r', '\n', '\0' };
+	const char *at = *text == '"' || *text == '\'' ? strpbrk(text + 1, stops) : NULL;
+
+	while (at && *at == '\'' && ascii_is_alnum(at[1]))
+		at = strpbrk(at + 1, stops);
+	return at && *at == *text ? at : NULL;
+}
+
+/* The length of the word at text. A phrase in quotes counts as one. */
 static size_t word_len(const char *text)
 {
-	const char *closing = *text == '"' ? strpbrk(text + 1, "\"\r\n") : NULL;
-	size_t quoted = closing && *closing == '"' ? (size_t)(closing - text) : 0;
+	const char *closing = closing_quote(text + (*text == '('));
+	size_t quoted = closing ? (size_t)(closing - text) : 0;
 
 	return quoted + strcspn(text + quoted, " \t\r\n");
 }
@@ -81,10 +92,15 @@ static void add_word(struct buf *out, const char *word, size_t len)
 		end--;
 	core = xstrndup(word + start, end - start);
 	buf_add(out, word, start);
-	if (is_plain_word(core, end - start))
+	if (is_plain_word(core, end - start)) {
 		buf_puts(out, core);
-	else
+	} else if (end - start > 2 && *core == '\'' && core[end - start - 1] == '\'') {
+		/* Code sets a name off well enough. */
+		core[end - start - 1] = '\0';
+		markdown_add_code(out, core + 1, MAX_PROSE_BYTES);
+	} else {
 		markdown_add_code(out, core, MAX_PROSE_BYTES);
+	}
 	buf_add(out, word + end, len - end);
 	free(core);
 }

@@ -63,67 +63,13 @@ static void add_counts(struct summary *summary)
 			buf_printf(out, ", attempt %" PRId64, run->attempt);
 		buf_printf(out, "](%s)", summary->url.data);
 	}
+	link_to_web(&summary->url, summary->findings->page_url);
+	if (summary->url.len)
+		buf_printf(out, "%s[**%s report**](%s)", out->len > start ? " · " : "",
+			   out->len > start ? "full" : "Full", summary->url.data);
 	if (out->len > start)
 		buf_puts(out, "\n\n");
-}
-
-static void add_labelled(struct summary *summary, const char *label, const char *message)
-{
-	buf_puts(summary->out, "**");
-	markdown_add_prose(summary->out, label);
-	buf_puts(summary->out, ":** ");
-	markdown_add_prose(summary->out, message);
-}
-
-static void add_problem(struct summary *summary, const void *items, size_t index)
-{
-	const struct problem_record *problem = ((const struct problem_list *)items)->items[index];
-
-	add_labelled(summary, text_or(problem->kind, "problem"), problem->message);
-	summary_add_reference(summary, "see more", problem->url);
-}
-
-static void add_missing_evidence(struct summary *summary)
-{
-	const struct problem_list *errors = &summary->findings->errors;
-
-	if (!errors->count)
-		return;
-	summary_add_heading(summary, "Missing evidence", errors->count);
-	summary_add_list(summary, &(struct summary_rows){ "problem", errors->count,
-							  SUMMARY_OPEN_ROWS, add_problem, errors });
-}
-
-static void add_gate(struct summary *summary, const void *items, size_t index)
-{
-	const struct gate_record *gate = ((const struct gate_record *const *)items)[index];
-
-	add_labelled(summary, text_or(gate->name, "gate"), gate->message);
-}
-
-static void add_gates(struct summary *summary)
-{
-	size_t count = summary->findings->gates.count;
-
-	if (!count)
-		return;
-	summary_add_heading(summary, "Gates that tripped", count);
-	summary_add_list(summary,
-			 &(struct summary_rows){ "gate", count, SUMMARY_OPEN_ROWS, add_gate,
-						 summary->findings->gates.items });
-}
-
-static void add_warnings(struct summary *summary)
-{
-	const struct problem_list *warnings = &summary->findings->warnings;
-
-	if (!warnings->count)
-		return;
-	summary_open_counted_fold(summary, warnings->count, "warning", "");
-	summary_add_list(summary,
-			 &(struct summary_rows){ "warning", warnings->count, SUMMARY_NEVER_FOLDED,
-						 add_problem, warnings });
-	summary_close_fold(summary);
+	summary_add_caveats(summary, FIGURE_COUNTS);
 }
 
 static void draft(struct summary *summary)
@@ -132,8 +78,8 @@ static void draft(struct summary *summary)
 		add_headline,
 		add_advice,
 		add_counts,
-		add_missing_evidence,
-		add_gates,
+		summary_add_missing_evidence,
+		summary_add_gates,
 		summary_add_failures,
 		summary_add_other_tests,
 		summary_add_reenabled,
@@ -141,7 +87,7 @@ static void draft(struct summary *summary)
 		summary_add_coverage,
 		summary_add_totals,
 		summary_add_removed,
-		add_warnings,
+		summary_add_warnings,
 	};
 
 	buf_clear(summary->out);
@@ -153,9 +99,13 @@ static void draft(struct summary *summary)
  * Drafts with ever fewer rows a section until one fits. Cutting a finished text could end inside
  * a fence or a fold, and would let one long section crowd out all that follow it.
  */
-void summary_render(const struct findings *findings, size_t max_bytes, struct buf *out)
+void summary_render(const struct findings *findings, size_t max_bytes, bool with_output,
+		    struct buf *out)
 {
-	struct summary summary = { .findings = findings, .out = out, .rows = MAX_SECTION_ROWS };
+	struct summary summary = { .findings = findings,
+				   .out = out,
+				   .rows = MAX_SECTION_ROWS,
+				   .with_output = with_output };
 
 	for (draft(&summary); out->len > max_bytes && summary.rows; draft(&summary))
 		summary.rows = summary.rows * 3 / 4;
@@ -167,6 +117,7 @@ void summary_render(const struct findings *findings, size_t max_bytes, struct bu
 	if (out->len > max_bytes)
 		buf_clear(out);
 	buf_release(&summary.url);
+	arena_release(&summary.test_memory);
 }
 
 int summary_append(const struct findings *findings, const char *path, struct error *err)
@@ -181,7 +132,7 @@ int summary_append(const struct findings *findings, const char *path, struct err
 		buf_puts(&text, "\n\n"); /* Ends whatever block the file stops in. */
 		taken += text.len + (size_t)info.st_size;
 	}
-	summary_render(findings, SUMMARY_MAX_FILE_BYTES - MIN(taken, SUMMARY_MAX_FILE_BYTES),
+	summary_render(findings, SUMMARY_MAX_FILE_BYTES - MIN(taken, SUMMARY_MAX_FILE_BYTES), true,
 		       &report);
 	buf_add(&text, report.data, report.len);
 	if (report.len && standard)

@@ -9,9 +9,11 @@
 
 /*
  * Replaces out with the fullest report that fits in max_bytes. Whatever is cut, the Markdown stays
- * whole and says what is left out. out is left empty if not even the headline fits.
+ * whole and says what is left out. out is left empty if not even the headline fits. What tests
+ * printed is shown only with_output.
  */
-void summary_render(const struct findings *findings, size_t max_bytes, struct buf *out);
+void summary_render(const struct findings *findings, size_t max_bytes, bool with_output,
+		    struct buf *out);
 
 /*
  * Appends the report to path ("-" is standard output), leaving the file under

@@ -31,10 +31,13 @@ void summary_add_slower(struct summary *summary)
 	const struct summary_rows rows = { "test", summary->findings->slower.count,
 					   SUMMARY_OPEN_ROWS, add_slow_cells,
 					   summary->findings->slower.items };
+	size_t count;
+	const char *title = wording_slower(summary->findings, &count);
 
-	if (!rows.count)
+	if (!count)
 		return;
-	summary_add_heading(summary, "Slower tests", rows.count);
+	summary_add_heading(summary, title, count);
+	summary_add_caveats(summary, FIGURE_SLOWER);
 	summary_add_table(summary, "| Test | Baseline → this run |\n|:--|--:|\n", &rows);
 }
 
@@ -136,6 +139,7 @@ void summary_add_coverage(struct summary *summary)
 		markdown_add_prose(summary->out, coverage->not_compared);
 	}
 	buf_puts(summary->out, "\n\n");
+	summary_add_caveats(summary, FIGURE_COVERAGE);
 	summary_add_list(summary,
 			 &(struct summary_rows){ "gap", coverage->gaps.count, SUMMARY_OPEN_ROWS,
 						 add_gap, coverage->gaps.items });

@@ -7,6 +7,7 @@
 
 /* The columns that a test's id or a path may take. */
 #define SUMMARY_NAME_COLUMNS 200
+#define SUMMARY_CAUSE_COLUMNS 160
 #define SUMMARY_OPEN_ROWS 10
 #define SUMMARY_NEVER_FOLDED SIZE_MAX
 
@@ -14,6 +15,8 @@ struct summary {
 	const struct findings *findings;
 	struct buf *out;
 	size_t rows; /* The most that one section may show. */
+	bool with_output;
+	struct arena test_memory;
 	struct buf url;
 	size_t cell_start;
 };
@@ -63,7 +66,30 @@ void summary_add_placed(struct summary *summary, const char *name, const char *f
 /* Adds " ([label](address))" if address is one of the web. */
 void summary_add_reference(struct summary *summary, const char *label, const char *address);
 
+/* The test as this draft may show it, which is valid until the next call. */
+const struct test_record *summary_shown_test(struct summary *summary,
+					     const struct test_record *test);
+
+/* What the one line of a test's cause does not already show; may be NULL. */
+const char *summary_trace_of(const struct test_record *test);
+
+/* These go on in a test's item: its job, issue and owners; lines on its other errors and past. */
+void summary_add_contacts(struct summary *summary, const struct test_record *test);
+void summary_add_circumstances(struct summary *summary, const struct test_record *test);
+
+/* Blocks: the command that runs it again; a fold with its traces, output, tries and files. */
+void summary_add_command(struct summary *summary, const struct test_record *test);
+void summary_add_evidence(struct summary *summary, const struct test_record *test, bool of_first);
+
+/* Both in one fold, at the end of an item of a list. */
+void summary_add_evidence_to_item(struct summary *summary, const struct test_record *test);
+
+/* Lists the warnings that bear on the figure which was just given. */
+void summary_add_caveats(struct summary *summary, enum figure figure);
+
 /* The sections. Each adds nothing if it has nothing to say. */
+void summary_add_missing_evidence(struct summary *summary);
+void summary_add_gates(struct summary *summary);
 void summary_add_failures(struct summary *summary);
 void summary_add_other_tests(struct summary *summary);
 void summary_add_reenabled(struct summary *summary);
@@ -71,5 +97,6 @@ void summary_add_removed(struct summary *summary);
 void summary_add_slower(struct summary *summary);
 void summary_add_coverage(struct summary *summary);
 void summary_add_totals(struct summary *summary);
+void summary_add_warnings(struct summary *summary);
 
 #endif

@@ -10,10 +10,8 @@
 #define OPEN_GROUP_TESTS 5
 #define CONFIGS_NAMED 3
 #define CONFIG_COLUMNS 60
-#define CAUSE_COLUMNS 160
-#define REFUSAL_COLUMNS 300
 #define REASON_COLUMNS 120
-#define TRACE_BYTES 4096
+#define ROWS_PER_FOLD 50
 #define STRIP_RUNS 10
 
 /* Where there is only one configuration, naming it says nothing. */
@@ -55,29 +53,26 @@ static void add_outcome(struct summary *summary, const struct test_record *test)
 	wording_add_outcome(summary->out, test);
 }
 
-static void add_refusal(struct summary *summary, const struct test_record *test)
+static void add_failure_item(struct summary *summary, const struct test_record *given,
+			     bool with_configs)
 {
-	if (!test->refusal)
-		return;
-	buf_puts(summary->out, "<br>New: ");
-	markdown_add_code(summary->out, test->refusal, REFUSAL_COLUMNS);
+	const struct test_record *test = summary_shown_test(summary, given);
+
+	add_outcome(summary, test);
+	if (with_configs)
+		add_configs(summary, test->configs);
+	summary_add_contacts(summary, test);
+	summary_add_circumstances(summary, test);
 }
 
 static void add_failure(struct summary *summary, const void *items, size_t index)
 {
-	const struct test_record *test = ((const struct failure_group *)items)->tests[index];
-
-	add_outcome(summary, test);
-	add_refusal(summary, test);
+	add_failure_item(summary, ((const struct failure_group *)items)->tests[index], false);
 }
 
 static void add_failure_with_configs(struct summary *summary, const void *items, size_t index)
 {
-	const struct test_record *test = ((const struct failure_group *)items)->tests[index];
-
-	add_outcome(summary, test);
-	add_configs(summary, test->configs);
-	add_refusal(summary, test);
+	add_failure_item(summary, ((const struct failure_group *)items)->tests[index], true);
 }
 
 static bool have_same_configs(const struct failure_group *group)
@@ -114,34 +109,23 @@ static void add_group_tests(struct summary *summary, const struct failure_group 
 	summary->rows = section_rows;
 }
 
-/* What the cause's one line does not already show; may be NULL. */
-static const char *trace_of(const struct test_record *test)
-{
-	if (test->details || !test->message)
-		return test->details;
-	return strchr(test->message, '\n') || text_width(test->message) > CAUSE_COLUMNS
-		       ? test->message
-		       : NULL;
-}
-
 static void add_group(struct summary *summary, size_t index, size_t most_tests, bool traced)
 {
 	const struct failure_group *group = &summary->findings->groups.items[index];
-	const char *reason = signature_headline(*group->tests), *trace = trace_of(*group->tests);
+	const char *reason = signature_headline(summary_shown_test(summary, *group->tests));
 
 	buf_puts(summary->out, "#### ");
 	if (group->count > 1) {
 		wording_add_amount(summary->out, (int64_t)group->count, "test");
 		buf_puts(summary->out, ": ");
 	}
-	markdown_add_code(summary->out, reason, CAUSE_COLUMNS);
+	markdown_add_code(summary->out, reason, SUMMARY_CAUSE_COLUMNS);
 	buf_puts(summary->out, reason ? "\n\n" : "No message\n\n");
 	add_group_tests(summary, group, most_tests);
-	if (trace && traced) {
-		summary_open_fold(summary, group->count > 1 ? "Trace of the first" : "Trace");
-		markdown_add_block(summary->out, trace, TRACE_BYTES);
-		summary_close_fold(summary);
-	}
+	if (!traced)
+		return;
+	summary_add_command(summary, *group->tests);
+	summary_add_evidence(summary, summary_shown_test(summary, *group->tests), group->count > 1);
 }
 
 /* The most tests that each of the first groups may list, for all to share the section's rows. */
@@ -171,12 +155,13 @@ void summary_add_failures(struct summary *summary)
 	if (!count)
 		return;
 	summary_add_heading(summary, wording_standing(findings, STANDING_NEW), unlisted);
+	summary_add_caveats(summary, FIGURE_NEW);
 	for (size_t i = 0; i < shown; i++) {
 		if (i == OPEN_GROUPS)
 			summary_open_rest(summary, count - i, "cause");
 		add_group(summary, i, most_tests, i < traces);
 		unlisted -= findings->groups.items[i].count;
-		untraced += i >= traces && trace_of(*findings->groups.items[i].tests);
+		untraced += i >= traces && summary_trace_of(*findings->groups.items[i].tests);
 	}
 	if (shown > OPEN_GROUPS)
 		summary_close_fold(summary);
@@ -220,15 +205,20 @@ static void add_past(struct summary *summary, const struct test_record *test)
 /* An item of a list, not a row: real ids are so long that they squeeze a table's other columns. */
 static void add_test(struct summary *summary, const void *items, size_t index)
 {
-	const struct test_record *test = ((const struct test_list *)items)->items[index];
+	const struct test_record *test =
+		summary_shown_test(summary, ((const struct test_list *)items)->items[index]);
 
 	add_outcome(summary, test);
 	add_configs(summary, test->configs);
-	summary_add_reference(summary, "why", test->link);
+	summary_add_contacts(summary, test);
 	if (signature_headline(test))
 		buf_puts(summary->out, "<br>");
 	markdown_add_code(summary->out, signature_headline(test), REASON_COLUMNS);
+	summary_add_circumstances(summary, test);
 	add_past(summary, test);
+	/* New failures have the first claim on the room. */
+	if (index < summary->rows / ROWS_PER_FOLD)
+		summary_add_evidence_to_item(summary, test);
 }
 
 void summary_add_other_tests(struct summary *summary)

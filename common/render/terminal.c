@@ -6,23 +6,18 @@
 #include "base/term.h"
 #include "base/utf8.h"
 #include "cli/grid.h"
+#include "render/terminal_parts.h"
 #include "render/wording.h"
 #include "verdict/signature.h"
 
 #define SECTION_ROWS 20
 #define GROUP_ROWS 5
 #define CONFIGS_SHOWN 4
-#define LINE_COLUMNS 200
+#define REMARKS_SHOWN 4
+#define SUBJECTS_NAMED 3
 #define SHORT_SHA_BYTES 10
 
-struct screen {
-	const struct findings *findings;
-	const struct palette *colours;
-	struct buf *out;
-	struct buf line; /* Untrusted text that put_line() has yet to print. */
-};
-
-static void put_line(struct screen *screen, const char *indent, const char *colour)
+void screen_put_line(struct screen *screen, const char *indent, const char *colour)
 {
 	buf_printf(screen->out, "%s%s", indent, colour);
 	text_add_inert(screen->out, buf_text(&screen->line));
@@ -35,7 +30,7 @@ static size_t start_section(struct screen *screen, const char *title, size_t cou
 {
 	if (count) {
 		buf_printf(&screen->line, "%s (%zu)", title, count);
-		put_line(screen, "", screen->colours->bold);
+		screen_put_line(screen, "", screen->colours->bold);
 	}
 	return MIN(count, SECTION_ROWS);
 }
@@ -45,7 +40,7 @@ static void put_rest(struct screen *screen, const char *indent, size_t count)
 	if (!count)
 		return;
 	buf_printf(&screen->line, "and %zu more", count);
-	put_line(screen, indent, screen->colours->dim);
+	screen_put_line(screen, indent, screen->colours->dim);
 }
 
 static void end_section(struct screen *screen, size_t count)
@@ -54,15 +49,58 @@ static void end_section(struct screen *screen, size_t count)
 	buf_puts(screen->out, count ? "\n" : "");
 }
 
-static void put_problems(struct screen *screen, const char *title, const struct problem_list *list)
+static void put_problem_group(struct screen *screen, const struct problem_group *group)
 {
-	size_t shown = start_section(screen, title, list->count);
+	struct buf *line = &screen->line;
 
-	for (size_t i = 0; i < shown; i++) {
-		buf_puts(&screen->line, text_or(list->items[i]->message, list->items[i]->kind));
-		put_line(screen, "  ", screen->colours->yellow);
+	if (group->count == 1) {
+		buf_puts(line, text_or(group->first->message, group->first->kind));
+		screen_put_line(screen, "  ", screen->colours->yellow);
+		return;
 	}
-	end_section(screen, list->count);
+	for (size_t i = 0; i < MIN(group->subjects.count, SUBJECTS_NAMED); i++)
+		buf_printf(line, "%s%s", i ? ", " : "", group->subjects.items[i]);
+	if (group->subjects.count > SUBJECTS_NAMED)
+		buf_printf(line, " and %zu more", group->subjects.count - SUBJECTS_NAMED);
+	buf_puts(line, ": ");
+	for (size_t i = 0; i < MIN(group->remarks.count, REMARKS_SHOWN); i++) {
+		problem_group_add_remark(line, group, i);
+		screen_put_line(screen, i ? "    " : "  ", screen->colours->yellow);
+	}
+	put_rest(screen, "    ", group->remarks.count - MIN(group->remarks.count, REMARKS_SHOWN));
+}
+
+static void put_problem_groups(struct screen *screen, const struct problem_groups *groups)
+{
+	for (size_t i = 0; i < MIN(groups->count, SECTION_ROWS); i++)
+		put_problem_group(screen, &groups->items[i]);
+	put_rest(screen, "  ", groups->count - MIN(groups->count, SECTION_ROWS));
+}
+
+static void put_caveats(struct screen *screen, enum figure figure)
+{
+	put_problem_groups(screen, &screen->findings->warning_groups[figure]);
+}
+
+static void put_errors(struct screen *screen)
+{
+	if (!start_section(screen, "Missing evidence", screen->findings->error_groups.count))
+		return;
+	put_problem_groups(screen, &screen->findings->error_groups);
+	buf_putc(screen->out, '\n');
+}
+
+/* The counts are in the last line, so their warnings are the last of these. */
+static void put_warnings(struct screen *screen)
+{
+	const struct problem_groups *groups = screen->findings->warning_groups;
+
+	if (!start_section(screen, "Warnings",
+			   groups[FIGURE_NONE].count + groups[FIGURE_COUNTS].count))
+		return;
+	put_caveats(screen, FIGURE_NONE);
+	put_caveats(screen, FIGURE_COUNTS);
+	buf_putc(screen->out, '\n');
 }
 
 static void put_gates(struct screen *screen)
@@ -72,7 +110,7 @@ static void put_gates(struct screen *screen)
 
 	for (size_t i = 0; i < shown; i++) {
 		buf_puts(&screen->line, findings->gates.items[i]->message);
-		put_line(screen, "  ", screen->colours->red);
+		screen_put_line(screen, "  ", screen->colours->red);
 	}
 	end_section(screen, findings->gates.count);
 }
@@ -108,13 +146,15 @@ static void put_test(struct screen *screen, const char *indent, const struct tes
 			   test->since);
 	wording_add_past(line, test);
 	add_gap(line);
+	for (size_t i = 0; i < MIN(test->owners.count, CONFIGS_SHOWN); i++)
+		buf_printf(line, "%s ", test->owners.items[i]);
+	add_gap(line);
 	buf_puts(line, test->link);
+	add_gap(line);
+	if (!text_equals(test->issue, test->link))
+		buf_puts(line, test->issue);
 	text_trim(line);
-	put_line(screen, indent, "");
-	if (test->refusal) {
-		buf_printf(line, "  New: %s", test->refusal);
-		put_line(screen, indent, screen->colours->yellow);
-	}
+	screen_put_line(screen, indent, "");
 }
 
 static void put_group(struct screen *screen, const struct failure_group *group)
@@ -122,10 +162,14 @@ static void put_group(struct screen *screen, const struct failure_group *group)
 	size_t shown = MIN(group->count, GROUP_ROWS);
 
 	text_add_fitted(&screen->line, text_or(signature_headline(*group->tests), "No message"),
-			LINE_COLUMNS);
-	put_line(screen, "  ", screen->colours->red);
-	for (size_t i = 0; i < shown; i++)
+			SCREEN_LINE_COLUMNS);
+	screen_put_line(screen, "  ", screen->colours->red);
+	for (size_t i = 0; i < shown; i++) {
 		put_test(screen, "    ", group->tests[i]);
+		screen_put_circumstances(screen, "      ", group->tests[i]);
+		if (!i)
+			screen_put_evidence(screen, "      ", group->tests[i]);
+	}
 	put_rest(screen, "    ", group->count - shown);
 }
 
@@ -136,6 +180,7 @@ static void put_failures(struct screen *screen)
 
 	if (!start_section(screen, wording_standing(findings, STANDING_NEW), unlisted))
 		return;
+	put_caveats(screen, FIGURE_NEW);
 	for (size_t i = 0; i < MIN(findings->groups.count, SECTION_ROWS); i++) {
 		put_group(screen, &findings->groups.items[i]);
 		unlisted -= findings->groups.items[i].count;
@@ -154,9 +199,12 @@ static void put_tests(struct screen *screen, enum standing standing)
 		const char *headline = signature_headline(tests->items[i]);
 
 		put_test(screen, "  ", tests->items[i]);
-		text_add_fitted(&screen->line, text_or(headline, ""), LINE_COLUMNS);
+		text_add_fitted(&screen->line, text_or(headline, ""), SCREEN_LINE_COLUMNS);
 		if (headline)
-			put_line(screen, "    ", screen->colours->dim);
+			screen_put_line(screen, "    ", screen->colours->dim);
+		screen_put_circumstances(screen, "    ", tests->items[i]);
+		if (i < GROUP_ROWS)
+			screen_put_evidence(screen, "    ", tests->items[i]);
 	}
 	end_section(screen, tests->count);
 }
@@ -167,7 +215,7 @@ static void put_changes(struct screen *screen, const char *title, const struct c
 
 	for (size_t i = 0; i < shown; i++) {
 		buf_puts(&screen->line, list->items[i]->id);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
 	end_section(screen, list->count);
 }
@@ -183,24 +231,26 @@ static void put_reenabled(struct screen *screen)
 			wording_add_disabled_name(&screen->line, findings->reenabled.items[i]);
 		else
 			buf_puts(&screen->line, findings->releases.items[i - reruns]->entry);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
 	end_section(screen, count);
 }
 
 static void put_slower(struct screen *screen)
 {
-	size_t count = screen->findings->slower.count;
-	size_t shown = start_section(screen, "Slower tests", count);
+	size_t count = screen->findings->slower.count, things;
+	const char *title = wording_slower(screen->findings, &things);
 
-	for (size_t i = 0; i < shown; i++) {
+	start_section(screen, title, things);
+	put_caveats(screen, FIGURE_SLOWER);
+	for (size_t i = 0; i < MIN(count, SECTION_ROWS); i++) {
 		const struct slow_record *slow = screen->findings->slower.items[i];
 
 		buf_printf(&screen->line, "%s  ", text_or(slow->id, "All tests"));
 		if (slow->config)
 			buf_printf(&screen->line, "%s  ", slow->config);
 		wording_add_slowdown(&screen->line, slow);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
 	end_section(screen, count);
 }
@@ -210,7 +260,7 @@ static void put_coverage_parts(struct screen *screen, struct coverage_part_rows 
 	for (size_t i = 0; i < MIN(parts.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line, "%s  ", text_or(parts.items[i].name, "."));
 		wording_add_coverage_part(&screen->line, &parts.items[i]);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
 	put_rest(screen, "  ", parts.count - MIN(parts.count, SECTION_ROWS));
 }
@@ -222,14 +272,14 @@ static void put_coverage_losses(struct screen *screen)
 
 	for (size_t i = 0; i < MIN(unmeasured.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line, "%s  changed but not measured", unmeasured.items[i]);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
 	put_rest(screen, "  ", unmeasured.count - MIN(unmeasured.count, SECTION_ROWS));
 	for (size_t i = 0; i < MIN(findings->lost.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line,
 			   "%s  untouched but no longer run: ", findings->lost.items[i]->path);
-		text_add_fitted(&screen->line, findings->lost.items[i]->lost, LINE_COLUMNS);
-		put_line(screen, "  ", "");
+		text_add_fitted(&screen->line, findings->lost.items[i]->lost, SCREEN_LINE_COLUMNS);
+		screen_put_line(screen, "  ", "");
 	}
 	put_rest(screen, "  ", findings->lost.count - MIN(findings->lost.count, SECTION_ROWS));
 }
@@ -241,21 +291,22 @@ static void put_coverage(struct screen *screen)
 	if (!findings->coverage)
 		return;
 	buf_puts(&screen->line, "Coverage");
-	put_line(screen, "", screen->colours->bold);
+	screen_put_line(screen, "", screen->colours->bold);
 	wording_add_coverage(&screen->line, findings->coverage);
-	put_line(screen, "  ", "");
+	screen_put_line(screen, "  ", "");
 	if (findings->coverage->not_compared) {
 		buf_printf(&screen->line, "Not compared: %s", findings->coverage->not_compared);
-		put_line(screen, "  ", "");
+		screen_put_line(screen, "  ", "");
 	}
+	put_caveats(screen, FIGURE_COVERAGE);
 	put_coverage_parts(screen, findings->coverage->components);
 	put_coverage_parts(screen, findings->coverage->configs);
 	for (size_t i = 0; i < MIN(findings->untested.count, SECTION_ROWS); i++) {
 		buf_printf(&screen->line,
 			   "%s  changed but not run: ", findings->untested.items[i]->path);
 		text_add_fitted(&screen->line, findings->untested.items[i]->diff_missing,
-				LINE_COLUMNS);
-		put_line(screen, "  ", "");
+				SCREEN_LINE_COLUMNS);
+		screen_put_line(screen, "  ", "");
 	}
 	put_rest(screen, "  ",
 		 findings->untested.count - MIN(findings->untested.count, SECTION_ROWS));
@@ -311,17 +362,21 @@ static void put_verdict(struct screen *screen)
 	const struct findings *findings = screen->findings;
 	enum mood mood = wording_mood(findings);
 
+	if (findings->page_url) {
+		buf_printf(&screen->line, "Full report: %s", findings->page_url);
+		screen_put_line(screen, "", "");
+	}
 	if (findings->title)
 		buf_printf(&screen->line, "%s: ", findings->title);
-	if (findings->title || mood != MOOD_GOOD || !findings->summaries) {
+	if (findings->title || mood != MOOD_GOOD || findings->nothing_new || !findings->summaries) {
 		wording_add_headline(&screen->line, findings);
-		put_line(screen, colours->bold, by_mood[mood]);
+		screen_put_line(screen, colours->bold, by_mood[mood]);
 	}
 	wording_add_advice(screen->out, findings);
 	buf_puts(screen->out, findings->hints.data);
 	if (findings->summaries) {
 		wording_add_result(&screen->line, &findings->summary);
-		put_line(screen, "", by_mood[mood]);
+		screen_put_line(screen, "", by_mood[mood]);
 	}
 }
 
@@ -329,7 +384,7 @@ void terminal_render(const struct findings *findings, struct buf *out)
 {
 	struct screen screen = { findings, term_palette(STDOUT_FILENO), out, BUF_INIT };
 
-	put_problems(&screen, "Missing evidence", &findings->errors);
+	put_errors(&screen);
 	put_gates(&screen);
 	put_failures(&screen);
 	for (enum standing each = STANDING_KNOWN_FLAKE; each <= STANDING_QUARANTINED; each++)
@@ -340,7 +395,7 @@ void terminal_render(const struct findings *findings, struct buf *out)
 	put_slower(&screen);
 	put_coverage(&screen);
 	put_totals(&screen);
-	put_problems(&screen, "Warnings", &findings->warnings);
+	put_warnings(&screen);
 	put_verdict(&screen);
 	buf_release(&screen.line);
 }

@@ -31,9 +31,9 @@ enum mood wording_mood(const struct findings *findings)
 {
 	const struct summary_record *summary = &findings->summary;
 
-	if (summary->result == RESULT_FAIL)
+	if (summary->result == RESULT_FAIL && !findings->nothing_new)
 		return MOOD_BAD;
-	if (summary->result == RESULT_INCOMPLETE)
+	if (!summary->complete)
 		return MOOD_DOUBTFUL;
 	if (findings->gates.count)
 		return MOOD_BAD;
@@ -44,10 +44,15 @@ enum mood wording_mood(const struct findings *findings)
 	return summary->tests > summary->skipped ? MOOD_GOOD : MOOD_DOUBTFUL;
 }
 
+bool wording_is_trouble(const struct findings *findings)
+{
+	return !findings->summary.complete || wording_mood(findings) == MOOD_BAD;
+}
+
 /* Branch protection lets a neutral check through, so an incomplete run has to be a failure. */
 const char *wording_conclusion(const struct findings *findings)
 {
-	if (findings->summary.result != RESULT_PASS || findings->gates.count)
+	if (wording_is_trouble(findings))
 		return "failure";
 	return wording_mood(findings) == MOOD_GOOD ? "success" : "neutral";
 }
@@ -88,6 +93,13 @@ static void add_pass_headline(struct buf *out, const struct summary_record *summ
 	add_part(out, ", ", summary->quarantined, "quarantined");
 }
 
+static void add_nothing_new_headline(struct buf *out, const struct summary_record *summary)
+{
+	buf_puts(out, "Nothing new failed (");
+	wording_add_amount(out, summary->red, "test");
+	buf_printf(out, " %s still red)", summary->red == 1 ? "is" : "are");
+}
+
 static void add_coverage_headline(struct buf *out, const struct coverage_summary_record *coverage)
 {
 	if (!coverage) {
@@ -103,7 +115,7 @@ static void add_coverage_headline(struct buf *out, const struct coverage_summary
 
 void wording_add_headline(struct buf *out, const struct findings *findings)
 {
-	if (findings->summary.result == RESULT_FAIL) {
+	if (findings->summary.result == RESULT_FAIL && !findings->nothing_new) {
 		add_failure_headline(out, &findings->summary);
 		return;
 	}
@@ -111,14 +123,16 @@ void wording_add_headline(struct buf *out, const struct findings *findings)
 		buf_puts(out, "Incomplete: evidence is missing");
 		return;
 	}
-	if (findings->summaries)
+	if (findings->nothing_new)
+		add_nothing_new_headline(out, &findings->summary);
+	else if (findings->summaries)
 		add_pass_headline(out, &findings->summary);
 	else
 		add_coverage_headline(out, findings->coverage);
 	if (findings->gates.count)
 		buf_puts(out, findings->gates.count > 1 ? ", but gates tripped"
 							: ", but a gate tripped");
-	else if (findings->excused)
+	else if (findings->excused || !findings->summary.complete)
 		buf_puts(out, ", but evidence is missing");
 }
 
@@ -191,7 +205,7 @@ void wording_add_advice(struct buf *out, const struct findings *findings)
 	if (summary->result == RESULT_FAIL)
 		add_remark(out, (size_t)summary->quarantined, "is quarantined and does not count",
 			   "are quarantined and do not count");
-	if (summary->result == RESULT_PASS && findings->gates.count)
+	if ((summary->result == RESULT_PASS || findings->nothing_new) && findings->gates.count)
 		buf_printf(out, "Meet the gate%s below for the step to pass.\n",
 			   text_plural((long long)findings->gates.count));
 	if (summary->result == RESULT_PASS && findings->summaries &&
@@ -326,6 +340,20 @@ const char *wording_standing(const struct findings *findings, enum standing stan
 	return standing == STANDING_NEW && !has_past ? "Failures" : titles[standing];
 }
 
+/* The verdict is that of the worst configuration, and would be untrue of the others. */
+static void add_statuses(struct buf *out, const struct test_record *test)
+{
+	const char *verdict = verdict_names[test->verdict];
+	bool seen[CASE_CRASHED + 1] = { false };
+
+	buf_puts(out, verdict);
+	for (size_t i = 0; test->verdict > VERDICT_FLAKY && i < test->tries.count; i++)
+		seen[test->tries.items[i].status] |= !test->tries.items[i].retried;
+	for (enum case_status status = CASE_CRASHED; case_status_is_bad(status); status--)
+		if (seen[status] && !text_equals(case_status_names[status], verdict))
+			buf_printf(out, " or %s", case_status_names[status]);
+}
+
 void wording_add_outcome(struct buf *out, const struct test_record *test)
 {
 	int64_t tries = number_sum(test->passed, test->failed);
@@ -333,7 +361,7 @@ void wording_add_outcome(struct buf *out, const struct test_record *test)
 	if (test->verdict == VERDICT_FLAKY && test->failed > 0 && tries > 1)
 		buf_printf(out, "failed %" PRId64 " of %" PRId64 " tries", test->failed, tries);
 	else
-		buf_puts(out, verdict_names[test->verdict]);
+		add_statuses(out, test);
 }
 
 void wording_add_past(struct buf *out, const struct test_record *test)
@@ -343,6 +371,12 @@ void wording_add_past(struct buf *out, const struct test_record *test)
 	buf_puts(out, "flaky in ");
 	number_add_grouped(out, test->flaky_runs.value);
 	add_part(out, " of ", test->runs.value, "runs");
+}
+
+const char *wording_slower(const struct findings *findings, size_t *count)
+{
+	*count = findings->slower_tests ? findings->slower_tests : findings->slower.count;
+	return findings->slower_tests ? "Slower tests" : "Slower configurations";
 }
 
 void wording_add_slowdown(struct buf *out, const struct slow_record *slow)

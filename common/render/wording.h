@@ -12,6 +12,9 @@ enum mood { MOOD_GOOD, MOOD_DOUBTFUL, MOOD_BAD };
 
 enum mood wording_mood(const struct findings *findings);
 
+/* Is evidence missing, or did a gate trip, or did a test fail that counts? */
+bool wording_is_trouble(const struct findings *findings);
+
 /* A check run's: success, failure or neutral. */
 const char *wording_conclusion(const struct findings *findings);
 
@@ -45,6 +48,9 @@ void wording_add_outcome(struct buf *out, const struct test_record *test);
 
 /* "flaky in 3 of 40 runs"; nothing if it never was, or has no past. */
 void wording_add_past(struct buf *out, const struct test_record *test);
+
+/* The title of what got slower. Sets count to how many such things there are. */
+const char *wording_slower(const struct findings *findings, size_t *count);
 
 /* "2.0s → 9.5s (4.8×)" */
 void wording_add_slowdown(struct buf *out, const struct slow_record *slow);

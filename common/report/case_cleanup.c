@@ -168,16 +168,15 @@ void case_cleanup_execution(struct case_cleanup *tidy, struct execution *executi
 void case_cleanup_drop_output(struct case_cleanup *tidy, struct execution *execution)
 {
 	struct case_record *record = &execution->record;
-	bool message_is_output;
+	const char *whole = record->details;
 
 	execution->out = execution->err = record->output = NULL;
 	if (!record->details_are_output)
 		return;
-	message_is_output = record->message && text_contains(record->details, record->message);
 	error_lines_pick(&tidy->output, record->details);
 	record->details = buf_text_or_null(&tidy->output);
 	record->details_are_output = false;
-	if (message_is_output && !text_contains(record->details, record->message))
+	if (!error_lines_keep_message(record->message, whole, record->details))
 		record->message =
 			record->details ? telling_line(&tidy->message, record->details) : NULL;
 }

@@ -9,6 +9,8 @@
 /* A shorter run of hexadecimal letters may well be a word. */
 #define MIN_HEX_WORD_BYTES 8
 
+#define LOAD_FAILURE_MESSAGE "collection failure"
+
 #define WORD_BREAKS " \t'\"`()[]{}<>,;="
 
 static const char *const temporary_folders[] = {
@@ -259,11 +261,33 @@ static bool is_bare_location(const char *line)
 	       !memchr(line, ' ', len);
 }
 
+/* "E   a.b.SomeError: ...", as pytest marks the exception in a trace; else NULL. */
+static const char *marked_exception(const char *line)
+{
+	const char *name = text_after(line, "E   "), *end = name;
+
+	while (end && (ascii_is_alnum(*end) || *end == '.' || *end == '_'))
+		end++;
+	return end != name && (*end == ':' || !line_length(end)) ? name : NULL;
+}
+
+/* Of a module that would not load, the message says only that, and the trace ends with why. */
+static const char *find_load_error(const char *details)
+{
+	const char *error = NULL;
+
+	for (const char *line = details; *line; line = next_line(line))
+		error = text_or(marked_exception(line), error);
+	return error;
+}
+
 /* Like signature_headline(), but empty where nothing tells one failure from another. */
 static const char *telling_line(const char *message, const char *details)
 {
 	const char *line = text_skip_space(text_or(message, ""));
 
+	if (details && text_equals(line, LOAD_FAILURE_MESSAGE))
+		line = text_or(find_load_error(details), line);
 	if (says_nothing(line))
 		line = text_skip_space(text_or(details, ""));
 	while (is_go_marker(line) || (is_bare_location(line) && *next_line(line)))

@@ -1,6 +1,11 @@
-/* Any message and trace give a signature that numbers do not change, and any skip gives counts. */
+/*
+ * Any message and trace give a signature that numbers do not change, any skip gives counts, and a
+ * trace loses nothing by being folded.
+ */
+#include "checkout/error_lines.h"
 #include "fuzz.h"
 #include "judge/reenable.h"
+#include "render/trace_parts.h"
 #include "verdict/signature.h"
 
 /* 0 is left alone, as "0x" opens an address. */
@@ -9,6 +14,23 @@ static void change_digits(char *text)
 	for (; *text; text++)
 		if (*text >= '1' && *text <= '9')
 			*text = '7';
+}
+
+static void take_apart(const char *trace)
+{
+	struct trace_parts parts = { 0 };
+	struct buf text = BUF_INIT;
+	size_t len = 0;
+
+	trace_parts_split(&parts, trace);
+	for (size_t i = 0; i < parts.count; i++)
+		len += parts.items[i].len;
+	FUZZ_REQUIRE(len == strlen(trace));
+	trace_add_folded(&text, trace, NULL);
+	error_lines_pick(&text, trace);
+	FUZZ_REQUIRE(text.len <= len);
+	free(parts.items);
+	buf_release(&text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -25,6 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	reenable_read_skip(test.message, &tries);
 	FUZZ_REQUIRE(tries.green >= 0 && tries.red >= 0);
 
+	take_apart(test.details);
 	signature_make(&first, &test);
 	change_digits(text.data);
 	signature_make(&second, &test);

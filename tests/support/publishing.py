@@ -58,7 +58,18 @@ def of_every_kind(word=lambda text: text):
     def place(line):
         return {"file": word("src/a.py"), "line": line, "configs": [word("linux")],
                 "message": word("boom"), "details": word("the trace"),
-                "attachments": [word("shot.png")]}
+                "attachments": [word("shot.png")], "owners": [word("@org/team")],
+                "reproduce": word("run it"), "issue": word("https://example.com/issue"),
+                "tries": [attempt("boom", same_details=True),
+                          attempt("bang", details=word("more"))]}
+
+    def attempt(message, **fields):
+        saved = {"name": word("shot.png"), "path": word("a.zip"), "member": word("t/shot.png"),
+                 "artifact": word("shots")}
+        return {"config": word("linux"), "status": "failed", "output": word("printed"),
+                "message": word("boom") if message == "boom" else "bang " + word("x"),
+                "subtest": word("(i=1)"), "job": word("test"), "attachments": [saved],
+                "url": word("https://example.com/try"), **fields}
 
     return [
         report(word("linux"), 1, 3, seconds=30.0, failed=1),

@@ -69,7 +69,7 @@ def test_the_coverage_output_is_rounded_down(percent, shown):
 def test_outside_a_workflow_it_only_prints():
     result = run("publish-report", input=judged(*of_every_kind()))
     assert not commands(result.text) and not os.listdir()
-    assert "  flaky in 3 of 40 runs\n" in result.text
+    assert "  flaky in 3 of 40 runs  @org/team" in result.text
     for line in ("  shard 3 of 3 left no report", "    a::new  src/a.py:1",
                  "  a::known  ", "  test_back (Back) from back.py",
                  "  src/a.py  changed but not run: 3-5,9",
