@@ -147,7 +147,7 @@ const choosing = (Sequencer) => class extends Sequencer {
 // Each try reports the coverage of all so far, and holds that to the threshold.
 const carrying = (CoverageReporter) => class extends CoverageReporter {
 	onRunComplete(...args) {
-		session.carryCoverage((earlier) => {
+		session?.carryCoverage((earlier) => {
 			this._coverageMap.merge(earlier?.map ?? {});
 			this._v8CoverageResults.push(...(earlier?.v8 ?? []));
 			return { map: this._coverageMap, v8: this._v8CoverageResults };
@@ -158,6 +158,9 @@ const carrying = (CoverageReporter) => class extends CoverageReporter {
 
 async function readConfigs(read, argv, ...rest) {
 	const { globalConfig, configs, ...others } = await read(argv, ...rest);
+	// A script may ask for the files in order to choose some.
+	if (argv.listTests || argv.collectTests || argv.showConfig || argv.clearCache)
+		return { ...others, configs, globalConfig };
 	const isOwn = argv.config?.startsWith("{") || argv.rootDir || argv.projects || argv.env;
 	session = begin({ config: !isOwn && argv.config, coverage: globalConfig.collectCoverage });
 	session.state.projects = configs.map((config) => config.id);
@@ -180,7 +183,8 @@ const CHANGES = {
 	}),
 	"@jest/core @jest/test-result": (real) => ({
 		addResult(all, result) {
-			addFile(result);
+			if (session)
+				addFile(result);
 			real.addResult(all, result);
 		},
 	}),
@@ -194,8 +198,9 @@ const CHANGES = {
 	"jest-runner jest-worker": (real) => ({
 		Worker: class extends real.Worker {
 			constructor(file, options) {
-				const [self, state, next] = [__filename, session.state, file].map((each) => JSON.stringify(each));
-				super(writeModule("worker.js", `require(${self}).join(${state});\nmodule.exports = require(${next});\n`), options);
+				const [self, state, next] = [__filename, session?.state, file].map((each) => JSON.stringify(each));
+				const text = `require(${self}).join(${state});\nmodule.exports = require(${next});\n`;
+				super(session ? writeModule("worker.js", text) : file, options);
 			}
 		},
 	}),

@@ -144,7 +144,8 @@ function hook() {
 		process.argv.push("--output", path.join(output, `try-${asked.number}`));
 }
 
-if (process.argv[2] === "test" && !process.env.PW_TEST_REPORTER && /playwright(\/test)?\/cli\.js$/.test(mainScript()))
+const runsTests = process.argv[2] === "test" && !process.argv.includes("--list");
+if (runsTests && !process.env.PW_TEST_REPORTER && /playwright(\/test)?\/cli\.js$/.test(mainScript()))
 	hook();
 
 module.exports = Reporter;

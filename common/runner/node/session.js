@@ -84,7 +84,7 @@ class Session {
 
 	// From here on the job knows what this session has to run, so a later try may narrow it.
 	expectFiles(files, notes = {}) {
-		this.write("collected", { tests: files.map(fileId), all: true });
+		this.write("collected", { tests: files.map(fileId).sort(), all: true });
 		if (asked.number && !this.state.isKnown)
 			fs.writeFileSync(this.state.notes, stringify(notes));
 	}

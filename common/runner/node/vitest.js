@@ -73,6 +73,10 @@ class FileRun {
 	end(test) {
 		const status = STATUSES[test.result?.state] ?? "skipped";
 		const xfail = status === "passed" && test.fails;
+		const { record, started } = this.waiting.get(test);
+		// Nobody saw its tries, so they are told from their count.
+		for (let at = 0; !started && !test.fails && at < (test.result?.retryCount ?? 0); at++)
+			this.session.end(record, "failed", errorsOf(test).slice(at, at + 1), { retried: true });
 		this.endTry(test, xfail ? "skipped" : status, status === "skipped" ? { message: test.result?.note } : { xfail });
 		this.waiting.delete(test);
 	}
@@ -174,6 +178,15 @@ function addUnhandled(session, vitest, modules, errors) {
 }
 
 function makeReporter(session, vitest, runner) {
+	const told = new Set();
+
+	// In a browser, a type check or the project's own test runner, a file is known only when it is over.
+	function onTestModuleEnd({ task, project }) {
+		if (!told.has(task.id) && (project.config.runner !== runner || task.meta.typecheck))
+			new FileRun(session, task, vitest.config.testNamePattern).finish();
+		told.add(task.id);
+	}
+
 	return {
 		// Each try reports the coverage of all so far, and holds that to the thresholds.
 		onCoverage(map) {
@@ -182,12 +195,11 @@ function makeReporter(session, vitest, runner) {
 				return map;
 			});
 		},
-		// In a browser, or under the project's own test runner, a file is known only when it is over.
-		onTestModuleEnd({ task, project }) {
-			if (project.config.runner !== runner || task.meta.typecheck)
-				new FileRun(session, task, vitest.config.testNamePattern).finish();
+		onTestModuleEnd,
+		onTestRunEnd(modules, errors) {
+			modules.filter((module) => module.task.meta.typecheck).forEach(onTestModuleEnd);
+			addUnhandled(session, vitest, modules, errors);
 		},
-		onTestRunEnd: (modules, errors) => addUnhandled(session, vitest, modules, errors),
 	};
 }
 

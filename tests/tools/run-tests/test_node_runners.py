@@ -125,7 +125,7 @@ def test_a_script_that_stopped_at_its_first_package_goes_on_to_the_second():
               json.dumps({"jest": {"transform": {}, "cacheDirectory": "../node_modules/.cache"}}))
         write_node_tests("jest", f'test("it", () => {{ {test}; }});', f"{name}/x.test.js")
     done = run_tests("--runner", "jest", "--retry", 1, "--", "sh", "-c",
-                     f"cd a && {jest} && cd ../b && {jest}")
+                     f"cd a && {jest} && cd ../b && {jest} $({jest} --listTests)")
     assert done.status == 0, done
     assert tries(Report()) == {"a/x.test.js::it": ["failed", "passed"],
                                "b/x.test.js::it": ["passed"]}
@@ -147,6 +147,20 @@ def test_vitest_unhandled_error_in_its_own_shard():
     assert tries(report) == {file: ["errored", "passed"], f"{file}::leaks": ["passed"],
                              f"{file}::opts out": ["skipped"]}
     assert report.case("opts out")["message"] == "not today"
+
+
+def test_vitest_under_the_projects_own_test_runner():
+    write("runner.mjs", 'export { TestRunner as default } from "vitest";\n')
+    write_node_tests("vitest", """
+        test("own", { retry: 1 }, () => { expect(note("own")).toBe(2); });
+        test("fails", () => { expect(1).toBe(2); });
+    """)
+    command = node_command("vitest")
+    write("vitest.config.mjs", 'export default { test: { runner: "./runner.mjs" } };\n')
+    assert run_tests("--", *command).status == 1
+    report = Report()
+    assert (tries(report), report.complete) == (
+        {"a.test.js::own": ["failed", "passed"], "a.test.js::fails": ["failed"]}, True)
 
 
 def test_playwright_projects_serial_groups_and_traces():
