@@ -63,7 +63,7 @@ def without_group(node_id: str) -> str:
 
 
 def real_id(config: pytest.Config, node_id: str) -> str:
-    return without_group(node_id) if uses_groups(config) else node_id
+    return without_group(node_id) if "@" in node_id and uses_groups(config) else node_id
 
 
 def uses_groups(config: pytest.Config) -> bool:
@@ -193,6 +193,8 @@ class Journal:
         self.collected: set[str] = set()
         self.markers: dict[str, list[str]] = {}
         self.tries: dict[tuple[str, object], Try] = {}
+        # The last test alone, whose end as a rule follows its start.
+        self.described: dict[str, dict[str, Any]] = {}
         self.calls_tests = True
         self.any_worker_collected = False
         self.dead_workers: list[str] = []
@@ -235,11 +237,17 @@ class Journal:
         return {"node_id": node_id, "classname": ".".join(classes), "name": parts[-1]}
 
     def describe(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
+        case = self.described.get(node_id)
+        if not case:
+            case = self.locate(node_id, location)
+            self.described = {node_id: case}
+        return {**case, "markers": self.markers.get(node_id)}
+
+    def locate(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
         case = self.names(node_id)
         # Beside a class that is a bare word, a file would become part of the identity.
         if "." in case["classname"] or self.setting("junit_family", "xunit2") != "xunit2":
             case.update(file=location[0], line=None if location[1] is None else location[1] + 1)
-        case["markers"] = self.markers.get(node_id)
         return case
 
     def write_collected(self, node_ids: Iterable[str]) -> None:
