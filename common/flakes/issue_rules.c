@@ -164,7 +164,8 @@ static bool needs_issue(const struct issue_rules *rules, const struct story *sto
 {
 	struct tracked_test test = { .id = story->id };
 
-	if (!flakes_enough(rules, story) || flakes_only_with_subtests(rules->stories, story))
+	if (!story->is_test || !flakes_enough(rules, story) ||
+	    flakes_only_with_subtests(rules->stories, story))
 		return false;
 	review_test(rules, &test);
 	return test.status == TRACKED_FLAKY;

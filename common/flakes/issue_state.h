@@ -10,6 +10,8 @@
 #ifndef FLAKES_ISSUE_STATE_H
 #define FLAKES_ISSUE_STATE_H
 
+#include <stdint.h>
+
 #include "base/arena.h"
 #include "base/text.h"
 

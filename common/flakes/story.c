@@ -131,6 +131,7 @@ static void take_run(struct stories *stories, size_t at)
 		enum part part = part_in(run, &outcome, story->number);
 
 		story->parts[at] = (unsigned char)part;
+		story->is_test |= test_set_has(&run->listed, story->number);
 		story->runs += part >= PART_PASSED;
 		story->failed_runs += part == PART_FAILED;
 		if (part != PART_FLAKY)

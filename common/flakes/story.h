@@ -31,6 +31,7 @@ struct story {
 	const char *id;
 	struct test_name name;
 	uint32_t number;
+	bool is_test;	      /* And not a failure outside any test, which no green run lists. */
 	unsigned char *parts; /* An enum part for each of the stories' runs. */
 	int64_t runs, flaky_runs, failed_runs, lost_micros;
 	const struct run *first_flake, *last_flake, *last_base_flake; /* Each may be NULL. */

@@ -1,8 +1,10 @@
 """An issue's quarantine, applied by run-tests to a real pytest."""
 
+import json
+
 from github_issues_standin import GitHubWithIssues
-from harness import shell
-from running import run_pytest, write_tests
+from harness import shell, write
+from running import run_pytest, run_script, write_tests
 
 TESTS = """
     def test_a():
@@ -25,3 +27,12 @@ def test_a_job_succeeds_only_with_the_failure_that_the_issue_records():
     options = [*report, "--quarantine=issues.txt"]
     assert run_pytest(options=options).status == 0
     assert run_pytest(options=options, env={"BUG": "1"}).status == 1
+
+
+def test_a_parent_that_failed_through_a_quarantined_subtest():
+    events = [("run", "TestA"), ("run", "TestA/b"), ("fail", "TestA/b"), ("fail", "TestA")]
+    write("go.json", "".join(json.dumps({"Action": action, "Package": "m", "Test": test}) + "\n"
+                             for action, test in events) + '{"Action":"fail","Package":"m"}\n')
+    for entry, status in ("m::TestA/b signature=none", 0), ("m::TestA/c", 1):
+        assert run_script("cp go.json {junit}; exit 1", "--quarantine",
+                          write("issues.txt", entry)).status == status

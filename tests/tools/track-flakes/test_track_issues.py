@@ -212,6 +212,11 @@ def test_a_test_that_flakes_with_its_subtest_has_no_issue_of_its_own(repo):
     assert result.one("issue")["tests"] == ["pkg.C::TestA/b"]
 
 
+def test_a_failure_outside_any_test_has_no_issue(repo):
+    result = thrice(repo, flaking(synthetic=True) + flaking("u"))
+    assert result.one("issue")["tests"] == ["pkg.C::u"]
+
+
 def test_a_lost_reply_makes_no_duplicate(github, repo):
     github.fail("/issues", lose_reply, method="POST")
     result = repo.run("kkk")
