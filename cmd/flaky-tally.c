@@ -22,13 +22,14 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	bool judges = settings->judging.fail_on || settings->judging.ids ||
 		      settings->judging.rules.repeats || settings->judging.rules.retries ||
 		      settings->judging.rules.retries_in.count || settings->judging.expected_path ||
-		      settings->judging.quarantine_path || history->record ||
-		      settings->judging.past.record_base;
+		      settings->judging.quarantine_path || settings->judging.issues_path ||
+		      history->record || settings->judging.past.record_base;
 
 	if (history->path && (!*history->path || text_equals(history->path, "-")))
 		cli_fail("--history takes the name of a file");
 	if ((!operands.count || texts_contain(operands, "-")) &&
 	    (text_equals(settings->judging.expected_path, "-") ||
+	     text_equals(settings->judging.issues_path, "-") ||
 	     text_equals(settings->judging.quarantine_path, "-")))
 		cli_fail("standard input holds the records, so give the list of tests as a file");
 	if (!history->path && (history->record || history->keep_days || settings->top))
@@ -79,6 +80,8 @@ int main(int argc, char **argv)
 			 "the ids that must have run, one a line"),
 		CLI_TEXT("quarantine", &settings.judging.quarantine_path, "FILE",
 			 "the tests whose failures are shown but are not red"),
+		CLI_TEXT("quarantine-issues", &settings.judging.issues_path, "FILE",
+			 "the same, as track-flakes --list prints them"),
 		CLI_CHOICES("ids", &settings.judging.ids, RERUNS_LIST_WORDS,
 			    "print only these tests, for run-tests --only; may be repeated"),
 		STAGE_OPTIONS(&settings.stage),

@@ -25,7 +25,8 @@
 #define MAX_TRIES 100000
 
 struct options {
-	const char *junit, *config, *shard, *name, *plan, *only, *runner, *quarantine;
+	const char *junit, *config, *shard, *name, *plan, *only, *runner, *quarantine,
+		*quarantine_issues;
 	const char *on_cancel, *coverage_if, *capabilities;
 	struct texts ok_exits, needs, pass, fail, skip, files, reports, coverage_sources;
 	struct maybe_real timeout, idle_timeout, grace, repeat_seconds;
@@ -73,6 +74,8 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		CLI_FLAG("drop-incomplete", &o->drop_incomplete, "remove it if it is incomplete"),
 		CLI_HEADING("The result"),
 		CLI_TEXT("quarantine", &o->quarantine, "FILE", "succeed if only these tests fail"),
+		CLI_TEXT("quarantine-issues", &o->quarantine_issues, "FILE",
+			 "or these, as track-flakes --list prints them"),
 		CLI_LIST("ok-exit", &o->ok_exits, "STATUS", "these exit statuses are success too"),
 		CLI_LIST("pass-regex", &o->pass, "REGEX",
 			 "pass only, and always, if the output matches"),
@@ -374,12 +377,17 @@ static int finish(struct run *run, int status)
 /* Tells whether it is sound. The tests run even if it is not. */
 static bool load_quarantine(struct run *run, struct error *err)
 {
-	if (!run->options.quarantine)
+	const char *paths[] = { run->options.quarantine_issues, run->options.quarantine };
+	bool is_sound = true;
+
+	if (!paths[0] && !paths[1])
 		return true;
 	run->quarantine.config = run->marks.config;
 	run->job.is_quarantined = job_quarantine_covers;
 	run->job.quarantine = &run->quarantine;
-	return job_quarantine_read(&run->quarantine, run->options.quarantine, err) == 0;
+	for (size_t i = 0; i < ARRAY_LEN(paths); i++)
+		is_sound &= !paths[i] || job_quarantine_read(&run->quarantine, paths[i], err) == 0;
+	return is_sound;
 }
 
 static int run_and_report(struct run *run)

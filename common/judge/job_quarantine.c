@@ -6,8 +6,10 @@
 int job_quarantine_read(struct job_quarantine *quarantine, const char *path, struct error *err)
 {
 	struct source *source = source_open(path, err);
-	int rc = source ? quarantine_file_read(&quarantine->file, source, err) : -1;
+	int rc;
 
+	quarantine->file.flaws.count = 0;
+	rc = source ? quarantine_file_read(&quarantine->file, source, err) : -1;
 	source_free(source);
 	if (rc == 0 && quarantine->file.flaws.count)
 		rc = error_set(err, "%s", quarantine->file.flaws.items[0]);

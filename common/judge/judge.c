@@ -542,8 +542,9 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 
 	/* This comes before the history adds its own names to the test index. */
 	order = test_index_sorted(judge.tally.index);
-	if (options->quarantine_path)
-		judge.quarantine = quarantine_new(options->quarantine_path, &judge.tally, stage);
+	if (options->quarantine_path || options->issues_path)
+		judge.quarantine = quarantine_new(options->quarantine_path, options->issues_path,
+						  &judge.tally, stage);
 	check_evidence(&judge, order);
 	if (stage_errors(stage) || !has_tests(&judge.tally))
 		run_notes_doubt(judge.notes);

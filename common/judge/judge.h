@@ -13,7 +13,7 @@ struct judge_options {
 	unsigned fail_on;
 	unsigned ids; /* An enum reruns_list, to print in place of the report. */
 	bool allow_empty;
-	const char *expected_path, *quarantine_path;
+	const char *expected_path, *quarantine_path, *issues_path;
 	struct flake_stats_options past;
 };
 

@@ -10,6 +10,7 @@ struct quarantine {
 	const struct tally *tally;
 	struct stage *stage;
 	struct quarantine_file file;
+	size_t own_entries; /* Those of the issues follow, and are not reviewed. */
 	struct quarantine_index *index;
 };
 
@@ -55,12 +56,18 @@ static void count_the_rest(struct quarantine *quarantine, struct complaints *com
 			       what);
 }
 
-static void read_file(struct quarantine *quarantine)
+static void read_file(struct quarantine *quarantine, const char *path)
 {
-	struct complaints flaws = complaints_of(quarantine, LEVEL_ERROR, "bad-quarantine");
+	struct complaints flaws;
+	struct source *source;
 	struct error err;
-	struct source *source = source_open(quarantine->path, &err);
 
+	if (!path)
+		return;
+	quarantine->path = path;
+	flaws = complaints_of(quarantine, LEVEL_ERROR, "bad-quarantine");
+	quarantine->file.flaws.count = 0;
+	source = source_open(path, &err);
 	if (!source || quarantine_file_read(&quarantine->file, source, &err) < 0)
 		complain(quarantine, &flaws, NULL, err.message);
 	for (size_t i = 0; i < quarantine->file.flaws.count; i++)
@@ -93,13 +100,17 @@ static void drop_expired(struct quarantine *quarantine)
 	buf_release(&what);
 }
 
-struct quarantine *quarantine_new(const char *path, const struct tally *tally, struct stage *stage)
+struct quarantine *quarantine_new(const char *path, const char *issues_path,
+				  const struct tally *tally, struct stage *stage)
 {
 	struct quarantine *quarantine = xcalloc(1, sizeof(*quarantine));
 
-	*quarantine = (struct quarantine){ .path = path, .tally = tally, .stage = stage };
-	read_file(quarantine);
+	*quarantine = (struct quarantine){ .tally = tally, .stage = stage };
+	read_file(quarantine, path);
 	drop_expired(quarantine);
+	quarantine->own_entries = quarantine->file.entries.count;
+	read_file(quarantine, issues_path);
+	quarantine->path = path;
 	quarantine->index = quarantine_index_new(&quarantine->file, tally);
 	return quarantine;
 }
@@ -182,7 +193,7 @@ void quarantine_review(struct quarantine *quarantine, const uint32_t *order,
 				    past ? flake_stats_streak(past, order[i])
 					 : (struct streak){ 0 },
 				    matched, reviews);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < quarantine->own_entries; i++) {
 		const struct quarantine_entry *entry = &quarantine->file.entries.items[i];
 		struct streak streak = reviews[i].weakest;
 

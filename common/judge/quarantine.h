@@ -6,8 +6,12 @@
 
 struct quarantine;
 
-/* Reads the file at path and raises what is wrong with it. All arguments must outlive it. */
-struct quarantine *quarantine_new(const char *path, const struct tally *tally, struct stage *stage);
+/*
+ * Reads a team's file and the one of track-flakes --list, and raises what is wrong with them.
+ * Either path may be NULL. All arguments must outlive it.
+ */
+struct quarantine *quarantine_new(const char *path, const char *issues_path,
+				  const struct tally *tally, struct stage *stage);
 void quarantine_free(struct quarantine *quarantine);
 
 /*

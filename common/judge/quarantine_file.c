@@ -282,13 +282,14 @@ static int read_json(struct quarantine_file *file, const struct buf *text, struc
 int quarantine_file_read(struct quarantine_file *file, struct source *source, struct error *err)
 {
 	struct buf text = BUF_INIT;
+	size_t earlier = file->entries.count;
 	int rc = source_read_all(source, QUARANTINE_MAX_BYTES, &text, err);
 
 	if (!rc && text.len)
 		rc = *text_skip_space(text.data) == '{' ? read_json(file, &text, err)
 							: read_lines(file, text.data, err);
 	if (rc < 0)
-		file->entries.count = 0;
+		file->entries.count = earlier;
 	buf_release(&text);
 	return rc;
 }

@@ -33,7 +33,7 @@ struct quarantine_file {
 	struct arena memory;
 };
 
-/* Returns -1, with the cause alone in err, if the whole is unreadable. */
+/* Adds its entries. Returns -1, with the cause alone in err, if the whole is unreadable. */
 int quarantine_file_read(struct quarantine_file *file, struct source *source, struct error *err);
 
 void quarantine_file_release(struct quarantine_file *file);

@@ -67,7 +67,7 @@ class Repository:
         """flaky-tally's option for the open issues."""
         listed = self.list()
         assert listed.status == 0, listed
-        return f"--quarantine={write('issues.txt', listed.stdout)}"
+        return f"--quarantine-issues={write('issues.txt', listed.stdout)}"
 
 
 def actions(result):

@@ -225,3 +225,12 @@ def test_what_only_looks_like_a_signature_or_a_glob():
     assert "bad-quarantine" in under('"pkg.C::t" signature=RSA', [bad()]).problems()
     tests = under('"pkg.C::t*" exact', [bad("t*"), bad("tu")]).of("test")
     assert [test["red"] for test in tests] == [False, True]
+
+
+def test_the_issues_hold_beside_a_file_of_any_form_and_are_not_reviewed():
+    issues = ["--quarantine-issues", write("issues.txt", "pkg.C::u\npkg.C::absent\n")]
+    result = under('{"t (__main__.C)": ["", []]}', [bad(), bad("u"), bad("v")], *issues)
+    assert ([test["red"] for test in result.of("test")], result.problems()) == (
+        [False, False, True], [])
+    result = under("{", [bad("u")], *issues)
+    assert (result.one("test")["red"], result.problems()) == (False, ["bad-quarantine"])

@@ -24,7 +24,8 @@ def test_a_job_succeeds_only_with_the_failure_that_the_issue_records():
                        f"track-flakes --history h.db --min-flakes 1 --repo {github.repo} &&"
                        f"track-flakes --list --repo {github.repo} > issues.txt", env=github.env())
     assert result.one("issue")["tests"] == ["test_a::test_a"]
-    options = [*report, "--quarantine=issues.txt"]
+    assert f"\n{result.one('test')['reproduce']}\n" in github.issues[0]["body"]
+    options = [*report, "--quarantine-issues=issues.txt", "--quarantine", write("own", "{}")]
     assert run_pytest(options=options).status == 0
     assert run_pytest(options=options, env={"BUG": "1"}).status == 1
 
