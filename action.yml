@@ -57,7 +57,10 @@ inputs:
     default: red incomplete
 
   history:
-    description: Keep past results in the Actions cache, to tell new failures from known ones.
+    description: >-
+      Remember the base branch's results, times and coverage, to tell new failures from known ones,
+      slower tests and the change in coverage. true keeps them in artifacts; s3://BUCKET/PREFIX in a
+      bucket.
     default: 'false'
   history-key:
     description: Jobs that give the same key share a history. By default each job has its own.
@@ -74,6 +77,22 @@ inputs:
     description: Write the updated baseline to this file.
   save-durations:
     description: Write the times that split-tests and pytest-split read to this file.
+  slower-ratio:
+    description: A slower test takes at least this multiple of its baseline. The default is 1.2.
+  slower-seconds:
+    description: It also grew by more than this. The default is 15.
+  slower-total-ratio:
+    description: A slower configuration takes more than this multiple. The default is 1.2.
+  slower-total-seconds:
+    description: It also grew by more than this. The default is 300.
+  slower-exempt-tests:
+    description: Globs for the tests that may get slower, one a line.
+  slower-exempt-configs:
+    description: Globs for the configurations whose times are not compared, one a line.
+  slower-maxtext:
+    description: >-
+      Apply MaxText's exemptions, such as that of configurations with cpu in their names. The
+      default is true only with a baseline of your own.
 
   coverage:
     description: Report the coverage data that is among the files.
@@ -130,6 +149,9 @@ inputs:
     description: Make a check run of this name, with every annotation.
   html:
     description: Write the report as one web page to this file.
+  upload-html:
+    description: Upload that page as an artifact that opens in a browser, and link to it.
+    default: 'true'
 
   install-only:
     description: Only put the tools on PATH for the job's later steps.
@@ -138,46 +160,46 @@ inputs:
 outputs:
   result:
     description: pass, fail or incomplete.
-    value: ${{ steps.report.outputs.result }}
+    value: ${{ steps.publish.outputs.result }}
   complete:
     description: true if no evidence is missing, else false.
-    value: ${{ steps.report.outputs.complete }}
+    value: ${{ steps.publish.outputs.complete }}
   tests:
     description: The number of distinct tests.
-    value: ${{ steps.report.outputs.tests }}
+    value: ${{ steps.publish.outputs.tests }}
   passed:
     description: Tests that passed.
-    value: ${{ steps.report.outputs.passed }}
+    value: ${{ steps.publish.outputs.passed }}
   failed:
     description: Tests that failed.
-    value: ${{ steps.report.outputs.failed }}
+    value: ${{ steps.publish.outputs.failed }}
   errored:
     description: Tests that ended in an error.
-    value: ${{ steps.report.outputs.errored }}
+    value: ${{ steps.publish.outputs.errored }}
   crashed:
     description: Tests that crashed.
-    value: ${{ steps.report.outputs.crashed }}
+    value: ${{ steps.publish.outputs.crashed }}
   flaky:
     description: Tests that both passed and failed.
-    value: ${{ steps.report.outputs.flaky }}
+    value: ${{ steps.publish.outputs.flaky }}
   skipped:
     description: Tests that were skipped.
-    value: ${{ steps.report.outputs.skipped }}
+    value: ${{ steps.publish.outputs.skipped }}
   red:
     description: Tests that went wrong and are neither forgiven nor quarantined.
-    value: ${{ steps.report.outputs.red }}
+    value: ${{ steps.publish.outputs.red }}
   new:
     description: Red tests that history does not explain.
-    value: ${{ steps.report.outputs.new }}
+    value: ${{ steps.publish.outputs.new }}
   quarantined:
     description: Tests that would be red but for a quarantine entry.
-    value: ${{ steps.report.outputs.quarantined }}
+    value: ${{ steps.publish.outputs.quarantined }}
   cases:
     description: The number of executions.
-    value: ${{ steps.report.outputs.cases }}
+    value: ${{ steps.publish.outputs.cases }}
   coverage:
     description: The percentage of lines that ran; empty if it is not known.
-    value: ${{ steps.report.outputs.coverage }}
+    value: ${{ steps.publish.outputs.coverage }}
   exported:
     description: true if merged coverage was written, else false.
     value: ${{ steps.report.outputs.exported }}
@@ -187,6 +209,9 @@ outputs:
   records:
     description: A file with the run's records, for jq or upload-records.
     value: ${{ steps.report.outputs.records }}
+  html-url:
+    description: The address of the uploaded page; empty if there is none.
+    value: ${{ steps.upload-page.outputs.artifact-url }}
   bin:
     description: The folder that holds the tools.
     value: ${{ steps.tools.outputs.bin }}
@@ -213,13 +238,15 @@ runs:
         INPUT_RUN_ID: ${{ inputs.run-id }}
         TRIGGER_RUN_ID: ${{ github.event.workflow_run.id }}
 
-    - name: Restore the history
+    - name: Restore the history from the cache
       if: ${{ steps.history.outputs.file != '' }}
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.history.outputs.file }}
         key: ${{ steps.history.outputs.key }}
-        restore-keys: ${{ steps.history.outputs.key-prefix }}
+        restore-keys: |
+          ${{ steps.history.outputs.key-prefix }}
+          ${{ steps.history.outputs.former-prefix }}
 
     - name: Report
       id: report
@@ -235,8 +262,6 @@ runs:
         INPUT_ARTIFACTS: ${{ inputs.artifacts }}
         INPUT_ATTEMPT: ${{ inputs.attempt }}
         INPUT_BASE_BRANCH: ${{ inputs.base-branch }}
-        INPUT_CHECK: ${{ inputs.check }}
-        INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_CONFIG_FROM: ${{ inputs.config-from }}
         INPUT_COVERAGE: ${{ inputs.coverage }}
         INPUT_COVERAGE_BADGE: ${{ inputs.coverage-badge }}
@@ -262,8 +287,9 @@ runs:
         INPUT_EXPECT_TESTS: ${{ inputs.expect-tests }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FILES: ${{ inputs.files }}
+        INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_DAYS: ${{ inputs.history-days }}
-        INPUT_HTML: ${{ inputs.html }}
+        INPUT_HISTORY_KEY: ${{ inputs.history-key }}
         INPUT_IGNORE_JOBS: ${{ inputs.ignore-jobs }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
         INPUT_REPEATS: ${{ inputs.repeats }}
@@ -275,13 +301,63 @@ runs:
         INPUT_S3_ONLY: ${{ inputs.s3-only }}
         INPUT_SAVE_DURATION_BASELINE: ${{ inputs.save-duration-baseline }}
         INPUT_SAVE_DURATIONS: ${{ inputs.save-durations }}
+        INPUT_SLOWER_EXEMPT_CONFIGS: ${{ inputs.slower-exempt-configs }}
+        INPUT_SLOWER_EXEMPT_TESTS: ${{ inputs.slower-exempt-tests }}
+        INPUT_SLOWER_MAXTEXT: ${{ inputs.slower-maxtext }}
+        INPUT_SLOWER_RATIO: ${{ inputs.slower-ratio }}
+        INPUT_SLOWER_SECONDS: ${{ inputs.slower-seconds }}
+        INPUT_SLOWER_TOTAL_RATIO: ${{ inputs.slower-total-ratio }}
+        INPUT_SLOWER_TOTAL_SECONDS: ${{ inputs.slower-total-seconds }}
         INPUT_TESTED_COMMIT: ${{ inputs.tested-commit }}
         INPUT_TITLE: ${{ inputs.title }}
+        INPUT_UPLOAD_HTML: ${{ inputs.upload-html }}
 
-    # A red run on the base branch is what tells a later failure from a new one.
-    - name: Save the history
-      if: ${{ !cancelled() && steps.report.outputs.history-changed == 'true' }}
+    - name: Upload the history
+      id: upload-history
+      if: ${{ !cancelled() && steps.report.outputs.history-artifact != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        name: ${{ steps.report.outputs.history-artifact }}
+        path: ${{ steps.report.outputs.history-path }}
+        archive: false
+        overwrite: true
+        retention-days: ${{ steps.report.outputs.history-retention-days }}
+
+    # The cache needs no permission. Under workflow_run GitHub may refuse the save, with a warning.
+    - name: Save the history in the cache
+      if: >-
+        ${{ !cancelled() && steps.report.outputs.history-cache == 'true' &&
+        (github.event_name != 'workflow_run' || steps.upload-history.outcome != 'success') }}
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.history.outputs.file }}
         key: ${{ steps.history.outputs.key }}
+
+    - name: Upload the page
+      id: upload-page
+      if: ${{ steps.report.outputs.page != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        path: ${{ steps.report.outputs.page }}
+        archive: false
+
+    - name: Publish
+      id: publish
+      if: ${{ steps.report.outputs.records != '' }}
+      shell: sh
+      run: exec sh "$GITHUB_ACTION_PATH/scripts/action/publish"
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        HISTORY_UPLOAD: ${{ steps.upload-history.outcome }}
+        PAGE_UPLOAD: ${{ steps.upload-page.outcome }}
+        PAGE_URL: ${{ steps.upload-page.outputs.artifact-url }}
+        PUBLISH_FLAGS: ${{ steps.report.outputs.publish-flags }}
+        RECORDS: ${{ steps.report.outputs.records }}
+        TOOLS_BIN: ${{ steps.tools.outputs.bin }}
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_HTML: ${{ inputs.html }}
+        INPUT_TESTED_COMMIT: ${{ inputs.tested-commit }}
+        INPUT_TITLE: ${{ inputs.title }}

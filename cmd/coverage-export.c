@@ -2,6 +2,7 @@
 #include "base/env.h"
 #include "base/outfile.h"
 #include "base/pool.h"
+#include "change/find_diff.h"
 #include "coverage/answers/diff_match.h"
 #include "coverage/answers/gates.h"
 #include "coverage/answers/parts.h"
@@ -10,6 +11,7 @@
 #include "coverage/format.h"
 #include "render/coverage_badge.h"
 #include "render/coverage_view.h"
+#include "render/head_lines.h"
 #include "report/format.h"
 #include "unpack/inputs.h"
 
@@ -23,9 +25,9 @@ struct settings {
 	struct cov_gates gates;
 	struct inputs_options inputs;
 	struct stage_options stage;
-	const char *diff, *base, *badge;
+	const char *diff, *base, *badge, *tested_commit;
 	struct texts components;
-	bool functions, strict;
+	bool functions, strict, find_diff;
 };
 
 /* One run of the tool. */
@@ -70,6 +72,19 @@ static struct cov_match read_changes(const struct work *work, struct cov_diff *d
 			       "--diff %s has no bytes, as when git diff fails in a shallow clone; "
 			       "if nothing changed, give it one empty line",
 			       path);
+	return cov_diff_match(diff, result, work->paths, gated, work->stage);
+}
+
+/* A run that has no coverage needs no diff, and so no permission to get one. */
+static struct cov_match find_changes(const struct work *work, struct cov_diff *diff,
+				     const struct cov_result *result)
+{
+	const struct settings *settings = work->settings;
+	bool gated = settings->gates.asked[COV_GATE_DIFF].count;
+
+	if (!result->count ||
+	    !find_diff(diff, settings->tested_commit, gated || settings->strict, work->stage))
+		return (struct cov_match){ 0 };
 	return cov_diff_match(diff, result, work->paths, gated, work->stage);
 }
 
@@ -149,6 +164,8 @@ static void merge_coverage(struct work *work, struct texts operands)
 		cov_base_read(&base, &compared, work->paths, &gathered, work->stage);
 	if (settings->diff)
 		match = read_changes(work, &diff, &gathered.result);
+	else if (settings->find_diff)
+		match = find_changes(work, &diff, &gathered.result);
 	export_and_tell(work, &gathered);
 	if (settings->badge)
 		draw_badge(work, &gathered);
@@ -168,8 +185,11 @@ static void check_usage(const struct settings *settings, struct texts operands)
 		cli_fail("--to needs --out, the folder to write into");
 	if (settings->export.folder && !*settings->export.folder)
 		cli_fail("--out takes a folder, not an empty name");
-	if (settings->gates.asked[COV_GATE_DIFF].count && !settings->diff)
-		cli_fail("--fail-under-diff needs --diff");
+	if (settings->gates.asked[COV_GATE_DIFF].count && !settings->diff && !settings->find_diff)
+		cli_fail("--fail-under-diff needs --diff or --find-diff");
+	if (settings->tested_commit &&
+	    (!settings->find_diff || !head_lines_is_commit(settings->tested_commit)))
+		cli_fail("--tested-commit takes a commit's hash, and needs --find-diff");
 	if (settings->gates.asked[COV_GATE_DROP].count && !settings->base)
 		cli_fail("--fail-drop needs --base");
 	if (settings->badge && (!*settings->badge || text_equals(settings->badge, "-")))
@@ -248,6 +268,10 @@ int main(int argc, char **argv)
 			 "as text, list the functions that ran and that never did"),
 		CLI_TEXT("diff", &s.diff, "FILE",
 			 "give the coverage of the lines that a unified diff changes"),
+		CLI_FLAG("find-diff", &s.find_diff,
+			 "without --diff, get that of the workflow's pull request, if it has one"),
+		CLI_TEXT("tested-commit", &s.tested_commit, "SHA",
+			 "the commit that its tests ran on (default: the merge commit)"),
 		CLI_TEXT("base", &s.base, "FILE",
 			 "give the change since an earlier export, by file"),
 		CLI_LIST("component", &s.components, "NAME=GLOB",

@@ -1,6 +1,7 @@
 /* keep-history: carries what the base branch's runs remember from one run to the next. */
 #include "base/env.h"
 #include "keep/keep.h"
+#include "render/head_lines.h"
 
 struct settings {
 	struct keep_options keep;
@@ -17,8 +18,10 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	if (settings->restore &&
 	    (operands.count || keep->durations || keep->baseline || keep->coverage))
 		cli_fail("--restore takes no input, --durations, --baseline or --coverage");
-	if (settings->save && keep->cache_file)
-		cli_fail("--cache-file needs --restore");
+	if (settings->save && (keep->cache_file || keep->for_base))
+		cli_fail("--cache-file or --base-coverage needs --restore");
+	if (keep->tested_commit && (!keep->for_base || !head_lines_is_commit(keep->tested_commit)))
+		cli_fail("--tested-commit takes a commit's hash, and needs --base-coverage");
 	if (keep->shelf.s3_url && !s3_url_key(keep->shelf.s3_url))
 		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", keep->shelf.s3_url);
 	if (!text_or(keep->shelf.key, NULL) &&
@@ -43,6 +46,10 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 		CLI_HEADING("Restoring"),
 		CLI_TEXT("cache-file", &keep->cache_file, "FILE",
 			 "also take this copy, or bare history, if it exists"),
+		CLI_FLAG("base-coverage", &keep->for_base,
+			 "bring the coverage of the commit that a pull request is based on"),
+		CLI_TEXT("tested-commit", &keep->tested_commit, "SHA",
+			 "the commit that its tests ran on (default: the merge commit)"),
 		CLI_HEADING("Saving, from a complete run only"),
 		CLI_TEXT("durations", &keep->durations, "FILE", "the run's durations file"),
 		CLI_TEXT("baseline", &keep->baseline, "FILE", "its duration baseline"),

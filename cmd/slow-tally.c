@@ -41,6 +41,7 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 			"name the N slowest tests (default: 10)"),
 		CLI_TEXT("baseline", &slow->baseline, "FILE", "compare with these times"),
 		CLI_CHOICES("fail-on", &settings->fail_on, "slower", "exit 1 on a regression"),
+		CLI_FLAG("allow-empty", &slow->allow_empty, "accept a run that has no test"),
 		STAGE_OPTIONS(&settings->stage),
 		CLI_HEADING("Files to write"),
 		CLI_TEXT("save-baseline", &slow->save_baseline, "FILE", "the updated baseline"),

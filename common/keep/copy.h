@@ -11,7 +11,6 @@
 #include "parse/json_load.h"
 
 #define COPY_OPENING "testpipe history 1\n"
-#define COV_META_NAME "coverage-meta.txt"
 #define COPY_MAX_BYTES ((int64_t)2 * 1024 * 1024 * 1024)
 #define COPY_COVERAGE_FOLDER "coverage"
 

@@ -9,6 +9,7 @@ struct keep_options {
 	struct shelf_options shelf;
 	const char *folder;
 	struct origin run; /* The one being judged. */
+	bool for_base;	   /* The coverage is to be that of the commit that the run is based on. */
 	/* The rest may be NULL. */
 	const char *cache_file;
 	const char *tested_commit;

@@ -5,9 +5,10 @@
 #include "base/diag.h"
 #include "base/env.h"
 #include "base/fs.h"
+#include "change/pull_request.h"
 #include "history/join.h"
 #include "history/run.h"
-#include "keep/copy.h"
+#include "keep/base_coverage.h"
 #include "keep/keep.h"
 
 /* The others are left to later runs. */
@@ -25,16 +26,23 @@ struct restoring {
 	const char *damaged; /* The id of a copy that came whole and is of no use. */
 };
 
+static void drop_coverage(const struct restoring *job)
+{
+	char *folder = xasprintf("%s/" COPY_COVERAGE_FOLDER, job->options->folder);
+
+	unlink(job->whole.paths[PART_COVERAGE]);
+	unlink(job->whole.paths[PART_COVERAGE_NOTE]);
+	rmdir(folder);
+	free(folder);
+}
+
 static void empty(struct restoring *job)
 {
-	char *coverage = xasprintf("%s/" COPY_COVERAGE_FOLDER, job->options->folder);
-
 	copy_release(&job->whole);
 	copy_init(&job->whole, job->options->folder);
+	drop_coverage(job);
 	for (size_t i = 0; i < PART_COUNT; i++)
 		unlink(job->whole.paths[i]);
-	rmdir(coverage);
-	free(coverage);
 	job->joined = 0;
 }
 
@@ -171,6 +179,63 @@ static void restore(struct restoring *job)
 	job->whole.skipped_cache = job->skipped_cache;
 }
 
+static int take_coverage(struct restoring *job, const char *commit, struct error *err)
+{
+	struct copy copy;
+	char *path;
+	int rc;
+
+	if (text_equals(commit, json_string_value(job->whole.commit)))
+		return 0;
+	rc = shelf_get(&job->shelf, base_coverage_copy(&job->whole, &job->shelf, commit), job->work,
+		       &path, err);
+	if (rc <= 0)
+		return rc ? -1 : error_set(err, "its copy has expired");
+	rc = open_copy(job, &copy, path, err);
+	if (rc == 0)
+		rc = copy_move_coverage(&job->whole, &copy, err);
+	copy_release(&copy);
+	free(path);
+	return rc;
+}
+
+static void settle_base_coverage(struct restoring *job)
+{
+	const struct keep_options *options = job->options;
+	struct problem_record note = { .level = LEVEL_WARNING, .kind = "nearest-base" };
+	struct pull_request pull;
+	struct error err;
+
+	if (pull_request_find(&pull, job->shelf.github, &options->run, options->tested_commit,
+			      &job->shelf.memory, &err) < 0) {
+		stage_problemf(job->stage, &note,
+			       "coverage is compared with that of %.7s, the latest, as the pull "
+			       "request's base is unknown: %s",
+			       json_string_value(job->whole.commit), err.message);
+		return;
+	}
+	error_format(&err, "none is kept of it");
+	(void)take_coverage(job, base_coverage_choose(&job->whole, &job->shelf, pull.base), &err);
+	if (!text_equals(pull.base, json_string_value(job->whole.commit)))
+		stage_problemf(job->stage, &note,
+			       "coverage is compared with that of %.7s, the nearest to the pull "
+			       "request's base %.7s: %s",
+			       text_or(json_string_value(job->whole.commit), "another"), pull.base,
+			       err.message);
+}
+
+static void choose_coverage(struct restoring *job)
+{
+	const struct keep_options *options = job->options;
+
+	if (!options->for_base || !json_string_value(job->whole.commit))
+		return;
+	if (pull_request_is_run(&options->run))
+		settle_base_coverage(job);
+	else if (!origin_is_of_branch(&options->run, options->shelf.base_branch))
+		drop_coverage(job);
+}
+
 void keep_restore(const struct keep_options *options, struct stage *stage)
 {
 	struct restoring job = { .options = options,
@@ -185,6 +250,7 @@ void keep_restore(const struct keep_options *options, struct stage *stage)
 	rc = fs_make_dirs(job.work, &err);
 	if (rc == 0) {
 		restore(&job);
+		choose_coverage(&job);
 		rc = copy_write_index(&job.whole, &err);
 	}
 	if (rc < 0)

@@ -27,13 +27,12 @@ static bool is_whole_export(const char *folder)
 {
 	char *report = xasprintf("%s/" COV_JSON_NAME, folder);
 	char *note = xasprintf("%s/" COV_META_NAME, folder);
-	struct buf text = BUF_INIT;
+	struct cov_export_meta meta = { 0 };
 	struct error ignored;
-	bool whole = fs_is_file(report) &&
-		     fs_read_file(note, COPY_MAX_BYTES, &text, &ignored) == 0 &&
-		     !text_contains(text.data, "\n" COV_META_PROBLEM "=");
+	bool whole = fs_is_file(report) && cov_export_meta_read(&meta, note, &ignored) == 0 &&
+		     !meta.problems.count && !meta.lacks.count;
 
-	buf_release(&text);
+	cov_export_meta_release(&meta);
 	free(note);
 	free(report);
 	return whole;

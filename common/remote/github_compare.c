@@ -4,6 +4,8 @@
 
 /* GitHub lists no more, and does not say that it stopped. */
 #define MAX_FILES 300
+/* What git calls a file with no bytes. */
+#define EMPTY_BLOB "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 static void add_name(struct buf *diff, const char *label, const char *prefix, const char *name)
 {
@@ -17,7 +19,7 @@ static void add_name(struct buf *diff, const char *label, const char *prefix, co
 	buf_puts(diff, "\"\n");
 }
 
-static void add_file(struct buf *diff, struct table *left_out, const json_t *file)
+static void add_file(struct buf *diff, struct table *left_out, bool with_new, const json_t *file)
 {
 	const char *name = json_get_text(file, "filename"), *patch = json_get_text(file, "patch");
 	const char *status = json_get_text(file, "status");
@@ -32,6 +34,12 @@ static void add_file(struct buf *diff, struct table *left_out, const json_t *fil
 		table_insert(left_out, name);
 		return;
 	}
+	if (!patch && is_new && with_new &&
+	    (json_get_int(file, "changes") ||
+	     !text_equals(json_get_text(file, "sha"), EMPTY_BLOB))) {
+		table_insert(left_out, name);
+		return;
+	}
 	if (old_name && !is_new) {
 		add_name(diff, "rename from", "", old_name);
 		add_name(diff, "rename to", "", name);
@@ -41,13 +49,13 @@ static void add_file(struct buf *diff, struct table *left_out, const json_t *fil
 	else
 		add_name(diff, "---", "a/", text_or(old_name, name));
 	add_name(diff, "+++", "b/", name);
-	if (patch && !is_new)
+	if (patch && (!is_new || with_new))
 		buf_printf(diff, "%s\n", patch);
 }
 
-int github_compare(struct github *github, const char *repo, const char *ancestor,
-		   const char *commit, struct buf *diff, struct table *left_out, bool *whole,
-		   struct error *err)
+static int compare(struct github *github, const char *repo, const char *ancestor,
+		   const char *commit, bool with_new, struct buf *diff, struct table *left_out,
+		   bool *whole, struct error *err)
 {
 	/* The first page has the files, however few commits it lists. */
 	char *path = xasprintf("/repos/%s/compare/%s...%s?per_page=1", repo, ancestor, commit);
@@ -62,8 +70,34 @@ int github_compare(struct github *github, const char *repo, const char *ancestor
 		rc = error_set(err, "%s does not descend from %s", commit, ancestor);
 	*whole = rc == 0 && json_array_size(files) < MAX_FILES;
 	for (size_t i = 0; rc == 0 && i < json_array_size(files); i++)
-		add_file(diff, left_out, json_array_get(files, i));
+		add_file(diff, left_out, with_new, json_array_get(files, i));
 	json_decref(reply.json);
 	free(path);
+	return rc;
+}
+
+int github_compare(struct github *github, const char *repo, const char *ancestor,
+		   const char *commit, struct buf *diff, struct table *left_out, bool *whole,
+		   struct error *err)
+{
+	return compare(github, repo, ancestor, commit, false, diff, left_out, whole, err);
+}
+
+int github_compare_whole(struct github *github, const char *repo, const char *ancestor,
+			 const char *commit, struct buf *diff, struct error *err)
+{
+	struct table left_out = { 0 };
+	bool whole = false;
+	int rc = github_has_token(github)
+			 ? compare(github, repo, ancestor, commit, true, diff, &left_out, &whole,
+				   err)
+			 : error_set(err, "neither GH_TOKEN nor GITHUB_TOKEN is set");
+
+	if (rc == 0 && !whole)
+		rc = error_set(err, "GitHub's API lists only %d changed files", MAX_FILES);
+	else if (rc == 0 && left_out.count)
+		rc = error_set(err, "GitHub's API does not give the lines of %s",
+			       table_key(&left_out, 0));
+	table_release(&left_out);
 	return rc;
 }

@@ -199,7 +199,7 @@ static void check_input(struct slow_tally *tally, bool troubled)
 	struct problem_record problem = { .level = options->gated ? LEVEL_ERROR : LEVEL_WARNING,
 					  .kind = "no-tests" };
 
-	if (!tally->any_case && !troubled)
+	if (!tally->any_case && !troubled && !options->allow_empty)
 		stage_problemf(tally->stage, &problem,
 			       "the input has no case records; slow-tally reads them from "
 			       "merge-junit, before flaky-tally consumes them");

@@ -10,7 +10,7 @@ struct slow_options {
 	struct slow_rules rules;
 	int64_t top;
 	bool gated; /* A comparison that cannot be made is then an error. */
-	bool clean_durations, allow_unmatched;
+	bool clean_durations, allow_unmatched, allow_empty;
 	/* Each may be NULL. */
 	const char *baseline, *save_baseline, *save_durations, *benchmark, *ids, *root;
 };

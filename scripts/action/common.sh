@@ -8,6 +8,10 @@ refuse() {
 	exit 2
 }
 
+warn() {
+	echo "::warning title=testpipe::$1"
+}
+
 # Usage: is_on NAME VALUE
 is_on() {
 	case $2 in
@@ -20,6 +24,11 @@ is_on() {
 # Prints the lines of a text that are not blank, without the blanks around them.
 lines() {
 	printf '%s\n' "$1" | tr '\r' '\n' | sed 's/^[[:space:]]*//; s/[[:space:]]*$//; /^$/d'
+}
+
+# Usage: option NAME TEXT. Prints --NAME=LINE for each line of the text.
+option() {
+	[ -z "$2" ] || lines "$2" | sed "s/^/--$1=/"
 }
 
 # Usage: set_output NAME ONE-LINE

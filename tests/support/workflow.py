@@ -17,6 +17,8 @@ from pathlib import Path
 
 import yaml
 
+from github_commits_standin import pull_request_event, serve_commits
+from github_reports_standin import DENIED
 from github_standin import GitHub, zip_of
 from harness import ROOT, environment, found_or_skip, need, write
 from standin import Reply
@@ -24,13 +26,27 @@ from standin import Reply
 ACTION = "OWNER/testpipe@v0"
 DEFINITION = yaml.safe_load((ROOT / "action.yml").read_text())
 
-# actions/cache needs GitHub's own service. These keep its rules: an entry is never replaced, and
-# the newest one with the prefix is restored.
+# GitHub's own actions need its services. These keep their rules. A cache entry is never replaced,
+# is found only by the path that it was saved from, and the newest of the first prefix that has any
+# is restored. cache/ holds the entries; a test empties it for a quiet week.
 CACHE_SCRIPTS = {
-    "restore": 'entry=$(ls "$CACHE/$PREFIX"* 2>/dev/null | tail -n 1); '
-               '[ -z "$entry" ] || cp "$entry" "$FILE"',
-    "save": 'mkdir -p "$CACHE"; [ ! -e "$FILE" ] || cp -n "$FILE" "$CACHE/$KEY"',
+    "restore": 'for prefix in $PREFIX; do entry=$(ls "$CACHE/$prefix"*"@${FILE##*/}" 2>/dev/null '
+               '| tail -n 1); [ -z "$entry" ] || exec cp "$entry" "$FILE"; done',
+    "save": 'mkdir -p "$CACHE"; [ ! -e "$FILE" ] || cp -n "$FILE" "$CACHE/$KEY@${FILE##*/}"',
 }
+# With `archive: false` one file is stored under its own name; otherwise a file or a folder is.
+UPLOAD_SCRIPT = """
+[ -z "${UPLOADS_FAIL:-}" ]
+if [ "$ARCHIVE" = false ]; then
+  [ -f "$FILE" ]; NAME=${FILE##*/}; cp "$FILE" "$UPLOADS/$NAME"
+else
+  mkdir "$UPLOADS/$NAME"; [ ! -d "$FILE" ] || FILE=$FILE/.; cp -R "$FILE" "$UPLOADS/$NAME"
+fi
+echo "url=https://github.com/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID/artifacts/1" \\
+  >>"$GITHUB_OUTPUT"
+"""
+# Each job's run and uploads, which the later jobs of a test find in the stand-in.
+EARLIER_RUNS = Path("earlier-runs.pickle")
 
 
 @dataclass
@@ -43,6 +59,8 @@ class Job:
     run: dict = field(default_factory=dict)  # Arguments of GitHub.add_run().
     env: dict = field(default_factory=dict)
     triggered: bool = False  # The job is in another run, which this one's end started.
+    denied: list = field(default_factory=list)  # Patterns of requests that lack permission.
+    origin: object = None  # A github_commits_standin.Repository to serve.
 
     @property
     def event(self):
@@ -53,6 +71,7 @@ class Job:
 class Outcome:
     events: list  # act's log.
     requests: list  # (method, path, body) of each request to the API.
+    uploads: dict  # From each artifact that the job made to its bytes, and whether they are a zip.
 
     def _of(self, step):
         return [each for each in self.events if each.get("stepID", [None])[0] == step]
@@ -85,7 +104,7 @@ def use_action(id, **inputs):
 
 
 def _lay_out_actions():
-    """Gives act's arguments for the two actions. A test may have put files in action/."""
+    """Gives act's arguments for the actions. A test may have put files in action/."""
     Path("action/scripts/action").mkdir(parents=True, exist_ok=True)
     for path in [ROOT / "action.yml", *ROOT.glob("scripts/action/*")]:
         shutil.copy(path, "action" / path.relative_to(ROOT))
@@ -95,8 +114,17 @@ def _lay_out_actions():
         write(f"cache-action/{name}/action.yml", yaml.safe_dump({
             "name": name, "inputs": {"path": {}, "key": {}, "restore-keys": {}},
             "runs": {"using": "composite", "steps": [{"shell": "sh", "run": script, "env": env}]}}))
+    env = {"UPLOADS": str(Path("uploads").resolve()), "FILE": "${{ inputs.path }}",
+           "NAME": "${{ inputs.name }}", "ARCHIVE": "${{ inputs.archive }}"}
+    write("upload-action/action.yml", yaml.safe_dump({
+        "name": "upload", "outputs": {"artifact-url": {"value": "${{ steps.up.outputs.url }}"}},
+        "inputs": {name: {} for name in ("name", "path", "archive", "overwrite", "retention-days")},
+        "runs": {"using": "composite",
+                 "steps": [{"id": "up", "shell": "sh", "run": UPLOAD_SCRIPT, "env": env}]}}))
     pin = re.search(r"actions/cache/\w+@(\w+)", (ROOT / "action.yml").read_text())[1]
+    upload = re.search(r"actions/upload-artifact@\w+", (ROOT / "action.yml").read_text())[0]
     return [f"--local-repository={ACTION}={Path('action').resolve()}",
+            f"--local-repository={upload}={Path('upload-action').resolve()}",
             f"--local-repository=actions/cache@{pin}={Path('cache-action').resolve()}"]
 
 
@@ -126,15 +154,47 @@ def run_job(job, path=None):
     done = subprocess.run([*_isolation(), sys.executable, "-B", __file__], timeout=300,
                           input=pickle.dumps((vars(job), act, env, found_or_skip(ip, "ip"))),
                           stdout=subprocess.PIPE, check=True)
-    log, requests = pickle.loads(done.stdout)
+    log, requests, uploads = pickle.loads(done.stdout)
     events = [json.loads(line) for line in log.split("\n") if line.startswith("{")]
     print("".join(each["msg"] for each in events if each.get("raw_output")) or log)
     assert "Sanitizer" not in log and "runtime error:" not in log
-    return Outcome(events, requests)
+    return Outcome(events, requests, uploads)
+
+
+def add_earlier_run(fields, uploads):
+    """fields are arguments of GitHub.add_run(), and uploads is as in an Outcome."""
+    EARLIER_RUNS.write_bytes(pickle.dumps([*_earlier_runs(), (fields, uploads)]))
+
+
+def _earlier_runs():
+    return pickle.loads(EARLIER_RUNS.read_bytes()) if EARLIER_RUNS.exists() else []
+
+
+def _take_uploads():
+    def members(folder):
+        return {str(path.relative_to(folder)): path.read_bytes()
+                for path in folder.rglob("*") if path.is_file()}
+
+    uploads = {path.name: (zip_of(members(path)), True) if path.is_dir()
+               else (path.read_bytes(), False) for path in Path("uploads").iterdir()}
+    shutil.rmtree("uploads")
+    return uploads
 
 
 def _serve(github, job):
+    """An earlier job of the same run has made its uploads in that run's first attempt."""
+    for fields, uploads in _earlier_runs():
+        earlier = github.runs.get(fields["id"]) or github.add_run(**fields)
+        for name, (data, zipped) in uploads.items():
+            earlier.add_artifact(name, data, zipped=zipped)
+    before = github.runs.get(job.run.get("id"))
     run = github.add_run(**job.run)
+    if before:
+        run.artifacts = before.artifacts
+    if job.origin:
+        serve_commits(github, job.origin.folder)
+    for pattern in job.denied:
+        github.fail(pattern, DENIED, times=None)
     for name, members, attempt in job.artifacts:
         run.add_artifact(name, zip_of(members), attempt)
     for name, conclusion in job.jobs:
@@ -151,15 +211,13 @@ def _serve(github, job):
     return run
 
 
-def _event(run, name):
+def _event(run, name, origin):
     repository = {**run.fields["repository"], "default_branch": "main"}
     event = {"repository": repository}
     if name == "workflow_run":
         event.update(workflow_run=run.json())
     elif name == "pull_request":
-        head = {"sha": run.fields["head_sha"], "ref": run.fields["head_branch"], "repo": repository}
-        event.update(number=7, pull_request={
-            "number": 7, "head": head, "base": {"ref": "main", "repo": repository}})
+        event.update(pull_request_event(run, origin.tip("main") if origin else "b" * 40))
     else:
         event.update(ref="refs/heads/" + run.fields["head_branch"], after=run.fields["head_sha"])
     return event
@@ -173,18 +231,23 @@ def main():
     job = Job(**fields)
     with GitHub() as github:
         run = _serve(github, job)
-        write("event.json", json.dumps(_event(run, job.event)))
+        write("event.json", json.dumps(_event(run, job.event, job.origin)))
         variables = {**github.env(run), **job.env}
+        Path("uploads").mkdir()
         if job.triggered:
             variables.update(GITHUB_EVENT_NAME=job.event, GITHUB_RUN_ID=run.id + 1,
                              GITHUB_SHA="f" * 40)
+        variables["SHA_REF"] = variables["GITHUB_SHA"]  # act takes the commit from there.
         token = variables.pop("GITHUB_TOKEN")
         done = subprocess.run(
             [*act, "--eventpath=event.json", f"--secret=GITHUB_TOKEN={token}",
              *[f"--env={name}={value}" for name, value in variables.items()]],
             env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         requests = [(each.method, each.path, each.body) for each in github.requests]
-    pickle.dump((done.stdout.decode(errors="replace"), requests), sys.stdout.buffer)
+    uploads = _take_uploads()
+    add_earlier_run({"id": run.id + 1, "event": job.event} if job.triggered
+                    else {**job.run, "id": run.id}, uploads)
+    pickle.dump((done.stdout.decode(errors="replace"), requests, uploads), sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -238,7 +238,8 @@ def test_no_input_can_run_or_forge_anything(text):
     alone = ["fail-on", "install-only", "history", "comment", "run-id", "repository", "attempt",
              "s3", "token", "expect", "expect-reports", "history-days", "config-from",
              "coverage-formats", "coverage-map", "coverage-meta", "coverage-fail-under",
-             "coverage-fail-under-diff"]
+             "tested-commit", "slower-maxtext", "slower-ratio", "slower-seconds",
+             "slower-total-ratio", "slower-total-seconds", "coverage-fail-under-diff"]
     together = {name: text for name in DEFINITION["inputs"] if name not in alone + SWITCHES}
     steps = [use_action("together", history=True, **together),
              *[use_action(name, **{"history": name == "history-days", name: text})

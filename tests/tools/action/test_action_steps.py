@@ -11,18 +11,10 @@ import pytest
 
 import manual
 from coverage_files import lcov
+from action_steps import INPUTS, SCRIPTS, run_report, run_step, variable
 from github_standin import GitHub, zip_of
-from harness import BIN, ROOT, Result, environment, need, write
+from harness import BIN, ROOT, need, write
 from workflow import DEFINITION
-
-INPUTS = DEFINITION["inputs"]
-STEPS = DEFINITION["runs"]["steps"]
-SCRIPTS = {re.search(r"scripts/action/([\w-]+)", step["run"])[1]: step
-           for step in STEPS if "run" in step}
-
-
-def variable(input):
-    return "INPUT_" + input.upper().replace("-", "_")
 
 
 def test_every_input_reaches_a_script_through_a_variable_of_its_name():
@@ -40,7 +32,8 @@ def test_a_script_reads_exactly_the_inputs_that_its_step_passes(script):
 
 
 def test_the_script_gives_the_tools_only_options_that_they_have():
-    text = (ROOT / "scripts/action/report").read_text().replace("\\\n", " ")
+    text = "".join((ROOT / "scripts/action" / script).read_text() for script in SCRIPTS)
+    text = text.replace("\\\n", " ")
     calls = re.findall(rf"(?:tool |/)({'|'.join(manual.TOOLS)})\b(.*)", text)
     used = {(tool, f"--{name}") for tool, rest in calls
             for name in re.findall(r"\(option ([\w-]+)", rest)}
@@ -62,21 +55,6 @@ def test_the_docs_give_the_action_only_inputs_that_it_has():
     assert given and given <= set(INPUTS)
 
 
-def run_step(script, env, command=("sh",), action=ROOT):
-    """Gives the step's result and outputs. Inputs that env lacks have their defaults."""
-    defaults = {variable(name): input.get("default", "") for name, input in INPUTS.items()}
-    here = Path.cwd()
-    write("output", "")
-    env = environment({**dict.fromkeys(SCRIPTS[script]["env"], ""), **defaults,
-                       "INPUT_BASE_BRANCH": "main", "GITHUB_ACTIONS": "true", "RUNNER_TEMP": here,
-                       "GITHUB_OUTPUT": here / "output", "GITHUB_STEP_SUMMARY": here / "summary",
-                       **env})
-    path = action / "scripts/action" / script
-    result = Result(subprocess.run([*command, path], env=env, timeout=120,
-                                   stdin=subprocess.DEVNULL, capture_output=True))
-    return result, dict(line.split("=", 1) for line in Path("output").read_text().splitlines())
-
-
 PUSH = {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": "refs/heads/main", "GITHUB_RUN_ID": 5,
         "GITHUB_RUN_ATTEMPT": 1, "GITHUB_REPOSITORY": "octo/widgets", "GITHUB_WORKFLOW": "CI",
         "GITHUB_JOB": "report", "INPUT_HISTORY": "true"}
@@ -96,19 +74,15 @@ TRIGGERED = {"GITHUB_EVENT_NAME": "workflow_run", "TRIGGER_EVENT": "push", "TRIG
     ({**TRIGGERED, "TRIGGER_EVENT": "pull_request"}, False),
     ({**TRIGGERED, "TRIGGER_REPOSITORY": "fork/widgets"}, False),
 ])
-def test_history_takes_only_runs_of_the_base_branch(env, recorded):
-    env = {**PUSH, **env, "GITHUB_SHA": "abc", "INPUT_BASE_BRANCH": "main"}
+def test_history_takes_only_runs_of_the_base_branch(github, env, recorded):
+    env = {**PUSH, **github.env(), **env, "GITHUB_SHA": "abc", "INPUT_BASE_BRANCH": "main"}
     env["GITHUB_EVENT_PATH"] = write("event.json", json.dumps({"workflow_run": {
         "id": 4, "event": env.get("TRIGGER_EVENT"), "head_branch": env.get("TRIGGER_BRANCH"),
         "head_repository": {"full_name": env.get("TRIGGER_REPOSITORY")}}}))
     write("junit.xml", '<testsuite><testcase name="t"/></testsuite>')
-    result, history = run_step("history", env)
-    assert result.status == 0 and history["key"].startswith(history["key-prefix"])
-    result, outputs = run_step("report", {
-        **env, "TOOLS_BIN": BIN, "HISTORY_FILE": history["file"], "INPUT_FILES": "junit.xml",
-        "HISTORY_RECORD": history.get("record", "")})
-    assert (result.status, result.stderr) == (0, "")
-    assert ("history-changed" in outputs, Path(history["file"]).exists()) == (recorded, recorded)
+    result, outputs = run_report({**env, "INPUT_FILES": "junit.xml"})
+    assert result.status == 0 and "warning" not in result.stderr
+    assert bool(outputs.get("history-artifact")) == Path(outputs["file"]).exists() == recorded
 
 
 @pytest.mark.parametrize("env, own", [
@@ -118,6 +92,11 @@ def test_history_takes_only_runs_of_the_base_branch(env, recorded):
 ])
 def test_history_takes_no_results_from_elsewhere(env, own):
     assert ("record" in run_step("history", {**PUSH, **env})[1]) == own
+
+
+def test_a_step_that_a_test_gave_no_stand_in_cannot_reach_github():
+    with pytest.raises(AssertionError, match="no stand-in"):
+        run_report({**PUSH, "INPUT_HISTORY": "false"})
 
 
 @pytest.fixture
@@ -141,16 +120,14 @@ def test_the_steps_need_only_busybox(busybox):
                                               '<testcase name="builds"/></testsuite>'}))
         env = {**PUSH, **github.env(run), "PATH": path}
         found = run_step("tools", env, command, action)[1]
-        history = run_step("history", env, command, action)[1]
-        result, outputs = run_step("report", {
-            **env, "TOOLS_BIN": found["bin"], "HISTORY_FILE": history["file"],
-            "HISTORY_RECORD": history["record"], "INPUT_HISTORY_DAYS": 36500,
+        result, outputs = run_report({
+            **env, "TOOLS_BIN": found["bin"], "INPUT_HISTORY_DAYS": 36500,
             "INPUT_ARTIFACTS": "test-*", "INPUT_FILES": "out/**/*.xml"}, command, action)
     assert result.status == 1, result
     assert [outputs[name] for name in ("complete", "tests", "failed", "flaky", "exported")] == [
         "true", "15", "1", "2", "true"]
     assert "test_order_arrives_in_two_days" in Path("summary").read_text()
-    assert Path(history["file"]).exists()
+    assert Path(outputs["file"]).exists() and Path(outputs["page"]).exists()
 
 
 RED = '<testsuite name="unit"><testcase name="pays"><failure/></testcase></testsuite>'
@@ -158,8 +135,8 @@ GREEN = '<testsuite name="unit"><testcase name="adds"/></testsuite>'
 
 
 def report_on(files, **inputs):
-    return run_step("report", {"TOOLS_BIN": BIN, "INPUT_FILES": files,
-                               **{variable(name): value for name, value in inputs.items()}})
+    return run_report({"INPUT_FILES": files,
+                       **{variable(name): value for name, value in inputs.items()}})
 
 
 def test_a_glob_finds_a_report_whose_name_is_not_utf8():

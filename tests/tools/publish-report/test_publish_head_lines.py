@@ -4,27 +4,20 @@ Every line of these repositories has a text of its own, so git can say where a l
 """
 
 import random
-import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
+from github_commits_standin import git, serve_commits
 from github_reports_standin import DENIED, GitHubWithReports
-from harness import environment, need, write
+from harness import write
 from publishing import commands, judged, links, publish, rendered, verdict_of
 from standin import Reply
 
 OWN = {"id": 1, "full_name": "octo/widgets"}
 ODD = 'ü "q".py'
 NOTE = "annotations may be some lines off"
-STATUSES = {"A": "added", "D": "removed", "M": "modified", "R": "renamed"}
-
-
-def git(folder, *args):
-    return subprocess.run([need("git"), "-C", folder, "-c", "user.name=t", "-c", "user.email=t@t",
-                           *args], check=True, capture_output=True, encoding="utf-8",
-                          env=environment({"GIT_CONFIG_GLOBAL": "/dev/null"})).stdout
 
 
 def numbered(word, count):
@@ -72,20 +65,6 @@ class PullRequest:
     def check_out(self, depth, branch="main"):
         git(".", "clone", "-q", f"--depth={depth}", "-b", branch, self.folder.as_uri(), "checkout")
 
-    def comparison(self, old, new):
-        """The files of GitHub's reply."""
-        words = iter(git(self.folder, "diff", "-z", "--name-status", f"{old}...{new}").split("\0"))
-        files = []
-        while status := next(words)[:1]:
-            names = [next(words) for _ in range(1 + (status == "R"))]
-            diff = git(self.folder, "diff", f"{old}...{new}", "--", *names)
-            patch = diff[diff.index("\n@@") + 1:-1] if "\n@@" in diff else ""
-            files.append({"filename": names[-1], "status": STATUSES[status],
-                          "changes": patch.count("\n+") + patch.count("\n-"),
-                          **({"patch": patch} if patch else {}),
-                          **({"previous_filename": names[0]} if status == "R" else {})})
-        return files
-
     def failure_at(self, path, text):
         return verdict_of(text, file=path, line=self.lines(self.merge, path).index(text) + 1)
 
@@ -106,9 +85,7 @@ def pull(tmp_path_factory):
 def github(pull):
     with GitHubWithReports() as server:
         server.edit_files = lambda files: files
-        server.route("GET", r"/repos/octo/widgets/compare/(\w+)\.\.\.(\w+)",
-                     lambda request, old, new: Reply(200, {
-                         "behind_by": 0, "files": server.edit_files(pull.comparison(old, new))}))
+        serve_commits(server, pull.folder, lambda files: server.edit_files(files))
         yield server
 
 
