@@ -97,6 +97,7 @@ static void keep_test(struct findings *findings, const struct test_record *test,
 {
 	struct test_record lean = *test, *kept;
 	size_t causes = findings->traced_signatures.count;
+	int64_t dropped = findings->traces_dropped;
 	const char *details;
 
 	lean.id = id_of(test);
@@ -104,7 +105,7 @@ static void keep_test(struct findings *findings, const struct test_record *test,
 	details = keep_trace(findings, test);
 	lean.tries.count = 0;
 	kept = record_copy(&test_type, &lean, &findings->memory);
-	if ((details || !test->details) &&
+	if (findings->traces_dropped == dropped &&
 	    has_room_for_tries(findings, test, findings->traced_signatures.count > causes))
 		kept->tries = keep_tries(findings, test->tries);
 	kept->more_tries = number_sum(MAX(test->more_tries, 0),

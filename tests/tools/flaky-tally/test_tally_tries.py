@@ -44,6 +44,11 @@ def test_tries_stand_in_the_order_of_running_and_earlier_runs_have_none():
         (1, "z", 1, True), (1, "a", 2, True), (1, "m", 3, None), (2, None, 4, None)]
 
 
+def test_the_text_shows_tries_that_have_no_trace():
+    text = tally([case(status="failed", retried=True), case()], "--format", "text").text
+    assert "    Tries: failed, passed\n" in text
+
+
 def test_of_too_many_tries_the_telling_ones_stay():
     failures = [case(status="failed", config="b", retried=True, message=f"m{i}") for i in range(40)]
     test = tally([case(config="a")] * 30 + failures + [
@@ -104,7 +109,8 @@ def test_the_folder_that_the_tests_ran_in_tells_namesakes_apart():
     for folder in ("", "one/", "two/"):
         write(folder + "tests/test_a.py", "")
     mark = '<properties><property name="testpipe.test_folder" value="two"/></properties><testcase'
-    write("r.xml", junit("", attributes='name="t" file="tests/test_a.py"').replace("<testcase", mark))
+    report = junit("", attributes='name="t" file="tests/test_a.py"')
+    write("r.xml", report.replace("<testcase", mark))
     assert merged("r.xml").one("test")["file"] == "two/tests/test_a.py"
 
 
@@ -129,17 +135,16 @@ GO = """{"Action":"run","Package":"p","Test":"TestA"}
 """
 
 
-@pytest.mark.parametrize("first", ["merge-junit --no-captured-output --xml out.xml in",
-                                   "merge-junit in | merge-junit --no-captured-output --xml out.xml",
-                                   "merge-junit --xml - in | merge-junit --no-captured-output "
-                                   "--xml out.xml"])
-def test_one_option_leaves_output_out_everywhere(first):
+@pytest.mark.parametrize("before, operand", [
+    ("", "in"), ("merge-junit in |", ""), ("merge-junit --xml - in |", "")])
+def test_one_option_leaves_output_out_everywhere(before, operand):
+    report = junit("<failure message='boom'>trace</failure><system-out>s3cret</system-out>")
     write("in/go.json", GO)
-    write("in/a.xml", junit("<failure message='boom'>trace</failure><system-out>s3cret</system-out>"
-                            ).replace("</testsuite>", "<system-err>s3cret</system-err></testsuite>"))
+    write("in/a.xml", report.replace("</testsuite>", "<system-err>s3cret</system-err></testsuite>"))
     write("in/b.xml", junit("<failure/><system-err>s3cret</system-err>", attributes='name="bare"'))
     assert shell("merge-junit in | flaky-tally").text.count("s3cret") >= 3
-    result = shell(f"{first} | flaky-tally")
+    result = shell(f"{before} merge-junit --no-captured-output --xml out.xml {operand} | "
+                   "flaky-tally")
     assert "s3cret" not in result.text + open("out.xml").read()
     assert {name: pick(test, "message", "details") for name, test in by_name(result).items()} == {
         "t": ("boom", "trace"), "bare": (None, None),
