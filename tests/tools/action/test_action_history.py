@@ -169,11 +169,23 @@ def test_the_history_that_the_first_release_left_in_the_cache_is_taken_over():
 
 @pytest.mark.slow
 def test_the_page_is_uploaded_unless_that_fails_or_is_turned_off():
-    steps = [use_action("on"), use_action("off", upload_html=False),
-             {**use_action("failing", history=True), "env": {"UPLOADS_FAIL": "yes"}}]
-    outcome = run_job(Job(steps, [("test-unit", {"junit.xml": junit(pay=True)}, 1)]))
+    steps = [use_action("on", comment=True), use_action("off", upload_html=False),
+             {**use_action("failing"), "env": {"UPLOADS_FAIL": "yes"}}]
+    outcome = run_job(Job(steps, [("test-unit", {"junit.xml": junit(pay=True)}, 1)],
+                          run=PULL_REQUEST))
     ((name, (page, zipped)),) = outcome.uploads.items()
     assert name.endswith(".html") and not zipped and b"pay" in page
-    assert "/artifacts/" in outcome.outputs("on")["html-url"]
+    url = outcome.outputs("on")["html-url"]
+    (comment,) = [body for method, _, body in outcome.requests if method == "POST"]
+    assert "/artifacts/" in url and url in json.loads(comment)["body"]
+    assert [url in outcome.summary(step["id"]) for step in steps] == [True, False, False]
     assert not any(outcome.failed(step["id"]) for step in steps)
-    assert [len(outcome.commands(step["id"], "warning")) for step in steps] == [0, 0, 2]
+    assert [len(outcome.commands(step["id"], "warning")) for step in steps] == [0, 0, 1]
+
+
+@pytest.mark.slow
+def test_where_uploads_fail_the_cache_carries_the_history():
+    failed = under_act(10, env={"UPLOADS_FAIL": "yes"}, inputs={"upload_html": False})
+    (warning,) = failed.commands("report", "warning")
+    assert "history was not uploaded" in warning["arg"]
+    assert not under_act(20, run=PULL_REQUEST).failed("report")
