@@ -1,5 +1,8 @@
 #include "runner/results.h"
 
+#include <unistd.h>
+
+#include "base/path.h"
 #include "runner/ledger.h"
 #include "runner/report_file.h"
 #include "runner/runner.h"
@@ -169,6 +172,18 @@ static void credit_if_listed(const char *name, size_t len, void *context)
 		credit(name, len, context);
 }
 
+/* A list has paths from the working folder, where a report may have absolute ones. */
+static void credit_guesses(const struct case_record *record, struct crediting *crediting)
+{
+	struct case_record nearby = *record;
+	char *here = record->file && path_is_absolute(record->file) ? getcwd(NULL, 0) : NULL;
+
+	selectors_guess(record, credit_if_listed, crediting);
+	if (here && (nearby.file = path_under(record->file, here)))
+		selectors_guess(&nearby, credit_if_listed, crediting);
+	free(here);
+}
+
 /* Accounts for the case's test and for all that it lies in. Gives the test's entry. */
 static struct ledger_entry *take_note(struct results *results, const struct case_record *record)
 {
@@ -182,7 +197,7 @@ static struct ledger_entry *take_note(struct results *results, const struct case
 	else
 		identity_add(&id, record);
 	if (results->invocation && results->invocation->ids_are_guessed)
-		selectors_guess(record, credit_if_listed, &crediting);
+		credit_guesses(record, &crediting);
 	if (!record->retried)
 		credit(selector_plain(buf_text(&id)), strlen(selector_plain(buf_text(&id))),
 		       &crediting);

@@ -98,6 +98,13 @@ def test_ids_that_no_case_has_draw_a_warning():
     assert (result.status, Report().complete) == (0, True) and "unnoticed" in result.stderr
 
 
+def test_a_listed_file_is_known_by_its_absolute_path_too():
+    write("only.txt", "test/a.js\ntest/b.js\n")
+    report = f'<testsuite><testcase name="a" file="{Path.cwd()}/test/a.js"/></testsuite>'
+    result = run_script(f"echo '{report}' >{{junit}} # {{tests}}", "--only", "only.txt")
+    assert (result.status, Report().not_run) == (3, ["test/b.js"])
+
+
 def test_an_empty_list_or_shard_runs_nothing():
     assert (run_listed([]).status, Report().cases, Report().complete) == (0, [], True)
     write("plan.jsonl", run("split-tests", "--shards", 2, input="a").stdout)
