@@ -52,6 +52,12 @@ inputs:
     default: 'false'
   quarantine:
     description: A file that lists the tests that may fail.
+  flake-issues:
+    description: Keep an issue for each flaky test. It needs history, and the permission to write issues.
+    default: 'false'
+  quarantine-issues:
+    description: Let tests fail with the errors that their open issues record.
+    default: 'false'
   fail-on:
     description: What fails the step. Any of red, new, flaky, slower and incomplete; or none.
     default: red incomplete
@@ -287,11 +293,13 @@ runs:
         INPUT_EXPECT_TESTS: ${{ inputs.expect-tests }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FILES: ${{ inputs.files }}
+        INPUT_FLAKE_ISSUES: ${{ inputs.flake-issues }}
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_DAYS: ${{ inputs.history-days }}
         INPUT_HISTORY_KEY: ${{ inputs.history-key }}
         INPUT_IGNORE_JOBS: ${{ inputs.ignore-jobs }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
+        INPUT_QUARANTINE_ISSUES: ${{ inputs.quarantine-issues }}
         INPUT_REPEATS: ${{ inputs.repeats }}
         INPUT_REPOSITORY: ${{ inputs.repository }}
         INPUT_RETRIES: ${{ inputs.retries }}

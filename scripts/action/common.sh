@@ -31,6 +31,14 @@ option() {
 	[ -z "$2" ] || lines "$2" | sed "s/^/--$1=/"
 }
 
+# Usage: list_issues FILE [OPTION]... A test whose issue cannot be read is red, and that is all.
+list_issues() {
+	file=$1
+	shift
+	"$TOOLS_BIN/track-flakes" --list "$@" >"$file" ||
+		warn "The flaky tests' issues cannot be read, so they quarantine nothing. See this step's log."
+}
+
 # Usage: set_output NAME ONE-LINE
 set_output() {
 	printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
