@@ -149,8 +149,15 @@ inputs:
   tested-commit:
     description: The commit that the tests ran on, if not a pull request's merge commit.
   comment:
-    description: Keep one comment with the report up to date on the pull request.
+    description: >-
+      Keep one comment with the report up to date on the pull request. With on-failure, it is made
+      only if something is wrong.
     default: 'false'
+  captured-output:
+    description: >-
+      Show what failed tests printed, except in the comment and the check run. With comment, there
+      too. With false, nowhere, not even in the records.
+    default: 'true'
   check:
     description: Make a check run of this name, with every annotation.
   html:
@@ -268,6 +275,7 @@ runs:
         INPUT_ARTIFACTS: ${{ inputs.artifacts }}
         INPUT_ATTEMPT: ${{ inputs.attempt }}
         INPUT_BASE_BRANCH: ${{ inputs.base-branch }}
+        INPUT_CAPTURED_OUTPUT: ${{ inputs.captured-output }}
         INPUT_CONFIG_FROM: ${{ inputs.config-from }}
         INPUT_COVERAGE: ${{ inputs.coverage }}
         INPUT_COVERAGE_BADGE: ${{ inputs.coverage-badge }}
@@ -364,6 +372,7 @@ runs:
         PUBLISH_FLAGS: ${{ steps.report.outputs.publish-flags }}
         RECORDS: ${{ steps.report.outputs.records }}
         TOOLS_BIN: ${{ steps.tools.outputs.bin }}
+        INPUT_CAPTURED_OUTPUT: ${{ inputs.captured-output }}
         INPUT_CHECK: ${{ inputs.check }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_HTML: ${{ inputs.html }}

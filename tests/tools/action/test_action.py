@@ -208,6 +208,22 @@ def test_a_pull_request_gets_a_comment_a_check_and_a_page():
     assert "pay" in Path("workspace/out/report.html").read_text()
 
 
+def test_a_comment_on_failure_and_what_tests_printed():
+    printed = [shard(1, add=""), shard(2, pay=FAILURE + "<system-out>s3cret</system-out>")]
+
+    def comments(artifacts, captured):
+        step = use_action("report", comment="on-failure", captured_output=captured)
+        outcome = run_job(Job([step], artifacts, run={"event": "pull_request", "head_branch": "a"}))
+        assert outcome.failed("report") == (artifacts is printed)
+        assert ("s3cret" in outcome.log("report")) == (captured == "comment")
+        return ["s3cret" in json.loads(body)["body"] for method, path, body in outcome.requests
+                if method == "POST" and path.endswith("/comments")]
+
+    assert comments(GREEN, True) == []
+    assert comments(printed, "comment") == [True]
+    assert comments(printed, False) == [False]
+
+
 def test_history_is_recorded_on_the_base_branch_alone():
     def report(id, artifacts, **run):
         step = use_action("report", history=True, history_key="unit", history_days=36500,
