@@ -1,5 +1,6 @@
 """--find-diff gives a pull request's changed lines, whatever the checkout and the API lack."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from github_commits_standin import Repository, git, pull_request_event, serve_co
 from github_reports_standin import DENIED
 from harness import write
 from keeping import PULL_REQUEST
+from standin import Standin
 
 
 def text(*parts):
@@ -79,6 +81,16 @@ def test_past_the_apis_limits_git_fetches_and_leaves_the_checkout_alone(github, 
     result = export(github, pull, "--fail-under-diff", 1, GITHUB_SERVER_URL=tmp_path.as_uri())
     assert (result.status, result.problems("error")) == (3, ["no-diff"])
     assert "GitHub's API" in result.stderr and github.token not in result.stderr
+
+
+def test_git_is_given_the_token(github, pull):
+    github.fail("/compare/", DENIED)
+    with Standin() as server:
+        result = export(github, pull, GITHUB_SERVER_URL=server.url)
+    login = base64.b64encode(f"x-access-token:{github.token}".encode()).decode()
+    assert [(each.path, each.headers["Authorization"]) for each in server.requests] == [
+        ("/octo/widgets/info/refs", f"Basic {login}")]
+    assert result.problems() == ["no-diff"] and login not in result.stderr
 
 
 def test_under_workflow_run_the_merge_must_be_named_if_the_base_changed_the_file(github, pull):

@@ -23,11 +23,11 @@ def push(github, origin, **play):
     return sha, Step(github, head_sha=sha).play(coverage=lcov(1), **play)
 
 
-def open_pull(github, origin):
+def open_pull(github, origin, *options, **env):
     """The event's own base is out of date, as it may be."""
     first = origin.tip("main")
     head, merge = origin.pull_request(first, {"a": "mine"})
-    step = Step(github, **PULL_REQUEST, head_sha=head, env={"GITHUB_SHA": merge})
+    step = Step(github, *options, **PULL_REQUEST, head_sha=head, env={"GITHUB_SHA": merge, **env})
     write(step.env["GITHUB_EVENT_PATH"], json.dumps(pull_request_event(step.run, "0" * 40)))
     return step
 
@@ -48,6 +48,14 @@ def test_it_is_the_one_that_it_was_merged_with_though_the_branch_moved_on(github
     github.fail(f"/{kept.artifact['id']}/zip", Reply(500), times=None)
     commit, (said,) = compared(pull)
     assert commit == later and later[:7] in said and "500" in said
+
+
+def test_a_bucket_has_it_too(github, s3, origin):
+    bucket, base = ("--s3", "s3://reports"), origin.commit({})
+    pull = open_pull(github, origin, *bucket, **s3.env())
+    for sha in base, origin.commit({}):
+        Step(github, *bucket, head_sha=sha, env=s3.env()).play(coverage=lcov(1))
+    assert compared(pull) == (base, [])
 
 
 def test_else_it_is_the_nearest_ancestor_and_says_so(github, origin):

@@ -159,6 +159,28 @@ def test_a_bare_history_in_the_cache_is_taken_over(github):
     assert restored(github).remembered() == ids(old, step)
 
 
+def test_the_first_releases_history_gives_the_same_flakes_afterwards(github):
+    def flakes(history):
+        return harness.run("flaky-tally", "--history", history, "--top", 10).of("test")
+
+    stored = shutil.copy(harness.ROOT / "tests/cases/released/fecc955/stored/history.db", "old")
+    step = Step(github)
+    assert step.restore("--cache-file", stored).problems() == []
+    assert flakes(step.kept / "history.sqlite") == flakes(stored) != []
+
+
+def test_more_overlapping_runs_than_one_restore_joins_are_joined_by_the_next(github):
+    steps = [Step(github) for _ in range(9)]
+    for step in steps:
+        step.restore()
+    for step in steps:
+        step.judge(junit(add=True))
+        step.save()
+    later = Step(github).play()
+    assert later.remembered() == ids(*steps[1:], later)
+    assert restored(github).remembered() == ids(*steps, later)
+
+
 def test_without_permission_the_cache_carries_everything(github):
     github.fail("/artifacts", REFUSED, times=None)
     first = Step(github).play(coverage=lcov(1))

@@ -1,4 +1,4 @@
-"""upload-records and fetch-artifacts against a real S3 server."""
+"""upload-records, fetch-artifacts and keep-history against a real S3 server."""
 
 import gzip
 import json
@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from fetching import junit, saved, shown, tally, verdicts
+from keeping import Step
 from s3_standin import AWKWARD_NAMES
 from seaweed import put, seaweed
 
@@ -59,3 +60,9 @@ def test_a_wrong_secret_is_refused(env):
     wrong = {**env, "AWS_SECRET_ACCESS_KEY": "wrong"}
     for result in upload(wrong, "s3://reports/refused", "a"), fetch(wrong, "s3://reports"):
         assert result.status == 3 and "check AWS_SECRET_ACCESS_KEY" in result.stderr
+
+
+def test_a_history_is_carried(env, github):
+    steps = [Step(github, "--retries", 8, "--s3", "s3://reports/kept+é", env=env).play()
+             for _ in range(3)]
+    assert steps[-1].remembered() == [step.run.id for step in steps]
