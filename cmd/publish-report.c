@@ -9,7 +9,7 @@
 #include "remote/github_comment.h"
 #include "render/annotations.h"
 #include "render/outputs.h"
-#include "render/page.h"
+#include "render/page/page.h"
 #include "render/summary.h"
 #include "render/terminal.h"
 #include "render/wording.h"

@@ -1,4 +1,5 @@
-// For the scripts that run-tests puts into Node's runners. ESLint's own package brings @eslint/js.
+// For the scripts that run-tests puts into Node's runners, and for the page's.
+// ESLint's own package brings @eslint/js.
 "use strict";
 
 const { createRequire } = require("module");
@@ -13,4 +14,13 @@ module.exports = [recommended, {
 		globals: { process: "readonly", __dirname: "readonly", __filename: "readonly" },
 	},
 	rules: { "eqeqeq": "error", "no-shadow": "error", "no-var": "error", "prefer-const": "error" },
+}, {
+	files: ["page.js"],
+	languageOptions: {
+		globals: Object.fromEntries([
+			"atob", "DecompressionStream", "document", "getSelection", "history", "innerHeight",
+			"location", "matchMedia", "navigator", "Response", "URLSearchParams", "window",
+		].map((name) => [name, "readonly"])),
+	},
+	rules: { "eqeqeq": ["error", "smart"], "no-shadow": "off" },
 }];

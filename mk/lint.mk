@@ -19,7 +19,7 @@ LINT_PYTHON = $(sort $(filter %.py,$(LINT_FILES)) $(call lint_scripts,python))
 LINT_NODE = $(filter common/runner/%.js,$(LINT_FILES))
 LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
 
-LINTERS := format includes shell python types node tidy
+LINTERS := format includes shell python types node page tidy
 .PHONY: lint $(LINTERS:%=lint-%)
 
 lint: $(LINTERS:%=lint-%)
@@ -39,6 +39,11 @@ lint-python:
 lint-types:
 	$(if $(LINT_TYPED),$(call say,LINT) mypy --strict --scripts-are-modules --no-error-summary \
 		--cache-dir $(BUILD)/lint/mypy $(LINT_TYPED))
+
+# The page's files are one script, and use each other's names.
+lint-page:
+	$(if $(filter $(PAGE_SCRIPTS),$(LINT_FILES)),$(call say,LINT) cat $(PAGE_SCRIPTS) | \
+		$(ESLINT) --config mk/eslint.config.cjs --stdin --stdin-filename page.js)
 
 lint-node:
 	$(if $(LINT_NODE),$(call say,LINT) $(ESLINT) --config mk/eslint.config.cjs $(LINT_NODE))

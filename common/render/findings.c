@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "stream/encode.h"
 #include "stream/records_files.h"
 
 /* Traces are most of a bad run's bytes, and only so many of them can be shown. */
@@ -115,6 +116,17 @@ static void keep_test(struct findings *findings, const struct test_record *test,
 	*VECTOR_PUSH(findings->tests[standing]) = kept;
 }
 
+static uint32_t find_quiet_kind(struct findings *findings, const struct test_record *test)
+{
+	buf_clear(&findings->kind);
+	record_encode(&findings->kind, &test_type,
+		      &(struct test_record){ .verdict = test->verdict,
+					     .ran_in = test->ran_in,
+					     .skips = test->skips });
+	return (uint32_t)table_add(&findings->quiet_kinds, findings->kind.data, findings->kind.len,
+				   NULL);
+}
+
 static void keep_quiet_test(struct findings *findings, const struct test_record *test)
 {
 	*VECTOR_PUSH(findings->quiet) = (struct quiet_test){
@@ -122,8 +134,8 @@ static void keep_quiet_test(struct findings *findings, const struct test_record 
 		.file = arena_strdup(&findings->memory, test->file),
 		.message = keep_output(findings, test->message, CASE_MAX_MESSAGE_BYTES),
 		.line = test->line,
-		.seconds = test->seconds,
-		.verdict = test->verdict,
+		.seconds = test->mean_seconds.known ? test->mean_seconds : test->seconds,
+		.kind = find_quiet_kind(findings, test),
 	};
 }
 
@@ -203,8 +215,20 @@ static enum stage_use take_report(const void *record, void *context)
 	struct findings *findings = context;
 
 	note_origin(findings, &report->origin);
-	if (!report->origin.past && !report->origin.superseded)
-		totals_add(&findings->totals, report);
+	if (!report->origin.past)
+		totals_add(report->origin.superseded ? &findings->earlier_totals
+						     : &findings->totals,
+			   report);
+	return STAGE_PASS;
+}
+
+static enum stage_use take_recent_run(const void *record, void *context)
+{
+	struct findings *findings = context;
+
+	if (findings->keep_all)
+		*VECTOR_PUSH(findings->recent_runs) =
+			record_copy(&recent_run_type, record, &findings->memory);
 	return STAGE_PASS;
 }
 
@@ -285,6 +309,8 @@ static enum stage_use take_coverage(const void *record, void *context)
 	if (!lean.path || !(findings->keep_all || moved || lean.diff_missing || lean.lost))
 		return STAGE_PASS;
 	lean.functions.count = 0;
+	if (!findings->keep_all)
+		lean.diff_source.count = 0;
 	kept = record_copy(&coverage_type, &lean, &findings->memory);
 	if (findings->keep_all)
 		*VECTOR_PUSH(findings->files) = kept;
@@ -313,6 +339,7 @@ struct stage_reader findings_reader(struct findings *findings)
 		{ &test_type, take_test },
 		{ &summary_type, take_summary },
 		{ &report_type, take_report },
+		{ &recent_run_type, take_recent_run },
 		{ &job_type, take_job },
 		{ &gate_type, take_gate },
 		{ &rerun_type, take_rerun },
@@ -345,6 +372,12 @@ void findings_add_problem(const struct problem_record *problem, bool own, void *
 	*VECTOR_PUSH(*list) = record_copy(&problem_type, problem, &findings->memory);
 }
 
+bool findings_have_past(const struct findings *findings)
+{
+	return findings->summary.past_runs || findings->tests[STANDING_KNOWN_FLAKE].count ||
+	       findings->tests[STANDING_BROKEN_ON_BASE].count;
+}
+
 void findings_release(struct findings *findings)
 {
 	for (size_t i = 0; i < STANDING_COUNT; i++)
@@ -357,6 +390,7 @@ void findings_release(struct findings *findings)
 	free(findings->gates.items);
 	free(findings->groups.items);
 	free(findings->quiet.items);
+	free(findings->recent_runs.items);
 	free(findings->reenabled.items);
 	free(findings->releases.items);
 	free(findings->added.items);
@@ -367,7 +401,10 @@ void findings_release(struct findings *findings)
 	free(findings->lost.items);
 	free(findings->moved.items);
 	buf_release(&findings->hints);
+	buf_release(&findings->kind);
 	totals_release(&findings->totals);
+	totals_release(&findings->earlier_totals);
+	table_release(&findings->quiet_kinds);
 	table_release(&findings->traced_signatures);
 	arena_release(&findings->memory);
 }

@@ -43,8 +43,8 @@ struct failure_group {
 struct quiet_test {
 	const char *id, *file, *message;
 	int64_t line;
-	struct maybe_real seconds;
-	enum verdict verdict;
+	struct maybe_real seconds; /* Of one execution. */
+	uint32_t kind;		   /* Its entry in quiet_kinds. */
 };
 
 struct change_list {
@@ -83,6 +83,8 @@ struct findings {
 	size_t red_flaky;		     /* Red tests that also passed. */
 	VECTOR(struct failure_group) groups; /* Crashes first, then the largest. */
 	VECTOR(struct quiet_test) quiet;
+	struct table quiet_kinds; /* What many share, in JSON: verdict, ran_in and skips. */
+	VECTOR(const struct recent_run_record *) recent_runs; /* With keep_all. */
 	int64_t traces_dropped;
 
 	VECTOR(const struct rerun_record *) reenabled;
@@ -99,10 +101,12 @@ struct findings {
 	VECTOR(const struct coverage_record *) moved; /* Since the base; the worst fall first. */
 
 	struct totals totals;
+	struct totals earlier_totals; /* Of the reports that a later attempt replaced. */
 
 	struct arena memory;
 	struct table traced_signatures;
 	size_t trace_bytes, try_bytes;
+	struct buf kind;
 };
 
 /* Fills findings and passes every record on. */
@@ -116,6 +120,9 @@ void findings_add_problem(const struct problem_record *problem, bool own, void *
 
 /* Sorts, groups and settles the result. What the records leave unknown of the run is fallback's. */
 void findings_finish(struct findings *findings, const struct origin *fallback);
+
+/* Without a past, nothing shows that a failure is new. */
+bool findings_have_past(const struct findings *findings);
 
 void findings_release(struct findings *findings);
 

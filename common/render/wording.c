@@ -332,12 +332,9 @@ const char *wording_standing(const struct findings *findings, enum standing stan
 		[STANDING_QUARANTINED] = "Quarantined tests",
 		[STANDING_FLAKY_BEFORE] = "Flaky in earlier runs",
 	};
-	bool has_past = findings->summary.past_runs ||
-			findings->tests[STANDING_KNOWN_FLAKE].count ||
-			findings->tests[STANDING_BROKEN_ON_BASE].count;
 
-	/* Without a past, nothing shows that a failure is new. */
-	return standing == STANDING_NEW && !has_past ? "Failures" : titles[standing];
+	return standing == STANDING_NEW && !findings_have_past(findings) ? "Failures"
+									 : titles[standing];
 }
 
 /* The verdict is that of the worst configuration, and would be untrue of the others. */

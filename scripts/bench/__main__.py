@@ -28,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[Track, Workloads], Result]] = {
     "xml": bench_reports.xml,
     "one-file": bench_reports.one_file,
     "tenfold": bench_reports.tenfold,
+    "page": bench_reports.page,
     "fetch": bench_fetch.fetch,
     "small": bench_reports.small,
     "lcov": bench_coverage.lcov,

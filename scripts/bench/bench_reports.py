@@ -1,8 +1,13 @@
 """The benchmarks of the pipeline from reports to verdicts."""
 
+import base64
 import dataclasses
+import gzip
 import importlib.util
+import json
+import re
 import sys
+import tempfile
 from pathlib import Path
 
 from answers import check_junit, check_python_tally, check_tally, expect
@@ -12,6 +17,8 @@ from workloads import SCRIPTS, Workload, Workloads
 
 CASES = 1_000_000
 SMALL_CASES = 100
+# Those of 100,000 tests.
+PAGE_CASES = 400_400
 STREAMING_MIB = 32
 TALLY_MIB = 96
 # TALLY_MIB over the quarter of a million distinct tests that CASES has.
@@ -98,6 +105,33 @@ def tenfold(track: Track, workloads: Workloads) -> Result:
                growth.pop("flaky-tally") * 2**20 / added_tests, "at most", BYTES_PER_TEST),
         *(Target(f"more MiB of {name}", mib, "at most", GROWTH_SLACK_MIB)
           for name, mib in growth.items())])
+
+
+def tests_in_page(path: Path) -> int:
+    [text] = re.findall(r'(?s)<script id="data"[^>]*>(.*?)</script>', path.read_text())
+    data = json.loads(text if text[0] == "{" else gzip.decompress(base64.b64decode(text)))
+    lists = [*data["groups"], *(section["tests"] for section in data["sections"]), data["quiet"]]
+    return sum(map(len, lists))
+
+
+def page(track: Track, workloads: Workloads) -> Result:
+    workload = workloads.junit(workloads.scaled(PAGE_CASES))
+    tests = workload.truth["distinct_tests"]
+    sizes = []
+
+    def check_page(out: Path) -> None:
+        expect("the tests in the page", tests_in_page(out), tests)
+        sizes.append(out.stat().st_size)
+
+    tallied = tally_pipeline(track, workload, "from zips to verdicts")
+    with tempfile.TemporaryDirectory(dir=track.folder.parent) as kept:
+        verdicts = track.run(tallied.commands).rename(Path(kept, "verdicts.jsonl"))
+        written, judged = track.race(Contender(
+            "publish-report --html", [track.tool("publish-report", "--html", "-", verdicts)],
+            check_page), tallied)
+    return Result(f"the page of {tests:,} tests", [written, judged], [
+        Target("MB in the page", max(sizes) / 1e6, "at most", 4),
+        Target("time over that from zips to verdicts", written.wall / judged.wall, "at most", 1)])
 
 
 def small(track: Track, workloads: Workloads) -> Result:

@@ -1,6 +1,6 @@
 /* The report as one HTML page that needs no other file and no network. */
-#ifndef RENDER_PAGE_H
-#define RENDER_PAGE_H
+#ifndef RENDER_PAGE_PAGE_H
+#define RENDER_PAGE_PAGE_H
 
 #include "render/findings.h"
 
