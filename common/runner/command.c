@@ -111,7 +111,10 @@ const struct runner *command_init(struct command *command, struct texts words, c
 	command->args_at = runner->detect(words_list(&command->words));
 	command->is_wrapped = !command->args_at;
 	if (!command->is_wrapped) {
-		command->program = runner->name;
+		command->program =
+			runner->is_library
+				? path_base(command->words.list.items[command->args_at - 1])
+				: runner->name;
 		return runner;
 	}
 	if (runner != &other_runner && text_equals(command->program, "npm") &&

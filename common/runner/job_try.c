@@ -101,7 +101,8 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	if (invocation->cut_short || news.was_running)
 		buf_printf(&wording->cut_short, "%s ended before its session did",
 			   invocation->runner->name);
-	if (command->promises_report && !wrote_report)
+	/* A runner that died in a test had no chance to write it, and the row has told the rest. */
+	if (command->promises_report && !wrote_report && !(has_results && news.was_running))
 		buf_puts(&wording->missing,
 			 "the command did not write the report that it was asked for");
 	else if (invocation->missing_report)

@@ -88,6 +88,7 @@ void results_begin(struct results *results, const struct session *session)
 	results->sessions_differ |=
 		results->runner && (text_compare(results->folder, folder) != 0 ||
 				    text_compare(results->target, session->target) != 0);
+	results->sessions_differ |= session->is_unrepeatable;
 	results->runner = runner;
 	results->folder = arena_strdup(&results->memory, folder);
 	results->target = arena_strdup(&results->memory, session->target);

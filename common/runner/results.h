@@ -13,6 +13,7 @@ struct session {
 	/* One more word that reproduce() needs: a path from that folder, or a variant of the build.
 	 */
 	const char *target;
+	bool is_unrepeatable;		 /* It needs more than that, so no test gets a command. */
 	struct property_rows properties; /* Of its suite. */
 };
 

@@ -9,6 +9,9 @@ static const struct runner *const runners[] = {
 	&vitest_runner,
 	&playwright_runner,
 	&go_runner,
+	&nextest_runner,
+	&ctest_runner,
+	&gtest_runner,
 	&other_runner,
 };
 /* clang-format on */

@@ -83,6 +83,7 @@ struct runner {
 	bool keeps_order; /* It runs a selection in the order given, if asked to. */
 	/* It follows selection.plan itself, so it is run even for a shard with no ids. */
 	bool deals_plan;
+	bool is_library; /* Messages name the program that it is part of. */
 	/* A run that leaves no results may still be whole. */
 	bool may_be_silent;
 	/* May be NULL. A report whose head holds this is the runner's, whatever the command. */
@@ -92,6 +93,9 @@ struct runner {
 extern const struct runner pytest_runner;
 extern const struct runner jest_runner, vitest_runner, playwright_runner;
 extern const struct runner go_runner;
+extern const struct runner nextest_runner;
+extern const struct runner ctest_runner;
+extern const struct runner gtest_runner;
 extern const struct runner other_runner;
 
 /* NULL if there is none of that name. */

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/outfile.h"
 #include "base/utf8.h"
+#include "parse/source.h"
 #include "runner/python_inject.h"
 #include "runner/runner.h"
 
@@ -126,6 +127,54 @@ void try_warn(struct try *try, const char *format, ...)
 	if (warning.len && !texts_contain(words_list(warnings), warning.data))
 		words_add(warnings, warning.data);
 	buf_release(&warning);
+}
+
+/* How many words the option takes up that starts with word; 0 if it is none of names. */
+static size_t option_words(const char *word, const char *names, bool have_values)
+{
+	for (size_t len; (len = strcspn(names, " ")); names += len + (names[len] == ' ')) {
+		if (strncmp(word, names, len) != 0)
+			continue;
+		if (!word[len])
+			return have_values ? 2 : 1;
+		if (have_values && (word[len] == '=' || len == strlen("-x")))
+			return 1;
+	}
+	return 0;
+}
+
+void invocation_drop_options(struct invocation *invocation, const char *names, bool have_values)
+{
+	const char **words = invocation->words.list.items;
+	size_t count = invocation->words.list.count, kept = invocation->try->command->args_at;
+	bool are_options = true;
+
+	for (size_t at = kept; at < count;) {
+		size_t dropped = are_options ? option_words(words[at], names, have_values) : 0;
+
+		are_options &= !text_equals(words[at], "--");
+		if (!dropped)
+			words[kept++] = words[at];
+		at += MAX(dropped, 1);
+	}
+	invocation->words.list.count = kept;
+}
+
+void invocation_read_lines(const struct invocation *invocation,
+			   void (*take)(char *line, void *context), void *context)
+{
+	struct buf plain = BUF_INIT;
+	struct source_line line;
+	struct error ignored;
+	struct source *source = source_open(invocation->output_path, &ignored);
+
+	while (source && source_line(source, &line, &ignored) > 0) {
+		buf_clear(&plain);
+		text_add_plain(&plain, line.text);
+		take(plain.len ? plain.data : line.text, context);
+	}
+	source_free(source);
+	buf_release(&plain);
 }
 
 void invocation_set_variable(struct invocation *invocation, const char *name, const char *value)

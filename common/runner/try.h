@@ -117,6 +117,16 @@ struct texts try_take_ids(struct texts *ids);
 /* Is printed once, when the job ends. */
 PRINTF_LIKE(2, 3) void try_warn(struct try *try, const char *format, ...);
 
+/*
+ * Takes options, whose names have blanks between, out of the runner's arguments before any "--".
+ * A value is the next word, or follows a "=" or a name of one letter.
+ */
+void invocation_drop_options(struct invocation *invocation, const char *names, bool have_values);
+
+/* Hands over each line of output_path, less its colours and its end. take may change the line. */
+void invocation_read_lines(const struct invocation *invocation,
+			   void (*take)(char *line, void *context), void *context);
+
 /* Sets a variable for it alone; a NULL value unsets it. */
 void invocation_set_variable(struct invocation *invocation, const char *name, const char *value);
 

@@ -15,9 +15,10 @@ One more file or package, "unloadable", does not load or build.
 
 import dataclasses
 import os
+import pwd
 import subprocess
 
-from harness import environment, need, write
+from harness import environment, found_or_skip, need, write
 from node_projects import node_command, write_node_tests
 from running import NO_AUTOLOAD, pytest_command, write_tests
 
@@ -137,7 +138,105 @@ def go_project():
                    ids={role: f"example.com/shop/{name}" for role, name in names.items()})
 
 
+def nextest_environment():
+    """rustup finds its compilers through the user's own home."""
+    folders = [os.path.dirname(need(program)) for program in ("cargo", "cargo-nextest")]
+    home = pwd.getpwuid(os.getuid()).pw_dir
+    return {**on_path(":".join(folders)), "CARGO_NET_OFFLINE": "true", "CARGO_INCREMENTAL": 0,
+            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", f"{home}/.rustup"),
+            "CARGO_PROFILE_DEV_DEBUG": 0}
+
+
+def write_rust_tests(text):
+    write("Cargo.toml", '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n')
+    write("src/lib.rs", """#![cfg(test)]
+        fn note(role: &str) -> usize {
+            let path = std::env::var("RAN").unwrap();
+            let mut file = std::fs::OpenOptions::new().append(true).open(&path).unwrap();
+            std::io::Write::write_all(&mut file, format!("{role}\\n").as_bytes()).unwrap();
+            std::fs::read_to_string(path).unwrap().lines().filter(|line| *line == role).count()
+        }""" + text)
+
+
+def nextest_project():
+    """Nothing runs if any crate does not build, so none is unloadable."""
+    write_rust_tests("""
+        #[test] fn pass() { note("pass"); }
+        #[test] #[ignore] fn skip() {}
+        #[test] fn flake() { assert!(note("flake") > 1); }
+        mod cart { #[test] fn flake() { crate::note("fail"); panic!("no"); } }
+        #[test] fn crash() { note("crash"); std::process::abort(); }
+        #[test] fn crash_not() { note("after"); }
+    """)
+    names = {"pass": "pass", "skip": "skip", "flake": "flake", "fail": "cart::flake",
+             "crash": "crash", "after": "crash_not"}
+    return Project(["cargo", "nextest", "run", "--no-fail-fast"], env=nextest_environment(),
+                   ids={role: f"shop {name}" for role, name in names.items()})
+
+
+def write_ctest_tests(scripts, more=""):
+    """Each test is a shell script, in which `note ROLE` is at hand."""
+    need("ctest")
+    note = 'note() { echo "$1" >> "$RAN"; }'
+    write("build/CTestTestfile.cmake",
+          "".join(f"add_test([=[{name}]=] sh -c [=[{note}; {script}]=])\n"
+                  for name, script in scripts.items()) + more)
+
+
+CTEST_FLAKE = 'note flake; test "$(grep -c flake "$RAN")" -gt 1'
+
+
+def ctest_project():
+    ids = {"pass": "a (b|c)* $x 'y'", "skip": "skip", "flake": 'c++::[d] "$(e)" \\.',
+           "fail": "a", "crash": "crash", "after": "crash.not", "unloadable": "unbuilt"}
+    scripts = {"pass": "note pass", "skip": "exit 77", "flake": CTEST_FLAKE,
+               "fail": "note fail; false", "crash": "note crash; kill -KILL $$",
+               "after": "note after"}
+    write_ctest_tests({ids[role]: script for role, script in scripts.items()}, """
+        set_tests_properties(skip PROPERTIES SKIP_RETURN_CODE 77)
+        add_test(unbuilt ./absent)
+    """)
+    return Project(["ctest", "--test-dir", "build"], ids)
+
+
+def build_gtest_program(text):
+    """Makes ./cart_test."""
+    found_or_skip(os.path.exists("/usr/include/gtest/gtest.h"), "libgtest-dev")
+    write("cart_test.cc", """#include <gtest/gtest.h>
+        static int note(const char *role) {
+            FILE *file = fopen(getenv("RAN"), "a+");
+            char line[16];
+            int count = 0;
+            fprintf(file, "%s\\n", role);
+            for (rewind(file); fscanf(file, "%15s", line) == 1;) count += !strcmp(line, role);
+            fclose(file);
+            return count;
+        }""" + text)
+    subprocess.run([need("g++"), "cart_test.cc", "-o", "cart_test", "-lgtest", "-lgtest_main",
+                    "-pthread"], check=True)
+
+
+def gtest_project():
+    """It is one program, so no part of it is unloadable."""
+    build_gtest_program("""
+        TEST(Cart, Crash) { note("crash"); abort(); }
+        TEST(Cart, CrashNot) { note("after"); }
+        TEST(Cart, Pass) { note("pass"); printf("no newline"); }
+        TEST(Cart, DISABLED_Skip) {}
+        TEST(Cart, Fail) { note("fail"); FAIL(); }
+        struct Rows : testing::TestWithParam<int> {};
+        TEST_P(Rows, Flake) { if (note("flake") < 2) FAIL(); }
+        INSTANTIATE_TEST_SUITE_P(Some, Rows, testing::Values(7));
+    """)
+    return Project(["./cart_test", "--gtest_color=yes"], ids={
+        "pass": "Cart.Pass", "skip": "Cart.DISABLED_Skip", "flake": "Some/Rows.Flake/0",
+        "fail": "Cart.Fail", "crash": "Cart.Crash", "after": "Cart.CrashNot"})
+
+
 PROJECTS = {
+    "nextest": nextest_project,
+    "ctest": ctest_project,
+    "gtest": gtest_project,
     "go": go_project,
     "pytest": pytest_project,
     "pytest-newest": lambda: pytest_project(newest=True),

@@ -1,9 +1,9 @@
 /* go test. Its units are packages, and a test's id is "IMPORT/PATH::TestName/subtest". */
-#include "runner/runners/go.h"
+#include "runner/go/run.h"
 
 #include "base/fs.h"
 #include "base/path.h"
-#include "runner/runners/go_args.h"
+#include "runner/go/args.h"
 #include "split/plan_read.h"
 
 #define USAGE_ERROR 2

@@ -9,7 +9,7 @@ import pytest
 
 from harness import environment, run, write
 from runner_projects import go_environment, write_go_tests
-from running import Report
+from running import Report, started, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -83,12 +83,33 @@ def test_subtests_are_retried_alone_and_reached_after_a_panic(env):
 def test_a_hang_names_its_test_and_keeps_the_earlier_ones(env):
     write_go_tests("a", """
         func TestFirst(t *testing.T) {}
-        func TestHangs(t *testing.T) { in, _, _ := os.Pipe(); in.Read(make([]byte, 1)) }
+        func TestHangs(t *testing.T) {
+            in, out, _ := os.Pipe(); in.Read(make([]byte, 1)); out.Close()
+        }
         func TestLast(t *testing.T) {}
     """)
     assert run_go(env, [], "-timeout=300ms", "./a").status == 1
     assert last_tries() == {"TestFirst": "passed", "TestHangs": "crashed"}
     assert Report().not_run == [A]
+
+
+def test_a_hang_that_run_tests_ends_is_retried_and_the_rest_is_run(env):
+    write_go_tests("a", """
+        func TestFirst(t *testing.T) { note("first") }
+        func TestHangs(t *testing.T) {
+            if note("hang") < 2 { in, out, _ := os.Pipe(); in.Read(make([]byte, 1)); out.Close() }
+        }
+        func TestLast(t *testing.T) { note("last") }
+    """)
+    with started("run-tests", "--", "go", "test", "./...", env=env) as process:
+        wait_until(lambda: ran()["hang"])
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 143
+    assert last_tries() == {"TestFirst": "passed", "TestHangs": "crashed"}
+    write("ran", "")
+    result = run_go(env, ["--retry", 1, "--idle-timeout", 8], "./...")
+    assert (result.status, ran()) == (0, {"first": 1, "hang": 2, "last": 1}), result
 
 
 def test_failfast_does_not_pass_for_the_whole_run(env):

@@ -4,7 +4,7 @@
  */
 #include "report/formats/go_output.h"
 #include "report/reader_json.h"
-#include "runner/runners/go.h"
+#include "runner/go/run.h"
 
 struct go_test {
 	const char *id, *name;

@@ -1,6 +1,6 @@
 /* The arguments of go test: flags, then packages, then more flags and those for the test binary. */
-#ifndef RUNNER_RUNNERS_GO_ARGS_H
-#define RUNNER_RUNNERS_GO_ARGS_H
+#ifndef RUNNER_GO_ARGS_H
+#define RUNNER_GO_ARGS_H
 
 #include "runner/words.h"
 

@@ -1,5 +1,5 @@
 #include "parse/json_load.h"
-#include "runner/runners/go.h"
+#include "runner/go/run.h"
 
 #define INDENT "    "
 

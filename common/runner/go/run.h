@@ -1,6 +1,6 @@
 /* What the files of go test's row share. */
-#ifndef RUNNER_RUNNERS_GO_H
-#define RUNNER_RUNNERS_GO_H
+#ifndef RUNNER_GO_RUN_H
+#define RUNNER_GO_RUN_H
 
 #include "runner/runner.h"
 

@@ -1,4 +1,4 @@
-#include "runner/runners/go_args.h"
+#include "runner/go/args.h"
 
 static const char with_value[] =
 	" C asmflags bench benchtime blockprofile blockprofilerate buildmode compiler count"

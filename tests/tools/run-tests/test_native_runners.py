@@ -1,0 +1,168 @@
+"""What is particular to CTest, GoogleTest and nextest. test_every_runner.py has the rest."""
+
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness import environment, run, write
+from runner_projects import (CTEST_FLAKE, build_gtest_program, nextest_environment,
+                             write_ctest_tests, write_rust_tests)
+from running import Report, started, wait_until
+
+pytestmark = pytest.mark.slow
+
+CTEST = ["ctest", "--test-dir", "build"]
+NEXTEST = ["cargo", "nextest", "run"]
+
+
+@pytest.fixture
+def env():
+    return {"RAN": write("ran", "").resolve()}
+
+
+def take_ran():
+    roles = Counter(Path("ran").read_text().split())
+    write("ran", "")
+    return roles
+
+
+def tries():
+    return [(case["name"], case["status"], "retried" in case) for case in Report().cases]
+
+
+def ids_in(path):
+    """What a test's id is made from."""
+    return {(case.get("file"), case["classname"], case["name"])
+            for case in run("merge-junit", "--partial", path).of("case")}
+
+
+def cancel_at_hang(command, env):
+    with started("run-tests", "--", *command, env=env) as process:
+        wait_until(lambda: "hang" in Path("ran").read_text())
+        process.terminate()
+        process.communicate()
+    assert process.returncode == 143
+    return take_ran()
+
+
+def test_ctest_keeps_its_own_tries_its_report_and_its_ids(env):
+    write_ctest_tests({"flake": f"echo said; {CTEST_FLAKE}", "fail": "echo why; false"})
+    result = run("run-tests", "--retry", 1, "--", *CTEST, "--repeat", "until-pass:2",
+                 "--output-junit", "own.xml", "--output-on-failure", env=env)
+    assert result.status == 8
+    assert tries() == [("flake", "failed", True), ("flake", "passed", False),
+                       *[("fail", "failed", True)] * 3, ("fail", "failed", False)]
+    assert [case["details"] for case in Report().cases[0::5]] == ["said", "why"]
+    assert ids_in("test-results.xml") == ids_in("build/own.xml")
+
+
+@pytest.mark.parametrize("option", ["--stop-on-failure", "--quiet"])
+def test_ctest_goes_on_once_a_fixture_has_passed(env, option):
+    write_ctest_tests({"setup": CTEST_FLAKE, "user": "note user"}, """
+        set_tests_properties(setup PROPERTIES FIXTURES_SETUP data)
+        set_tests_properties(user PROPERTIES FIXTURES_REQUIRED data)
+    """)
+    result = run("run-tests", "--retry", 1, "--", *CTEST, option, env=env)
+    assert (result.status, take_ran()["user"]) == (0, 1), result
+    assert tries() == [("setup", "failed", True), ("setup", "passed", False),
+                       ("user", "passed", False)]
+
+
+def test_ctest_takes_a_list_that_no_one_pattern_holds(env):
+    names = [f"{'long.' * 200}{number}" for number in range(80)]
+    write_ctest_tests(dict.fromkeys(names, "true"))
+    write("only.txt", "\n".join(names[1:]))
+    assert run("run-tests", "--only", "only.txt", "--", *CTEST, "-R", "absent").status == 0
+    assert [case["node_id"] for case in Report().cases] == names[1:]
+
+
+def test_ctest_names_the_test_that_was_cancelled(env):
+    write_ctest_tests({"first": "true", "hangs": "note hang; exec sleep 60", "last": "true"})
+    cancel_at_hang(CTEST, env)
+    assert Report().results == [("first", "passed"), ("hangs", "crashed")]
+    assert Report().not_run == ["last"]
+
+
+def test_gtest_after_a_crash_a_cancellation_and_an_early_stop(env):
+    build_gtest_program("""
+        struct Shop : testing::Test {
+            static void TearDownTestSuite() { if (getenv("SPOIL")) FAIL(); }
+        };
+        TEST_F(Shop, Opens) {}
+        TEST(Cart, First) { note("first"); }
+        TEST(Cart, Flake) { if (note("flake") < 2) FAIL() << "why"; }
+        TEST(Cart, Exits) { if (getenv("EXIT") && note("exits") < 2) exit(0); }
+        TEST(Cart, Hangs) { if (getenv("HANG")) { note("hang"); pause(); } }
+        TEST(Cart, Last) { note("last"); }
+    """)
+    subprocess.run(["./cart_test", "--gtest_output=xml:own.xml"], env=environment(env),
+                   capture_output=True)
+    take_ran()
+
+    result = run("run-tests", "--retry", 1, "--", "./cart_test", "--gtest_output=xml:{junit}",
+                 env={**env, "EXIT": 1})
+    assert result.status == 0, result
+    assert take_ran() == {"first": 1, "flake": 2, "exits": 2, "last": 1}
+    assert "why" in Report().cases[2]["details"]
+    assert ids_in("test-results.xml") == ids_in("own.xml")
+
+    retry = ["run-tests", "--runner", "gtest", "--retry", 1, "--", "./cart_test"]
+    result = run(*retry, "--gtest_fail_fast", env=env)
+    assert (result.status, take_ran()) == (0, {"first": 1, "flake": 2, "last": 1}), result
+    for ending in ({}, {"EXIT": 1}):
+        assert run(*retry, env={**env, "SPOIL": 1, **ending}).status == 1
+        assert take_ran()["flake"] == 2
+    result = run(*retry, env={**env, "GTEST_TOTAL_SHARDS": 2, "GTEST_SHARD_INDEX": 0})
+    assert (result.status, take_ran()) == (0, {"flake": 2}), result
+
+    cancel_at_hang(["./cart_test", "--gtest_filter=-*Flake"], {**env, "HANG": 1})
+    assert Report().results == [("Opens", "passed"), ("First", "passed"), ("Exits", "passed"),
+                                ("Hangs", "crashed")]
+    assert Report().not_run == ["Cart.Last"]
+    assert "cart_test was cancelled" in Report().case("Hangs")["message"]
+
+
+def test_nextest_with_its_own_tries_report_and_early_stop(env):
+    env.update(nextest_environment())
+    write_rust_tests("""
+        #[test] fn a_first() { note("first"); }
+        #[test] fn b_flake() { assert!(note("flake") > 1); }
+        #[test] fn c_hangs() {
+            if std::env::var("HANG").is_ok() { note("hang"); loop { std::thread::park(); } }
+        }
+        #[test] fn d_kills() {
+            if std::env::var("KILL").is_ok() {
+                let kill = format!("kill -KILL {}", std::os::unix::process::parent_id());
+                std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+            }
+        }
+    """)
+    command = [*NEXTEST, "-j1"]
+    expected = [("a_first", "passed", False), ("b_flake", "failed", True),
+                ("b_flake", "passed", False), ("c_hangs", "passed", False),
+                ("d_kills", "passed", False)]
+    assert run("run-tests", "--", *command, env=env).status == 100
+    assert Report().not_run == ["shop c_hangs", "shop d_kills"]
+    take_ran()
+    result = run("run-tests", "--retry", 1, "--", *command, env=env)
+    assert (result.status, tries(), take_ran()) == (0, expected, {"first": 1, "flake": 2}), result
+
+    assert run("run-tests", "--", *command, "--retries=1", env={**env, "KILL": 1}).status == 137
+    assert (tries(), Report().complete) == (expected[:-1], False)
+    cancel_at_hang(command, {**env, "HANG": 1})
+    assert Report().results[-1] == ("c_hangs", "crashed") and len(Report().results) == 3
+
+    write(".config/nextest.toml", '[profile.ci]\nretries = 1\njunit.path = "own.xml"\n')
+    assert run("run-tests", "--", *command, "-P", "ci", env=env).status == 0
+    assert tries() == expected and "assertion failed" in Report().cases[1]["details"]
+    assert ids_in("test-results.xml") == ids_in("target/nextest/ci/own.xml")
+
+    write("only.txt", "".join(f"shop {'x' * 100}{n}\n" for n in range(500)) + "shop a_first\n")
+    assert run("run-tests", "--only", "only.txt", "--", *command, env=env).status == 3
+    assert (Report().results, len(Report().not_run)) == ([("a_first", "passed")], 500)
+
+    write("src/lib.rs", "absent!{}\n")
+    assert run("run-tests", "--retry", 1, "--", *command, env=env).status == 101
+    assert not Report().complete and "absent" in Report().only_case["details"]
