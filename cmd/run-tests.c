@@ -6,6 +6,7 @@
 #include "base/diag.h"
 #include "base/env.h"
 #include "base/fs.h"
+#include "base/glob.h"
 #include "base/outfile.h"
 #include "base/path.h"
 #include "base/status.h"
@@ -14,9 +15,12 @@
 #include "probe/capability.h"
 #include "probe/needs.h"
 #include "process/cancel.h"
+#include "runner/bundle.h"
 #include "runner/job.h"
 #include "runner/python_inject.h"
 #include "shards/artifact_names.h"
+#include "stream/encode.h"
+#include "stream/records_stream.h"
 #include "testid/id_list.h"
 
 #define DEFAULT_GRACE_SECONDS 3
@@ -28,6 +32,8 @@ struct options {
 	const char *junit, *config, *shard, *name, *plan, *only, *runner, *quarantine,
 		*quarantine_issues;
 	const char *on_cancel, *coverage_if, *capabilities;
+	const char *list_problem, *matrix, *bundle;
+	struct texts attach;
 	struct texts ok_exits, needs, pass, fail, skip, files, reports, coverage_sources;
 	struct maybe_real timeout, idle_timeout, grace, repeat_seconds;
 	int64_t retry, retry_max, repeat, repeat_new;
@@ -36,7 +42,7 @@ struct options {
 
 struct run {
 	struct options options;
-	struct buf junit;
+	struct buf junit, config;
 	struct job_report_marks marks;
 	struct job job;
 	struct job_report *job_report;
@@ -51,6 +57,8 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		CLI_TEXT("runner", &o->runner, "NAME",
 			 "the runner behind a wrapper such as npm test"),
 		CLI_FLAG("list", &o->list, "print them for split-tests, and run none"),
+		CLI_TEXT("list-problem", &o->list_problem, "FILE",
+			 "if that fails, write why here, as a record"),
 		CLI_TEXT("plan", &o->plan, "FILE", "run the --shard of this plan"),
 		CLI_TEXT("only", &o->only, "FILE", "run those that this file lists"),
 		CLI_FLAG("keep-order", &o->keep_order,
@@ -67,11 +75,14 @@ static struct texts parse_options(struct options *o, int argc, char **argv)
 		CLI_HEADING("The report"),
 		CLI_TEXT("junit", &o->junit, "FILE", "write it here"),
 		CLI_TEXT("config", &o->config, "FLAVOR", "the configuration that it belongs to"),
+		CLI_TEXT("matrix", &o->matrix, "JSON", "add the values of a job's matrix to that"),
 		CLI_TEXT("shard", &o->shard, "G/N", "the shard that it belongs to"),
 		CLI_LIST("reports", &o->reports, "GLOB",
 			 "the command writes its own reports there"),
 		CLI_TEXT("name", &o->name, "NAME", "name the case that stands for the command"),
 		CLI_FLAG("drop-incomplete", &o->drop_incomplete, "remove it if it is incomplete"),
+		CLI_TEXT("bundle", &o->bundle, "DIR", "put it and the tests' attachments here"),
+		CLI_LIST("attach", &o->attach, "GLOB", "put these files there too"),
 		CLI_HEADING("The result"),
 		CLI_TEXT("quarantine", &o->quarantine, "FILE", "succeed if only these tests fail"),
 		CLI_TEXT("quarantine-issues", &o->quarantine_issues, "FILE",
@@ -123,14 +134,24 @@ static void place_report(struct run *run)
 {
 	const struct options *o = &run->options;
 	struct job_report_marks *marks = &run->marks;
+	struct error err;
 
-	marks->config = text_or(o->config, NULL);
+	buf_set(&run->config, o->config);
+	if (o->matrix && bundle_add_matrix(&run->config, o->matrix, o->shard, &err) < 0)
+		cli_fail("--matrix: %s", err.message);
+	if (o->bundle && (o->junit || !*o->bundle))
+		cli_fail("--bundle takes a folder, and does not go with --junit");
+	if (o->attach.count && !o->bundle)
+		cli_fail("--attach needs --bundle");
+	marks->config = buf_text_or_null(&run->config);
 	if (o->shard && !artifact_name_parse_shard(o->shard, &marks->shard, &marks->shards))
 		cli_fail("--shard takes G/N with G from 1 to N, not '%s'", o->shard);
 	if (o->plan && !o->shard)
 		cli_fail("--plan needs --shard G/N");
 	if (o->junit && (!*o->junit || text_equals(o->junit, "-")))
 		cli_fail("--junit takes the name of a file");
+	if (o->bundle)
+		buf_printf(&run->junit, "%s/", o->bundle);
 	buf_puts(&run->junit, o->junit ? o->junit : "test-results");
 	if (o->junit)
 		return;
@@ -209,6 +230,8 @@ static void set_up_job(struct job *job, const struct options *o)
 		cli_fail("--plan does not go with --only");
 	if (o->list && (o->plan || o->only))
 		cli_fail("--list does not go with --plan or --only");
+	if (o->list_problem && !o->list)
+		cli_fail("--list-problem needs --list");
 	if (o->retry && o->repeat > 1)
 		cli_fail("--retry does not go with --repeat");
 	if (o->coverage_sources.count && !o->coverage_if)
@@ -225,6 +248,7 @@ static void set_up_job(struct job *job, const struct options *o)
 	job->name = text_or(o->name, job->setting.command.line);
 	job->has_only = o->only != NULL;
 	job->keep_order = o->keep_order;
+	job->wants_attachments = o->bundle != NULL;
 	job->retries = o->retry;
 	job->retry_max = o->retry_max;
 	job->repeats = o->repeat;
@@ -349,6 +373,25 @@ static void explain(struct run *run, int status)
 		say(run, "warning", "the command succeeded, but its report has failed tests");
 }
 
+static void attach(const char *path, void *context)
+{
+	struct run *run = context;
+	struct error err;
+
+	if (bundle_attach(run->options.bundle, path, &err) < 0)
+		words_add(&run->job.setting.warnings, err.message);
+}
+
+static void fill_bundle(struct run *run)
+{
+	const struct table *named = job_report_attachments(run->job_report);
+
+	for (size_t i = 0; i < named->count; i++)
+		attach(table_key(named, i), run);
+	for (size_t i = 0; i < run->options.attach.count; i++)
+		glob_expand(run->options.attach.items[i], attach, run);
+}
+
 /* All that matters is done before anything is printed, since the reader may have stalled. */
 static int finish(struct run *run, int status)
 {
@@ -362,6 +405,8 @@ static int finish(struct run *run, int status)
 
 	try_setting_remove_folders(setting);
 	cancel_by_exiting(setting->cancelled_ms);
+	if (run->options.bundle)
+		fill_bundle(run);
 	explain(run, status);
 	(void)fs_write_all(STDERR_FILENO, hook_output.data, hook_output.len);
 	buf_release(&hook_output);
@@ -390,13 +435,25 @@ static bool load_quarantine(struct run *run, struct error *err)
 	return is_sound;
 }
 
+static int name_bundle(const struct run *run, struct error *err)
+{
+	struct buf name = BUF_INIT;
+	int rc;
+
+	bundle_add_name(&name, &run->marks, env_number("GITHUB_RUN_ATTEMPT"));
+	rc = env_set_output("artifact", name.data, err);
+	buf_release(&name);
+	return rc;
+}
+
 static int run_and_report(struct run *run)
 {
 	struct error err;
 	bool is_sound;
 	int status;
 
-	if (remove_old_report(run->junit.data, &err) < 0) {
+	if (remove_old_report(run->junit.data, &err) < 0 ||
+	    (run->options.bundle && name_bundle(run, &err) < 0)) {
 		diag_print("error", "%s", err.message);
 		return STATUS_INCOMPLETE;
 	}
@@ -423,6 +480,22 @@ static int install_plugin(struct try_setting *setting)
 	return rc < 0 ? STATUS_INCOMPLETE : STATUS_OK;
 }
 
+static void save_list_problem(const char *path, const char *cause)
+{
+	char *message = xasprintf("the tests could not be listed: %s", cause);
+	const struct problem_record problem = { .level = LEVEL_ERROR,
+						.kind = "collection-error",
+						.message = message };
+	struct buf text = BUF_INIT;
+	struct error err;
+
+	record_encode(&text, &problem_type, &problem);
+	if (outfile_save(path, text.data, text.len, &err) < 0)
+		diag_print("error", "%s", err.message);
+	buf_release(&text);
+	free(message);
+}
+
 /* Half a list would make a plan that loses tests, so a failure prints none of it. */
 static int list_tests(struct run *run)
 {
@@ -442,6 +515,8 @@ static int list_tests(struct run *run)
 		rc = error_errno(&err, "cannot write the list");
 	if (rc < 0)
 		diag_print("error", "%s", err.message);
+	if (rc < 0 && run->options.list_problem)
+		save_list_problem(run->options.list_problem, err.message);
 	table_release(&ids);
 	buf_release(&text);
 	if (run->job.setting.cancelled_ms)
@@ -471,6 +546,7 @@ int main(int argc, char **argv)
 	job_report_free(run.job_report);
 	job_release(&run.job);
 	buf_release(&run.junit);
+	buf_release(&run.config);
 	words_release(&run.only);
 	job_quarantine_release(&run.quarantine);
 	return status;

@@ -14,6 +14,7 @@
 #include "timing/duration_file.h"
 
 enum order { ORDER_LIST = 1, ORDER_RISK };
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 struct settings {
 	struct stage_options stage;
@@ -21,7 +22,7 @@ struct settings {
 	struct maybe_real target_seconds;
 	unsigned by, order;
 	const char *history, *base_branch;
-	const char *durations, *save_plan;
+	const char *durations, *save_plan, *name;
 	bool matrix;
 	struct texts lists;
 };
@@ -36,7 +37,13 @@ static void check_settings(struct settings *settings, const char *shard)
 		cli_fail("give --shards N, --shard G/N or --target-seconds SECONDS");
 	if (settings->target_seconds.known && settings->target_seconds.value <= 0)
 		cli_fail("--target-seconds must be above 0");
-	if (settings->matrix && settings->shards > SPLIT_MAX_MATRIX_JOBS)
+	if (settings->name && (shard || settings->matrix))
+		cli_fail("--name does not go with --shard or --matrix");
+	if (settings->name &&
+	    (!*settings->name || settings->name[strspn(settings->name, NAME_CHARACTERS)]))
+		cli_fail("--name takes letters, digits, '.', '_' and '-', not '%s'",
+			 settings->name);
+	if ((settings->matrix || settings->name) && settings->shards > SPLIT_MAX_MATRIX_JOBS)
 		cli_fail("a matrix holds at most %d jobs", SPLIT_MAX_MATRIX_JOBS);
 	if (!text_or(settings->history, NULL) &&
 	    (settings->history || settings->base_branch || settings->order == ORDER_RISK))
@@ -65,6 +72,8 @@ static void parse_settings(struct settings *settings, int argc, char **argv)
 		CLI_CHOICE("order", &settings->order, "list|risk",
 			   "within a shard; risk puts likely failures first (default: list)"),
 		CLI_FLAG("matrix", &settings->matrix, "print a job matrix in place of the plan"),
+		CLI_TEXT("name", &settings->name, "NAME",
+			 "name the plan, and set step outputs for actions/run"),
 		CLI_TEXT("save-plan", &settings->save_plan, "FILE", "also write the plan to FILE"),
 		STAGE_SOURCE_OPTIONS(&settings->stage),
 		CLI_END,
@@ -171,8 +180,12 @@ static bool consult_history(struct stage *stage, const struct settings *settings
 
 static size_t count_shards(const struct settings *settings, const struct split_units *units)
 {
-	int64_t most = settings->matrix ? SPLIT_MAX_MATRIX_JOBS : ARTIFACT_NAME_MAX_SHARDS;
+	int64_t most = settings->matrix || settings->name ? SPLIT_MAX_MATRIX_JOBS
+							  : ARTIFACT_NAME_MAX_SHARDS;
 
+	/* A job for an empty shard costs its set-up, and then seems to have lost its coverage. */
+	if (!settings->target_seconds.known && settings->name)
+		return MIN((size_t)settings->shards, units->count);
 	if (!settings->target_seconds.known)
 		return (size_t)settings->shards;
 	return split_shards_for((struct split_weights){ units->micros, units->count },
@@ -231,6 +244,21 @@ static void add_table(struct buf *out, const struct split_plan *plan)
 	grid_free(grid);
 }
 
+static void set_outputs(struct stage *stage, const struct split_plan *plan)
+{
+	struct buf axis = BUF_INIT;
+	struct error err;
+	char *matrix;
+
+	split_plan_add_axis(&axis, plan);
+	matrix = xasprintf("{\"shard\":%s}", axis.data);
+	if (env_set_output("shards", axis.data, &err) < 0 ||
+	    env_set_output("matrix", matrix, &err) < 0)
+		stage_error(stage, "write-failed", NULL, "%s", err.message);
+	free(matrix);
+	buf_release(&axis);
+}
+
 static void write_plan(struct stage *stage, const struct settings *settings,
 		       const struct split_plan *plan)
 {
@@ -239,6 +267,8 @@ static void write_plan(struct stage *stage, const struct settings *settings,
 
 	if (settings->save_plan && split_plan_save(plan, settings->save_plan, &err) < 0)
 		stage_error(stage, "write-failed", settings->save_plan, "%s", err.message);
+	if (settings->name)
+		set_outputs(stage, plan);
 	if (settings->matrix) {
 		split_plan_add_matrix(&text, plan);
 		if (env_set_output("matrix", text.data, &err) < 0)
@@ -278,6 +308,8 @@ int main(int argc, char **argv)
 			plan.shards[i].order = settings.order == ORDER_RISK ? "risk" : NULL;
 			plan.shards[i].base_branch = knows_new ? settings.base_branch : NULL;
 		}
+		if (settings.name)
+			split_plan_name(&plan, settings.name);
 		check_plan(stage, &settings, &units, &plan);
 		write_plan(stage, &settings, &plan);
 		split_plan_release(&plan);

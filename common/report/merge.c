@@ -14,6 +14,7 @@
 #include "report/lost_reports.h"
 #include "report/unread_files.h"
 #include "shards/artifact_names.h"
+#include "shards/named_plans.h"
 
 #define FILES_AHEAD_PER_JOB 2
 /* Each holds a file open. Past half of this, they wait only while their neighbours arrive. */
@@ -32,6 +33,7 @@ struct merge {
 	struct unclaimed_folders unclaimed;
 	struct unread_files unread;
 	struct lost_reports lost;
+	struct named_plans plans;
 	/* A report that may be a copy waits for the JUnit files that may come after it. */
 	VECTOR(struct task *) put_off;
 	struct originals originals;
@@ -94,6 +96,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 static void note_report(struct merge *merge, const struct report_record *report)
 {
 	expected_reports_add(merge->expected, report);
+	named_plans_note_report(&merge->plans, report);
 	if (merge->options->show)
 		merge->options->show(report, merge->options->show_context);
 }
@@ -307,6 +310,21 @@ static bool take_evidence(struct merge *merge, const struct file_record *file)
 	return merge->settings.evidence && folder_index_holds(merge->settings.evidence, file->path);
 }
 
+static bool take_plan(struct merge *merge, struct input *input)
+{
+	const struct file_record *file = input->file;
+
+	if (!text_equals(path_base(text_or(file->member, file->path)), NAMED_PLAN_FILE))
+		return false;
+	if (file->origin.superseded || file->origin.past)
+		return true;
+	merge_settle(merge);
+	named_plans_read(&merge->plans, input->sniffed.source,
+			 text_or(file->origin.artifact, file->path), &input->sniffed.cause,
+			 merge->stage);
+	return true;
+}
+
 /* Copies of one original take turns, as each uses up its executions. */
 static void read_put_off(struct merge *merge)
 {
@@ -383,7 +401,7 @@ enum stage_use merge_take_file(struct input *input, void *context)
 
 	if (!sniffed->readable)
 		saved_files_note(&merge->saved, input);
-	if (take_evidence(merge, input->file)) {
+	if (take_evidence(merge, input->file) || take_plan(merge, input)) {
 		unread_files_note_used(&merge->unread, input->file);
 		return STAGE_CONSUME;
 	}
@@ -487,6 +505,8 @@ void merge_finish(struct merge *merge)
 	saved_files_write(&merge->saved, merge->stage);
 	unread_files_raise(&merge->unread, merge->stage);
 	lost_reports_raise(&merge->lost, merge->stage);
+	if (!merge->options->demands.partial)
+		named_plans_check(&merge->plans, merge->stage);
 	expected_reports_check(merge->expected, &merge->options->demands, merge->stage);
 	if (merge->xml)
 		write_xml(merge);
@@ -498,6 +518,7 @@ void merge_finish(struct merge *merge)
 	case_cleanup_release(&merge->relayed_texts);
 	saved_files_release(&merge->saved);
 	unread_files_release(&merge->unread);
+	named_plans_release(&merge->plans);
 	lost_reports_release(&merge->lost);
 	unclaimed_folders_release(&merge->unclaimed);
 	folder_index_free(merge->settings.evidence);

@@ -30,6 +30,7 @@ struct job {
 	bool has_only;
 	struct texts only;
 	bool keep_order;
+	bool wants_attachments;
 	int64_t retries, repeats;
 	int64_t new_repeats, new_budget_ms; /* For the tests that the plan marks as new. */
 	int64_t retry_max;		    /* Negative for the default. */

@@ -26,6 +26,7 @@ struct job_report {
 	bool read_junit;
 	bool any_failed;
 	VECTOR(const char *) reasons;
+	struct table attachments;
 	struct arena memory;
 };
 
@@ -80,6 +81,7 @@ void job_report_free(struct job_report *job_report)
 	junit_file_free(job_report->file);
 	buf_release(&job_report->ran_at);
 	free(job_report->reasons.items);
+	table_release(&job_report->attachments);
 	arena_release(&job_report->memory);
 	free(job_report);
 }
@@ -135,6 +137,8 @@ void job_report_add(struct job_report *job_report, const struct execution *execu
 	const struct case_record *record = &execution->record;
 
 	job_report->any_failed |= case_status_is_bad(record->status) && !record->retried;
+	for (size_t i = 0; i < record->attachments.count; i++)
+		table_insert(&job_report->attachments, record->attachments.items[i]);
 	report_add(job_report->report, execution);
 }
 
@@ -160,6 +164,11 @@ bool job_report_any_failed(const struct job_report *job_report)
 struct texts job_report_reasons(const struct job_report *job_report)
 {
 	return (struct texts){ job_report->reasons.items, job_report->reasons.count };
+}
+
+const struct table *job_report_attachments(const struct job_report *job_report)
+{
+	return &job_report->attachments;
 }
 
 int job_report_commit(struct job_report *job_report, struct error *err)

@@ -2,6 +2,7 @@
 #ifndef RUNNER_JOB_REPORT_H
 #define RUNNER_JOB_REPORT_H
 
+#include "base/table.h"
 #include "report/report.h"
 
 #define JOB_REPORT_MAX_REASONS 20
@@ -39,6 +40,9 @@ bool job_report_any_failed(const struct job_report *job_report);
 
 /* Why the run is unfinished, if it is. Valid until the next change. */
 struct texts job_report_reasons(const struct job_report *job_report);
+
+/* The files that its cases name, each once. */
+const struct table *job_report_attachments(const struct job_report *job_report);
 
 /* Writes the file. A JUnit report to which there is nothing to add stays as it is. */
 int job_report_commit(struct job_report *job_report, struct error *err);

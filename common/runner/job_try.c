@@ -55,7 +55,8 @@ void job_refuse(struct job *job, const char *why, bool is_error)
 static bool is_plain(const struct job *job)
 {
 	return !job->retries && job->repeats < 2 && !job->plan.json.len && !job->has_only &&
-	       !job->is_quarantined && !job->setting.command.reports.count;
+	       !job->is_quarantined && !job->wants_attachments &&
+	       !job->setting.command.reports.count;
 }
 
 static void read_own_report(struct job *job, struct invocation *invocation)

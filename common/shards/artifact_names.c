@@ -319,6 +319,18 @@ void artifact_name_add_logical(struct buf *out, const char *name)
 	buf_release(&component);
 }
 
+int64_t artifact_name_add_set(struct buf *out, const char *name)
+{
+	struct buf logical = BUF_INIT;
+	int64_t shards;
+
+	artifact_name_add_logical(&logical, name);
+	shards = cut(&logical, find_shard(buf_text(&logical))).of;
+	buf_puts(out, buf_text(&logical));
+	buf_release(&logical);
+	return shards;
+}
+
 bool artifact_name_has_marker(const char *name, size_t len)
 {
 	struct buf copy = BUF_INIT;

@@ -29,6 +29,9 @@ int64_t artifact_name_job_id(const char *name);
 /* Adds name less its attempt, job id and ".zip": what is equal in the attempts of one thing. */
 void artifact_name_add_logical(struct buf *out, const char *name);
 
+/* The same, less its last shard too. Gives the N of that, or 0. */
+int64_t artifact_name_add_set(struct buf *out, const char *name);
+
 /* The length of the .gz, .xz, .zst or .bz2 that it ends in, or 0. */
 size_t artifact_name_compression_len(const char *name);
 

@@ -1,5 +1,7 @@
 #include "shards/attempts.h"
 
+#include <inttypes.h>
+
 #include "shards/artifact_names.h"
 
 static int newest_first(const void *a, const void *b)
@@ -27,10 +29,32 @@ void attempts_rank(struct ranked_name *names, size_t count)
 	table_release(&newest);
 }
 
+static int64_t note_attempt(int64_t *latest, int64_t attempt)
+{
+	return *latest = MAX(*latest, attempt);
+}
+
+/* A plan that is made again may have another number of shards, and then no name comes twice. */
+static bool was_dealt_again(struct table *newest, const char *name, int64_t attempt)
+{
+	struct buf key = BUF_INIT;
+	int64_t shards, of_any = 0, of_this = 0;
+
+	buf_puts(&key, "\n");
+	shards = artifact_name_add_set(&key, name);
+	if (shards) {
+		of_any = note_attempt(table_put(newest, key.data), attempt);
+		buf_printf(&key, "\n%" PRId64, shards);
+		of_this = note_attempt(table_put(newest, key.data), attempt);
+	}
+	buf_release(&key);
+	return of_this < of_any;
+}
+
 bool attempts_supersede(struct table *newest, const char *name, int64_t attempt)
 {
-	int64_t *latest = artifact_name_put_logical(newest, name);
+	bool is_stale = was_dealt_again(newest, name, attempt);
 
-	*latest = MAX(*latest, attempt);
-	return attempt && attempt < *latest;
+	is_stale |= attempt < note_attempt(artifact_name_put_logical(newest, name), attempt);
+	return attempt && is_stale;
 }

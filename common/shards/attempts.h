@@ -18,8 +18,9 @@ struct ranked_name {
 void attempts_rank(struct ranked_name *names, size_t count);
 
 /*
- * Has a later attempt of name been seen? Ask newest first. Equal names within one attempt come from
- * parallel jobs, and all count. newest starts as TABLE_INIT(int64_t).
+ * Has a later attempt of name, or of its set as another number of shards, been seen? Ask newest
+ * first. Equal names within one attempt come from parallel jobs, and all count. newest starts as
+ * TABLE_INIT(int64_t).
  */
 bool attempts_supersede(struct table *newest, const char *name, int64_t attempt);
 

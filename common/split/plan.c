@@ -98,6 +98,20 @@ void split_plan_init(struct split_plan *plan, const struct split_units *units, s
 	free(shard_of);
 }
 
+/* Two packages may have tests of the same ids, and one's shards must not pass for the other's. */
+void split_plan_name(struct split_plan *plan, const char *name)
+{
+	char *both = xasprintf("%s %s", plan->shards->plan, name);
+	char text[sizeof(uint64_t) * 2 + 1];
+
+	snprintf(text, sizeof(text), "%016" PRIx64, hash_stable(0, both, strlen(both)));
+	for (size_t i = 0; i < plan->count; i++) {
+		plan->shards[i].plan = arena_strdup(&plan->memory, text);
+		plan->shards[i].name = name;
+	}
+	free(both);
+}
+
 void split_plan_release(struct split_plan *plan)
 {
 	arena_release(&plan->memory);
@@ -116,6 +130,14 @@ int split_plan_save(const struct split_plan *plan, const char *path, struct erro
 	rc = outfile_save(path, text.data, text.len, err);
 	buf_release(&text);
 	return rc;
+}
+
+void split_plan_add_axis(struct buf *out, const struct split_plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		buf_printf(out, "%c\"%s:%zu/%zu\"", i ? ',' : '[', plan->shards->name, i + 1,
+			   plan->count);
+	buf_putc(out, ']');
 }
 
 void split_plan_add_matrix(struct buf *out, const struct split_plan *plan)

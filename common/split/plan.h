@@ -17,6 +17,10 @@ struct split_plan {
 
 /* The plan borrows the ids of units. */
 void split_plan_init(struct split_plan *plan, const struct split_units *units, size_t shards);
+
+/* Gives it a name, which it borrows, and which its hash then covers too. */
+void split_plan_name(struct split_plan *plan, const char *name);
+
 void split_plan_release(struct split_plan *plan);
 
 /* Writes the shard records, between markers, to a file. */
@@ -24,5 +28,8 @@ int split_plan_save(const struct split_plan *plan, const char *path, struct erro
 
 /* Adds a value for strategy.matrix, as one line with no newline. */
 void split_plan_add_matrix(struct buf *out, const struct split_plan *plan);
+
+/* Adds a list for one axis of a matrix: "NAME:G/N" for each shard of a plan with a name. */
+void split_plan_add_axis(struct buf *out, const struct split_plan *plan);
 
 #endif

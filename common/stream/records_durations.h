@@ -33,6 +33,7 @@ RECORD_DECLARE(slow, SLOW_FIELDS);
 	F(T, COUNT, shards, "The number of shards in the plan.") \
 	F(T, REAL, seconds, "Its expected time.") \
 	F(T, TEXT, plan, "The hash of the whole plan.") \
+	F(T, TEXT, name, "The plan's name, where a run may have several.") \
 	F(T, TEXT, by, "What was kept whole: test, class or file.") \
 	F(T, COUNT, count, "The number of its tests.") \
 	F(T, COUNT, estimated, "How many of them have no recorded time.") \

@@ -14,9 +14,11 @@ bool missing_evidence_is_kind(const struct problem_record *problem)
 
 void missing_evidence_raise_no_tests(struct stage *stage)
 {
-	stage_error(stage, "no-tests", NULL,
-		    "the input holds no test; check the paths and artifact names, or pass "
-		    "--allow-empty");
+	/* An earlier error is the likely cause, and --allow-empty would not mend it. */
+	stage_error(stage, "no-tests", NULL, "the input holds no test%s",
+		    stage_errors(stage)
+			    ? ""
+			    : "; check the paths and artifact names, or pass --allow-empty");
 }
 
 /* Two shards of one configuration and run that both ran a test. */

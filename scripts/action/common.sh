@@ -43,3 +43,29 @@ list_issues() {
 set_output() {
 	printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"
 }
+
+# Usage: exec_tests COMMAND OPTION... Becomes run-tests, which a cancelled job's signal must reach.
+#
+# The command is the one input that is code, as a step's `run` is. If it is only words, run-tests
+# gets them and can tell the runner. Anything else is a script.
+exec_tests() {
+	line=$(printf %s "$1" | tr -d '\r')
+	shift
+	[ -n "$(lines "$line")" ] || refuse 'The input command is empty.'
+	if sh -n -c "for word in $line
+		do :; done" 2>/dev/null; then
+		set -- "$@" --
+		case $(lines "$line" | sed 's/[[:space:]].*//; q') in *=*) set -- "$@" env ;; esac
+		unset IFS
+		set +fu
+		eval "set -- \"\$@\" $line"
+	else
+		set -- "$@" -- "$(command -v bash || echo sh)" -e -c "$line"
+	fi
+	exec "$TOOLS_BIN/run-tests" "$@"
+}
+
+# Prints the job's id, and the working directory unless that is the workspace.
+job_and_folder() {
+	printf '%s/%s/\n' "$GITHUB_JOB" "$1" | sed 's|/\./|/|g; s|/*$||; s|//*|-|g'
+}

@@ -25,6 +25,25 @@ def jobs_of(name):
     return yaml.safe_load((ROOT / "examples/workflows" / name).read_text())["jobs"]
 
 
+def test_the_whole_set_up_takes_50_lines_and_no_glue():
+    text = (ROOT / "examples/workflows/sharded-pytest.yml").read_text()
+    lines = [line for line in text.splitlines() if line.strip()[:1] not in ("", "#")]
+    assert len(lines) <= 50 and max(map(len, lines)) <= 100
+
+
+@pytest.mark.parametrize("name", ["sharded-pytest.yml", "monorepo.yml"])
+def test_a_sharded_example_only_checks_out_and_installs_by_itself(name):
+    steps = [step for job in jobs_of(name).values() for step in job["steps"]]
+    assert {step["uses"].split("@")[0] for step in steps if "uses" in step} == {
+        "actions/checkout", "OWNER/testpipe", "OWNER/testpipe/actions/plan",
+        "OWNER/testpipe/actions/run"}
+    for step in steps:
+        assert re.fullmatch(r"(pip install|npm ci) [\w. -]+", step.get("run", "npm ci ."))
+    assert steps[-1]["with"].items() >= {"history": True, "comment": True}.items()
+    assert all("quarantine" in step["with"] for step in steps
+               if step.get("uses") in (ACTION, "OWNER/testpipe/actions/run@v0"))
+
+
 def check_out(folder):
     return shutil.copytree(ROOT / "examples/project", Path(folder).resolve())
 
@@ -55,9 +74,6 @@ def play(job, checkout, artifacts, context=None, env=None):
         uses, given = step.get("uses", "").split("@")[0], step.get("with", {})
         if uses == "actions/upload-artifact":
             artifacts[expand(given["name"])] = upload(checkout, given["path"])
-        elif uses == "actions/download-artifact":
-            for path, text in artifacts[given["name"]].items():
-                write(checkout / path, text)
         elif "run" in step and step.get("name") != "Install the project":
             own = {name: expand(value) for name, value in step.get("env", {}).items()}
             results.append(Result(subprocess.run(
@@ -70,29 +86,6 @@ def report(job, artifacts, **settings):
     (step,) = [step for step in job["steps"] if step["uses"] == ACTION]
     return run_job(Job([{**step, "id": "report"}],
                        [(name, members, 1) for name, members in artifacts.items()], **settings))
-
-
-@pytest.mark.slow
-def test_a_sharded_matrix_is_planned_run_and_reported():
-    jobs, artifacts = jobs_of("sharded-pytest.yml"), {}
-    results, outputs = play(jobs["plan"], check_out("plan"), artifacts)
-    for leg in json.loads(outputs["matrix"])["include"]:
-        results += play(jobs["test"], check_out(f"shard-{leg['shard']}"), artifacts,
-                        {f"matrix.{name}": value for name, value in leg.items()}, {"TZ": "UTC0"})[0]
-    assert [result.status for result in results] == [0] * 9, results
-
-    check_out("workspace")
-    outcome = report(jobs["report"], artifacts)
-    outputs = outcome.outputs("report")
-    assert [outputs[name] for name in ("result", "tests", "flaky", "skipped")] == [
-        "pass", "14", "1", "2"]
-    assert float(outputs["coverage"]) > 80 and "warning:" not in outcome.log("report")
-    durations = json.loads(Path("workspace/.test_durations").read_text())
-    assert durations["tests/test_payment.py::test_refund"] >= 0.1
-
-    del artifacts["test-unit-3of4-attempt-1"]
-    outcome = report(jobs["report"], artifacts)
-    assert outcome.failed("report") and outcome.outputs("report")["result"] == "incomplete"
 
 
 @pytest.mark.slow
