@@ -16,6 +16,8 @@ inputs:
     description: The runner behind a wrapper such as `npm test`.
   by:
     description: What stays in one shard. One of test, class and file.
+  order:
+    description: The order within a shard. One of list and risk, which puts likely failures first.
   name:
     description: Tells the plan from others in the run. By default, the job's id and the folder.
   history:
@@ -65,6 +67,7 @@ runs:
         INPUT_HISTORY: ${{ inputs.history }}
         INPUT_HISTORY_KEY: ${{ inputs.history-key }}
         INPUT_NAME: ${{ inputs.name }}
+        INPUT_ORDER: ${{ inputs.order }}
         INPUT_RUNNER: ${{ inputs.runner }}
         INPUT_SHARDS: ${{ inputs.shards }}
         INPUT_TARGET_SECONDS: ${{ inputs.target-seconds }}

@@ -21,6 +21,14 @@ inputs:
     description: Run each failed test up to this many times more, and go on after a crash.
   quarantine:
     description: A file, from the workspace, that lists the tests that may fail.
+  quarantine-issues:
+    description: Let tests fail with the errors that their open issues record.
+    default: 'false'
+  repeat-new:
+    description: Run the planned tests that the base branch lacks this many times.
+  token:
+    description: The token that reads the issues. The tests do not get it.
+    default: ${{ github.token }}
   timeout-seconds:
     description: Stop a try after this long.
   idle-timeout-seconds:
@@ -67,12 +75,24 @@ runs:
         name: ${{ steps.shard.outputs.plan-artifact }}
         path: ${{ steps.shard.outputs.work }}
 
+    # A step of its own keeps the token from the tests.
+    - name: List the flaky tests' issues
+      id: issues
+      shell: sh
+      run: exec sh "$GITHUB_ACTION_PATH/../../scripts/action/run-issues"
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        JOB_WORK: ${{ steps.shard.outputs.work }}
+        TOOLS_BIN: ${{ steps.tools.outputs.bin }}
+        INPUT_QUARANTINE_ISSUES: ${{ inputs.quarantine-issues }}
+
     - name: Run the tests
       id: run
       shell: sh
       working-directory: ${{ inputs.working-directory }}
       run: exec sh "$GITHUB_ACTION_PATH/../../scripts/action/run"
       env:
+        JOB_ISSUES: ${{ steps.issues.outputs.file }}
         JOB_MATRIX: ${{ toJSON(matrix) }}
         JOB_PLAN_ARTIFACT: ${{ steps.shard.outputs.plan-artifact }}
         JOB_SHARD: ${{ steps.shard.outputs.shard }}
@@ -85,6 +105,7 @@ runs:
         INPUT_COVERAGE_SOURCE: ${{ inputs.coverage-source }}
         INPUT_IDLE_TIMEOUT_SECONDS: ${{ inputs.idle-timeout-seconds }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
+        INPUT_REPEAT_NEW: ${{ inputs.repeat-new }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_RETRIES: ${{ inputs.retries }}
         INPUT_RUNNER: ${{ inputs.runner }}

@@ -14,6 +14,8 @@ import pytest
 import yaml
 
 import manual
+from action_steps import run_report
+from github_issues_standin import GitHubWithIssues
 from github_standin import zip_of
 from harness import BIN, ROOT, Result, environment, shell, write
 
@@ -316,3 +318,37 @@ def test_the_quarantine_is_found_from_the_workspace(workflow):
     inputs = {"command": "cp own.xml {junit}; exit 1", "working_directory": "web"}
     assert workflow.play("run", "test", **inputs)[0].status == 1
     assert workflow.play("run", "other", quarantine="quarantine.txt", **inputs)[0].status == 0
+
+
+def test_the_issues_quarantine_a_test_job_whose_tests_get_no_token():
+    state = {"tests": [{"id": "a.B::t", "status": "flaky", "signatures": ["none"]}]}
+    write("given.xml", '<testsuite><testcase classname="a.B" name="t"><failure/></testcase>'
+                       "</testsuite>")
+    running = {"command": 'echo "$GH_TOKEN" >seen; cp given.xml out.xml; exit 1',
+               "reports": "out.xml"}
+    with GitHubWithIssues() as github:
+        github.add_issue("A flake", f"<!-- testpipe-flake v1 {json.dumps(state)} -->", github.user)
+        workflow = Workflow(github)
+        workflow.test([None], status=1, **running)
+        assert not github.requests
+        workflow.test([None], quarantine_issues="true", **running)
+        assert Path("seen").read_text() == "\n"
+        github.permission = "none"
+        workflow.test([None], status=1, quarantine_issues="true", **running)
+
+
+@pytest.mark.slow
+def test_new_tests_are_known_from_the_remembered_history(workflow):
+    write("test_a.py", "def test_old(): open('ran', 'a').write('o')\n"
+                       "def test_new(): open('ran', 'a').write('n')\n")
+    write("junit.xml", '<testsuite><testcase classname="test_a" name="test_old"/></testsuite>')
+    earlier = workflow.run
+    _, outputs = run_report({**workflow.github.env(earlier), "GITHUB_WORKFLOW": "CI",
+                             "GITHUB_JOB": "report", "INPUT_FILES": "junit.xml",
+                             "INPUT_HISTORY": "true"})
+    earlier.add_artifact(outputs["history-artifact"], Path(outputs["history-path"]).read_bytes(),
+                         zipped=False)
+    workflow.run = workflow.github.add_run(event="pull_request", head_branch="topic")
+    shards = workflow.plan(shards=1, order="risk", base_branch="main", command=PYTEST)
+    workflow.test(shards, repeat_new=2, command=PYTEST)
+    assert Path("ran").read_text() == "non"
