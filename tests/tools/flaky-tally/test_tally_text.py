@@ -32,6 +32,7 @@ Failures (2)
 Flaky tests (1)
   pkg.C::a  failed 2 of 5 tries
     timed out
+    Tries: failed, failed, passed, passed, passed
 
 Warnings (1)
   a odd-thing
