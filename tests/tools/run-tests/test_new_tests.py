@@ -7,6 +7,8 @@ from harness import run
 from running import REPORT, run_pytest, write_tests
 from tallying import HISTORY, by_name, case, ci_run, record
 
+pytestmark = pytest.mark.slow
+
 TESTS = """
     def note(name):
         with open("ran", "a") as ran:
@@ -50,7 +52,6 @@ def test_a_new_flake_is_red_and_new_however_often_it_is_pushed(options, fails):
         assert (test["verdict"], test["red"], test["cause"]) == ("flaky", True, "new")
 
 
-@pytest.mark.slow
 def test_the_runners_own_retry_does_not_forgive_it():
     result, _ = run_plan("--repeat-new=2", args=["--reruns=1"], plugins=["reruns"], newest=True,
                          NEW_FAILS="1")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from github_issues_standin import GitHubWithIssues
 from harness import shell, write
 from running import run_pytest, run_script, write_tests
@@ -14,6 +15,7 @@ TESTS = """
 """
 
 
+@pytest.mark.slow
 def test_a_job_succeeds_only_with_the_failure_that_the_issue_records():
     write_tests(TESTS)
     report = ["--junit=junit.xml", "--config=linux"]
