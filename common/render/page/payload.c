@@ -7,7 +7,7 @@
 #define PLAIN_BYTES ((size_t)256 * 1024)
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
-/* zlib's default makes a page 5% smaller, and takes twice as long. */
+/* zlib's default makes a page 6% smaller, and takes two thirds longer. */
 #define LEVEL 4
 
 void base64_add(struct buf *out, const void *data, size_t len)

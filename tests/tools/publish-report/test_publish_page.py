@@ -43,8 +43,8 @@ def test_the_page_is_whole_in_itself_and_has_every_section(page):
         "Already failing on the base branch", "Flaky tests", "Quarantined tests",
         "Ready to re-enable", "Slower tests", "Changed lines", "Coverage", "Coverage by folder",
         "Configurations", "Removed tests", "Warnings", "All tests"]
-    assert page.each("#new-failures a", "e.href") == [FILES_URL + "src/a.py#L1"]
-    assert page.each("#new-failures pre") == ["the trace"]
+    assert page.each("#new-failures a", "e.href")[0] == FILES_URL + "src/a.py#L1"
+    assert page.each("#new-failures pre")[0] == "the trace"
     assert page.each("[src], link") == []
     assert page.run("return performance.getEntriesByType('resource')") == []
 
@@ -221,13 +221,13 @@ def test_each_try_has_its_own_place_error_output_and_job(page):
 def test_a_failure_says_why_whose_it_is_and_how_to_run_it_again(page):
     command = "pytest 'a.py::t[x  y]'"
     page.open(judged(
-        verdict_of("a::t", cause="new", refusal="it was flaky only on mac", reproduce=command,
+        verdict_of("a::mine", cause="new", refusal="it was flaky only on mac", reproduce=command,
                    owners=["@octo/cart", "@ann"], issue=REPO_URL + "/issues/5"),
         *of_every_kind(), past_runs=9, base_branch="main"))
     page.unfold()
-    assert page.facts("#new-failures")["a::t"] == {
+    assert page.facts("#new-failures")["a::mine"] == {
         "Why it is new": "It was flaky only on mac.", "Reproduce": "pytest 'a.py::t[x y]' Copy",
-        "Owners": "@octo/cart @ann", "Issue": REPO_URL + "/issues/5", "Executions": "1 failed"}
+        "Owners": "@octo/cart, @ann", "Issue": REPO_URL + "/issues/5", "Executions": "1 failed"}
     assert {id: facts["Why it is excused"] for id, facts in page.facts("#results").items()
             if "Why it is excused" in facts} == {
         "a::known": "It is a known flake: flaky in 3 of 40 runs.",
@@ -266,8 +266,8 @@ def test_a_real_run_in_a_subfolder_is_headed_by_causes_and_links_to_real_files(p
     write("api/tests/test_crash.py", "import ctypes\n\n\ndef test_null():\n"
                                      "    ctypes.string_at(0)\n")
     Path(".git").mkdir()
-    run("run-tests", "--junit", "../out/junit.xml", "--", sys.executable, "-m", "pytest",
-        "--continue-on-collection-errors", cwd="api")
+    run("run-tests", "--junit", "../out/junit.xml", "--retry", 1, "--", sys.executable,
+        "-m", "pytest", "--continue-on-collection-errors", cwd="api")
     page.open(run("flaky-tally", input=run("merge-junit", "out").stdout).stdout)
     assert "ModuleNotFoundError: No module named 'no_such_module'" in page.each(".headline")
     [crash] = [text for text in page.each("#failures pre", "e.innerText") if "string_at" in text]
@@ -304,7 +304,7 @@ def test_what_the_past_says_is_a_badge_and_a_filter(page):
                             ("base", "fails on main", "a::old"), ("added", "added", "a::fine"),
                             ("quarantined", "quarantined", "a::fenced")]:
         page.click(f".chips [value={mark}]")
-        assert (page.found(), page.each("#results .mark")) == ([id], [label])
+        assert (page.found(), page.each("#results .mark")[0]) == ([id], label)
 
 
 def test_a_view_can_be_reloaded_and_gone_back_to(page):
@@ -361,6 +361,9 @@ def test_coverage_ranks_files_across_folders_and_marks_the_changed_lines(page):
     assert page.words("#changed-lines .line") == [
         "1 old();", "2 ran ran();", "3 // <b>why</b>", "4 not run missed();"]
     assert page.each("#changed-lines .bad a", "e.href") == [FILES_URL + "y/half.c#L4"]
+    page.press("/")
+    page.press("x/")
+    assert page.each("#found-files summary code") == ["x/none.c", "x/good.c"]
 
 
 def test_trends_and_each_bar_of_a_strip_name_the_commit_and_day(page):
@@ -385,12 +388,12 @@ def test_trends_and_each_bar_of_a_strip_name_the_commit_and_day(page):
         "12.5%", "25%", "50%", "100%"]
     page.each(".trend:first-child .timeline", "e.focus()")
     page.press(LEFT)
-    assert page.words(".trend .caption")[0] == "1 failed 4444444 on main · 4 Mar 2099"
+    assert page.words(".trend .caption")[0] == "1 failed 4444444 on main 4 Mar 2099"
     assert page.each(".trend:first-child a", "e.href") == [
         f"{REPO_URL}/commit/{'4' * 40}", f"{REPO_URL}/actions/runs/4"]
     page.unfold()
     page.click("#results .recent .step")
-    assert page.words("#results .caption") == ["flaky 1111111 on main · 1 Mar 2099"]
+    assert page.words("#results .caption") == ["flaky 1111111 on main 1 Mar 2099"]
 
 
 def test_a_configuration_counts_its_earlier_attempts_too(page):

@@ -8,13 +8,15 @@ function runWords(run, linked) {
   if (!run) return [];
   const commit = run.sha && (linked ? commitLink(run.sha) : run.sha.slice(0, 7));
   const when = run.judged ? joined([day(run.started), "this run"], ", ").join("") : day(run.started);
-  return [commit && [commit, run.branch && ` on ${run.branch}`], linked ? link(run.url, when) : when,
-          !run.complete && "incomplete"];
+  return [commit && [commit, run.branch && ` on ${run.branch}`],
+          joined([linked ? when && link(run.url, when) : when, !run.complete && "incomplete"], ", ")];
 }
 
 // A step is {run, text}: what was seen in one run.
-const stepWords = (step, linked) => joined([step.text, ...runWords(step.run, linked)], " · ");
-const stepTitle = (step) => stepWords(step).flat().filter(Boolean).join("");
+function stepTitle({ text, run }) {
+  const parts = runWords(run).map((part) => (part || []).filter(Boolean).join(""));
+  return joined([text, ...parts], " · ").join("");
+}
 
 // Bars above a caption that tells of one: that under the pointer, or touched, or reached by the
 // arrow keys.
@@ -30,7 +32,7 @@ function timeline(name, steps, drawBar) {
     chosen = Math.min(Math.max(index, 0), steps.length - 1);
     bars[chosen].classList.add("chosen");
     const { text, run } = steps[chosen];
-    caption.replaceChildren(el("span", el("b", text), " ", el("span", joined(runWords(run, true), " · "))));
+    caption.replaceChildren(el("b", text), ...runWords(run, true).map((part) => el("span", part)));
   }
 
   const onkeydown = (event) => {

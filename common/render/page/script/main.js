@@ -80,7 +80,7 @@ async function start() {
   try {
     takeData(text.startsWith("{") ? text : await unpack(text));
   } catch (error) {
-    document.querySelector("main").append(el("section", "This report cannot be read. The file may be cut off, " +
+    document.querySelector("main").append(el("section", "This report cannot be read. The file may be damaged, " +
                                              `or the browser older than 2023 (${error.message}).`));
     return;
   }

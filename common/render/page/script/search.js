@@ -63,7 +63,7 @@ function searchResults(at, tests) {
 
 function addSearch() {
   if (!data.tests.length && !data.files.length) return;
-  const title = data.tests.length ? "All tests" : "Search";
+  const title = data.tests.length ? "All tests" : "All files";
   const at = sectionId(title);
   const present = (choices) => choices.filter(({ has }) => data.tests.some(has));
   const verdicts = chipRow("verdict", "Verdict", present([

@@ -52,7 +52,7 @@ function tryRow(each, index, open) {
     badge(each.status, TONES[each.status]),
     el("span.main", el("span", el("span.faint", `${index + 1}. `), tryPlace(each)),
        each.heading ? el("code.faint.clipped", each.heading)
-                    : each.status !== "passed" && el("span.faint", "The report has no error for this try.")),
+                    : each.status !== "passed" && el("span.faint", "Its error is not in the report.")),
     jobLink(each) && el("span.aside.job", jobLink(each)),
     el("span.time.faint", duration(each.seconds)),
   ];
