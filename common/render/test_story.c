@@ -46,9 +46,9 @@ const struct try_row *story_main_try(const struct test_record *test)
 }
 
 /* Paths differ from one system to the next, so the frame is left out. */
-static uint64_t kind_of(const char *message, const char *details)
+static uint64_t kind_of(const char *message, const char *details, bool is_output)
 {
-	return signature_hash(signature_parts(message, details).line, "", NULL);
+	return signature_hash(signature_parts(message, details, is_output).line, "", NULL);
 }
 
 struct other_errors story_other_errors(const struct test_record *test)
@@ -58,10 +58,11 @@ struct other_errors story_other_errors(const struct test_record *test)
 
 	if (test->tries.count < 2)
 		return others;
-	kinds[0] = kind_of(test->message, test->details);
+	kinds[0] = kind_of(test->message, test->details, test->details_are_output);
 	for (size_t i = 0; i < MIN(test->tries.count, TEST_MAX_TRIES); i++) {
 		const struct try_row *row = &test->tries.items[i];
-		uint64_t kind = kind_of(row->message, try_details(test, row));
+		uint64_t kind =
+			kind_of(row->message, try_details(test, row), row->details_are_output);
 		size_t known = 0;
 
 		while (known <= others.count && kinds[known] != kind)

@@ -9,6 +9,10 @@
 /* A shorter run of hexadecimal letters may well be a word. */
 #define MIN_HEX_WORD_BYTES 8
 
+/* Lines of a comparison that are taken, and how far below the first line they are looked for. */
+#define MAX_COMPARISON_LINES 4
+#define MAX_COMPARISON_REACH 50
+
 #define LOAD_FAILURE_MESSAGE "collection failure"
 
 #define WORD_BREAKS " \t'\"`()[]{}<>,;="
@@ -41,6 +45,16 @@ static const char *const empty_messages[] = {
 	"failed", "failure", "error", "test failed", "test failure",
 };
 
+/* How the lines open that say what an assertion compared. Bats quotes the command that failed. */
+static const char *const compared[] = {
+	"Expected", "expected", "Received", "Actual", "actual", "got:",
+	"but:",	    "But was:", "Locator:", "- ",     "+ ",	"`",
+};
+
+static const char *const trouble_words[] = {
+	"fail", "error", "exception", "assert", "expect", "panic", "fatal", "timeout", "timed out",
+};
+
 /* What "go test" writes around a test's own output. */
 static const char *const go_markers[] = {
 	"=== RUN ",   "=== PAUSE ", "=== CONT ",  "=== NAME ",
@@ -51,6 +65,14 @@ static bool contains_any(const char *text, size_t len, const char *const *parts,
 {
 	for (size_t i = 0; i < count; i++)
 		if (memmem(text, len, parts[i], strlen(parts[i])))
+			return true;
+	return false;
+}
+
+static bool opens_with_any(const char *line, const char *const *openings, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (text_starts_with(line, openings[i]))
 			return true;
 	return false;
 }
@@ -229,10 +251,7 @@ static bool says_nothing(const char *message)
 
 static bool is_go_marker(const char *line)
 {
-	for (size_t i = 0; i < ARRAY_LEN(go_markers); i++)
-		if (text_starts_with(line, go_markers[i]))
-			return true;
-	return false;
+	return opens_with_any(line, go_markers, ARRAY_LEN(go_markers));
 }
 
 /* testify writes a bare place, the callers under "Error Trace:", and only then what is wrong. */
@@ -306,18 +325,114 @@ const char *signature_headline(const struct test_record *test)
 	return *line ? line : NULL;
 }
 
-static void copy_line(char *part, const char *line)
+/* Adds as much of a line as there is room for. */
+static void add_line(char *part, const char *joint, const char *line)
 {
-	memcpy(part, line, utf8_floor(line, MIN(line_length(line), SIGNATURE_MAX_LINE_BYTES)));
+	size_t used = strlen(part), len = line_length(line);
+
+	if (!len || used + strlen(joint) >= SIGNATURE_MAX_LINE_BYTES)
+		return;
+	memcpy(part + used, joint, strlen(joint) + 1);
+	used += strlen(joint);
+	memcpy(part + used, line, utf8_floor(line, MIN(len, SIGNATURE_MAX_LINE_BYTES - used)));
 }
 
-struct signature_parts signature_parts(const char *message, const char *details)
+static bool is_same_line(const char *a, const char *b)
+{
+	return line_length(a) == line_length(b) && !memcmp(a, b, line_length(a));
+}
+
+static bool is_frame(const char *line)
+{
+	return text_starts_with(line, "at ") || text_starts_with(line, "File \"") ||
+	       opens_with_place(line);
+}
+
+/* The line after headline, in the details where the message has only that one. */
+static const char *line_after(const char *headline, const char *details)
+{
+	const char *again = *next_line(headline) ? NULL
+						 : memmem(details, strlen(details), headline,
+							  line_length(headline));
+
+	return next_line(again ? again : headline);
+}
+
+/*
+ * Many a first line is the same for every assertion of its kind, as
+ * "expect(received).toBe(expected)" and "Not equal:" are. What was compared follows it.
+ */
+static void add_comparison(char *part, const char *headline, const char *details)
+{
+	size_t len = line_length(headline), added = 0, seen = 0;
+	bool announces;
+
+	while (len && ascii_is_space(headline[len - 1]))
+		len--;
+	announces = len && headline[len - 1] == ':';
+	for (const char *line = line_after(headline, details);
+	     *line && !is_frame(line) && !text_starts_with(line, "Call log:") &&
+	     added < MAX_COMPARISON_LINES && seen++ < MAX_COMPARISON_REACH;
+	     line = next_line(line))
+		if (announces || opens_with_any(line, compared, ARRAY_LEN(compared)))
+			add_line(part, added++ || !announces ? "; " : " ", line);
+}
+
+static bool tells_of_trouble(const char *line)
+{
+	for (const char *at = line; *at && *at != '\n' && *at != '\r'; at++)
+		for (size_t i = 0; i < ARRAY_LEN(trouble_words); i++)
+			if ((*at | 0x20) == *trouble_words[i] &&
+			    !strncasecmp(at, trouble_words[i], strlen(trouble_words[i])))
+				return true;
+	return false;
+}
+
+/* Output opens with the same greeting whatever goes wrong later. */
+static const char *find_trouble(const char *output)
+{
+	const char *last = output;
+
+	for (const char *line = output; *line; line = next_line(line)) {
+		if (is_go_marker(line))
+			continue;
+		if (tells_of_trouble(line))
+			return skip_testify_trace(is_bare_location(line) && *next_line(line)
+							  ? next_line(line)
+							  : line);
+		last = line;
+	}
+	return last;
+}
+
+/* The last statement that the trace marks: ">   assert x" in pytest, "> 12 | expect(x)" in Node. */
+static const char *marked_statement(const char *details)
+{
+	const char *statement = "";
+
+	for (const char *line = text_skip_space(details); *line; line = next_line(line))
+		if (text_starts_with(line, "> "))
+			statement = text_skip_space(line + 1);
+	return statement;
+}
+
+struct signature_parts signature_parts(const char *message, const char *details, bool is_output)
 {
 	struct signature_parts parts = { 0 };
+	const char *headline = telling_line(message, details), *trouble = headline;
 
-	copy_line(parts.line, telling_line(message, details));
-	if (*parts.line)
-		copy_line(parts.frame, innermost_frame(text_or(details, "")));
+	if (!*headline)
+		return parts;
+	details = text_or(details, "");
+	add_line(parts.line, "", headline);
+	if (is_output && !tells_of_trouble(headline) && *text_skip_space(details))
+		trouble = find_trouble(text_skip_space(details));
+	if (!is_same_line(trouble, headline))
+		add_line(parts.line, "; ", trouble);
+	add_comparison(parts.line, trouble, details);
+	add_line(parts.frame, "", innermost_frame(details));
+	if (!is_output)
+		add_line(parts.frame, " > ", marked_statement(details));
 	return parts;
 }
 
@@ -360,7 +475,8 @@ bool signature_is_token(const char *text)
 
 void signature_make(struct buf *out, const struct test_record *test)
 {
-	struct signature_parts parts = signature_parts(test->message, test->details);
+	struct signature_parts parts =
+		signature_parts(test->message, test->details, test->details_are_output);
 
 	buf_clear(out);
 	if (*parts.line)

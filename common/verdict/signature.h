@@ -10,15 +10,19 @@
 #define SIGNATURE_MAX_LINE_BYTES ((size_t)512)
 
 /*
- * All that a signature is made from: the line that best says what went wrong, and the innermost
- * frame. A history stores these, so that any release can make the signature again by its own rules.
+ * All that a signature is made from: the line that best says what went wrong, with what was
+ * compared, and the innermost frame, with its statement. A history stores these, so that any
+ * release can make the signature again by its own rules.
  */
 struct signature_parts {
 	char line[SIGNATURE_MAX_LINE_BYTES + 1], frame[SIGNATURE_MAX_LINE_BYTES + 1];
 };
 
-/* Either text may be NULL. With nothing to go by, both parts are empty. */
-struct signature_parts signature_parts(const char *message, const char *details);
+/*
+ * Either text may be NULL. is_output says that the details are what the test printed. With nothing
+ * to go by, both parts are empty.
+ */
+struct signature_parts signature_parts(const char *message, const char *details, bool is_output);
 
 /* The signature of a failure of the test called name, which may be NULL; 0 for an empty line. */
 uint64_t signature_hash(const char *line, const char *frame, const char *name);
@@ -35,8 +39,8 @@ struct signature_token signature_token(const struct symptom *symptom, const char
 bool signature_is_token(const char *text);
 
 /*
- * Replaces out with a token made from the first line of the test's message and the innermost frame
- * of its details, with addresses, numbers, times, temporary paths and the test's own name masked. A
+ * Replaces out with a token made from the test's signature_parts(),
+ * with addresses, numbers, times, temporary paths and the test's own name masked. A
  * message such as "Failed" counts as none. With nothing to go by, out is left empty.
  */
 void signature_make(struct buf *out, const struct test_record *test);

@@ -12,7 +12,8 @@ void symptoms_release(struct symptoms *symptoms)
 void symptoms_add(struct symptoms *symptoms, size_t test, const struct batch *batch,
 		  const struct case_record *execution, int64_t micros)
 {
-	struct signature_parts parts = signature_parts(execution->message, execution->details);
+	struct signature_parts parts = signature_parts(execution->message, execution->details,
+						       execution->details_are_output);
 	uint64_t key[] = { test, batch->number, execution->status,
 			   signature_hash(parts.line, parts.frame, execution->name) };
 	struct symptom *symptom;

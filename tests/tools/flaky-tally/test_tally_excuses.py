@@ -1,6 +1,7 @@
 """A failure is excused only by a past that is like it."""
 
 import random
+import re
 
 import pytest
 from harness import run
@@ -177,3 +178,42 @@ def test_200_flaky_tests_are_recognised_and_their_regressions_are_not():
                             judge(rerun + ci_run(9000, planted, branch="topic")).of("test")]
     assert len(causes) > 2000 and causes.count("known-flaky") >= 0.95 * len(causes)
     assert regressions == ["new"] * 1200
+
+
+JEST = "Error: expect(received).toBe(expected) // Object.is equality"
+GOOGLETEST = "Running main() from gtest_main.cc\n[ RUN      ] Db.Load\n"
+
+# The fields of a failure in which WHAT tells one assertion from another and N varies by chance.
+SAME_FIRST_LINE = {
+    "Jest": dict(message=JEST, details=f'{JEST}\n\nExpected: "WHAT"\nReceived: N\n at a.js:N:3'),
+    "Jest's diff": dict(message=JEST, details=f"{JEST}\n\n- Expected  - 1\n+ Received  + 1\n\n"
+                        '  Object {\n-   "WHAT": 1,\n+   "id": N,\n  }\n    at a.js:N:3'),
+    "Playwright": dict(message="expect(locator).toBeVisible() failed", details=(
+        "a.spec.js:2:1 › t\n\n  Error: expect(locator).toBeVisible() failed\n\n"
+        "  Locator: getByText('WHAT')\n  Expected: visible\n\n  Call log:\n  - CHATTER")),
+    "node:test": dict(message="Expected values to be strictly equal:\n\nN !== 'WHAT'"),
+    "AssertJ": dict(message="Expecting actual:\n  N\nto be equal to:\n  WHAT"),
+    "Bats": dict(message="(in test file a.bats, line N)",
+                 details="(in test file a.bats, line N)\n  `grep WHAT log' failed\nCHATTER"),
+    "pytest": dict(message="assert N == 3", details=(
+        "    def test_t():\n>       assert len(WHAT) == 3\nE       assert N == 3\n\nt.py:N: E")),
+    "a script under CTest": dict(message="starting", details="starting\nCHATTER\nno WHAT in N",
+                                 details_are_output=True),
+    "GoogleTest under CTest": dict(message=GOOGLETEST.splitlines()[0], details=(
+        f"{GOOGLETEST}CHATTER\na.cc:N: Failure\nExpected equality of these values:\n  WHAT\n"
+        "    Which is: N\n  3\n[  FAILED  ] Db.Load (N ms)\n 1 FAILED TEST"),
+        details_are_output=True),
+}
+
+
+@pytest.mark.parametrize("fields", SAME_FIRST_LINE.values(), ids=SAME_FIRST_LINE)
+@pytest.mark.parametrize("what, cause", [("rows", "known-flaky"), ("prices", "new")])
+def test_assertions_that_share_their_first_line_are_told_apart(fields, what, cause):
+    def filled(what, number, chatter):
+        words = {"WHAT": what, "N": number, "CHATTER": chatter}
+        return {key: re.sub(r"\b(WHAT|N|CHATTER)\b", lambda found: words[found[0]], value)
+                if isinstance(value, str) else value for key, value in fields.items()}
+
+    result = tally(past(flaked(**filled("rows", "7", "warm")))
+                   + now([bad(**filled(what, "41", "cold"))]))
+    assert result.one("test")["cause"] == cause
