@@ -216,6 +216,7 @@ static void add_sharded_config_cells(struct summary *summary, const void *items,
 void summary_add_totals(struct summary *summary)
 {
 	const struct totals *totals = &summary->findings->totals;
+	bool reran = summary->findings->earlier_totals.configs.count > 0;
 	bool folded = summary->findings->summary.result == RESULT_PASS;
 	const char *head = "| Configuration | Passed | Failed | Skipped | Time |\n"
 			   "|:--|--:|--:|--:|--:|\n";
@@ -231,9 +232,13 @@ void summary_add_totals(struct summary *summary)
 		rows.add = add_sharded_config_cells;
 	}
 	if (folded)
-		summary_open_fold(summary, "Totals by configuration, counting every try");
+		summary_open_fold(summary,
+				  reran ? "Totals by configuration, of each job's latest attempt"
+					: "Totals by configuration, counting every try");
 	else
-		buf_puts(summary->out, "### Totals by configuration\n\nEvery try is counted.\n\n");
+		buf_printf(summary->out,
+			   "### Totals by configuration\n\nEvery try%s is counted.\n\n",
+			   reran ? " of each job's latest attempt" : "");
 	summary_add_table(summary, head, &rows);
 	if (folded)
 		summary_close_fold(summary);

@@ -7,8 +7,8 @@ import pytest
 from github_reports_standin import GitHubWithReports
 from github_standin import REPO, REPO_ID
 from harness import run
-from publishing import (judged, links, outputs, problem, publish, rendered, text_of, texts,
-                        verdict_of)
+from publishing import (judged, links, outputs, problem, publish, rendered, report, text_of,
+                        texts, verdict_of)
 from running import REPORT, run_pytest, write_tests
 from tallying import case, spelled, ci_run, tally
 
@@ -53,7 +53,8 @@ def test_native():
         Path(REPORT).rename(f"test-results-{system}.xml")
     tree = summary_of(tallied("test-results-linux.xml", "test-results-mac.xml"))
     assert "crashed or failed in linux, macAnother error in mac: AssertionError" in text_of(tree)
-    crash, hidden, other, printed = blocks(tree)
+    command, crash, hidden, other, printed = blocks(tree)
+    assert command.endswith("pytest test_a.py::test_native\n")
     lines = crash.splitlines()
     assert lines[2].startswith("Current thread") and lines[4].endswith("in test_native")
     assert lines[5].endswith("frames of the test runner]") and "other thread" in lines[6]
@@ -204,6 +205,13 @@ def test_the_headline_agrees_with_the_step(github, past, gate, more, headline, s
     assert texts(rendered(), "h2") == [headline] and outputs()["result"] == "fail"
     assert github.checks[0]["conclusion"] == ("failure" if status else "success")
     assert ("New: it went right in 2 earlier runs" in text_of(rendered())) == (past == "pp")
+
+
+def test_the_totals_own_up_to_leaving_out_earlier_attempts():
+    records = [verdict_of("a"), report("linux"), report("mac")]
+    assert "Every try is counted." in texts(summary_of(judged(*records)), "p")
+    assert "Every try of each job's latest attempt is counted." in texts(
+        summary_of(judged(*records, report("mac", superseded=True))), "p")
 
 
 def test_a_slower_test_counts_once():
