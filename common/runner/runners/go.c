@@ -1,6 +1,7 @@
 /* go test. Its units are packages, and a test's id is "IMPORT/PATH::TestName/subtest". */
 #include "runner/go/run.h"
 
+#include "base/env.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "runner/go/args.h"
@@ -185,7 +186,8 @@ static struct invocation *add_invocation(struct try *try, const struct go_choice
 	run->session.folder = folder_of(try->command, &args);
 	run->session.target = text_or(go_args_flag(&args, "tags"), NULL);
 	run->skipped = keep(try, choice->skipped);
-	run->fails_fast = go_args_is_on(&args, "failfast");
+	run->fails_fast =
+		go_args_is_on(&args, "failfast") || text_contains(env_text("GOFLAGS"), "-failfast");
 	run->shows_events = go_args_is_on(&args, "json");
 	run->is_verbose = go_args_is_on(&args, "v");
 	run->is_local = !args.packages.count && !try->command->is_wrapped;

@@ -112,13 +112,16 @@ def test_a_hang_that_run_tests_ends_is_retried_and_the_rest_is_run(env):
     assert (result.status, ran()) == (0, {"first": 1, "hang": 2, "last": 1}), result
 
 
-def test_failfast_does_not_pass_for_the_whole_run(env):
+@pytest.mark.parametrize("in_variable", [False, True])
+def test_failfast_does_not_pass_for_the_whole_run(env, in_variable):
     write_go_tests("a", """
         func TestFlake(t *testing.T) { if note("flake") < 2 { t.Fail() } }
         func TestLast(t *testing.T) { note("last") }
     """)
     write_go_tests("b", 'func TestOther(t *testing.T) { note("other") }')
-    assert run_go(env, ["--retry", 1], "-failfast", "-p=1", "./...").status == 0
+    env["GOFLAGS"] += " -failfast" * in_variable
+    flags = ["-p=1"] if in_variable else ["-p=1", "-failfast"]
+    assert run_go(env, ["--retry", 1], *flags, "./...").status == 0
     assert ran() == {"flake": 2, "last": 1, "other": 1}
 
 
