@@ -5,7 +5,7 @@
 #include "remote/github_run.h"
 #include "remote/gzip_upload.h"
 #include "remote/placeholders.h"
-#include "remote/s3.h"
+#include "remote/s3/s3.h"
 #include "stream/records_verdicts.h"
 
 #define NAME_IN_FOLDER "records.jsonl.gz"

@@ -5,7 +5,7 @@
 #include "remote/artifact_list.h"
 #include "remote/digest.h"
 #include "remote/github.h"
-#include "remote/s3.h"
+#include "remote/s3/s3.h"
 
 /* A body may be twice its listed size and this much more: old artifacts are listed unpacked. */
 #define DOWNLOAD_SLACK_BYTES ((int64_t)64 * 1024 * 1024)

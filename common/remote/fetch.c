@@ -6,7 +6,7 @@
 #include "remote/github_jobs.h"
 #include "remote/github_past.h"
 #include "remote/placeholders.h"
-#include "remote/s3_list.h"
+#include "remote/s3/list.h"
 
 struct fetcher {
 	const struct fetch_options *options;

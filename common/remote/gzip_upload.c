@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/spill.h"
-#include "remote/s3.h"
+#include "remote/s3/s3.h"
 
 #define BLOCK_BYTES ((size_t)128 * 1024)
 /* The last of zlib's quick levels: twice the speed of its default, for a few more bytes. */

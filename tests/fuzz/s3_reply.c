@@ -1,5 +1,5 @@
 /* Any reply from S3 is refused or read, and any keys in it can be settled into a list. */
-#include "remote/s3_reply.h"
+#include "remote/s3/reply.h"
 
 #include "base/path.h"
 #include "fuzz.h"

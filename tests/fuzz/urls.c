@@ -2,7 +2,7 @@
 #include "fuzz.h"
 #include "remote/github_run.h"
 #include "remote/placeholders.h"
-#include "remote/s3_address.h"
+#include "remote/s3/address.h"
 #include "remote/url.h"
 
 static void check_encoding(const char *text)

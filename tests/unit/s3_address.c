@@ -1,5 +1,5 @@
 /* AWS's own addresses, which no test with a server on loopback can show. Nothing is sent. */
-#include "remote/s3_address.h"
+#include "remote/s3/address.h"
 
 #include "base/text.h"
 #include "unit.h"

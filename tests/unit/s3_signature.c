@@ -1,5 +1,5 @@
 /* The signatures are those that AWS publishes with its examples of signing in one chunk. */
-#include "remote/s3_signature.h"
+#include "remote/s3/signature.h"
 
 #include "remote/digest.h"
 #include "unit.h"

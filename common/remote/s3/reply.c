@@ -1,4 +1,4 @@
-#include "remote/s3_reply.h"
+#include "remote/s3/reply.h"
 
 #include "base/text.h"
 #include "parse/xml.h"

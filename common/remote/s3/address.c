@@ -1,4 +1,4 @@
-#include "remote/s3_address.h"
+#include "remote/s3/address.h"
 
 #include "base/env.h"
 #include "base/text.h"

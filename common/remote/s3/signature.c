@@ -1,4 +1,4 @@
-#include "remote/s3_signature.h"
+#include "remote/s3/signature.h"
 
 #include <time.h>
 

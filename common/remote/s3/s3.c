@@ -2,7 +2,7 @@
  * The path and query are signed exactly as they are written, so they are built here in the
  * canonical form: every byte encoded one way, and parameters in order.
  */
-#include "remote/s3.h"
+#include "remote/s3/s3.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -10,7 +10,7 @@
 #include "base/env.h"
 #include "base/table.h"
 #include "remote/digest.h"
-#include "remote/s3_signature.h"
+#include "remote/s3/signature.h"
 #include "remote/url.h"
 
 #define EMPTY_SHA256 "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"

@@ -1,4 +1,4 @@
-#include "remote/s3_list.h"
+#include "remote/s3/list.h"
 
 #include "base/path.h"
 #include "base/table.h"

@@ -4,12 +4,12 @@
  *
  * After a failure err has the cause and the remedy, and the caller names the thing.
  */
-#ifndef REMOTE_S3_H
-#define REMOTE_S3_H
+#ifndef REMOTE_S3_S3_H
+#define REMOTE_S3_S3_H
 
 #include "remote/retry.h"
-#include "remote/s3_address.h"
-#include "remote/s3_reply.h"
+#include "remote/s3/address.h"
+#include "remote/s3/reply.h"
 
 #define S3_MAX_PAGES 1000
 

@@ -3,7 +3,7 @@
 #define REMOTE_S3_LIST_H
 
 #include "remote/artifact_list.h"
-#include "remote/s3.h"
+#include "remote/s3/s3.h"
 
 #define S3_MAX_OBJECTS 50000
 
