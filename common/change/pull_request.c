@@ -1,7 +1,7 @@
 #include "change/pull_request.h"
 
 #include "base/env.h"
-#include "change/git.h"
+#include "remote/git.h"
 #include "remote/github_commits.h"
 #include "remote/github_compare.h"
 #include "render/head_lines.h"

@@ -1,10 +1,7 @@
 #include "render/head_lines.h"
 
-#include <unistd.h>
-
 #include "base/env.h"
-#include "base/fs.h"
-#include "process/child.h"
+#include "remote/git.h"
 #include "remote/github_compare.h"
 
 #define SHORTEST_HASH 7
@@ -19,19 +16,13 @@ bool head_lines_is_commit(const char *text)
 	return len >= SHORTEST_HASH && len <= LONGEST_HASH && !text[len];
 }
 
-static const char *checkout(void)
-{
-	return text_or(env_text("GITHUB_WORKSPACE"), ".");
-}
-
 static bool checkout_is_at(const char *commit)
 {
-	const char *const git[] = {
-		"git", "-C", checkout(), "rev-parse", "--verify", "HEAD", NULL
-	};
+	const char *const arguments[] = { "rev-parse", "--verify", "HEAD", NULL };
 	struct buf answer = BUF_INIT;
 	struct error ignored;
-	bool same = child_run(git, &answer, &ignored) == 0 && text_equals(answer.data, commit);
+	bool same = git_ask(arguments, &answer, &ignored) == 0 &&
+		    text_equals(text_after(buf_text(&answer), commit), "\n");
 
 	buf_release(&answer);
 	return same;
@@ -63,10 +54,10 @@ void head_lines_choose(struct head_lines *head, const struct origin *run, const 
 		head->tested = tested;
 }
 
-/* Takes source, which may be NULL after a failure. */
-static int read_diff(struct head_lines *head, struct source *source, struct error *err)
+static int read_diff(struct head_lines *head, const struct buf *diff, struct error *err)
 {
-	int rc = source ? cov_diff_read(&head->diff, source, err) : -1;
+	struct source *source = source_from_memory(buf_text(diff), diff->len);
+	int rc = cov_diff_read(&head->diff, source, err);
 
 	if (rc < 0)
 		cov_diff_release(&head->diff);
@@ -74,26 +65,15 @@ static int read_diff(struct head_lines *head, struct source *source, struct erro
 	return rc;
 }
 
-/* Unlike git diff, diff-tree obeys none of the user's settings for display. */
 static int ask_git(struct head_lines *head, const char *sha, struct error *err)
 {
-	int scratch = fs_open_scratch(err);
-	int inherited = scratch < 0 ? -1 : dup(scratch);
-	char *path = xasprintf("/dev/fd/%d", inherited);
-	const char *const git[] = { "git",	"-C", checkout(), "diff-tree",	"-r", "-M", "-U0",
-				    "--output", path, sha,	  head->tested, "--", NULL };
-	struct buf said = BUF_INIT;
-	int rc = -1;
+	struct buf diff = BUF_INIT;
+	int rc = git_diff(sha, head->tested, &diff, err);
 
-	if (inherited >= 0 && child_run(git, &said, err) == 0 && lseek(inherited, 0, SEEK_SET) == 0)
-		rc = read_diff(head, source_open(path, err), err);
+	if (rc == 0)
+		rc = read_diff(head, &diff, err);
 	head->whole = rc == 0;
-	if (inherited >= 0)
-		close(inherited);
-	if (scratch >= 0)
-		close(scratch);
-	buf_release(&said);
-	free(path);
+	buf_release(&diff);
 	return rc;
 }
 
@@ -116,7 +96,7 @@ static int ask_github(struct head_lines *head, const struct origin *run,
 		rc = github_compare(github, run->repo, run->sha, head->tested, &diff,
 				    &head->left_out, &whole, err);
 	if (rc == 0)
-		rc = read_diff(head, source_from_memory(buf_text(&diff), diff.len), err);
+		rc = read_diff(head, &diff, err);
 	head->whole = rc == 0 && whole;
 	buf_release(&diff);
 	github_free(github);

@@ -1,6 +1,6 @@
 /* Asks git about commits: in the checkout, or in a scratch repository that it fetches them into. */
-#ifndef CHANGE_GIT_H
-#define CHANGE_GIT_H
+#ifndef REMOTE_GIT_H
+#define REMOTE_GIT_H
 
 #include "base/buf.h"
 #include "base/error.h"

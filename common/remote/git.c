@@ -1,4 +1,4 @@
-#include "change/git.h"
+#include "remote/git.h"
 
 #include <fcntl.h>
 #include <openssl/evp.h>
