@@ -169,6 +169,43 @@ static void count_slower_tests(struct findings *findings)
 	table_release(&ids);
 }
 
+/* Adds the pages of the jobs whose failure the report accounts for: by an error, or a new failure.
+ */
+static void add_jobs_told_of(struct table *urls, const struct findings *findings)
+{
+	const struct test_list *tests = &findings->tests[STANDING_NEW];
+
+	for (size_t i = 0; i < findings->errors.count; i++)
+		table_insert(urls, text_or(findings->errors.items[i]->url, ""));
+	for (size_t i = 0; i < tests->count; i++) {
+		for (size_t at = 0; at < tests->items[i]->tries.count; at++) {
+			const struct try_row *try = &tests->items[i]->tries.items[at];
+
+			if (case_status_is_bad(try->status))
+				table_insert(urls, text_or(try->url, ""));
+		}
+	}
+}
+
+/* The warning comes before any report is read, and would send the reader after ones that arrived.
+ */
+static void drop_obvious_job_warnings(struct findings *findings)
+{
+	struct table urls = { 0 };
+	size_t kept = 0;
+
+	add_jobs_told_of(&urls, findings);
+	for (size_t i = 0; i < findings->warnings.count; i++) {
+		const struct problem_record *warning = findings->warnings.items[i];
+
+		if (!text_equals(warning->kind, "job-failed") || !text_or(warning->url, NULL) ||
+		    !table_has(&urls, warning->url))
+			findings->warnings.items[kept++] = warning;
+	}
+	findings->warnings.count = kept;
+	table_release(&urls);
+}
+
 static void group_problems(struct findings *findings)
 {
 	const bool shown[FIGURES] = {
@@ -203,6 +240,7 @@ void findings_finish(struct findings *findings, const struct origin *fallback)
 	settle_result(findings);
 	findings->nothing_new = is_nothing_new(findings);
 	drop_obvious_gates(findings);
+	drop_obvious_job_warnings(findings);
 	group_problems(findings);
 	count_slower_tests(findings);
 	group_failures(findings);

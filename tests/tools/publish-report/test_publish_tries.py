@@ -234,3 +234,16 @@ def test_a_warning_stands_beside_its_figure_and_others_are_folded():
     parts = [text_of(each) for each in summary_of(judged(PASSED, coverage, *warnings))]
     assert parts[2:] == ["⚠️ shard-overlap: twice", "Coverage", "50.0% of 2 lines",
                          "⚠️ damaged-coverage: cut", "1 warning no-history: first"]
+
+
+@pytest.mark.parametrize("records, stays", [
+    ([verdict_of("a::t", tries=[{"status": "failed", "url": "https://x.test/1"}])], False),
+    ([problem("it died", kind="job-failed", url="https://x.test/1")], False),
+    ([verdict_of("a::t", tries=[{"status": "failed", "url": "https://x.test/2"},
+                                {"status": "passed", "url": "https://x.test/1"}])], True),
+    ([verdict_of("a::t", "flaky", tries=[{"status": "failed", "url": "https://x.test/1"}])], True),
+], ids=["new failure", "error", "another job's failure", "excused failure"])
+def test_a_failed_job_is_no_warning_if_the_report_already_tells_of_it(records, stays):
+    warning = problem("its reports may be missing", "warning", "job-failed", url="https://x.test/1")
+    publish(judged(PASSED, warning, *records))
+    assert ("may be missing" in Path("summary.md").read_text()) == stays
