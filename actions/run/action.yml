@@ -26,6 +26,9 @@ inputs:
     default: 'false'
   repeat-new:
     description: Run the planned tests that the base branch lacks this many times.
+  matrix:
+    description: The matrix, as JSON, whose values go into the default configuration.
+    default: ${{ toJSON(matrix) }}
   token:
     description: The token that reads the issues. The tests do not get it.
     default: ${{ github.token }}
@@ -93,7 +96,6 @@ runs:
       run: exec sh "$GITHUB_ACTION_PATH/../../scripts/action/run"
       env:
         JOB_ISSUES: ${{ steps.issues.outputs.file }}
-        JOB_MATRIX: ${{ toJSON(matrix) }}
         JOB_PLAN_ARTIFACT: ${{ steps.shard.outputs.plan-artifact }}
         JOB_SHARD: ${{ steps.shard.outputs.shard }}
         TOOLS_BIN: ${{ steps.tools.outputs.bin }}
@@ -104,6 +106,7 @@ runs:
         INPUT_COVERAGE: ${{ inputs.coverage }}
         INPUT_COVERAGE_SOURCE: ${{ inputs.coverage-source }}
         INPUT_IDLE_TIMEOUT_SECONDS: ${{ inputs.idle-timeout-seconds }}
+        INPUT_MATRIX: ${{ inputs.matrix }}
         INPUT_QUARANTINE: ${{ inputs.quarantine }}
         INPUT_REPEAT_NEW: ${{ inputs.repeat-new }}
         INPUT_REPORTS: ${{ inputs.reports }}

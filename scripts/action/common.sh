@@ -65,7 +65,7 @@ exec_tests() {
 	exec "$TOOLS_BIN/run-tests" "$@"
 }
 
-# Prints the job's id, and the working directory unless that is the workspace.
+# Prints the job's id, and the working directory unless that is the workspace or has the same name.
 job_and_folder() {
-	printf '%s/%s/\n' "$GITHUB_JOB" "$1" | sed 's|/\./|/|g; s|/*$||; s|//*|-|g'
+	printf '%s/%s/\n' "$GITHUB_JOB" "$1" | sed 's|/\./|/|g; s|/*$||; s|//*|-|g; s|^\(.*\)-\1$|\1|'
 }

@@ -352,3 +352,19 @@ def test_new_tests_are_known_from_the_remembered_history(workflow):
     shards = workflow.plan(shards=1, order="risk", base_branch="main", command=PYTEST)
     workflow.test(shards, repeat_new=2, command=PYTEST)
     assert Path("ran").read_text() == "non"
+
+
+def test_a_planned_test_that_did_not_run_is_named(workflow, three):
+    workflow.test(workflow.plan(shards=1, **three[0]), status=3,
+                  command=f"{PYTEST} test_a.py -k 'not test_b'")
+    result = workflow.report()
+    assert result.status == 3 and "test_a.py::test_b" in errors(result)["unfinished-run"]
+
+
+def test_a_module_that_one_configuration_skips_whole_has_run(workflow):
+    write("test_a.py", "import os, pytest\npytest.importorskip(os.environ['NEEDS'])\n"
+          "def test_a(): pass\n")
+    write("test_b.py", "def test_b(): pass\n")
+    workflow.test(workflow.plan(command=f"NEEDS=json {PYTEST}", shards=2),
+                  command=f"NEEDS=no_such_module {PYTEST}")
+    assert workflow.report().status == 0
