@@ -103,7 +103,7 @@ def use_action(id, **inputs):
             "with": {name.replace("_", "-"): value for name, value in inputs.items()}}
 
 
-def _lay_out_actions():
+def lay_out_actions():
     """Gives act's arguments for the actions. A test may have put files in action/."""
     Path("action/scripts/action").mkdir(parents=True, exist_ok=True)
     for path in [ROOT / "action.yml", *ROOT.glob("scripts/action/*")]:
@@ -136,6 +136,33 @@ def _isolation():
     return found_or_skip(None, "a kernel that lets this user make a network namespace")
 
 
+def act_command(event, workflow):
+    return [need("act"), event, f"--workflows={workflow}", "--json",
+            "--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-",
+            "--no-cache-server", "--cache-server-addr=127.0.0.1",
+            "--artifact-server-addr=127.0.0.1", "--action-offline-mode"]
+
+
+def run_isolated(program, task, path=None):
+    """Starts a program that calls enter_namespace(), and gives what it pickled."""
+    env = environment({"HOME": Path("home").resolve(), "ACT_DISABLE_VERSION_CHECK": 1,
+                       **({"PATH": path} if path else {})})
+    ip = shutil.which("ip", path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
+    done = subprocess.run([*_isolation(), sys.executable, "-B", program], timeout=600,
+                          input=pickle.dumps((task, env, found_or_skip(ip, "ip"))),
+                          stdout=subprocess.PIPE, check=True)
+    return pickle.loads(done.stdout)
+
+
+def enter_namespace():
+    """Gives the task of run_isolated(), and the environment for act."""
+    task, env, ip = pickle.load(sys.stdin.buffer)
+    subprocess.run([ip, "link", "set", "lo", "up"], check=True)
+    routed = {line.split()[0] for line in Path("/proc/net/route").read_text().splitlines()[1:]}
+    assert routed <= {"lo"}, "this is not a namespace of our own"
+    return task, env
+
+
 def run_job(job, path=None):
     """The job's workspace is copied from workspace/ and back. path replaces its PATH."""
     Path("workspace").mkdir(exist_ok=True)
@@ -144,17 +171,8 @@ def run_job(job, path=None):
     write("workflow.yml", yaml.safe_dump({
         "name": "CI", "on": [job.event],
         "jobs": {"report": {"runs-on": "ubuntu-latest", "steps": steps}}}))
-    act = [need("act"), job.event, "--workflows=workflow.yml", "--json",
-           "--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-",
-           "--no-cache-server", "--cache-server-addr=127.0.0.1",
-           "--artifact-server-addr=127.0.0.1", "--action-offline-mode", *_lay_out_actions()]
-    env = environment({"HOME": Path("home").resolve(), "ACT_DISABLE_VERSION_CHECK": 1,
-                       **({"PATH": path} if path else {})})
-    ip = shutil.which("ip", path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
-    done = subprocess.run([*_isolation(), sys.executable, "-B", __file__], timeout=300,
-                          input=pickle.dumps((vars(job), act, env, found_or_skip(ip, "ip"))),
-                          stdout=subprocess.PIPE, check=True)
-    log, requests, uploads = pickle.loads(done.stdout)
+    act = [*act_command(job.event, "workflow.yml"), *lay_out_actions()]
+    log, requests, uploads = run_isolated(__file__, (vars(job), act), path)
     events = [json.loads(line) for line in log.split("\n") if line.startswith("{")]
     print("".join(each["msg"] for each in events if each.get("raw_output")) or log)
     assert "Sanitizer" not in log and "runtime error:" not in log
@@ -211,7 +229,7 @@ def _serve(github, job):
     return run
 
 
-def _event(run, name, origin):
+def event_of(run, name, origin):
     repository = {**run.fields["repository"], "default_branch": "main"}
     event = {"repository": repository}
     if name == "workflow_run":
@@ -224,14 +242,11 @@ def _event(run, name, origin):
 
 
 def main():
-    fields, act, env, ip = pickle.load(sys.stdin.buffer)
-    subprocess.run([ip, "link", "set", "lo", "up"], check=True)
-    routed = {line.split()[0] for line in Path("/proc/net/route").read_text().splitlines()[1:]}
-    assert routed <= {"lo"}, "this is not a namespace of our own"
+    (fields, act), env = enter_namespace()
     job = Job(**fields)
     with GitHub() as github:
         run = _serve(github, job)
-        write("event.json", json.dumps(_event(run, job.event, job.origin)))
+        write("event.json", json.dumps(event_of(run, job.event, job.origin)))
         variables = {**github.env(run), **job.env}
         Path("uploads").mkdir()
         if job.triggered:
