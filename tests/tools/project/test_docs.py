@@ -100,3 +100,14 @@ def test_links_lead_to_files(page):
     prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(), flags=re.M | re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_links_lead_to_headings(page):
+    def anchors(path):
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+                for title in re.findall(r"^#+ (.*)", path.read_text(), re.M)}
+
+    links = re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text())
+    assert [f"{path}#{anchor}" for path, anchor in links
+            if anchor not in anchors(page.parent / path if path else page)] == []
