@@ -7,8 +7,8 @@ from harness import ROOT
 
 # A kind is the first string of a call that raises a problem, or a value given to a "kind".
 NAME = r'"([a-z]+(?:-[a-z]+)*)"'
-RAISED = rf'\b(?:stage_error|stage_warn|complain\w*|blame|\w+_problem)\([^";]*{NAME}'
-ASSIGNED = r'(?:kind =|#define \w+_MISMATCH|text_or\([\w.>-]*kind,) ([^;,\n]*)'
+RAISED = rf'\b(?:stage_error|stage_warn|complain\w*|blame|(?:add|past)_problem)\([^";]*{NAME}'
+ASSIGNED = r'(?:kind =(?: text_or\(\S+,)?|problem_kind,|#define \w+_MISMATCH) ([^;,\n]*)'
 WRITTEN = rf'"type":"problem".*"kind":{NAME}'
 
 
