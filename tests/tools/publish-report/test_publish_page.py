@@ -85,7 +85,7 @@ def test_search_filters_and_order_by_keyboard_alone(page):
     assert (page.found(), page.each("#found")) == (["a::wobbly"], ["1 test"])
     page.tab_to("a::wobbly")
     page.press(ENTER)
-    assert page.each("#results details", "e.open") == [True]
+    assert page.each("#results > .rows > details", "e.open") == [True]
     assert page.each(":focus", "getComputedStyle(e).outlineStyle") == ["solid"]
     page.press("/")
     page.press("zzz")
@@ -310,7 +310,7 @@ def test_what_the_past_says_is_a_badge_and_a_filter(page):
 def test_a_view_can_be_reloaded_and_gone_back_to(page):
     def view():
         return (page.each("#search, select", "e.value"), page.each(".chips [aria-pressed=true]"),
-                page.found(), page.each("#results [open] > summary code"))
+                page.found(), page.each("#results > * > [open] > summary code"))
 
     page.open(judged(*of_every_kind(lambda text: text.replace("::", "::&#%+é="))))
     first = view()
@@ -319,11 +319,11 @@ def test_a_view_can_be_reloaded_and_gone_back_to(page):
     page.click(".chips [value=failed]")
     page.click("option[value=name]")
     closed = view()
-    page.click("#results details:nth-child(2) > summary")
+    page.click("#results > * > :nth-child(2) > summary")
     last = view()
     assert last[:2] == (["boom", "name"], ["failed 4"]) and last[3] == ["a::&#%+é=known"]
     page.reload()
-    assert view() == last and page.in_sight("#results [open] > summary")
+    assert view() == last and page.in_sight("#results > * > [open] > summary")
     for steps, expected in (-1, closed), (-2, searched), (-1, first), (4, last):
         page.travel(steps)
         assert view() == expected
