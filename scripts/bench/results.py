@@ -43,13 +43,13 @@ def figure(value: float | None) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def timing_rows(result: Result, indent: str) -> Iterator[list[str]]:
+def timing_rows(result: Result) -> Iterator[list[str]]:
     for timing in result.timings:
         first, *others = timing.programs.values()
         yield [timing.name, str(timing.rounds), figure(timing.wall), figure(timing.cpu),
                "" if others else figure(first.peak_mib)]
         if others:
-            yield from ([indent + name, "", "", figure(usage.cpu), figure(usage.peak_mib)]
+            yield from (["  " + name, "", "", figure(usage.cpu), figure(usage.peak_mib)]
                         for name, usage in timing.programs.items())
 
 
@@ -68,19 +68,23 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
 
 def as_text(name: str, result: Result) -> str:
     return "\n".join([f"{name}: {result.work}",
-                      text_table([TIMINGS_HEADER, *timing_rows(result, "  ")]),
+                      text_table([TIMINGS_HEADER, *timing_rows(result)]),
                       text_table([TARGETS_HEADER, *target_rows(result)])])
 
 
-def markdown_table(header: list[str], groups: dict[str, list[list[str]]]) -> str:
-    """Each group's label stands before its first row."""
-    rows = [["Work", *header], ["---", "---", *["---:"] * (len(header) - 1)]]
-    for label, group in groups.items():
-        rows += [["" if place else label, *row] for place, row in enumerate(group)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+def markdown_rows(result: Result) -> Iterator[list[str]]:
+    """Each contender's times, and then the targets."""
+    for timing in result.timings:
+        first, *others = timing.programs.values()
+        peak = "" if others or not first.peak_mib else f", {figure(first.peak_mib)} MiB"
+        yield [f"{timing.name} (median of {timing.rounds})",
+               f"{figure(timing.wall)} s, {figure(timing.cpu)} CPU s{peak}", "", ""]
+    yield from target_rows(result)
 
 
 def as_markdown(results: dict[str, Result]) -> str:
-    targets = {f"`{name}`: {each.work}": list(target_rows(each)) for name, each in results.items()}
-    timings = {f"`{name}`": list(timing_rows(each, "&emsp;")) for name, each in results.items()}
-    return markdown_table(TARGETS_HEADER, targets) + "\n" + markdown_table(TIMINGS_HEADER, timings)
+    rows = [["Work", *TARGETS_HEADER], ["---", "---", "---:", "---:", "---:"]]
+    for name, result in results.items():
+        rows += [["" if place else f"`{name}`: {result.work}", *row]
+                 for place, row in enumerate(markdown_rows(result))]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)

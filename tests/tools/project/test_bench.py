@@ -23,8 +23,8 @@ def test_it_prints_markdown_and_keeps_its_workloads():
     assert (first.status, second.status) == (0, 0)
     assert re.search(r"^\|  \| 256 shards: % above the lower bound \| 0 \| at most 0.1 \| yes \|$",
                      first.text, re.M)
-    assert re.search(r"^\| `split` \| split-tests --shards 16 \| 1( \| [\d.]+){3} \|$", first.text,
-                     re.M)
+    assert re.search(r"^\| `split`: .* \| split-tests --shards 16 \(median of 1\) \| [\d.]+ s, "
+                     r"[\d.]+ CPU s, [\d.]+ MiB \|  \|  \|$", first.text, re.M)
     assert ("making" in first.stderr, "making" in second.stderr) == (True, False)
 
 
