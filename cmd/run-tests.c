@@ -385,7 +385,11 @@ static void attach(const char *path, void *context)
 static void fill_bundle(struct run *run)
 {
 	const struct table *named = job_report_attachments(run->job_report);
+	const struct buf *python = &run->job.setting.python;
+	struct error err;
 
+	if (python->len && env_set_output("python", python->data, &err) < 0)
+		words_add(&run->job.setting.warnings, err.message);
 	for (size_t i = 0; i < named->count; i++)
 		attach(table_key(named, i), run);
 	for (size_t i = 0; i < run->options.attach.count; i++)

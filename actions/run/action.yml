@@ -42,8 +42,7 @@ inputs:
   coverage-source:
     description: The only packages or folders to measure, one a line.
   coverage-python:
-    description: The interpreter whose coverage.py analyses the data.
-    default: python3
+    description: The interpreter whose coverage.py analyses the data, if not the one that measured.
   coverage-files:
     description: The coverage that the command writes, as files or globs, one a line.
   attachments:
@@ -121,6 +120,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: exec sh "$GITHUB_ACTION_PATH/../../scripts/action/run-coverage"
       env:
+        JOB_PYTHON: ${{ steps.run.outputs.python }}
         TOOLS_BIN: ${{ steps.tools.outputs.bin }}
         JOB_WORK: ${{ steps.shard.outputs.work }}
         INPUT_COVERAGE_FILES: ${{ inputs.coverage-files }}

@@ -313,15 +313,18 @@ static bool take_evidence(struct merge *merge, const struct file_record *file)
 static bool take_plan(struct merge *merge, struct input *input)
 {
 	const struct file_record *file = input->file;
+	struct buf why = BUF_INIT;
 
 	if (!text_equals(path_base(text_or(file->member, file->path)), NAMED_PLAN_FILE))
 		return false;
 	if (file->origin.superseded || file->origin.past)
 		return true;
 	merge_settle(merge);
-	named_plans_read(&merge->plans, input->sniffed.source,
-			 text_or(file->origin.artifact, file->path), &input->sniffed.cause,
-			 merge->stage);
+	if (!input->sniffed.source || !named_plans_read(&merge->plans, input->sniffed.source, &why))
+		stage_error(merge->stage, "failed-plan", NULL, "%s: %s",
+			    text_or(file->origin.artifact, file->path),
+			    text_or(why.data, input->sniffed.cause.message));
+	buf_release(&why);
 	return true;
 }
 

@@ -49,8 +49,8 @@ def start() -> None:
     if measurement.config.config_file:
         os.environ["COVERAGE_RCFILE"] = os.path.abspath(measurement.config.config_file)
     measurement.start()
-    with contextlib.suppress(OSError):
-        open(STARTED_PATH, "ab").close()
+    with contextlib.suppress(OSError), open(STARTED_PATH, "xb") as started:
+        started.write(os.fsencode(sys.executable or ""))
     real_exit = os._exit
 
     def save() -> None:

@@ -131,11 +131,16 @@ int python_inject(struct invocation *invocation, struct error *err)
 
 void python_inject_check_coverage(struct invocation *invocation)
 {
+	struct try_setting *setting = invocation->try->setting;
 	struct buf trouble = BUF_INIT;
 	struct error none;
 
-	if (!invocation->try->setting->with_coverage || !invocation->folder ||
-	    invocation->ending.stop || invocation->ending.child.start_error)
+	if (!setting->with_coverage || !invocation->folder)
+		return;
+	if (!setting->python.len)
+		(void)fs_read_file(invocation_path(invocation, COVERAGE_STARTED_FILE),
+				   MAX_TROUBLE_BYTES, &setting->python, &none);
+	if (invocation->ending.stop || invocation->ending.child.start_error)
 		return;
 	if (fs_read_file(invocation_path(invocation, COVERAGE_TROUBLE_FILE), MAX_TROUBLE_BYTES,
 			 &trouble, &none) < 0 &&

@@ -384,4 +384,5 @@ void try_setting_release(struct try_setting *setting)
 	checks_release(&setting->checks);
 	words_release(&setting->folders);
 	words_release(&setting->warnings);
+	buf_release(&setting->python);
 }

@@ -73,6 +73,7 @@ struct try_setting {
 
 	struct words folders;
 	struct words warnings;
+	struct buf python;    /* The first interpreter that measured coverage. */
 	size_t most_sessions; /* In any invocation so far. */
 	int64_t cancelled_ms; /* 0 until a cancellation. */
 	int write_error;

@@ -12,8 +12,7 @@ struct named_plan {
 
 struct reading {
 	struct named_plans *plans;
-	const char *shown;
-	struct stage *stage;
+	struct buf *why;
 	bool has_any;
 };
 
@@ -32,7 +31,7 @@ static void note_shard(struct reading *reading, const struct shard_record *shard
 	plans->plans.value_bytes = sizeof(*plan);
 	plan = table_put(&plans->plans, text_or(shard->plan, ""));
 	if (!plan->name)
-		plan->name = arena_strdup(&plans->memory, text_or(shard->name, reading->shown));
+		plan->name = arena_strdup(&plans->memory, text_or(shard->name, ""));
 	plan->shards = shard->shards;
 	reading->has_any = true;
 }
@@ -51,26 +50,23 @@ static int take_line(const struct record_line *line, struct arena *memory, void 
 	} else if (text_equals(line->type, problem_type.name)) {
 		if (record_decode(line, &problem_type, &problem, memory, err) < 0)
 			return -1;
-		if (problem.level == LEVEL_WARNING)
-			return 0;
-		stage_error(reading->stage, "failed-plan", NULL, "%s: %s", reading->shown,
-			    text_or(problem.message, "no plan was made"));
-		reading->has_any = true;
+		if (problem.level != LEVEL_WARNING && !reading->why->len)
+			buf_puts(reading->why, text_or(problem.message, "no plan was made"));
 	}
 	return 0;
 }
 
-void named_plans_read(struct named_plans *plans, struct source *source, const char *shown,
-		      struct error *err, struct stage *stage)
+bool named_plans_read(struct named_plans *plans, struct source *source, struct buf *why)
 {
-	struct reading reading = { .plans = plans, .shown = shown, .stage = stage };
+	struct reading reading = { .plans = plans, .why = why };
+	struct error err;
 
-	if (!source || record_file_read(source, take_line, &reading, err) < 0)
-		stage_error(stage, "failed-plan", NULL, "%s: %s", shown, err->message);
-	else if (!reading.has_any)
-		stage_error(stage, "failed-plan", NULL,
-			    "%s: it holds no plan; see whether the job that plans was stopped",
-			    shown);
+	buf_clear(why);
+	if (record_file_read(source, take_line, &reading, &err) < 0)
+		buf_set(why, err.message);
+	else if (!reading.has_any && !why->len)
+		buf_set(why, "it holds no plan; see whether the job that plans was stopped");
+	return !why->len;
 }
 
 void named_plans_note_report(struct named_plans *plans, const struct report_record *report)

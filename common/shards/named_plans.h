@@ -18,12 +18,8 @@ struct named_plans {
 
 void named_plans_release(struct named_plans *plans);
 
-/*
- * Notes a plan, or raises the errors that it holds in place of one. shown is what to call it.
- * source is NULL if it could not be opened, and err then says why.
- */
-void named_plans_read(struct named_plans *plans, struct source *source, const char *shown,
-		      struct error *err, struct stage *stage);
+/* Notes a plan. False if it is none, and why then has the cause, or the error in its place. */
+bool named_plans_read(struct named_plans *plans, struct source *source, struct buf *why);
 
 void named_plans_note_report(struct named_plans *plans, const struct report_record *report);
 

@@ -17,7 +17,7 @@ import manual
 from action_steps import run_report
 from github_issues_standin import GitHubWithIssues
 from github_standin import zip_of
-from harness import BIN, ROOT, Result, environment, shell, write
+from harness import BIN, ROOT, Result, environment, need, shell, write
 
 ACTIONS = {name: yaml.safe_load((ROOT / "actions" / name / "action.yml").read_text())
            for name in ("plan", "run")}
@@ -76,11 +76,12 @@ class Workflow:
 
     def __init__(self, github):
         self.github, self.run, self.folders = github, github.add_run(), {}
+        self.root, self.path = ROOT, f"{BIN}:{os.environ['PATH']}"
 
     def play(self, action, job, matrix=None, cancel_when=None, **inputs):
         """Gives the result of the last step that failed or else of the last, and the outputs."""
         temp = Path(tempfile.mkdtemp(dir="."), "").resolve()
-        values = {"toJSON(matrix)": json.dumps(matrix), "steps.tools.outputs.bin": str(BIN),
+        values = {"toJSON(matrix)": json.dumps(matrix),
                   "matrix.shard": (matrix or {}).get("shard"), "github.token": self.github.token}
 
         def expand(text):
@@ -90,7 +91,7 @@ class Workflow:
         for name, input in ACTIONS[action]["inputs"].items():
             values[f"inputs.{name}"] = given.get(name, expand(input.get("default", "")))
         results = []
-        for step in ACTIONS[action]["runs"]["steps"][1:]:
+        for step in ACTIONS[action]["runs"]["steps"]:
             condition = step.get("if", "")
             needed = re.search(r"(\S+) != ''", condition)
             if (needed and not values.get(needed[1]) or
@@ -102,8 +103,8 @@ class Workflow:
                 continue
             output = write(temp / "output", "")
             env = {**self.github.env(self.run), "GITHUB_JOB": job, "GITHUB_WORKFLOW": "CI",
-                   "GITHUB_ACTION_PATH": ROOT / "actions" / action, "GITHUB_OUTPUT": output,
-                   "GITHUB_WORKSPACE": Path.cwd(), "RUNNER_TEMP": temp,
+                   "GITHUB_ACTION_PATH": self.root / "actions" / action, "GITHUB_OUTPUT": output,
+                   "GITHUB_WORKSPACE": Path.cwd(), "RUNNER_TEMP": temp, "PATH": self.path,
                    **{name: expand(value) for name, value in step["env"].items()}}
             del env["GITHUB_TOKEN"]
             results.append(self.start(step["run"], expand(step.get("working-directory", ".")), env,
@@ -367,4 +368,25 @@ def test_a_module_that_one_configuration_skips_whole_has_run(workflow):
     write("test_b.py", "def test_b(): pass\n")
     workflow.test(workflow.plan(command=f"NEEDS=json {PYTEST}", shards=2),
                   command=f"NEEDS=no_such_module {PYTEST}")
+    assert workflow.report().status == 0
+
+
+def test_a_release_tag_needs_only_busybox_and_the_projects_own_python(workflow):
+    applets = Path("applets").resolve()
+    applets.mkdir()
+    subprocess.run([need("busybox"), "--install", "-s", applets], check=True)
+    workflow.root, workflow.path = Path("release").resolve(), applets
+    for folder in "actions", "scripts/action":
+        shutil.copytree(ROOT / folder, workflow.root / folder)
+    for tool in [*manual.TOOLS, "testpipe"]:
+        write(workflow.root / "dist" / os.uname().machine / "bin" / tool,
+              f'#!/bin/sh\nexec "{BIN}/{tool}" "$@"\n').chmod(0o755)
+    write("shop/tax.py", "def rate():\n    return 20\n")
+    write("test_a.py", "import shop.tax\ndef test_a(): pass\n")
+    command = f"{PYTEST} test_a.py"
+    artifact = workflow.test(workflow.plan(command=command, shards=1), command=f"true; {command}",
+                             coverage="true", coverage_source="./shop")
+    coverage = json.loads(workflow.folders[artifact]["merged-coverage/coverage.json"])
+    assert {name: each["missing_lines"] for name, each in coverage["files"].items()} == {
+        "shop/tax.py": [2]}
     assert workflow.report().status == 0

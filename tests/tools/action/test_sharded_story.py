@@ -71,6 +71,12 @@ def start_project(example, programs, **env):
                    {"PATH": f"{Path('image').resolve()}:{BIN}:{os.environ['PATH']}", **env})
 
 
+def start_pytest_project():
+    return start_project("sharded-pytest.yml",
+                         {"pip": "", "python3": f'exec "{sys.executable}" "$@"'},
+                         PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+
+
 def shards_of(run, plan="plan"):
     lines = run.files(f"testpipe-plan-{plan}")["testpipe-plan.jsonl"].splitlines()
     return [[id.split("::")[-1] for id in record["tests"]] for record in map(json.loads, lines)
@@ -108,9 +114,7 @@ def forge_history(github, run):
 
 
 def test_the_pytest_example_through_a_projects_weeks(github):
-    project = start_project("sharded-pytest.yml",
-                            {"pip": "", "python3": f'exec "{sys.executable}" "$@"'},
-                            PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    project = start_pytest_project()
     green = dict.fromkeys(["plan", *SHARDS, "report"], "success")
 
     first = project.push({
@@ -168,6 +172,15 @@ def test_the_pytest_example_through_a_projects_weeks(github):
     for run in fork, pull:
         assert verdict(run, *counts) == expected
         assert {id for id, artifact in run.downloads if artifact == name} == {second.fields["id"]}
+
+
+def test_the_pytest_example_names_the_file_that_keeps_it_from_planning():
+    run = start_pytest_project().push({"conftest.py": "import no_such_module\n",
+                                       ".github/quarantine.txt": ""})
+    assert verdict(run) == ["incomplete"] and run.job("report").conclusion == "failure"
+    summary = run.job("report").summary
+    assert "conftest.py" in summary and "no_such_module" in summary
+    assert "allow-empty" not in summary
 
 
 def test_the_monorepo_example_plans_jest_and_go_apart_and_reports_on_both():
