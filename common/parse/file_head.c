@@ -79,6 +79,11 @@ const char *file_head_next_object(const struct file_head *head, const char *afte
 	return next_value(head, after, file_head_opens_object);
 }
 
+const char *file_head_find_in_log(const struct file_head *head, const char *opening)
+{
+	return may_be_log(head) ? strstr(head->text, opening) : NULL;
+}
+
 const char *file_head_first_list(const struct file_head *head)
 {
 	return next_value(head, NULL, file_head_opens_list);

@@ -34,7 +34,10 @@ bool file_head_opens_object(const char *text);
  */
 const char *file_head_next_object(const struct file_head *head, const char *after);
 
-/* Likewise, the "[" of the first list of objects. */
+/* Where opening first stands in a file whose name suggests a log, even within a line; or NULL. */
+const char *file_head_find_in_log(const struct file_head *head, const char *opening);
+
+/* As file_head_next_object(), the "[" of the first list of objects. */
 const char *file_head_first_list(const struct file_head *head);
 bool file_head_opens_list(const char *text);
 

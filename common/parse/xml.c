@@ -262,6 +262,14 @@ static void on_text(void *context, const xmlChar *text, int len)
 		in->handlers->text((const char *)text, (size_t)len, in->context);
 }
 
+static void on_comment(void *context, const xmlChar *text)
+{
+	struct reading *in = context;
+
+	if (!in->failed && text)
+		in->handlers->comment((const char *)text, in->context);
+}
+
 static void parse_document(struct reading *in)
 {
 	xmlSAXHandler sax = {
@@ -271,6 +279,7 @@ static void parse_document(struct reading *in)
 		.characters = on_text,
 		.ignorableWhitespace = on_text,
 		.cdataBlock = on_text,
+		.comment = in->handlers->comment ? on_comment : NULL,
 		.serror = on_error,
 	};
 

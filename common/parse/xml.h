@@ -35,9 +35,11 @@ const char *xml_attr(const struct xml_element *element, const char *name);
 struct xml_handlers {
 	/* Returns 0, or fills err and returns -1 to stop. */
 	int (*open)(const struct xml_element *element, void *context, struct error *err);
-	/* These two may be NULL. Text and CDATA come in pieces, with no NUL after them. */
+	/* The rest may be NULL. Text and CDATA come in pieces, with no NUL after them. */
 	void (*close)(const char *name, size_t depth, void *context);
 	void (*text)(const char *data, size_t len, void *context);
+	/* Only a short and plain comment keeps its text: see xml_repair.h. */
+	void (*comment)(const char *text, void *context);
 };
 
 /*

@@ -79,6 +79,17 @@ static void mend_reference(struct piece *piece)
 	utf8_add(piece->out, code);
 }
 
+/* The length of a comment's text that is only a few words or numbers, else 0. */
+static size_t plain_comment_length(const char *text)
+{
+	size_t len = 0;
+
+	while (len < XML_REPAIR_KEPT_COMMENT_BYTES &&
+	       (ascii_is_alnum(text[len]) || text[len] == ' '))
+		len++;
+	return text_starts_with(text + len, "-->") ? len : 0;
+}
+
 static void step_in_markup(struct xml_repair *repair, struct piece *piece)
 {
 	bool after_angle;
@@ -98,6 +109,7 @@ static void step_in_markup(struct xml_repair *repair, struct piece *piece)
 		repair->cdata_bytes = 0;
 	} else if (after_angle && is_at(piece, "!--")) {
 		piece->at += strlen("!--");
+		piece->at += plain_comment_length(piece->at);
 		repair->place = XML_IN_COMMENT;
 	} else {
 		piece->at++;
@@ -125,7 +137,7 @@ static void step_in_cdata(struct xml_repair *repair, struct piece *piece)
 	repair->cdata_bytes += (size_t)(piece->at - from);
 }
 
-/* Only the newlines of a comment are kept, for the sake of line numbers. */
+/* Only the newlines of any other comment are kept, for the sake of line numbers. */
 static void step_in_comment(struct xml_repair *repair, struct piece *piece)
 {
 	drop(piece, (size_t)(find_in_comment(piece->at, piece->end) - piece->at));

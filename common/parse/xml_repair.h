@@ -14,6 +14,9 @@
 /* How far past a piece xml_repair_add() may have to look. */
 #define XML_REPAIR_LOOKAHEAD 32
 
+/* A comment that is longer, or has more than words and numbers, is emptied. */
+#define XML_REPAIR_KEPT_COMMENT_BYTES 24
+
 /* All zeros is the state at a root's "<". */
 struct xml_repair {
 	enum { XML_IN_MARKUP, XML_IN_CDATA, XML_IN_COMMENT } place;

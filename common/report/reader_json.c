@@ -38,8 +38,20 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 	return !rc && *damage.message ? error_set(err, "%s", damage.message) : rc;
 }
 
-/* Moves to the next document. Gives 1, 0 at the end, or -1. */
-static int find_document(struct json_pull *in, bool (*opens)(const char *text))
+/* Moves to where opening stands within the next line, and gives whether it does. */
+static bool skip_within_line(struct json_pull *in, const char *opening)
+{
+	size_t len;
+	const char *text = source_peek(in->source, SOURCE_HEAD_BYTES / 2, &len, in->err);
+	const char *at = text ? memmem(text, strcspn(text, "\n"), opening, strlen(opening)) : NULL;
+
+	if (at)
+		source_skip(in->source, (size_t)(at - text));
+	return at != NULL;
+}
+
+/* Moves to the next document. opening may be NULL. Gives 1, 0 at the end, or -1. */
+static int find_document(struct json_pull *in, bool (*opens)(const char *text), const char *opening)
 {
 	for (bool may_indent = true;; may_indent = false) {
 		struct source_line line;
@@ -56,6 +68,8 @@ static int find_document(struct json_pull *in, bool (*opens)(const char *text))
 				    text_starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 			return 1;
 		}
+		if (opening && skip_within_line(in, opening))
+			return 1;
 		if (source_line(in->source, &line, in->err) < 0)
 			return -1;
 		in->newlines++;
@@ -65,9 +79,15 @@ static int find_document(struct json_pull *in, bool (*opens)(const char *text))
 int json_read_documents(struct json_pull *in, json_pull_fn *member,
 			void (*end)(bool whole, void *context))
 {
+	return json_read_printed(in, NULL, member, end);
+}
+
+int json_read_printed(struct json_pull *in, const char *opening, json_pull_fn *member,
+		      void (*end)(bool whole, void *context))
+{
 	int rc;
 
-	while ((rc = find_document(in, file_head_opens_object)) > 0) {
+	while ((rc = find_document(in, file_head_opens_object, opening)) > 0) {
 		rc = json_pull_object(in, member);
 		end(rc == 0, in->context);
 		if (rc < 0)
@@ -117,7 +137,7 @@ int json_read_lists(struct json_pull *in, json_object_taker *take)
 {
 	int rc;
 
-	while ((rc = find_document(in, may_open_list)) > 0)
+	while ((rc = find_document(in, may_open_list, NULL)) > 0)
 		if (json_read_objects(in, take) < 0)
 			return -1;
 	return rc;

@@ -18,6 +18,10 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 int json_read_documents(struct json_pull *in, json_pull_fn *member,
 			void (*end)(bool whole, void *context));
 
+/* The same, where a document that starts with opening may follow other text on its line. */
+int json_read_printed(struct json_pull *in, const char *opening, json_pull_fn *member,
+		      void (*end)(bool whole, void *context));
+
 /* Takes a list, and hands each of its items to take. One that is no object is damage. */
 typedef void json_object_taker(const json_t *object, void *context);
 int json_read_objects(struct json_pull *in, json_object_taker *take);

@@ -67,7 +67,7 @@ static void on_text(const char *data, size_t len, void *context)
 int xml_reader_read(struct xml_reader *reader, const struct xml_dialect *dialect,
 		    struct source *source, struct error *err)
 {
-	static const struct xml_handlers handlers = { on_open, on_close, on_text };
+	static const struct xml_handlers handlers = { on_open, on_close, on_text, NULL };
 	int rc;
 
 	reader->dialect = dialect;

@@ -92,6 +92,10 @@ static bool is_json_stub(const struct file_head *head)
 		"{\"Time\":\"",
 		"{\"Action\":\"",
 		"{\"protocolVersion\":\"",
+		"{\"numFailedTestSuites\":",
+		"{\"numTotalTestSuites\":",
+		"{\"config\":{\"argv\":[",
+		"{\"config\":{\"configFile\":",
 	};
 	int depth = 0;
 
@@ -123,6 +127,15 @@ static bool is_cut_json(const struct file_head *head)
 	return !value && (size_t)trouble.position >= head->len;
 }
 
+/* A runner's standard output that was sent to a .json; "[info]" opens no list. */
+static bool is_json_behind_log(const struct file_head *head)
+{
+	const char *text = text_skip_space(head->text);
+
+	return text_ends_with_nocase(head->name, ".json") && *text != '{' &&
+	       (*text != '[' || ascii_is_alpha(text[1]));
+}
+
 /* In a file that is meant to be read, log lines and comments may be of any length. */
 static enum file_kind kind_by_content(const struct file_reader *reader, bool meant,
 				      struct sniffed *sniffed)
@@ -140,8 +153,8 @@ static enum file_kind kind_by_content(const struct file_reader *reader, bool mea
 			return FILE_REPORT;
 		if (reader->is_coverage && reader->is_coverage(head))
 			return FILE_COVERAGE;
-		if (head->root_at || !(is_xml || meant) || head->len < wanted ||
-		    head->len > XML_MAX_TAG_BYTES)
+		if (head->root_at || !(is_xml || meant || is_json_behind_log(head)) ||
+		    head->len < wanted || head->len > XML_MAX_TAG_BYTES)
 			break;
 		wanted = 2 * head->len;
 		head->text = source_peek(sniffed->source, wanted, &head->len, &sniffed->cause);

@@ -251,7 +251,7 @@ static int check_for_lost_files(struct cobertura *in, struct error *err)
 
 static int cobertura_read(struct cov_reading *reading, struct error *err)
 {
-	static const struct xml_handlers handlers = { on_open, on_close, on_text };
+	static const struct xml_handlers handlers = { on_open, on_close, on_text, NULL };
 	struct cobertura in = { .reading = reading };
 	int rc = xml_read(reading->source, &handlers, &in, err);
 

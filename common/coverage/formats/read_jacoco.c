@@ -92,7 +92,7 @@ static void on_close(const char *name, size_t depth, void *context)
 
 static int jacoco_read(struct cov_reading *reading, struct error *err)
 {
-	static const struct xml_handlers handlers = { on_open, on_close, NULL };
+	static const struct xml_handlers handlers = { on_open, on_close, NULL, NULL };
 	struct jacoco in = { .reading = reading };
 	int rc = xml_read(reading->source, &handlers, &in, err);
 

@@ -150,7 +150,7 @@ static void on_close(const char *name, size_t depth, void *context)
 
 static int opencover_read(struct cov_reading *reading, struct error *err)
 {
-	static const struct xml_handlers handlers = { on_open, on_close, on_text };
+	static const struct xml_handlers handlers = { on_open, on_close, on_text, NULL };
 	struct opencover in = { .reading = reading, .files = TABLE_INIT(struct held_file) };
 	int rc = xml_read(reading->source, &handlers, &in, err);
 

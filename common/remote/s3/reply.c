@@ -93,7 +93,7 @@ static void decode_keys(struct parser *parser)
 
 int s3_reply_parse(struct s3_reply *reply, const char *xml, size_t len, struct error *err)
 {
-	static const struct xml_handlers handlers = { open_element, close_element, add_text };
+	static const struct xml_handlers handlers = { open_element, close_element, add_text, NULL };
 	struct source *source = source_from_memory(xml, len);
 	struct parser parser = { .reply = reply };
 	int rc;

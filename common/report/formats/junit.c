@@ -1,6 +1,7 @@
 /* JUnit XML: suites, their headers and their properties. junit_case.c reads the cases. */
 #include "report/format.h"
 #include "report/formats/junit_case.h"
+#include "report/formats/junit_dialects.h"
 #include "report/formats/pytest_repeats.h"
 #include "report/junit_marks.h"
 #include "report/suite_marks.h"
@@ -13,6 +14,7 @@ struct suite {
 	struct maybe_int counted; /* The header's tests. */
 	int64_t claimed_bad;	  /* Its failures and errors. */
 	bool shows_bad;
+	struct junit_signs signs;
 	const char *sibling_file;
 	struct case_builder own; /* Its strings, properties and output. */
 };
@@ -143,6 +145,7 @@ static void read_header(struct suite *suite, const struct xml_element *element)
 					 text_equals(element->attributes[4].name, "skipped");
 	}
 	context->file = text_or(case_builder_keep(&suite->own, file), context->file);
+	junit_signs_take_header(&suite->signs, element);
 	context->counts_flakes = header_count(element, "flakes") > 0;
 	suite->counted.known = number_parse_int(xml_attr(element, "tests"), &suite->counted.value);
 	suite->claimed_bad = header_count(element, "failures") + header_count(element, "errors");
@@ -160,6 +163,7 @@ static void open_suite(struct junit *junit, const struct xml_element *element)
 		fresh.context = outer->context;
 		fresh.context.file = text_or(outer->sibling_file, outer->context.file);
 		fresh.scope = outer->scope;
+		fresh.signs.is_vitest = outer->signs.is_vitest;
 		fresh.explicit_retries = outer->explicit_retries;
 	}
 	if (junit->open_suites++ == junit->suites.count)
@@ -192,6 +196,8 @@ static void close_suite(struct junit *junit)
 				  suite->context.suite ? "the header of " : "its header",
 				  text_or(suite->context.suite, ""), (long long)suite->claimed_bad,
 				  text_plural(suite->claimed_bad));
+	if (!suite->scope.token)
+		junit_signs_check(&suite->signs, suite->context.suite, junit->report);
 	junit->entered = false;
 	if (!--junit->open_suites)
 		return;
@@ -277,6 +283,8 @@ static void end_case(struct junit *junit)
 		junit_case_check_finished(&junit->current, &innermost(junit)->context,
 					  junit->report);
 	innermost(junit)->shows_bad |= junit->current.explains_claim;
+	if (execution)
+		junit_signs_take_case(&innermost(junit)->signs, &execution->record);
 	add(junit, execution);
 }
 
@@ -300,15 +308,24 @@ static void on_text(const char *data, size_t len, void *context)
 {
 	struct junit *junit = context;
 
+	junit_signs_take_text(&innermost(junit)->signs, data, len);
 	if (junit->case_depth)
 		junit_case_text(&junit->current, data, len);
 	else
 		case_builder_capture(&innermost(junit)->own, data, len);
 }
 
+static void on_comment(const char *text, void *context)
+{
+	struct junit *junit = context;
+
+	if (junit->open_suites == 1 && innermost(junit)->context.maybe_node)
+		innermost(junit)->claimed_bad += junit_dialect_claimed_in_comment(text);
+}
+
 static int junit_read(struct source *source, struct report *report, struct error *err)
 {
-	static const struct xml_handlers handlers = { on_open, on_close, on_text };
+	static const struct xml_handlers handlers = { on_open, on_close, on_text, on_comment };
 	struct junit junit = { .report = report };
 	int rc = xml_read(source, &handlers, &junit, err);
 

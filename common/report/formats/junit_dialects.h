@@ -26,4 +26,24 @@ void junit_dialect_note_groups(const struct case_record *record, struct table *g
 void junit_dialect_check_finished(const struct case_record *record, bool is_playwright,
 				  struct report *report);
 
+/* The failures that a comment under the root counts, as node:test writes its totals. */
+int64_t junit_dialect_claimed_in_comment(const char *comment);
+
+/* What shows that a suite stopped early, though its cases read as passed. All zeros is ready. */
+struct junit_signs {
+	bool is_vitest; /* A suite takes this from the one around it. */
+	bool is_untimed, is_bats;
+	int64_t untimed_passes;
+	char line[80]; /* The start of the line of text that is being read. */
+	size_t line_len;
+	int64_t executed, expected;
+};
+
+void junit_signs_take_header(struct junit_signs *signs, const struct xml_element *element);
+void junit_signs_take_text(struct junit_signs *signs, const char *data, size_t len);
+void junit_signs_take_case(struct junit_signs *signs, const struct case_record *record);
+
+/* At the suite's end, tells report if it did not finish. */
+void junit_signs_check(const struct junit_signs *signs, const char *suite, struct report *report);
+
 #endif

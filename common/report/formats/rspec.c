@@ -2,6 +2,9 @@
 #include "report/format.h"
 #include "report/reader_json.h"
 
+/* It shares standard output with the examples and with the dots of other formatters. */
+#define OPENING "{\"version\":\""
+
 struct rspec {
 	struct reader reader;
 	bool has_examples;
@@ -101,7 +104,7 @@ static int rspec_read(struct source *source, struct report *report, struct error
 {
 	struct rspec rspec = { .reader.report = report };
 	struct json_pull in = { .source = source, .err = err, .context = &rspec };
-	int rc = json_read_documents(&in, take_member, end_document);
+	int rc = json_read_printed(&in, OPENING, take_member, end_document);
 
 	if (!rc && !rspec.has_examples)
 		rc = error_set(err, "it has no list of examples");
@@ -111,8 +114,10 @@ static int rspec_read(struct source *source, struct report *report, struct error
 static bool rspec_detect(const struct file_head *head)
 {
 	static const char *const keys[] = { "version", "seed", "messages", "examples", NULL };
-	const char *end = head->text + head->len;
+	const char *end = head->text + head->len, *printed = file_head_find_in_log(head, OPENING);
 
+	if (printed && text_contains(printed, ",\"examples\":[{\"id\":\""))
+		return true;
 	for (const char *at = NULL; (at = file_head_next_object(head, at));)
 		if (file_head_string_is(text_skip_space(at + 1), keys))
 			return file_head_member(at, end, "full_description") ||

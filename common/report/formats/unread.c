@@ -51,6 +51,13 @@ static const struct unread_format formats[] = {
 	  .lies_apart = true },
 	{ "a 7-Zip archive", REPACK, .suffix = ".7z" },
 	{ "a RAR archive", REPACK, .suffix = ".rar" },
+	{ "an LZ4 archive", REPACK, .suffix = ".tar.lz4" },
+	{ "XML in LZ4", REPACK, .suffix = ".xml.lz4" },
+	{ "an LZMA archive", REPACK, .suffix = ".tar.lzma" },
+	{ "XML in LZMA", REPACK, .suffix = ".xml.lzma" },
+	{ "XML in Brotli", REPACK, .suffix = ".xml.br" },
+	{ "JUnit's cases under another root", "make <testsuites> the root",
+	  .text = "<testcase classname=", .suffix = ".xml" },
 };
 
 static bool is_of(const struct unread_format *format, const struct file_head *head)
