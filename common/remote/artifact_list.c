@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/glob.h"
+#include "remote/numbered_attempts.h"
 #include "shards/artifact_names.h"
 #include "shards/attempts.h"
 
@@ -192,6 +193,8 @@ void artifact_list_settle(struct artifact_list *list)
 	join_twins(list);
 	drop_unwanted(list);
 	VECTOR_SORT(list->items, compare_items);
+	if (list->jobs)
+		numbered_attempts_join(list, list->jobs);
 	for (size_t i = 0; i < list->items.count; i++) {
 		struct origin *origin = &list->items.items[i].origin;
 

@@ -3,6 +3,7 @@
 #define REMOTE_ARTIFACT_LIST_H
 
 #include "base/table.h"
+#include "remote/job_list.h"
 #include "stream/origin.h"
 
 /* The order in which the stores are tried for an archive that is in both. */
@@ -19,6 +20,7 @@ struct item {
 	int64_t created; /* In seconds since 1970; 0 if unknown. */
 	const char *sha256;
 	bool expired;
+	const char *may_repeat; /* The name of what may be its earlier attempt, or NULL. */
 	/* In S3: */
 	const char *key;
 	const char *place; /* The end of key: what follows the prefix's last slash. */
@@ -45,6 +47,7 @@ struct selection {
 struct artifact_list {
 	struct origin run; /* Its attempt is the last that is wanted; 0 for all. */
 	const struct selection *selection;
+	const struct job_list *jobs; /* May be NULL. */
 	VECTOR(struct item) items;
 	/* For telling why nothing matched. */
 	int64_t other_attempts;

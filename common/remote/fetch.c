@@ -46,29 +46,52 @@ static void complain_of_emptiness(struct fetcher *fetcher, const struct artifact
 	buf_release(&message);
 }
 
+static void warn_of_numbered_names(struct fetcher *fetcher, const struct artifact_list *list)
+{
+	for (size_t i = 0; i < list->items.count; i++) {
+		const struct item *item = &list->items.items[i];
+		struct problem_record problem = { .level = LEVEL_WARNING,
+						  .kind = "unclear-attempt",
+						  .origin = item->origin };
+
+		if (item->may_repeat)
+			stage_problemf(fetcher->stage, &problem,
+				       "artifact '%s' may be a re-run of '%s', but the jobs do not "
+				       "show it, so both "
+				       "count; if the number is the attempt, write it as "
+				       "attempt-${{ github.run_attempt }}",
+				       item->name, item->may_repeat);
+	}
+}
+
 static void fetch_judged(struct fetcher *fetcher, bool on_github)
 {
 	const struct fetch_options *options = fetcher->options;
 	struct jobs_options jobs = { options->ignored_jobs, options->selection.only_attempt,
 				     options->inside };
+	struct job_list job_list = { 0 };
 	struct artifact_list list = { .run = fetcher->judged.origin,
-				      .selection = &options->selection };
+				      .selection = &options->selection,
+				      .jobs = &job_list };
 	bool listed = !fetcher->github;
 
 	/* Jobs first: whatever one that has finished by now uploaded is then in the listing. */
 	if (on_github) {
-		github_report_jobs(fetcher->github, &fetcher->judged, &jobs, fetcher->stage);
+		github_report_jobs(fetcher->github, &fetcher->judged, &jobs, &job_list,
+				   fetcher->stage);
 		listed = github_run_list_artifacts(fetcher->github, &fetcher->judged, &list,
 						   fetcher->stage);
 	}
 	if (fetcher->s3)
 		listed &= add_from_s3(fetcher, &list);
 	artifact_list_settle(&list);
+	warn_of_numbered_names(fetcher, &list);
 	if (listed && !list.items.count)
 		complain_of_emptiness(fetcher, &list);
 	download_queue_run(fetcher->github, fetcher->s3, &list, 1, &options->delivery,
 			   fetcher->stage);
 	artifact_list_release(&list);
+	job_list_release(&job_list);
 }
 
 /* Trouble with the past is a warning, unless the past is all that was asked for. */

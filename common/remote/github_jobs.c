@@ -3,18 +3,17 @@
 #include <inttypes.h>
 
 #include "base/glob.h"
-#include "remote/job_list.h"
 
 struct gathering {
 	const struct github_run *run;
-	struct job_list list;
+	struct job_list *list;
 };
 
 static void take_job(const json_t *json, void *context)
 {
 	struct gathering *gathering = context;
 
-	job_list_add(&gathering->list, json, &gathering->run->origin);
+	job_list_add(gathering->list, json, &gathering->run->origin);
 }
 
 /* NULL for a job that went well, was skipped or still runs. */
@@ -77,15 +76,15 @@ static void report(const struct job_list *list, const struct github_run *run,
 }
 
 void github_report_jobs(struct github *github, const struct github_run *run,
-			const struct jobs_options *options, struct stage *stage)
+			const struct jobs_options *options, struct job_list *jobs,
+			struct stage *stage)
 {
-	struct gathering gathering = { .run = run };
+	struct gathering gathering = { run, jobs };
 	struct github_listing listing = { "jobs", take_job, NULL, &gathering };
 
 	/* The latest attempt's own list may leave out the jobs that were not run again. */
 	if (github_run_list(github, run, "filter=all&", &listing, stage) != LISTED_RUNAWAY) {
-		job_list_settle(&gathering.list, options->inside);
-		report(&gathering.list, run, options, stage);
+		job_list_settle(jobs, options->inside);
+		report(jobs, run, options, stage);
 	}
-	job_list_release(&gathering.list);
 }
