@@ -67,6 +67,7 @@ void original_add(struct original *original, const struct case_record *execution
 		table_value(&original->tests, table_add(&original->tests, &key, sizeof(key), NULL));
 	struct arena *memory = &original->memory;
 
+	original->has_error_outside |= execution->synthetic && ending_of(execution) == ENDED_BADLY;
 	if (!test->name)
 		*test = (struct original_test){
 			.name = arena_strdup(memory, text_or(execution->name, "")),
@@ -133,6 +134,10 @@ bool originals_take(struct originals *originals, struct case_record *execution)
 				  key_of(execution, execution->classname, execution->name) };
 	const struct original_test *same = NULL;
 
+	for (size_t i = 0; execution->synthetic && i < originals->count; i++)
+		if (originals->items[i]->has_error_outside &&
+		    text_equals(execution->message, COPY_UNTOLD_ERROR))
+			return true;
 	for (size_t i = 0; i < originals->count * ARRAY_LEN(keys); i++) {
 		struct original_test *test =
 			find(originals->items[i / ARRAY_LEN(keys)], keys[i % ARRAY_LEN(keys)]);

@@ -8,12 +8,16 @@
 #include "base/table.h"
 #include "report/format.h"
 
+/* The message of a failure outside tests that a report only counts. Its JUnit may say more. */
+#define COPY_UNTOLD_ERROR "A hook failed, and the report does not hold its error"
+
 /* The executions of a JUnit file that may have a copy. */
 struct original {
 	const struct report_format *format; /* That of its copy. */
 	const struct report_record *report;
 	const char *source; /* Its artifact or archive, or "". */
 	struct table tests;
+	bool has_error_outside;
 	struct arena memory;
 };
 

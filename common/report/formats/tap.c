@@ -44,7 +44,7 @@ struct tap {
 
 	/* Of the last point, which is the reader's builder until a line that is not about it. */
 	size_t point_indent;
-	bool is_parent, has_bad_child, opens_brace, in_yaml;
+	bool is_not_ok, is_parent, has_bad_child, opens_brace, in_yaml;
 	struct tap_yaml yaml;
 
 	struct buf remarks; /* The comments since then. */
@@ -247,6 +247,7 @@ static void take_point(struct tap *tap, const struct tap_line *line, size_t dept
 	move_to(tap, tap->depth > depth ? depth + 1 : depth);
 	count_point(&tap->levels[depth], line->number);
 	tap->point_indent = line->indent;
+	tap->is_not_ok = !line->ok;
 	tap->is_parent = tap->has_bad_child = false;
 	tap->yaml = (struct tap_yaml){ 0 };
 	record = reader_open(&tap->reader);
@@ -275,11 +276,27 @@ static void take_plan(struct tap *tap, const struct tap_line *line, size_t depth
 	tap->levels[depth].plan_is_last = tap->levels[depth].points > 0;
 }
 
+/* Bats allows no failure, and does not escape a "# TODO" or "# skip" in a test's title. */
+static void heed_bats_trace(struct tap *tap, const char *comment)
+{
+	struct case_record *record = &tap->reader.builder->execution.record;
+
+	if (tap->is_not_ok && record->status == CASE_SKIPPED &&
+	    (text_starts_with(comment, "(in test file ") ||
+	     text_starts_with(comment, "(from function `"))) {
+		record->status = CASE_FAILED;
+		record->xfail = false;
+		record->message = NULL;
+	}
+}
+
 static void take_comment(struct tap *tap, const struct tap_line *line)
 {
 	const char *text = line->rest + (*line->rest == ' '), *name = text_after(text, "Subtest: ");
 	struct case_builder *builder = tap->reader.builder;
 
+	if (builder)
+		heed_bats_trace(tap, text);
 	if (name) {
 		end_point(tap);
 		tap->levels[tap->depth].announced =

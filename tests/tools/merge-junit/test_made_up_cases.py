@@ -97,3 +97,13 @@ def test_a_bats_test_keeps_its_name_when_it_times_out():
     result = merge("1..2\nnot ok 1 slow in 1003ms # timeout after 1s\nnot ok 2 setup_file failed\n")
     slow, hook = result.of("case")
     assert (slow["name"], slow["message"], hook["synthetic"]) == ("slow", "timeout after 1s", True)
+
+
+@pytest.mark.parametrize("point, comment, status", [
+    ("not ok 1 finds # TODO notes", "(in test file a.bats, line 3)", "failed"),
+    ("not ok 1 obeys # skip lines", "(from function `f' in file a.bash, line 1,", "failed"),
+    ("not ok 1 finds # TODO later", "  Failed (TODO) test at a.t line 3.", "skipped"),
+    ("ok 1 finds # skip", "(in test file a.bats, line 3)", "skipped"),
+])
+def test_a_directive_in_the_title_of_a_bats_test_allows_no_failure(point, comment, status):
+    assert merge(f"1..1\n{point}\n# {comment}\n").one("case")["status"] == status

@@ -1,5 +1,7 @@
 """One run that is reported both as JUnit and in its runner's JSON."""
 
+import json
+
 import pytest
 
 from harness import ROOT, run, write
@@ -56,3 +58,17 @@ def test_many_pairs_are_each_matched_whatever_the_jobs():
         write(f"all/p{number}/a.json", JSON), write(f"all/p{number}/junit.xml", junit())
     one, four = (run("merge-junit", "all", "--jobs", jobs) for jobs in (1, 4))
     assert len(one.of("case")) == 6 * 150 and one.stdout == four.stdout
+
+
+@pytest.mark.parametrize("hook, red", [
+    (case("cart", '<failure message="no db"/>', "a.test.js"), ["cart"]),
+    ("", ["(outside any test)"])])
+def test_a_hook_whose_error_only_the_junit_holds_counts_once(hook, red):
+    write("out/run.json", json.dumps({
+        "numTotalTestSuites": 2, "numFailedTestSuites": 2, "numTotalTests": 1, "testResults": [
+            {"name": "/w/a.test.js", "status": "failed", "message": "", "assertionResults": [
+                {"ancestorTitles": ["cart"], "title": "adds", "status": "passed"}]}]}))
+    tests = suite(case("cart > adds", "", "a.test.js"), hook, name="a.test.js")
+    write("out/junit.xml", f'<testsuites name="vitest tests">{tests}</testsuites>')
+    result = tally(run("merge-junit", "out"))
+    assert [each["name"] for each in result.of("test") if each["red"]] == red
