@@ -15,9 +15,10 @@ GENERATED := $(SCHEMA) $(MANUALS) $(COMPLETIONS)
 
 all: $(GENERATED:%=$(BUILD)/share/%)
 
-$(BUILD)/share/man/man1/%.1: docs/%.md mk/manual.awk common/base/version.h
+$(BUILD)/share/man/man1/%.1: docs/%.md docs/records.md mk/manual.awk common/base/version.h
 	@mkdir -p $(@D)
-	$(call say,GEN) LC_ALL=C $(AWK) -v version=$(VERSION) -f mk/manual.awk $< >$@
+	$(call say,GEN) LC_ALL=C $(AWK) -v version=$(VERSION) -v common=docs/records.md \
+		-f mk/manual.awk $< >$@
 
 $(BUILD)/options/%: $(BUILD)/bin/%
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-# Usage: awk -v version=VERSION -f mk/manual.awk docs/TOOL.md
+# Usage: awk -v version=VERSION -v common=docs/records.md -f mk/manual.awk docs/TOOL.md
 #
 # Turns a tool's reference page into its man page. It knows the Markdown that those pages use:
 # headings, paragraphs, lists, fenced blocks, tables, code spans, bold text and links. The first
@@ -106,6 +106,14 @@ function put_row(row,    cells, count, i) {
 	}
 }
 
+# A row that refers to the common options gives way to their own rows, so that a man page is whole.
+function put_common_rows(row,    line, cells) {
+	while ((getline line <common) > 0)
+		if (line ~ /^\| `--/ && split(line, cells, / \| /) && index(row, substr(cells[1], 3)))
+			put_row(line)
+	close(common)
+}
+
 /^ *```/ {
 	flush()
 	fenced = !fenced
@@ -118,6 +126,8 @@ fenced { put(literal($0)); next }
 	flush()
 	if (++table_row == 1)
 		columns = split_row($0, heads)
+	else if (/#common-options/)
+		put_common_rows($0)
 	else if (table_row > 2)
 		put_row($0)
 	next
