@@ -2,6 +2,7 @@
 // can be shared, reloaded and gone back to. "at" is a section, and "test" or "file" is open there.
 
 const VIEW_KEYS = ["q", "verdict", "mark", "config", "order", "at", "test", "file"];
+const GAP_UNDER_NAV = 16;
 const view = {};
 
 function readAddress() {
@@ -21,6 +22,8 @@ function go(changes, amends = false) {
   const after = addressOf(Object.assign(view, changes));
   try {
     if (after !== before) history[amends ? "replaceState" : "pushState"](null, "", after);
+    // A redrawn page has other folds open, so the offset that the browser remembers would miss.
+    history.scrollRestoration = "manual";
   } catch {
     // Browsers limit how often the address may change. The next change makes up for this one.
   }
@@ -39,9 +42,17 @@ function addressedFold(subject, label, drawBody, open = false) {
   return details;
 }
 
+// The bar of sections stays on top, and may have several rows.
+function scrollUpTo(node) {
+  const covered = document.querySelector("nav").offsetHeight;
+  document.documentElement.style.scrollPaddingTop = `${covered + GAP_UNDER_NAV}px`;
+  node.scrollIntoView();
+}
+
 function showPlace() {
   const opened = (view.test || view.file) && document.querySelector(".addressed > summary");
   const place = opened || [...document.querySelectorAll("section")].find(({ id }) => id === view.at);
-  place?.scrollIntoView();
-  place?.focus({ preventScroll: true });
+  if (!place) return;
+  scrollUpTo(place);
+  place.focus({ preventScroll: true });
 }

@@ -118,6 +118,6 @@ function focusSearch(event) {
   const search = document.getElementById("search");
   if (event.key !== "/" || !search || event.target === search || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  search.closest("section").scrollIntoView();
+  scrollUpTo(search.closest("section"));
   search.focus();
 }
