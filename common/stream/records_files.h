@@ -4,6 +4,10 @@
 
 #include "stream/origin.h"
 
+/*
+ * In a re-run, GitHub does not list a job after the report until the report is done, so its old
+ * failure would look current.
+ */
 enum job_role { JOB_REPORT = 1, JOB_AFTER_REPORT, JOB_CHECK_RUN, JOB_EXPANDED };
 extern const char *const job_role_names[];
 
