@@ -15,6 +15,9 @@
 
 #define LOAD_FAILURE_MESSAGE "collection failure"
 
+/* What Vitest's JUnit has in place of "at ". */
+#define FRAME_ARROW "❯ "
+
 #define WORD_BREAKS " \t'\"`()[]{}<>,;="
 
 static const char *const temporary_folders[] = {
@@ -103,7 +106,8 @@ static const char *innermost_frame(const char *details)
 	const char *frame = "";
 
 	for (const char *line = text_skip_space(details); *line; line = next_line(line)) {
-		bool first_counts = text_starts_with(line, "at ");
+		bool first_counts =
+			text_starts_with(line, "at ") || text_starts_with(line, FRAME_ARROW);
 
 		if (!first_counts && !text_starts_with(line, "File \"") && !opens_with_place(line))
 			continue;
@@ -344,8 +348,8 @@ static bool is_same_line(const char *a, const char *b)
 
 static bool is_frame(const char *line)
 {
-	return text_starts_with(line, "at ") || text_starts_with(line, "File \"") ||
-	       opens_with_place(line);
+	return text_starts_with(line, "at ") || text_starts_with(line, FRAME_ARROW) ||
+	       text_starts_with(line, "File \"") || opens_with_place(line);
 }
 
 /* The line after headline, in the details where the message has only that one. */
@@ -367,6 +371,9 @@ static void add_comparison(char *part, const char *headline, const char *details
 	size_t len = line_length(headline), added = 0, seen = 0;
 	bool announces;
 
+	/* Chai's first line has both sides, and only some reporters repeat them. */
+	if (text_starts_with(headline, "AssertionError: expected "))
+		return;
 	while (len && ascii_is_space(headline[len - 1]))
 		len--;
 	announces = len && headline[len - 1] == ':';
@@ -416,21 +423,61 @@ static const char *marked_statement(const char *details)
 	return statement;
 }
 
+/* A JUnit reporter may leave out of the message the "TypeError: " that the JSON beside it keeps. */
+static const char *with_error_class(const char *headline, const char *details)
+{
+	for (const char *line = text_skip_space(details); *line; line = next_line(line)) {
+		const char *end = line;
+
+		while (ascii_is_alnum(*end))
+			end++;
+		if ((size_t)(end - line) >= strlen("Error") &&
+		    text_starts_with(end - strlen("Error"), "Error: ") &&
+		    is_same_line(end + strlen(": "), headline))
+			return line;
+	}
+	return headline;
+}
+
+/* "at f (/w/a.js:2:9)" and "❯ f a.js:2:9" are one frame, and both become "f a.js:2:9". */
+static void add_frame(char *part, const char *frame)
+{
+	const char *call = text_or(text_after(frame, "at "), text_after(frame, FRAME_ARROW));
+	const char *end = frame + line_length(frame), *word, *file, *colon;
+	char *plain;
+
+	end -= end > frame && end[-1] == ')';
+	for (word = end; word > frame && !strchr(" (", word[-1]);)
+		word--;
+	for (file = end; file > word && !strchr("/\\", file[-1]);)
+		file--;
+	colon = memchr(file, ':', (size_t)(end - file));
+	if (!call || word < call || !colon || !memchr(colon + 1, ':', (size_t)(end - colon - 1))) {
+		add_line(part, "", frame);
+		return;
+	}
+	plain = xasprintf("%.*s%.*s", (int)(word - call) - (word[-1] == '('), call,
+			  (int)(end - file), file);
+	add_line(part, "", plain);
+	free(plain);
+}
+
 struct signature_parts signature_parts(const char *message, const char *details, bool is_output)
 {
 	struct signature_parts parts = { 0 };
-	const char *headline = telling_line(message, details), *trouble = headline;
+	const char *headline = telling_line(message, details), *trouble;
 
 	if (!*headline)
 		return parts;
 	details = text_or(details, "");
+	trouble = headline = with_error_class(headline, details);
 	add_line(parts.line, "", headline);
 	if (is_output && !tells_of_trouble(headline) && *text_skip_space(details))
 		trouble = find_trouble(text_skip_space(details));
 	if (!is_same_line(trouble, headline))
 		add_line(parts.line, "; ", trouble);
 	add_comparison(parts.line, trouble, details);
-	add_line(parts.frame, "", innermost_frame(details));
+	add_frame(parts.frame, innermost_frame(details));
 	if (!is_output)
 		add_line(parts.frame, " > ", marked_statement(details));
 	return parts;

@@ -217,3 +217,20 @@ def test_assertions_that_share_their_first_line_are_told_apart(fields, what, cau
     result = tally(past(flaked(**filled("rows", "7", "warm")))
                    + now([bad(**filled(what, "41", "cold"))]))
     assert result.one("test")["cause"] == cause
+
+
+CHAI, TO_BE = "expected 'a' to be 'b'", "expect(received).toBe(expected)"
+BOTH = "\n\nExpected: b\nReceived: a\n\n"
+
+
+@pytest.mark.parametrize("in_json, in_junit", [
+    ((f"AssertionError: {CHAI}", f"AssertionError: {CHAI}\n    at pay (/w/src/FILE:2:9)"),
+     (CHAI, f"AssertionError: {CHAI}{BOTH} ❯ pay src/FILE:2:9\n ❯ a.test.js:7:1")),
+    ((f"Error: {TO_BE}{BOTH}", f"Error: {TO_BE}{BOTH}> 2 | check()\n    at /w/FILE:2:9"),
+     (TO_BE, f"[desk] › t\n\n    Error: {TO_BE}{BOTH}    > 2 | check()\n      at /w/FILE:2:9")),
+], ids=["Vitest", "Playwright"])
+@pytest.mark.parametrize("file, cause", [("cart.js", "known-flaky"), ("db.js", "new")])
+def test_a_flake_in_a_runners_json_is_known_again_in_its_junit(in_json, in_junit, file, cause):
+    result = tally(past(flaked(in_json[0], details=in_json[1].replace("FILE", "cart.js")))
+                   + now([bad(in_junit[0], details=in_junit[1].replace("FILE", file))]))
+    assert result.one("test")["cause"] == cause
