@@ -1,92 +1,128 @@
 /*
- * The members follow each other in the order of their fields. A text stands behind a byte that says
- * whether it is known. A list is its count, then aligned room for its array, then its items.
+ * A case is a mask of the members that are set, and then those members in the order of their
+ * fields. A text is its size and its bytes. A list is its count, then aligned room for its array,
+ * then its items.
  */
 #include "report/case_pack.h"
+
+#include "stream/field_size.h"
+
+FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
+_Static_assert(ARRAY_LEN(case_fields) <= 64, "a mask has a bit for each field");
 
 /* A list of strings is packed as rows that have one text each. */
 static const struct field text_field = { .kind = FIELD_TEXT };
 static const struct record_type text_row = { NULL, NULL, sizeof(char *), &text_field, 1 };
 
-static size_t member_size(const struct record_type *type, size_t i)
+static inline void add_text(struct buf *out, const char *text)
 {
-	return (i + 1 < type->field_count ? type->fields[i + 1].offset : type->size) -
-	       type->fields[i].offset;
+	size_t size = text ? strlen(text) + 1 : 0;
+	char *to = buf_reserve(out, sizeof(size) + size);
+
+	memcpy(to, &size, sizeof(size));
+	if (size)
+		memcpy(to + sizeof(size), text, size);
+	buf_advance(out, sizeof(size) + size);
 }
 
-static void add_text(struct buf *out, const char *text)
+static inline void take_bytes(char **at, void *to, size_t size)
 {
-	buf_putc(out, text != NULL);
-	if (text)
-		buf_add(out, text, strlen(text) + 1);
+	memcpy(to, *at, size);
+	*at += size;
 }
 
-static const char *take_text(char **at)
+static inline const char *take_text(char **at)
 {
-	const char *text = *(*at)++ ? *at : NULL;
+	size_t size;
 
-	*at += text ? strlen(text) + 1 : 0;
-	return text;
+	take_bytes(at, &size, sizeof(size));
+	*at += size;
+	return size ? *at - size : NULL;
 }
 
-static void add_members(struct buf *out, const struct record_type *type, const char *record)
+static void add_list(struct buf *out, const struct record_type *row, struct rows list);
+static struct rows take_list(char **at, const struct record_type *row);
+
+static FIELDS_INLINE bool is_list(const struct field *field)
 {
-	for (size_t i = 0; i < type->field_count; i++) {
-		const struct field *field = &type->fields[i];
-		const void *member = record + field->offset;
+	return field->kind == FIELD_TEXTS || field->kind == FIELD_ROWS;
+}
 
-		if (field->kind == FIELD_TEXT) {
-			add_text(out, *(const char *const *)member);
-		} else if (field->kind == FIELD_TEXTS || field->kind == FIELD_ROWS) {
-			const struct record_type *row = field->inner ? field->inner : &text_row;
-			struct rows list = field_rows(member);
-			uint16_t count = (uint16_t)MIN(list.count, REPORT_MAX_LIST_ITEMS);
+/* Tells whether the member is set, and so was added. */
+static FIELDS_INLINE bool add_member(struct buf *out, const struct field *field, const void *member)
+{
+	static const char zeros[sizeof(int64_t)];
+	size_t size = field_size(field->kind);
 
-			buf_add(out, &count, sizeof(count));
-			if (count)
-				buf_repeat(out, 0, -out->len % sizeof(int64_t) + count * row->size);
-			for (size_t j = 0; j < count; j++)
-				add_members(out, row, (const char *)list.items + j * row->size);
-		} else if (field->kind == FIELD_GROUP) {
-			add_members(out, field->inner, member);
-		} else {
-			buf_add(out, member, member_size(type, i));
+	/* A larger member is a struct, whose padding may hold anything. */
+	if (is_list(field) ? !field_rows(member).count
+			   : size <= sizeof(zeros) && !memcmp(member, zeros, size))
+		return false;
+	if (is_list(field))
+		add_list(out, field->inner ? field->inner : &text_row, field_rows(member));
+	else if (field->kind == FIELD_TEXT)
+		add_text(out, *(const char *const *)member);
+	else
+		buf_add(out, member, size);
+	return true;
+}
+
+static FIELDS_INLINE void take_member(char **at, const struct field *field, void *member)
+{
+	if (is_list(field)) {
+		struct rows list = take_list(at, field->inner ? field->inner : &text_row);
+
+		memcpy(member, &list, sizeof(list));
+	} else if (field->kind == FIELD_TEXT) {
+		*(const char **)member = take_text(at);
+	} else {
+		take_bytes(at, member, field_size(field->kind));
+	}
+}
+
+/* A row has few fields, so each stands behind a byte that says whether it is set. */
+static void add_list(struct buf *out, const struct record_type *row, struct rows list)
+{
+	uint16_t count = (uint16_t)MIN(list.count, REPORT_MAX_LIST_ITEMS);
+
+	buf_add(out, &count, sizeof(count));
+	buf_repeat(out, 0, -out->len % sizeof(int64_t) + count * row->size);
+	for (const char *item = list.items; count--; item += row->size) {
+		for (size_t i = 0; i < row->field_count; i++) {
+			buf_putc(out, true);
+			if (!add_member(out, &row->fields[i], item + row->fields[i].offset))
+				out->data[out->len - 1] = false;
 		}
 	}
 }
 
-static void take_members(char **at, const struct record_type *type, char *record)
+static struct rows take_list(char **at, const struct record_type *row)
 {
-	for (size_t i = 0; i < type->field_count; i++) {
-		const struct field *field = &type->fields[i];
-		void *member = record + field->offset;
+	uint16_t count;
+	char *items;
 
-		if (field->kind == FIELD_TEXT) {
-			*(const char **)member = take_text(at);
-		} else if (field->kind == FIELD_TEXTS || field->kind == FIELD_ROWS) {
-			const struct record_type *row = field->inner ? field->inner : &text_row;
-			uint16_t count;
-			char *items;
-
-			memcpy(&count, *at, sizeof(count));
-			*at += sizeof(count);
-			items = count ? *at + -(uintptr_t)*at % sizeof(int64_t) : NULL;
-			*at = count ? items + count * row->size : *at;
-			for (size_t j = 0; j < count; j++)
-				take_members(at, row, items + j * row->size);
-			memcpy(member, &(struct rows){ items, count }, sizeof(struct rows));
-		} else if (field->kind == FIELD_GROUP) {
-			take_members(at, field->inner, member);
-		} else {
-			memcpy(member, *at, member_size(type, i));
-			*at += member_size(type, i);
-		}
-	}
+	take_bytes(at, &count, sizeof(count));
+	items = *at + -(uintptr_t)*at % sizeof(int64_t);
+	*at = items + count * row->size;
+	for (char *item = items; item < items + count * row->size; item += row->size)
+		for (size_t i = 0; i < row->field_count; i++)
+			if (*(*at)++)
+				take_member(at, &row->fields[i], item + row->fields[i].offset);
+	return (struct rows){ items, count };
 }
 
 void case_pack_add(struct buf *out, const struct execution *execution)
 {
-	add_members(out, &case_type, (const char *)&execution->record);
+	const char *record = (const char *)&execution->record;
+	size_t start = out->len;
+	uint64_t mask = 0;
+
+	buf_add(out, &mask, sizeof(mask));
+	FIELDS_UNROLL
+	for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+		if (add_member(out, &case_fields[i], record + case_fields[i].offset))
+			mask |= (uint64_t)1 << i;
+	memcpy(out->data + start, &mask, sizeof(mask));
 	add_text(out, execution->type);
 	add_text(out, execution->out);
 	add_text(out, execution->err);
@@ -94,8 +130,18 @@ void case_pack_add(struct buf *out, const struct execution *execution)
 
 void case_pack_take(char **at, struct execution *execution)
 {
-	take_members(at, &case_type, (char *)&execution->record);
-	execution->type = take_text(at);
-	execution->out = take_text(at);
-	execution->err = take_text(at);
+	char *record = (char *)&execution->record, *next = *at;
+	uint64_t mask;
+
+	take_bytes(&next, &mask, sizeof(mask));
+	FIELDS_UNROLL
+	for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+		if (mask >> i & 1)
+			take_member(&next, &case_fields[i], record + case_fields[i].offset);
+		else
+			memset(record + case_fields[i].offset, 0, field_size(case_fields[i].kind));
+	execution->type = take_text(&next);
+	execution->out = take_text(&next);
+	execution->err = take_text(&next);
+	*at = next;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "stream/field_size.h"
 #include "stream/json_scan.h"
 #include "stream/records_reports.h"
 
@@ -147,26 +148,6 @@ static int take_list(struct encoding *decoder, const struct field *field, void *
 	return 0;
 }
 
-static size_t member_size(enum field_kind kind)
-{
-	static const size_t sizes[] = {
-		[FIELD_TEXT] = sizeof(char *),
-		[FIELD_INT] = sizeof(int64_t),
-		[FIELD_COUNT] = sizeof(int64_t),
-		[FIELD_MAYBE_INT] = sizeof(struct maybe_int),
-		[FIELD_REAL] = sizeof(struct maybe_real),
-		[FIELD_FLAG] = sizeof(bool),
-		[FIELD_BOOL] = sizeof(bool),
-		[FIELD_MAYBE_BOOL] = sizeof(struct maybe_int),
-		[FIELD_TEXTS] = sizeof(struct texts),
-		[FIELD_ENUM] = sizeof(unsigned),
-		[FIELD_NEEDED] = sizeof(unsigned),
-		[FIELD_ROWS] = sizeof(struct rows),
-	};
-
-	return sizes[kind];
-}
-
 static FIELDS_INLINE int take_value(struct encoding *decoder, const struct field *field,
 				    void *member)
 {
@@ -176,7 +157,7 @@ static FIELDS_INLINE int take_value(struct encoding *decoder, const struct field
 	bool truth;
 
 	if (json_peek(&decoder->scan) == 'n' && json_take_word(&decoder->scan, "null")) {
-		memset(member, 0, member_size(field->kind));
+		memset(member, 0, field_size(field->kind));
 		return 0;
 	}
 	switch (field->kind) {

@@ -144,7 +144,10 @@ static bool stands_for_group(const struct case_record *record, const struct tabl
 
 void junit_dialect_note_groups(const struct case_record *record, struct table *groups)
 {
-	const char *at = record->name ? strstr(record->name, VITEST_SEPARATOR) : NULL;
+	/* Every case comes here, and one character is found much sooner than three. */
+	const char *at = record->name && strchr(record->name, '>')
+				 ? strstr(record->name, VITEST_SEPARATOR)
+				 : NULL;
 
 	if (!at || !is_in_script(record) || strlen(record->name) > CASE_MAX_NAME_BYTES)
 		return;
