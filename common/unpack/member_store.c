@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "unpack/members.h"
@@ -32,13 +33,21 @@ struct open_member {
 	size_t given;
 };
 
+/*
+ * The memory of the store that was freed last. The allocator would hand so large a block back to
+ * the kernel, and each archive would fault its pages in again.
+ */
+static _Atomic(char *) spare;
+
 struct member_store *member_store_new(void)
 {
 	struct member_store *store = xcalloc(1, sizeof(*store));
 
 	pthread_mutex_init(&store->lock, NULL);
 	store->users = 1;
-	store->held = xmalloc(MEMBER_STORE_MEMORY_BYTES);
+	store->held = atomic_exchange(&spare, NULL);
+	if (!store->held)
+		store->held = xmalloc(MEMBER_STORE_MEMORY_BYTES);
 	return store;
 }
 
@@ -59,7 +68,7 @@ void member_store_free(struct member_store *store)
 		free(zip->idle.items);
 		close(zip->fd);
 	}
-	free(store->held);
+	free(atomic_exchange(&spare, store->held));
 	pthread_mutex_destroy(&store->lock);
 	free(store);
 }
