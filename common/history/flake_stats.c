@@ -253,6 +253,11 @@ static void spell_recent(struct flake_stats *past, size_t number, struct test_re
 		record->recent_by_run = past->letters_by_run;
 }
 
+bool flake_stats_is_troubled(const struct flake_stats *past, size_t test)
+{
+	return test_set_has(&past->troubled, test_numbers_number(&past->run_list.numbers, test));
+}
+
 void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record)
 {
 	uint32_t number = test_numbers_number(&past->run_list.numbers, test);

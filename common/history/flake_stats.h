@@ -30,6 +30,9 @@ void flake_stats_free(struct flake_stats *past);
 /* The runs that are known, less those being judged. */
 int64_t flake_stats_run_count(const struct flake_stats *past);
 
+/* Has the test failed or flaked in any run? If not, any thread may describe it. */
+bool flake_stats_is_troubled(const struct flake_stats *past, size_t test);
+
 /* Gives record its runs, rates and recent, which is valid until the next call. */
 void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record);
 

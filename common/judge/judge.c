@@ -7,15 +7,13 @@
 #include "judge/reruns.h"
 #include "judge/retry_hints.h"
 #include "judge/subtests.h"
+#include "judge/test_records.h"
 #include "render/terminal.h"
 #include "stream/records_files.h"
 #include "testid/identity.h"
 #include "verdict/failed_jobs.h"
 #include "verdict/missing_evidence.h"
 #include "verdict/signature.h"
-
-/* Sorted tests are scattered in memory, so each is fetched this many turns before its own. */
-#define LOOKAHEAD_TESTS 8
 
 struct judge {
 	struct stage *stage;
@@ -39,10 +37,10 @@ struct judge {
 	struct retry_hints hints;
 
 	/* Of the test in hand. */
+	struct test_scratch scratch;
 	struct sightings sightings;
 	struct judgement judgement;
 	struct test_record worst_subtest;
-	struct aliases aliases;
 	struct buf signature;
 	VECTOR(const char *) configs;
 };
@@ -303,34 +301,6 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	reruns_describe(&judge->reruns, record);
 }
 
-static struct test_record describe(struct judge *judge, size_t test)
-{
-	const struct tally_test *counted = &judge->tally.tests.items[test];
-	struct test_name name = test_index_name(judge->tally.index, test);
-	struct test_record record = {
-		.id = test_index_id(judge->tally.index, test, &judge->aliases.text),
-		.name = name.name,
-		.classname = name.classname,
-		.file = counted->file,
-		.line = counted->line,
-		.verdict = counted->passed ? VERDICT_PASSED : VERDICT_SKIPPED,
-		.passed = counted->passed,
-		.failed = counted->failed,
-		.skipped = counted->skipped,
-		.seconds = { counted->timed, number_from_micros(counted->micros) },
-		.mean_seconds = tally_mean_seconds(&judge->tally, test),
-		.synthetic = counted->synthetic,
-	};
-
-	where_run_describe(&judge->tally.where, test, judge->tally.executions, counted->trail,
-			   &record);
-	if (counted->failed)
-		describe_failure(judge, test, &record);
-	if (judge->past)
-		flake_stats_describe(judge->past, test, &record);
-	return record;
-}
-
 static void count_test(struct judge *judge, size_t test, const struct test_record *record)
 {
 	const struct tally_test *counted = &judge->tally.tests.items[test];
@@ -352,24 +322,38 @@ static void count_test(struct judge *judge, size_t test, const struct test_recor
 	judge->gated_flakes += record->verdict == VERDICT_FLAKY && !record->quarantined;
 }
 
+static void write_test(const uint32_t *order, size_t at, void *context)
+{
+	struct judge *judge = context;
+	const struct tally_test *counted = &judge->tally.tests.items[order[at]];
+	struct test_record record =
+		test_records_describe(&judge->tally, order[at], &judge->scratch);
+
+	if (counted->failed) {
+		if (!counted->failed_itself)
+			judge->worst_subtest =
+				subtests_worst(&judge->tally, order, at, find_fate, judge);
+		describe_failure(judge, order[at], &record);
+		count_test(judge, order[at], &record);
+	}
+	if (judge->past)
+		flake_stats_describe(judge->past, order[at], &record);
+	emit(judge, &test_type, &record);
+}
+
 static void write_tests(struct judge *judge, const uint32_t *order)
 {
-	for (size_t i = 0; i < judge->tally.tests.count; i++) {
-		size_t soon = order[MIN(i + LOOKAHEAD_TESTS, judge->tally.tests.count - 1)];
-		const struct tally_test *counted = &judge->tally.tests.items[order[i]];
-		struct test_record record;
+	struct test_record sound = { 0 };
 
-		__builtin_prefetch(&judge->tally.tests.items[soon]);
-		test_index_prefetch(judge->tally.index, soon);
-		if (!tally_executions(&judge->tally, order[i]))
-			continue;
-		if (counted->failed && !counted->failed_itself)
-			judge->worst_subtest =
-				subtests_worst(&judge->tally, order, i, find_fate, judge);
-		record = describe(judge, order[i]);
-		count_test(judge, order[i], &record);
-		emit(judge, &test_type, &record);
+	for (size_t test = 0; test < judge->tally.tests.count; test++) {
+		const struct tally_test *counted = &judge->tally.tests.items[test];
+
+		sound.verdict = counted->passed ? VERDICT_PASSED : VERDICT_SKIPPED;
+		if (!counted->failed && tally_executions(&judge->tally, test))
+			count_test(judge, test, &sound);
 	}
+	test_records_write(&(struct test_writing){ judge->stage, &judge->tally, judge->past, order,
+						   write_test, judge });
 }
 
 static void write_change(const struct change_record *change, void *judge)
@@ -500,7 +484,7 @@ static void judge_release(struct judge *judge)
 		findings_release(judge->findings);
 	free(judge->sightings.items);
 	free(judge->judgement.faults.items);
-	buf_release(&judge->aliases.text);
+	test_scratch_release(&judge->scratch);
 	buf_release(&judge->signature);
 	free(judge->configs.items);
 }

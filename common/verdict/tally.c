@@ -7,10 +7,6 @@ struct loss_key {
 	const struct batch *batch;
 };
 
-struct other_micros {
-	int64_t skipped, bad;
-};
-
 void tally_init(struct tally *tally)
 {
 	*tally = (struct tally){
@@ -18,7 +14,7 @@ void tally_init(struct tally *tally)
 		.executions = executions_new(),
 		.failures = failure_texts_new(),
 		.tries = try_log_new(),
-		.other_micros = TABLE_INIT(struct other_micros),
+		.bad_micros = TABLE_INIT(int64_t),
 		.losses = TABLE_INIT(int64_t),
 		.former_ids = TABLE_INIT(const char *),
 		.node_ids = TABLE_INIT(const char *),
@@ -34,7 +30,7 @@ void tally_release(struct tally *tally)
 	failure_texts_free(tally->failures);
 	try_log_free(tally->tries);
 	where_run_release(&tally->where);
-	table_release(&tally->other_micros);
+	table_release(&tally->bad_micros);
 	table_release(&tally->files);
 	table_release(&tally->losses);
 	table_release(&tally->node_ids);
@@ -103,7 +99,7 @@ static void note_outcome(struct tally *tally, size_t test, const struct case_rec
 			 int64_t micros)
 {
 	const struct batch *batch = executions_last_batch(tally->executions);
-	struct other_micros *other;
+	int64_t *sum = &tally->tests.items[test].skipped_micros;
 
 	if (execution->status == CASE_SKIPPED)
 		where_run_add_skip(&tally->where, test, batch->config, execution->message);
@@ -111,12 +107,10 @@ static void note_outcome(struct tally *tally, size_t test, const struct case_rec
 		try_log_add(tally->tries, test, batch, execution, micros);
 	if (execution->status == CASE_PASSED || micros <= 0)
 		return;
-	other = table_value(&tally->other_micros,
-			    table_add(&tally->other_micros, &test, sizeof(test), NULL));
-	if (execution->status == CASE_SKIPPED)
-		other->skipped = number_sum(other->skipped, micros);
-	else
-		other->bad = number_sum(other->bad, micros);
+	if (execution->status != CASE_SKIPPED)
+		sum = table_value(&tally->bad_micros,
+				  table_add(&tally->bad_micros, &test, sizeof(test), NULL));
+	*sum = number_sum(*sum, micros);
 }
 
 void tally_add(struct tally *tally, const struct case_record *execution)
@@ -172,19 +166,14 @@ int64_t tally_executions(const struct tally *tally, size_t test)
 struct maybe_real tally_mean_seconds(const struct tally *tally, size_t number)
 {
 	const struct tally_test *test = &tally->tests.items[number];
-	int64_t count = test->passed ? test->passed : test->failed, micros = test->micros;
-	size_t entry = test->failed || test->skipped
-			       ? table_find(&tally->other_micros, &number, sizeof(number))
-			       : TABLE_ABSENT;
+	int64_t count = test->passed ? test->passed : test->failed, micros, bad;
+	size_t entry = test->failed ? table_find(&tally->bad_micros, &number, sizeof(number))
+				    : TABLE_ABSENT;
 
 	if (!test->timed || !count || tally_executions(tally, number) == 1)
 		return (struct maybe_real){ 0 };
-	if (entry != TABLE_ABSENT) {
-		const struct other_micros *other = table_value(&tally->other_micros, entry);
-
-		micros = test->passed ? MAX(micros - other->skipped, other->bad) - other->bad
-				      : other->bad;
-	}
+	bad = entry == TABLE_ABSENT ? 0 : *(const int64_t *)table_value(&tally->bad_micros, entry);
+	micros = test->passed ? MAX(test->micros - test->skipped_micros, bad) - bad : bad;
 	return (struct maybe_real){ true, number_from_micros(micros / count) };
 }
 

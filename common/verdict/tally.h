@@ -13,7 +13,7 @@
 /* Only trail, synthetic and went_wrong know of past runs. */
 struct tally_test {
 	int64_t passed, failed, skipped;
-	int64_t micros;
+	int64_t micros, skipped_micros;
 	const char *file;
 	int64_t line;
 	uint32_t trail;
@@ -36,8 +36,8 @@ struct tally {
 
 	struct table files;
 	const char *last_file;
-	struct table other_micros; /* From a test to the time of its skips and bad executions. */
-	struct table losses;	   /* From a test and a batch to the time of its bad executions. */
+	struct table bad_micros; /* From a test to the time of its bad executions. */
+	struct table losses;	 /* From a test and a batch to the time of its bad executions. */
 	struct table node_ids;	 /* From a test to its node id, where its id does not tell that. */
 	struct table former_ids; /* From a test to its id by the class that its report named. */
 	struct arena memory;
