@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import bench_action
 import bench_coverage
 import bench_fetch
 import bench_history
@@ -25,6 +26,8 @@ STATUS_INCOMPLETE = 3
 
 BENCHMARKS: dict[str, Callable[[Track, Workloads], Result]] = {
     "tally": bench_reports.tally,
+    "static": bench_reports.static,
+    "action": bench_action.action,
     "xml": bench_reports.xml,
     "one-file": bench_reports.one_file,
     "tenfold": bench_reports.tenfold,
@@ -53,6 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--markdown", action="store_true", help="print Markdown tables")
     for option, default, meaning in (
             ("--bin", ROOT / "build/bin", "the tools"),
+            ("--static-bin", ROOT / "dist" / platform.machine() / "bin", "the static release"),
             ("--workloads", ROOT / "build/bench", "the workloads, kept between runs")):
         parser.add_argument(option, type=lambda text: Path(text).resolve(), default=default,
                             metavar="DIR", help=f"the folder of {meaning} (default: {default})")
@@ -76,6 +80,9 @@ def describe_setting(scale: float) -> str:
 def main() -> int:
     args = parse_arguments()
     names = list(dict.fromkeys(args.names or BENCHMARKS))
+    if not args.names and not args.static_bin.exists():
+        print("bench: static is left out; run make dist first", file=sys.stderr)
+        names.remove("static")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.cores])
     workloads = Workloads(args.workloads, args.scale)
     progress = sys.stderr if args.markdown else sys.stdout
@@ -84,7 +91,7 @@ def main() -> int:
     print(describe_setting(args.scale), end="\n\n", flush=True)
     args.workloads.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="running-", dir=args.workloads) as scratch:
-        track = Track(args.bin, Path(scratch, "track"), args.rounds)
+        track = Track(args.bin, args.static_bin, Path(scratch, "track"), args.rounds)
         for name in names:
             try:
                 results[name] = BENCHMARKS[name](track, workloads)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from types import ModuleType
 
 from answers import check_tally
 from measure import BenchError, Contender, Track
@@ -15,6 +16,11 @@ SUPPORT = Path(__file__).resolve().parents[2] / "tests/support"
 ARTIFACTS = 200
 CASES = 120_000
 DELAY_MS = 50
+
+
+def load_standin() -> ModuleType:
+    sys.path.append(str(SUPPORT))
+    return importlib.import_module("github_standin")
 
 
 def artifacts(workload: Workload, wanted: int) -> Iterator[tuple[str, dict[str, bytes]]]:
@@ -45,8 +51,7 @@ def downloads_at_first_case(track: Track, env: Mapping[str, str], begun: Callabl
 
 def fetch(track: Track, workloads: Workloads) -> Result:
     workload = workloads.junit(workloads.scaled(CASES))
-    sys.path.append(str(SUPPORT))
-    standin = importlib.import_module("github_standin")
+    standin = load_standin()
     with standin.GitHub(delay=DELAY_MS / 1000) as github:
         run = github.add_run()
         for name, members in artifacts(workload, workloads.scaled(ARTIFACTS)):

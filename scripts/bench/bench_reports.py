@@ -47,16 +47,23 @@ def xml_merge(track: Track, workload: Workload, source: Path) -> Contender:
                      lambda out: check_junit(out.with_name("all.xml"), workload.truth))
 
 
-def tally(track: Track, workloads: Workloads) -> Result:
-    script = SCRIPTS / "python-tally"
-    workload = workloads.junit(workloads.scaled(CASES))
+def direct_pipeline(track: Track, workload: Workload, name: str) -> Contender:
     # A member that had to be written to that folder would spoil the answer.
-    direct = Contender("from the zips", [
+    return Contender(name, [
         track.tool("merge-junit", "--dir", "/dev/null/never", *workload.files("zips/*")),
         track.tool("flaky-tally")], lambda out: check_tally(out, workload.truth))
-    straight, ours, theirs = track.race(direct, tally_pipeline(track, workload), Contender(
-        "python-tally", [[sys.executable, script, workload.folder / "zips"]],
-        lambda out: check_python_tally(out, workload.truth)))
+
+
+def python_tally(workload: Workload) -> Contender:
+    return Contender("python-tally",
+                     [[sys.executable, SCRIPTS / "python-tally", workload.folder / "zips"]],
+                     lambda out: check_python_tally(out, workload.truth))
+
+
+def tally(track: Track, workloads: Workloads) -> Result:
+    workload = workloads.junit(workloads.scaled(CASES))
+    straight, ours, theirs = track.race(direct_pipeline(track, workload, "from the zips"),
+                                        tally_pipeline(track, workload), python_tally(workload))
     title = f"{workload.truth['cases']:,} cases from zips to verdicts"
     return Result(title, [straight, ours, theirs], [
         Target("from the zips: times as fast as python-tally", theirs.wall / straight.wall,
@@ -66,6 +73,18 @@ def tally(track: Track, workloads: Workloads) -> Result:
         Target("times as fast as python-tally", theirs.wall / ours.wall, "at least", 3),
         Target("CPU time over python-tally's", ours.cpu / theirs.cpu, "at most", 0.6),
         *memory_targets(ours, STREAMING_MIB, flaky_tally=TALLY_MIB)])
+
+
+def static(track: Track, workloads: Workloads) -> Result:
+    workload = workloads.junit(workloads.scaled(CASES))
+    release, built = track.race(
+        direct_pipeline(dataclasses.replace(track, tools=track.static_tools), workload,
+                        "the static release"),
+        direct_pipeline(track, workload, "the ordinary build"))
+    return Result(f"{workload.truth['cases']:,} cases from the zips", [release, built], [
+        Target("% slower than the ordinary build", (release.wall / built.wall - 1) * 100,
+               "at most", 10),
+        *memory_targets(release, STREAMING_MIB, flaky_tally=TALLY_MIB)])
 
 
 def xml(track: Track, workloads: Workloads) -> Result:

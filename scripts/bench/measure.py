@@ -72,6 +72,7 @@ class Track:
     """Where pipelines run: each in a folder that is emptied first, and with a bare environment."""
 
     tools: Path
+    static_tools: Path
     folder: Path
     rounds: int
 
