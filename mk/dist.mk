@@ -42,10 +42,11 @@ DIST_SETTINGS = BUILD=$(DIST_BUILD) CC=$(dist_libraries)/bin/cc PKG_CONFIG=true 
 	PACKAGE_LIBS='-lcurl -larchive -llzma -lzstd -lbz2 -lxml2 -ljansson -lsqlite3 -lssl -lcrypto -lz'
 
 ifeq ($(BUILD),$(DIST_BUILD))
-$(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/scripts/release/short-copy.o
-$(BUILD)/testpipe: ALL_LDFLAGS += -Wl,--wrap=memcpy
+$(BUILD)/testpipe: $(dist_libraries)/lib/mimalloc.o $(BUILD)/obj/scripts/release/strings.o
+$(BUILD)/testpipe: ALL_LDFLAGS += $(addprefix -Wl$(comma)--wrap=,memcpy memchr memcmp strlen strchr \
+	strcmp strncmp)
 # It must not call itself, and it runs before the stack's canary is set up.
-$(BUILD)/obj/scripts/release/short-copy.o: ALL_CFLAGS += -fno-builtin -fno-stack-protector
+$(BUILD)/obj/scripts/release/strings.o: ALL_CFLAGS += -fno-builtin -fno-stack-protector
 
 $(TOOLS:%=$(BUILD)/bin/%): $(BUILD)/testpipe
 	@mkdir -p $(@D)
