@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import contextlib
 import difflib
-import hashlib
 import json
 import os
 import re
@@ -124,8 +123,14 @@ def as_properties(pairs: Iterable[tuple[object, object]]) -> list[dict[str, str]
     return [{"name": str(name), "value": shortened(str(value))} for name, value in pairs]
 
 
-def append_entry(path: str, kind: str, **fields: object) -> None:
-    line = (dumps({"type": kind, **fields}) + "\n").encode()
+def members(**fields: object) -> str:
+    """The fields as they follow another member of a JSON object."""
+    return f",{dumps(fields)[1:-1]}"
+
+
+def append_entry(path: str, kind: str, encoded: str = "", **fields: object) -> None:
+    """encoded holds further fields, as members() gives them."""
+    line = f'{{"type":"{kind}"{encoded}{members(**fields) if fields else ""}}}\n'.encode()
     # A descriptor that stayed open could be closed, and reused, by a test.
     fd = open_fd(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     try:
@@ -194,7 +199,8 @@ class Journal:
         self.markers: dict[str, list[str]] = {}
         self.tries: dict[tuple[str, object], Try] = {}
         # The last test alone, whose end as a rule follows its start.
-        self.described: dict[str, dict[str, Any]] = {}
+        self.described: tuple[str | None, list[str] | None, str] = (None, None, "")
+        self.settings: dict[str, str] = {}
         self.calls_tests = True
         self.any_worker_collected = False
         self.dead_workers: list[str] = []
@@ -209,11 +215,11 @@ class Journal:
             config.pluginmanager.register(journal, cls.NAME)
             config.add_cleanup(journal.finish)
 
-    def write(self, kind: str, **fields: object) -> None:
+    def write(self, kind: str, encoded: str = "", **fields: object) -> None:
         if getpid() != self.writer_pid:
             return
         try:
-            append_entry(self.path, kind, **fields)
+            append_entry(self.path, kind, encoded, **fields)
         except OSError:
             # The tests go on. A journal with no end makes the run incomplete.
             self.writer_pid = None
@@ -224,24 +230,27 @@ class Journal:
 
     def setting(self, name: str, default: str) -> str:
         """An ini option of pytest's JUnit plugin, which may be turned off."""
-        has_junit = self.config.pluginmanager.has_plugin("junitxml")
-        return str(self.config.getini(name)) if has_junit else default
+        if name not in self.settings:
+            has_junit = self.config.pluginmanager.has_plugin("junitxml")
+            self.settings[name] = str(self.config.getini(name)) if has_junit else default
+        return self.settings[name]
 
     def names(self, node_id: str) -> dict[str, Any]:
         """The names that pytest's own report would give, so that the identity is the same."""
         node_id = real_id(self.config, node_id)
         parts = id_parts(node_id)
-        parts[0] = re.sub(r"\.py$", "", parts[0].replace("/", "."))
+        parts[0] = parts[0].replace("/", ".")
+        parts[0] = parts[0][:-3] if parts[0].endswith(".py") else parts[0]
         prefix = self.config.getoption("junitprefix", None)
         classes = [prefix, *parts[:-1]] if prefix else parts[:-1]
         return {"node_id": node_id, "classname": ".".join(classes), "name": parts[-1]}
 
-    def describe(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
-        case = self.described.get(node_id)
-        if not case:
-            case = self.locate(node_id, location)
-            self.described = {node_id: case}
-        return {**case, "markers": self.markers.get(node_id)}
+    def describe(self, node_id: str, location: tuple[str, int | None, str]) -> str:
+        markers = self.markers.get(node_id)
+        if self.described[:2] != (node_id, markers):
+            self.described = (node_id, markers,
+                              members(**self.locate(node_id, location), markers=markers))
+        return self.described[2]
 
     def locate(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
         case = self.names(node_id)
@@ -339,8 +348,8 @@ class Journal:
     def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
         # The start of a test is the case that it will be if nothing more is heard of it.
         if self.calls_tests:
-            self.write("start", **self.describe(nodeid, location), status="crashed",
-                       seconds=monotonic())
+            self.write("start", f'{self.describe(nodeid, location)},"status":"crashed",'
+                                f'"seconds":{monotonic():.6f}')
 
     @hook(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -351,17 +360,21 @@ class Journal:
             return  # Its try was written when it was found to need another.
         if hasattr(report, "testpipe_markers"):
             self.markers[report.nodeid] = report.testpipe_markers
-        self.tries.setdefault(key, Try()).add(report)
+        done = self.tries.get(key) or self.tries.setdefault(key, Try())
+        done.add(report)
         retried = report.outcome not in ("passed", "failed", "skipped")
         if retried or str(report.when) in ("teardown", CRASH_PHASE):
             self.write_try(report, self.tries.pop(key), retried)
 
     def write_try(self, report: pytest.TestReport, done: Try, retried: bool) -> None:
         self.write_output(report, done.status)
-        self.write("case", **self.describe(report.nodeid, report.location), status=done.status,
-                   seconds=round(max(done.seconds, 0), 6), message=shortened(done.message),
-                   details=shortened("\n\n".join(done.traces)), retried=retried, xfail=done.xfail,
-                   properties=as_properties(report.user_properties))
+        case = (f'{self.describe(report.nodeid, report.location)},"status":"{done.status}",'
+                f'"seconds":{max(done.seconds, 0):.6f}')
+        if done.status != "passed" or retried or report.user_properties:
+            case += members(message=shortened(done.message), retried=retried, xfail=done.xfail,
+                            details=shortened("\n\n".join(done.traces)),
+                            properties=as_properties(report.user_properties))
+        self.write("case", case)
 
     @hook(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -695,6 +708,8 @@ class Folders:
         name = evidence_name(node_id)
         fits = len(as_bytes(name)) <= MAX_FOLDER_NAME_BYTES and name.isprintable()
         if not fits or self.name_counts[name] > 1 or not name.strip("."):
+            import hashlib  # It loads OpenSSL, which few runs need.
+
             name = hashlib.sha256(as_bytes(node_id)).hexdigest()
         return self.root / name
 

@@ -37,9 +37,11 @@ static void name_probe_runner(struct invocation *invocation)
 
 /*
  * pytest finds the plugin as it would an installed one. Had we named it with -p, a wrapper that
- * replaces PYTHONPATH would make pytest fail, rather than run without it.
+ * replaces PYTHONPATH would make pytest fail, rather than run without it. Only one that is
+ * installed gets the last file, as pytest rewrites the assertions of what that lists, which is
+ * slow.
  */
-static int write_plugin(const char *folder, struct error *err)
+static int write_plugin(const char *folder, bool installs, struct error *err)
 {
 	static const struct {
 		const char *name, *text;
@@ -54,7 +56,7 @@ static int write_plugin(const char *folder, struct error *err)
 	};
 	int rc = 0;
 
-	for (size_t i = 0; i < ARRAY_LEN(files) && !rc; i++) {
+	for (size_t i = 0; i < ARRAY_LEN(files) - !installs && !rc; i++) {
 		char *path = xasprintf("%s/%s", folder, files[i].name);
 
 		rc = outfile_save(path, files[i].text, strlen(files[i].text), err);
@@ -80,7 +82,7 @@ int python_install_plugin(struct try_setting *setting, struct buf *folder, struc
 		goto out;
 	text_trim(folder);
 	rc = fs_is_dir(buf_text(folder))
-		     ? write_plugin(folder->data, err)
+		     ? write_plugin(folder->data, true, err)
 		     : error_set(err,
 				 "%s named no folder of packages; give a Python as the command",
 				 setting->command.program);
@@ -115,7 +117,7 @@ int python_inject(struct invocation *invocation, struct error *err)
 
 	/* That of a run-tests around this one. */
 	invocation_set_variable(invocation, PYTHON_RUN_VARIABLE, NULL);
-	if (write_plugin(invocation->folder, err) < 0)
+	if (write_plugin(invocation->folder, false, err) < 0)
 		return -1;
 	if (setting->with_coverage && invocation->try->number &&
 	    !invocation_write(invocation, "sitecustomize.py", asset_coverage_startup_py, err))
