@@ -103,6 +103,7 @@ class Workflow:
                 continue
             output = write(temp / "output", "")
             env = {**self.github.env(self.run), "GITHUB_JOB": job, "GITHUB_WORKFLOW": "CI",
+                   "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1,
                    "GITHUB_ACTION_PATH": self.root / "actions" / action, "GITHUB_OUTPUT": output,
                    "GITHUB_WORKSPACE": Path.cwd(), "RUNNER_TEMP": temp, "PATH": self.path,
                    **{name: expand(value) for name, value in step["env"].items()}}
@@ -201,6 +202,7 @@ def test_a_plan_that_is_made_again_may_have_another_size(workflow, three):
     assert result.status == 0 and result.problems() == [], result
 
 
+@pytest.mark.slow
 def test_one_packages_shards_do_not_stand_in_for_anothers_with_the_same_ids(workflow, three):
     listing, running = three
     workflow.test(workflow.plan(shards=1, **listing), **running)
@@ -211,6 +213,7 @@ def test_one_packages_shards_do_not_stand_in_for_anothers_with_the_same_ids(work
     assert workflow.report().status == 0
 
 
+@pytest.mark.slow
 def test_a_file_that_will_not_load_is_named_with_its_error(workflow):
     write("test_a.py", "import no_such_module\n")
     workflow.test(workflow.plan(command=PYTEST, shards=2), status=2, command=PYTEST)
@@ -220,6 +223,7 @@ def test_a_file_that_will_not_load_is_named_with_its_error(workflow):
     assert "No module named 'no_such_module'" in result.one("test")["details"]
 
 
+@pytest.mark.slow
 def test_a_listing_that_fails_is_quoted_until_a_rerun_mends_it(workflow, three):
     listing, running = three
     write("conftest.py", "import no_such_module\n")
@@ -355,6 +359,7 @@ def test_new_tests_are_known_from_the_remembered_history(workflow):
     assert Path("ran").read_text() == "non"
 
 
+@pytest.mark.slow
 def test_a_planned_test_that_did_not_run_is_named(workflow, three):
     workflow.test(workflow.plan(shards=1, **three[0]), status=3,
                   command=f"{PYTEST} test_a.py -k 'not test_b'")
@@ -362,6 +367,7 @@ def test_a_planned_test_that_did_not_run_is_named(workflow, three):
     assert result.status == 3 and "test_a.py::test_b" in errors(result)["unfinished-run"]
 
 
+@pytest.mark.slow
 def test_a_module_that_one_configuration_skips_whole_has_run(workflow):
     write("test_a.py", "import os, pytest\npytest.importorskip(os.environ['NEEDS'])\n"
           "def test_a(): pass\n")
@@ -371,6 +377,7 @@ def test_a_module_that_one_configuration_skips_whole_has_run(workflow):
     assert workflow.report().status == 0
 
 
+@pytest.mark.slow
 def test_a_release_tag_needs_only_busybox_and_the_projects_own_python(workflow):
     applets = Path("applets").resolve()
     applets.mkdir()
