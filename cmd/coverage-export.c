@@ -159,13 +159,13 @@ static void merge_coverage(struct work *work, struct texts operands)
 
 	inputs_read(work->stage, operands, &settings->inputs, &sink);
 	gathered = cov_gather_finish(gather);
-	/* The base may be the very export that is about to be replaced. */
-	if (settings->base)
-		cov_base_read(&base, &compared, work->paths, &gathered, work->stage);
 	if (settings->diff)
 		match = read_changes(work, &diff, &gathered.result);
 	else if (settings->find_diff)
 		match = find_changes(work, &diff, &gathered.result);
+	/* The base may be the very export that is about to be replaced. */
+	if (settings->base)
+		cov_base_read(&base, &compared, work->paths, &gathered, &diff, work->stage);
 	export_and_tell(work, &gathered);
 	if (settings->badge)
 		draw_badge(work, &gathered);

@@ -326,3 +326,13 @@ bool cov_paths_selects(const struct cov_paths *paths, const char *path, enum cov
 
 	return glob_selects_path(include, paths->options.exclude, path);
 }
+
+bool cov_is_named_in(const char *text, const char *part, size_t len, bool as_word)
+{
+	for (const char *at = text; at && *at; at++)
+		if (!strncmp(at, part, len) &&
+		    (at == text || (as_word ? !ascii_is_alnum(at[-1]) : at[-1] == '/')) &&
+		    (as_word ? !ascii_is_alnum(at[len]) : at[len] == '/'))
+			return true;
+	return false;
+}

@@ -75,6 +75,9 @@ char *cov_paths_find_on_disk(const struct cov_paths *paths, const char *given);
 /* Do --include and --exclude keep a file, given its final path? */
 bool cov_paths_selects(const struct cov_paths *paths, const char *path, enum cov_choice choice);
 
+/* Is part in text, with a slash or an end on each side? With as_word, any punctuation will do. */
+bool cov_is_named_in(const char *text, const char *part, size_t len, bool as_word);
+
 /* Adds a name from a report as valid UTF-8 on one line. Names that differ stay different. */
 void cov_add_clean_name(struct buf *out, const char *name);
 

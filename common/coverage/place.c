@@ -119,17 +119,6 @@ static struct roots count_roots(const struct move *moves, size_t count)
 	return roots;
 }
 
-/* Is part in text, with a slash or an end on each side? With as_word, any punctuation will do. */
-static bool is_named_in(const char *text, const char *part, size_t len, bool as_word)
-{
-	for (const char *at = text; at && *at; at++)
-		if (!strncmp(at, part, len) &&
-		    (at == text || (as_word ? !ascii_is_alnum(at[-1]) : at[-1] == '/')) &&
-		    (as_word ? !ascii_is_alnum(at[len]) : at[len] == '/'))
-			return true;
-	return false;
-}
-
 /* How plainly a report's place speaks of a fit's root. The longer of two names says more. */
 #define LIES_IN_IT COV_MAX_PATH_BYTES
 
@@ -139,12 +128,12 @@ static size_t nearness(const struct cov_unplaced *group, const struct cov_fit *f
 
 	if (!fit->root_len)
 		return 0;
-	if (is_named_in(group->name, fit->path, len, false))
+	if (cov_is_named_in(group->name, fit->path, len, false))
 		return LIES_IN_IT + len;
 	while (start && fit->path[start - 1] != '/')
 		start--;
-	if (len > start && (is_named_in(group->name, fit->path + start, len - start, true) ||
-			    is_named_in(group->module, fit->path + start, len - start, true)))
+	if (len > start && (cov_is_named_in(group->name, fit->path + start, len - start, true) ||
+			    cov_is_named_in(group->module, fit->path + start, len - start, true)))
 		return len - start;
 	return 0;
 }

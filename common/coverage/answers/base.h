@@ -2,6 +2,7 @@
 #ifndef COVERAGE_ANSWERS_BASE_H
 #define COVERAGE_ANSWERS_BASE_H
 
+#include "coverage/answers/diff.h"
 #include "coverage/gather.h"
 
 /* All zeros is no base. */
@@ -20,10 +21,10 @@ struct cov_base_options {
 	bool gated; /* A gate needs the change. */
 };
 
-/* Raises bad-base and unlike-runs. */
+/* Raises bad-base and unlike-runs. diff is all zeros if there is none. */
 void cov_base_read(struct cov_base *base, const struct cov_base_options *options,
 		   const struct cov_paths *paths, const struct cov_gathered *now,
-		   struct stage *stage);
+		   const struct cov_diff *diff, struct stage *stage);
 void cov_base_release(struct cov_base *base);
 
 #endif

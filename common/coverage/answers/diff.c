@@ -28,6 +28,7 @@ void cov_diff_release(struct cov_diff *diff)
 		free(past->shown.items);
 	}
 	table_release(&diff->pasts);
+	table_release(&diff->gone);
 	arena_release(&diff->memory);
 }
 
@@ -118,7 +119,18 @@ static void end_rename(struct parser *in, const char *text)
 	past = past_of_file(in);
 	free(past->old_path);
 	past->old_path = xstrdup(buf_text(&in->renamed_from));
+	table_insert(&in->diff->gone, past->old_path);
 	buf_clear(&in->renamed_from);
+}
+
+static void note_deletion(struct parser *in)
+{
+	const char *name = buf_text(&in->old_name);
+	bool prefixed = in->prefix == PREFIX_SOME ||
+			(in->prefix == PREFIX_UNKNOWN && text_starts_with(name, "a/"));
+
+	table_insert(&in->diff->gone,
+		     text_or(prefixed ? text_after(strchr(name, '/'), "/") : NULL, name));
 }
 
 static void begin_file(struct parser *in, const char *text)
@@ -129,6 +141,8 @@ static void begin_file(struct parser *in, const char *text)
 
 	read_name(&in->new_name, text);
 	name = buf_text(&in->new_name);
+	if (text_equals(name, "/dev/null"))
+		note_deletion(in);
 	cov_add_clean_name(&clean, has_prefix(in) ? strchr(name, '/') + 1 : name);
 	path_normalize(&in->new_name, buf_text(&clean));
 	buf_release(&clean);

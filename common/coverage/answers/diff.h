@@ -43,6 +43,7 @@ struct cov_past {
 struct cov_diff {
 	struct table files; /* From the new path, less any "b/", to struct cov_changes. */
 	struct table pasts; /* From the same to struct cov_past, also if no line was added. */
+	struct table gone;  /* The paths of the files that it deletes or renames. */
 	bool is_empty;	    /* It has no bytes. */
 	struct arena memory;
 };

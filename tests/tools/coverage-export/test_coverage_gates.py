@@ -1,5 +1,6 @@
 """The change since a base, components, configurations, lost lines and the badge."""
 
+import shutil
 import subprocess
 import sys
 import xml.etree.ElementTree as ElementTree
@@ -73,6 +74,48 @@ def test_runs_are_alike_though_their_folders_and_numbers_of_shards_differ():
     for inputs in ("pr", "now"):
         result = export(inputs, "--base", "base", "--fail-drop", "0")
         assert (result.status, result.problems(), summary(result)["change"]) == (0, [], 0)
+
+
+def run_of_packages(folder, **ran):
+    for name, lines in ran.items():
+        write(f"{folder}/coverage-{name}/lcov.info", ten(f"ui/{name}/a.js", lines))
+    return folder
+
+
+def deleting(path, prefix="a/"):
+    return (f"diff --git {prefix}{path} {prefix and 'b/'}{path}\n"
+            f"--- {prefix}{path}\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n")
+
+
+CREATING = "--- /dev/null\n+++ b/ui/maps/a.js\n@@ -0,0 +1 @@\n+new\n"
+MOVING = ("diff --git a/ui/charts/a.js b/ui/maps/a.js\n"
+          "rename from ui/charts/a.js\nrename to ui/maps/a.js\n")
+
+
+@pytest.mark.parametrize("now, diff, status, change", [
+    ({"forms": 8}, deleting("ui/charts/a.js"), 0, 20),
+    ({"forms": 8}, deleting("ui/charts/a.js", ""), 0, 20),
+    ({"forms": 8}, deleting("ui/charts/other.js"), 3, None),
+    ({"charts": 4}, deleting("ui/charts/b.js"), 3, None),
+    ({"forms": 8, "charts": 4, "maps": 0}, CREATING, 1, -20),
+    ({"forms": 8, "charts": 4, "maps": 0}, adding("ui/maps/a.js"), 0, None),
+    ({"forms": 8, "maps": 9}, CREATING, 3, None),
+    ({"forms": 8, "maps": 4}, MOVING, 0, 0)],
+    ids=["deleted", "no prefix", "lost", "other lost", "new", "not new", "new and lost", "moved"])
+def test_a_configuration_comes_and_goes_with_its_package(now, diff, status, change):
+    export(run_of_packages("run", forms=8, charts=4), "--out", "base")
+    shutil.rmtree("run")
+    result = export(run_of_packages("run", **now), "--base", "base", "--fail-drop", "0",
+                    "--diff", write("pr.diff", diff))
+    assert (result.status, summary(result).get("change")) == (status, change)
+
+
+def test_another_configuration_does_not_make_up_for_a_package_that_the_checkout_has():
+    export(run_of_packages("main", forms=8, charts=4), "--out", "base")
+    args = [run_of_packages("pr", forms=8, maps=9), "--base", "base", "--fail-drop", "0"]
+    assert export(*args).status == 0
+    write("ui/charts/a.js", "")
+    assert export(*args).problems("error") == ["unlike-runs"]
 
 
 def test_a_run_whose_tests_were_incomplete_is_no_base():
