@@ -143,6 +143,9 @@ inputs:
     description: Fail the step under this percentage of the changed lines.
   coverage-fail-drop:
     description: Fail the step if coverage fell by more points than this since coverage-base.
+  coverage-fail-on-unmeasured:
+    description: Fail the step if nothing measured a changed source file.
+    default: 'false'
 
   title:
     description: A name for this report, where a run has several.
@@ -285,6 +288,7 @@ runs:
         INPUT_COVERAGE_DIFF: ${{ inputs.coverage-diff }}
         INPUT_COVERAGE_EXCLUDE: ${{ inputs.coverage-exclude }}
         INPUT_COVERAGE_FAIL_DROP: ${{ inputs.coverage-fail-drop }}
+        INPUT_COVERAGE_FAIL_ON_UNMEASURED: ${{ inputs.coverage-fail-on-unmeasured }}
         INPUT_COVERAGE_FAIL_UNDER: ${{ inputs.coverage-fail-under }}
         INPUT_COVERAGE_FAIL_UNDER_DIFF: ${{ inputs.coverage-fail-under-diff }}
         INPUT_COVERAGE_FORMATS: ${{ inputs.coverage-formats }}

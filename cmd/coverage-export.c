@@ -51,7 +51,7 @@ static struct cov_match read_changes(const struct work *work, struct cov_diff *d
 				     const struct cov_result *result)
 {
 	const char *path = work->settings->diff;
-	bool gated = work->settings->gates.asked[COV_GATE_DIFF].count;
+	bool gated = cov_gates_need_diff(&work->settings->gates);
 	struct problem_record empty = { .kind = "empty-diff",
 					.path = path,
 					.level = (gated || work->settings->strict) &&
@@ -80,7 +80,7 @@ static struct cov_match find_changes(const struct work *work, struct cov_diff *d
 				     const struct cov_result *result)
 {
 	const struct settings *settings = work->settings;
-	bool gated = settings->gates.asked[COV_GATE_DIFF].count;
+	bool gated = cov_gates_need_diff(&settings->gates);
 
 	if (!result->count ||
 	    !find_diff(diff, settings->tested_commit, gated || settings->strict, work->stage))
@@ -187,6 +187,8 @@ static void check_usage(const struct settings *settings, struct texts operands)
 		cli_fail("--out takes a folder, not an empty name");
 	if (settings->gates.asked[COV_GATE_DIFF].count && !settings->diff && !settings->find_diff)
 		cli_fail("--fail-under-diff needs --diff or --find-diff");
+	if (settings->gates.on_unmeasured && !settings->diff && !settings->find_diff)
+		cli_fail("--fail-on-unmeasured needs --diff or --find-diff");
 	if (settings->tested_commit &&
 	    (!settings->find_diff || !head_lines_is_commit(settings->tested_commit)))
 		cli_fail("--tested-commit takes a commit's hash, and needs --find-diff");
@@ -286,6 +288,8 @@ int main(int argc, char **argv)
 			 "exit 1 if less of the changed lines is covered"),
 		CLI_LIST("fail-drop", &s.gates.asked[COV_GATE_DROP], "[PART=]POINTS",
 			 "exit 1 if coverage fell by more since --base"),
+		CLI_FLAG("fail-on-unmeasured", &s.gates.on_unmeasured,
+			 "exit 1 if nothing measured a changed source file"),
 		CLI_FLAG("strict", &s.strict,
 			 "exit 3 if data is missing or damaged, as a gate does"),
 		CLI_FLAG("allow-empty", &s.gates.allow_empty,

@@ -73,8 +73,13 @@ int cov_gates_check(const struct cov_gates *gates, struct texts components, stru
 
 bool cov_gates_any(const struct cov_gates *gates)
 {
-	return gates->asked[COV_GATE_TOTAL].count || gates->asked[COV_GATE_DIFF].count ||
-	       gates->asked[COV_GATE_DROP].count;
+	return gates->asked[COV_GATE_TOTAL].count || gates->asked[COV_GATE_DROP].count ||
+	       cov_gates_need_diff(gates);
+}
+
+bool cov_gates_need_diff(const struct cov_gates *gates)
+{
+	return gates->asked[COV_GATE_DIFF].count || gates->on_unmeasured;
 }
 
 bool cov_gates_need_configs(const struct cov_gates *gates)
@@ -212,6 +217,13 @@ void cov_judge(const struct cov_gates *gates, const struct cov_result *result,
 			stage, "no-coverage", NULL,
 			"no measured file has an executable line, so there is nothing to judge");
 	judge_part(gates, &whole, false, compared, stage);
+	if (gates->on_unmeasured && summary->unmeasured.count)
+		stage_gate(stage, "fail-on-unmeasured",
+			   "nothing measured %zu changed source file%s, such as %s; have a test "
+			   "load each, or --exclude it",
+			   summary->unmeasured.count,
+			   text_plural((long long)summary->unmeasured.count),
+			   summary->unmeasured.items[0]);
 	for (size_t i = 0; i < summary->components.count; i++)
 		judge_part(gates, &summary->components.items[i], false, compared, stage);
 	for (size_t i = 0; i < summary->configs.count; i++)

@@ -14,13 +14,15 @@ enum cov_gate_kind { COV_GATE_TOTAL, COV_GATE_DIFF, COV_GATE_DROP, COV_GATE_KIND
 struct cov_gates {
 	/* Each is NUMBER or GLOB=NUMBER. Of those that speak of one figure, the last counts. */
 	struct texts asked[COV_GATE_KINDS];
-	bool allow_empty; /* Without a gate, no data at all is no problem. */
+	bool on_unmeasured; /* No changed source file may be unknown to every report. */
+	bool allow_empty;   /* Without a gate, no data at all is no problem. */
 };
 
 /* Fails for a gate that is no such text, or that speaks of none of the components (NAME=GLOB). */
 int cov_gates_check(const struct cov_gates *gates, struct texts components, struct error *err);
 
 bool cov_gates_any(const struct cov_gates *gates);
+bool cov_gates_need_diff(const struct cov_gates *gates);
 bool cov_gates_need_configs(const struct cov_gates *gates);
 
 /* Raises no-coverage and no-percentage. A gate that has no figure to judge is an error. */

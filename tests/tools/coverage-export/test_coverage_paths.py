@@ -205,6 +205,18 @@ def test_changed_sources_that_nothing_measured_are_listed():
     assert "nothing measured\nsrc/new.tsx\n" in export(*args, "--format", "text").text
 
 
+@pytest.mark.parametrize("diff, status", [
+    (adding("src/new.js"), 1), ("", 3),
+    ("".join(map(adding, ["src/index.js", "src/a.test.js", "gen/x.js", "README.md"])), 0),
+    ("--- a/src/old.js\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n", 0)],
+    ids=["new", "no diff", "measured or no source", "deleted"])
+def test_a_changed_source_that_nothing_measured_can_be_gated(diff, status):
+    args = [write("a.info", INDEX), "--exclude", "gen", "--fail-on-unmeasured"]
+    result = export(*args, "--diff", write("pr.diff", diff))
+    assert (result.status, "src/new.js" in result.stderr) == (status, status == 1)
+    assert export(*args).status == 2
+
+
 @pytest.mark.parametrize("event, status", [("", 3), ("pull_request", 3), ("push", 0)])
 def test_a_diff_of_no_bytes_is_a_problem(event, status):
     args = [write("a.info", INDEX), "--diff", write("pr.diff", "")]
