@@ -22,6 +22,7 @@ struct task {
 	struct source *source;
 	struct cov_sets sets;
 	const struct cov_unread *unread; /* Its format, if that is one that is not read. */
+	char *first_source;		 /* That such a file names, or NULL. */
 	bool is_export;
 	bool is_spare; /* An export's LCOV or Cobertura, whose JSON says all that it does. */
 	int64_t delivered;
@@ -118,6 +119,8 @@ void cov_gather_free(struct cov_gather *gather)
 	pool_free(gather->pool);
 	for (size_t i = 0; i < gather->tasks.count; i++)
 		free(gather->tasks.items[i]->cause);
+	for (size_t i = 0; i < gather->unread.count; i++)
+		free(gather->unread.items[i]->first_source);
 	cov_set_free(gather->whole.set);
 	cov_set_free(gather->whole.traced);
 	cov_configs_release(&gather->configs);
@@ -178,6 +181,7 @@ static bool pass_over(struct cov_gather *gather, const struct file_record *file,
 		struct task *task = add_task(gather, file, &(struct sniffed){ 0 });
 
 		task->unread = unread;
+		task->first_source = cov_unread_first_source(unread, &sniffed->head);
 		*VECTOR_PUSH(gather->unread) = gather->tasks.items[--gather->tasks.count];
 	}
 	return unread || (!file->named && text_starts_with(name, "coverage.") &&
@@ -336,18 +340,10 @@ static void analyse(struct cov_gather *gather)
 		cov_set_absorb(gather->whole.set, gather->whole.traced);
 }
 
-static bool measures_any(const struct cov_result *result, const char *languages)
-{
-	for (const char *at = languages; *at; at++)
-		if (*at == ' ' && at[1] &&
-		    table_find(result->languages, at + 1, strcspn(at + 1, " ")) != TABLE_ABSENT)
-			return true;
-	return !*languages && result->count;
-}
-
 /* One problem for each format, as raw data comes in thousands of files. */
 static void raise_unread(struct cov_gather *gather, const struct cov_result *result)
 {
+	const struct cov_paths *paths = cov_set_paths(gather->whole.set);
 	struct table raised = { 0 };
 
 	for (size_t i = 0; i < gather->unread.count; i++) {
@@ -356,8 +352,8 @@ static void raise_unread(struct cov_gather *gather, const struct cov_result *res
 						  .path = task->name,
 						  .origin = task->file->origin };
 
-		if (!measures_any(result, task->unread->languages) &&
-		    cov_paths_selects(cov_set_paths(gather->whole.set), task->name, COV_INCLUDED) &&
+		if (cov_unread_is_loss(task->unread, task->first_source, result, paths) &&
+		    cov_paths_selects(paths, task->name, COV_INCLUDED) &&
 		    !task->file->origin.superseded && table_insert(&raised, task->unread->title))
 			stage_problemf(gather->stage, &problem,
 				       "%s is %s, which is not read; %s, or --exclude this file",

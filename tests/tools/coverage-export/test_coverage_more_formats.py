@@ -83,6 +83,28 @@ def test_unread_coverage_is_named_unless_its_report_is_there(name, content, titl
     assert export("run", "--strict").status == 0
 
 
+def istanbul_summary(path):
+    figures = {"lines": {"total": 4, "skipped": 0, "pct": 50}}
+    return json.dumps({"total": figures, path: figures})
+
+
+@pytest.mark.parametrize("content, other, own", [
+    (istanbul_summary("/__w/r/r/ui/charts/a.js"), "ui/forms/a.js", "ui/charts/a.js"),
+    (istanbul_summary("D:\\a\\r\\r\\ui\\charts\\a.js"), "ui/forms/a.js", "a.js"),
+    (istanbul_summary("/app/pie.js"), "ui/forms/a.js", "ui/charts/pie.js"),
+    (json.dumps({"Tax.dll": {"/_/Tax/A.cs": {"Lines": {}, "Branches": []}}}),
+     "Cart/A.cs", "Tax/A.cs"),
+    ('<coverage version="1"><file path="ios/A.swift"><lineToCover/></file></coverage>',
+     "a.py", "ios/A.swift")], ids=["istanbul", "windows", "container", "coverlet", "sonar"])
+def test_another_packages_report_does_not_stand_in_for_unread_coverage(content, other, own):
+    write("run/one/coverage.txt", content)
+    write("run/two/lcov.info", lcov(other))
+    assert export("run", "--fail-under=1").problems("error") == ["unread-coverage"]
+    write("run/one/lcov.info", lcov(own))
+    assert export("run", "--fail-under=1").status == 0
+    assert export("run", "--fail-under=1", "--include", other).status == 0
+
+
 @pytest.mark.parametrize("pipe", ["coverage-export --strict <in",
                                   "merge-junit <in | coverage-export --strict"])
 def test_unread_coverage_is_seen_inside_an_artifact(pipe):
