@@ -284,6 +284,21 @@ static bool have_other_functions(const struct cov_file *a, const struct cov_file
 	return own && !shared;
 }
 
+/* Does other lack more than a third of file's executable lines, and more than a stray one? */
+static bool has_many_own_lines(const struct cov_file *file, struct cov_file *other)
+{
+	size_t all = 0, own = 0;
+
+	cov_file_sort_lines(other);
+	for (size_t i = 0; i < file->lines.count; i++) {
+		const struct cov_line *line = &file->lines.items[i];
+
+		all += (line->flags & COV_EXECUTABLE) != 0;
+		own += (line->flags & COV_EXECUTABLE) && !cov_file_line(other, line->number);
+	}
+	return own > 1 && 3 * own > all;
+}
+
 static bool are_two_files(const struct move *a, const struct move *b)
 {
 	const struct cov_unplaced *one = a->group, *other = b->group;
@@ -295,7 +310,9 @@ static bool are_two_files(const struct move *a, const struct move *b)
 		       (text_equals(one->name, other->name) || !have_same_lines(x, y));
 	/* Of compiled code, a report may well list only the functions that it linked. */
 	return (text_equals(language, "js") || text_equals(language, "py")) &&
-	       one->format == other->format && !have_same_lines(x, y) && have_other_functions(x, y);
+	       one->format == other->format && !have_same_lines(x, y) &&
+	       (have_other_functions(x, y) ||
+		(has_many_own_lines(x, y) && has_many_own_lines(y, x)));
 }
 
 /* Where nothing tells what a path starts from, the reports may still show that it is two files. */

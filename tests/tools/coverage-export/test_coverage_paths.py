@@ -124,6 +124,15 @@ def test_without_a_checkout_other_functions_show_that_a_path_is_two_files():
         assert (len(by_path(result)), result.problems()) == (files, problems)
 
 
+@pytest.mark.parametrize("lines, problems", [
+    ([1, 3, 7, 8, 9], ["ambiguous-path"]), (range(1, 13), []), ([1, 2, 4, 5, 7], [])],
+    ids=["another file", "every line, as V8 has it", "another transpiler"])
+def test_without_a_checkout_other_lines_show_that_a_path_is_two_files(lines, problems):
+    for name, numbers in (("one", [1, 2, 4, 5, 6]), ("two", lines)):
+        write(f"run/{name}/lcov.info", lcov("src/main.js", dict.fromkeys(numbers, 1), ["FN:1,main"]))
+    assert export("run").problems() == problems
+
+
 def test_a_go_module_is_found_wherever_it_is_nested():
     write("go.mod", "module example.com/mono\n")
     write("services/pay/go.mod", '// Pays.\r\nmodule\t"example.com/mono/pay"\r\n')
