@@ -1,5 +1,6 @@
 /* coverage-export: merges every shard's coverage, and shows which code really ran. */
 #include "base/env.h"
+#include "base/fs.h"
 #include "base/outfile.h"
 #include "base/pool.h"
 #include "change/find_diff.h"
@@ -109,6 +110,16 @@ static void export_and_tell(const struct work *work, const struct cov_gathered *
 		stage_error(work->stage, "write-failed", NULL, "%s", err.message);
 }
 
+static bool is_input(const struct settings *settings, const struct cov_gathered *gathered,
+		     const char *path)
+{
+	for (size_t i = 0; i < gathered->shard_count; i++)
+		if (fs_is_same(path, gathered->shards[i].path))
+			return true;
+	return (settings->diff && fs_is_same(path, settings->diff)) ||
+	       (settings->base && fs_is_same(path, settings->base));
+}
+
 static void draw_badge(const struct work *work, const struct cov_gathered *gathered)
 {
 	struct buf svg = BUF_INIT;
@@ -116,7 +127,11 @@ static void draw_badge(const struct work *work, const struct cov_gathered *gathe
 
 	coverage_badge_render(&svg, cov_totals_percent(&gathered->result.totals),
 			      !gathered->meta->problems.count);
-	if (outfile_save(work->settings->badge, svg.data, svg.len, &err) < 0)
+	if (is_input(work->settings, gathered, work->settings->badge))
+		stage_error(work->stage, "write-failed", work->settings->badge,
+			    "--badge %s would replace an input; give the badge a name of its own",
+			    work->settings->badge);
+	else if (outfile_save(work->settings->badge, svg.data, svg.len, &err) < 0)
 		stage_error(work->stage, "write-failed", work->settings->badge, "%s", err.message);
 	buf_release(&svg);
 }

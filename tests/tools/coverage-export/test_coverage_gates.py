@@ -189,6 +189,15 @@ def test_the_badge_shows_no_figure_that_would_mislead(reports, words):
         "coverage", words]
 
 
+@pytest.mark.parametrize("name", ["a.info", "base.info", "pr.diff"])
+def test_the_badge_never_replaces_an_input(name):
+    args = [write("a.info", lcov()), "--base", write("base.info", lcov()),
+            "--diff", write("pr.diff", adding("a.c"))]
+    before = Path(name).read_text()
+    assert export(*args, "--badge", name).problems() == ["write-failed"]
+    assert Path(name).read_text() == before
+
+
 def test_publish_report_shows_the_new_figures():
     export(write("run/unit/lcov.info", packages(9, 2)), "--by-config", "--out", "base")
     write("run/unit/lcov.info", packages(8, 2))
