@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import manual
-from coverage_files import lcov
+from coverage_files import adding, lcov
 from action_steps import INPUTS, SCRIPTS, run_report, run_step, variable
 from github_standin import GitHub, zip_of
 from harness import BIN, ROOT, need, write
@@ -188,6 +188,15 @@ def test_components_configurations_a_drop_and_a_badge(drop, status):
     assert result.status == status and "75.0%" in Path("badge.svg").read_text()
     assert "| `api` | 50.0% of 2 lines (down 50.0 points) |" in summary
     assert "| `run` | 75.0% of 4 lines |" in summary
+
+
+@pytest.mark.parametrize("asked, status", [("true", 1), ("false", 0)])
+def test_a_changed_file_that_nothing_measured_fails_the_step_if_asked(asked, status):
+    write("run/lcov.info", lcov())
+    result, _ = report_on("run", coverage_only="true", coverage_fail_on_unmeasured=asked,
+                          coverage_diff=write("pr.diff", adding("new.c")))
+    assert result.status == status
+    assert ("nothing measured 1 changed" in Path("summary").read_text()) == bool(status)
 
 
 REPORTS = ["pytest", "unittests", "TestResults", "vitest-ubuntu-latest", "scalatest", "JUnit",
