@@ -26,8 +26,13 @@ static void add_file(struct buf *diff, struct table *left_out, bool with_new, co
 	const char *old_name = json_get_text(file, "previous_filename");
 	bool is_new = text_equals(status, "added") || text_equals(status, "copied");
 
-	if (!name || text_equals(status, "removed"))
+	if (!name)
 		return;
+	if (text_equals(status, "removed")) {
+		add_name(diff, "---", "a/", name);
+		buf_puts(diff, "+++ /dev/null\n");
+		return;
+	}
 	/* A binary or very large file may be "modified" with no changes counted. */
 	if (!patch && !is_new &&
 	    (json_get_int(file, "changes") || text_equals(status, "modified"))) {

@@ -6,7 +6,7 @@
 #include "remote/github.h"
 
 /*
- * Adds it to diff as a unified diff, without removed files and the lines of new ones. Those whose
+ * Adds it to diff as a unified diff, without the lines of removed and new files. Those whose
  * lines GitHub does not give go into the set left_out instead, and whole is false if it does not
  * name them all. repo is OWNER/NAME, and the commits are hashes.
  */

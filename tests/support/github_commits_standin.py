@@ -37,8 +37,12 @@ class Repository:
         return git(self.folder, "rev-parse", name).strip()
 
     def commit(self, files, date="2025-12-01T00:00:00Z"):
+        """A text of None deletes the file."""
         for name, text in files.items():
-            write(self.folder / name, text)
+            if text is None:
+                (self.folder / name).unlink()
+            else:
+                write(self.folder / name, text)
         git(self.folder, "add", ".")
         git(self.folder, "commit", "-q", "--allow-empty", "-m", "Change",
             env={"GIT_COMMITTER_DATE": date})

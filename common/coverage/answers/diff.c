@@ -8,7 +8,7 @@ struct parser {
 	struct cov_diff *diff;
 	struct buf old_name, new_name;
 	enum { PREFIX_UNKNOWN, PREFIX_NONE, PREFIX_SOME } prefix; /* As git's header shows. */
-	bool in_file, is_diff;
+	bool in_file, is_diff, is_deleted;
 	int64_t old_left, new_left; /* Of the hunk. */
 	int64_t line, old_line;
 	struct buf renamed_from, shown;
@@ -136,20 +136,23 @@ static void note_deletion(struct parser *in)
 static void begin_file(struct parser *in, const char *text)
 {
 	struct buf clean = BUF_INIT;
-	struct cov_past *past;
 	const char *name;
 
 	read_name(&in->new_name, text);
 	name = buf_text(&in->new_name);
-	if (text_equals(name, "/dev/null"))
-		note_deletion(in);
 	cov_add_clean_name(&clean, has_prefix(in) ? strchr(name, '/') + 1 : name);
 	path_normalize(&in->new_name, buf_text(&clean));
 	buf_release(&clean);
-	past = past_of_file(in);
-	past->patched_again = past->edits.count > 0;
-	past->shown.count = 0;
-	past->is_new |= text_equals(buf_text(&in->old_name), "/dev/null");
+	in->is_deleted = text_equals(buf_text(&in->new_name), "/dev/null");
+	if (in->is_deleted) {
+		note_deletion(in);
+	} else {
+		struct cov_past *past = past_of_file(in);
+
+		past->patched_again = past->edits.count > 0;
+		past->shown.count = 0;
+		past->is_new |= text_equals(buf_text(&in->old_name), "/dev/null");
+	}
 	buf_clear(&in->old_name);
 	in->prefix = PREFIX_UNKNOWN;
 	in->in_file = in->is_diff = true;
@@ -237,6 +240,8 @@ static int read_hunk_line(struct parser *in, const char *text, struct error *err
 	in->new_left -= context || mark == '+';
 	if ((!context && !strchr("+-\\", mark)) || in->old_left < 0 || in->new_left < 0)
 		return error_set(err, "a hunk does not have the lines that its header counts");
+	if (in->is_deleted)
+		return 0;
 	if (mark == '+')
 		add_changed_line(in);
 	if (mark == '+' || mark == '-')

@@ -8,6 +8,7 @@ import pytest
 
 import github_openapi
 import harness
+from coverage_files import lcov
 from github_commits_standin import Repository, git, pull_request_event, serve_commits
 from github_reports_standin import DENIED
 from harness import write
@@ -81,6 +82,27 @@ def test_past_the_apis_limits_git_fetches_and_leaves_the_checkout_alone(github, 
     result = export(github, pull, "--fail-under-diff", 1, GITHUB_SERVER_URL=tmp_path.as_uri())
     assert (result.status, result.problems("error")) == (3, ["no-diff"])
     assert "GitHub's API" in result.stderr and github.token not in result.stderr
+
+
+@pytest.mark.parametrize("depth", [2, 1], ids=["git", "api"])
+def test_a_deleted_package_is_not_missed(github, tmp_path, depth):
+    pull = Pull(tmp_path / "server", {})
+    pull.start = pull.origin.commit({"maps/b.c": "int b;\n"})
+    pull.head, pull.merge = pull.origin.pull_request(pull.start, {"maps/b.c": None})
+    pull.origin.check_out("checkout", depth)
+    unit = write("unit/lcov.info", lcov("a.c"))
+    harness.run("coverage-export", unit, write("maps/lcov.info", lcov("maps/b.c")), "--out", "base",
+                env={"GITHUB_WORKSPACE": pull.origin.folder})
+    result = export(github, pull, unit, "--base", "base", "--fail-drop", 0)
+    assert (result.status, result.problems()) == (0, [])
+
+
+def test_under_workflow_run_deletions_of_different_files_do_not_clash(github, tmp_path):
+    pull = Pull(tmp_path / "server", {})
+    pull.start = pull.origin.commit({"mine.c": "int a;\n", "theirs.c": "long b;\n"})
+    pull.origin.commit({"theirs.c": None})
+    pull.head, pull.merge = pull.origin.pull_request(pull.start, {"mine.c": None})
+    assert export(github, pull, event="workflow_run").problems() == []
 
 
 def test_git_is_given_the_token(github, pull):
