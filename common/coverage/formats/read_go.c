@@ -53,7 +53,9 @@ static int go_read(struct cov_reading *reading, struct error *err)
 			buf_set(&path, start);
 		}
 		cov_add_block(reading, fields, fields[STATEMENTS], fields[COUNT]);
-		cov_add_span(reading, fields[FIRST_LINE], fields[LAST_LINE], fields[COUNT]);
+		/* Go lists empty bodies too, such as marker methods, and does not count them. */
+		if (fields[STATEMENTS])
+			cov_add_span(reading, fields[FIRST_LINE], fields[LAST_LINE], fields[COUNT]);
 	}
 	deliver(reading, &path);
 	buf_release(&path);

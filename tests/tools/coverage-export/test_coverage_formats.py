@@ -285,3 +285,9 @@ def test_nothing_is_quadratic(make, files, lines):
                    "--out out --to lcov --to cobertura >records; echo $?; tail -n 2 records")
     status, summary, _ = map(json.loads, result.text.splitlines())
     assert (status, summary["files"], summary["lines"]) == (0, files, lines)
+
+
+def test_an_empty_body_in_go_has_no_line_to_cover():
+    result = merged("mode: set\np/a.go:3.14,5.2 1 1\np/a.go:7.20,7.21 0 0\np/a.go:9.19,11.2 0 0\n",
+                    args=["--fail-under", "100"])
+    assert (result.status, by_path(result)) == (0, {"p/a.go": (3, 3)})
