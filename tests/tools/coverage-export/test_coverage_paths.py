@@ -129,7 +129,8 @@ def test_without_a_checkout_other_functions_show_that_a_path_is_two_files():
     ids=["another file", "every line, as V8 has it", "another transpiler"])
 def test_without_a_checkout_other_lines_show_that_a_path_is_two_files(lines, problems):
     for name, numbers in (("one", [1, 2, 4, 5, 6]), ("two", lines)):
-        write(f"run/{name}/lcov.info", lcov("src/main.js", dict.fromkeys(numbers, 1), ["FN:1,main"]))
+        write(f"run/{name}/lcov.info",
+              lcov("src/main.js", dict.fromkeys(numbers, 1), ["FN:1,main"]))
     assert export("run").problems() == problems
 
 
