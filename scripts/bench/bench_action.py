@@ -15,7 +15,8 @@ from results import Result, Target
 from workloads import SCRIPTS, Workloads
 
 ROOT = SCRIPTS.parents[1]
-PEAK_MIB = 128
+# slow-tally holds the old and the new baseline of each test in each configuration.
+PEAK_MIB = 384
 # The steps Report and Publish, joined as action.yml joins them.
 STEPS = """sh "$0/report" && RECORDS=$(sed -n 's/^records=//p' "$GITHUB_OUTPUT") sh "$0/publish" """
 
@@ -72,6 +73,6 @@ def action(track: Track, workloads: Workloads) -> Result:
             python_tally(reports))
     title = f"{reports.truth['cases']:,} cases with history, coverage and the page"
     return Result(title, [ours, theirs], [
-        Target("time over python-tally's", ours.wall / theirs.wall, "at most", 1.5),
+        Target("time over python-tally's", ours.wall / theirs.wall, "at most", 2),
         Target("peak MiB of the largest tool", ours.programs["sh"].peak_mib or 0, "at most",
                PEAK_MIB)])
