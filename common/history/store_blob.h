@@ -1,5 +1,5 @@
 /*
- * The blobs of a history, which docs/history.md describes. Each is a zlib stream, whose checksum
+ * The blobs of a history, which FORMAT.md describes. Each is a zlib stream, whose checksum
  * shows damage that SQLite cannot see. The writers replace out; the readers give false for a blob
  * that is malformed or speaks of a number from tests on, and fill a target that was empty.
  */
