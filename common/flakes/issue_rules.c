@@ -11,15 +11,24 @@ static struct test_source source_of(const struct issue_rules *rules, const char 
 	return source ? *source : (struct test_source){ 0 };
 }
 
-static bool ran_any_config(const struct run *run, struct texts configs)
+static bool has_flaked_in(const struct tracked_test *test, const char *config)
 {
-	for (size_t i = 0; i < run->rounds.count; i++)
-		if (texts_contain(configs, run->rounds.items[i]->config))
+	for (size_t i = 0; i < test->error_count; i++)
+		if (!test->errors[i].configs.count ||
+		    texts_contain(test->errors[i].configs, config))
 			return true;
-	return !configs.count;
+	return !test->error_count;
 }
 
-/* A run that leaves out a whole configuration removes no test. */
+static bool ran_any_config(const struct run *run, const struct tracked_test *test)
+{
+	for (size_t i = 0; i < run->rounds.count; i++)
+		if (has_flaked_in(test, run->rounds.items[i]->config))
+			return true;
+	return false;
+}
+
+/* A run that leaves out a whole configuration removes no test, nor does a young history. */
 static bool is_removed(const struct stories *stories, const struct story *story,
 		       const struct tracked_test *test)
 {
@@ -33,29 +42,60 @@ static bool is_removed(const struct stories *stories, const struct story *story,
 		if (story && story->parts[at] != PART_ABSENT)
 			return false;
 		if (run->complete &&
-		    (ran_any_config(run, test->configs) || ++absent == ISSUE_RULES_ABSENT_RUNS))
+		    ((story && ran_any_config(run, test)) || ++absent == ISSUE_RULES_ABSENT_RUNS))
 			return true;
 	}
 	return false;
 }
 
-static void record_failures(const struct issue_rules *rules, struct tracked_test *test,
-			    const struct story *story)
+/* An error that only other branches have shown may be of their own making. */
+static void record_errors(const struct issue_rules *rules, struct tracked_test *test,
+			  const struct story *story)
 {
-	const char **signatures =
-		arena_alloc(rules->memory, ISSUE_MAX_SIGNATURES * sizeof(*signatures));
-	size_t count = 0, bytes = 0;
+	size_t room = ISSUE_MAX_CONFIG_BYTES;
 
-	for (size_t i = 0; i < MIN(story->errors.count, ISSUE_MAX_SIGNATURES); i++)
-		if (story->errors.items[i].flaky_runs)
-			signatures[count++] = story->errors.items[i].token.text;
-	test->signatures = (struct texts){ signatures, count };
-	test->configs = (struct texts){ story->flaky_configs.items, story->flaky_configs.count };
-	for (size_t i = 0; i < test->configs.count; i++)
-		bytes += strlen(test->configs.items[i]) + sizeof("\"\"");
-	if (bytes > ISSUE_MAX_CONFIG_BYTES || texts_contain(test->configs, ""))
-		test->configs.count = 0;
-	test->last_flake = story->last_flake->started;
+	test->errors = arena_alloc(rules->memory, ISSUE_MAX_SIGNATURES * sizeof(*test->errors));
+	test->error_count = 0;
+	for (size_t i = 0; i < story->errors.count && test->error_count < ISSUE_MAX_SIGNATURES;
+	     i++) {
+		const struct story_error *error = &story->errors.items[i];
+		struct texts configs = { error->base_flaky_configs.items,
+					 error->base_flaky_configs.count };
+		size_t bytes = 0;
+
+		if (!configs.count)
+			continue;
+		for (size_t c = 0; c < configs.count; c++)
+			bytes += strlen(configs.items[c]) + sizeof("\"\"");
+		if (bytes > room || texts_contain(configs, ""))
+			configs.count = 0;
+		else
+			room -= bytes;
+		test->errors[test->error_count++] =
+			(struct tracked_error){ error->token.text, configs };
+	}
+}
+
+/* A history that goes back to the test's last flake, and has no such flake, is another suite's. */
+static bool is_foreign(const struct stories *stories, const struct tracked_test *test)
+{
+	const struct story *story = stories_find(stories, test->id);
+
+	for (size_t i = 0; story && i < story->flaky_configs.count; i++)
+		if (has_flaked_in(test, story->flaky_configs.items[i]))
+			return false;
+	for (size_t at = 0; at < stories->runs.count; at++)
+		if (stories->runs.items[at].run->started < test->last_flake)
+			return true;
+	return false;
+}
+
+bool issue_rules_apply(const struct issue_rules *rules, const struct issue_state *state)
+{
+	for (size_t i = 0; i < state->test_count; i++)
+		if (!is_foreign(rules->stories, &state->tests[i]))
+			return true;
+	return false;
 }
 
 /* What the history no longer holds, the issue remembers. */
@@ -64,8 +104,10 @@ static void review_test(const struct issue_rules *rules, struct tracked_test *te
 	const struct story *story = stories_find(rules->stories, test->id);
 	struct streak streak = story ? story_streak(rules->stories, story) : (struct streak){ 0 };
 
-	if (story && story->flaky_runs)
-		record_failures(rules, test, story);
+	if (story && story->last_base_flake)
+		record_errors(rules, test, story);
+	if (story && story->last_flake)
+		test->last_flake = story->last_flake->started;
 	if (streak.earlier_bad_runs) {
 		test->runs = streak.earlier_runs;
 		test->bad_runs = streak.earlier_bad_runs;

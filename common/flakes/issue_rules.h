@@ -22,6 +22,9 @@ struct test_source {
 	const char *file, *reproduce;
 };
 
+/* False if the issue came from another history, as where several workflows keep issues. */
+bool issue_rules_apply(const struct issue_rules *rules, const struct issue_state *state);
+
 /* Brings an open issue's state up to date, and tells whether the issue is to be closed. */
 bool issue_rules_review(const struct issue_rules *rules, struct issue_state *state);
 

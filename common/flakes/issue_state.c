@@ -30,16 +30,31 @@ static int64_t take_count(const json_t *object, const char *key)
 	return MIN(MAX(json_get_int(object, key), 0), INT32_MAX);
 }
 
+/* Without a signature an entry would excuse any failure. */
+static void take_errors(struct tracked_test *test, const json_t *list, struct arena *memory)
+{
+	test->errors = arena_alloc(memory, json_array_size(list) * sizeof(*test->errors));
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const json_t *error = json_array_get(list, i);
+		const char *signature = json_get_text(error, "signature");
+
+		if (signature && signature_is_token(signature))
+			test->errors[test->error_count++] = (struct tracked_error){
+				arena_strdup(memory, signature),
+				take_texts(json_object_get(error, "configs"), memory),
+			};
+	}
+}
+
 static bool take_test(struct tracked_test *test, const json_t *json, struct arena *memory)
 {
 	*test = (struct tracked_test){
 		.id = arena_strdup(memory, json_get_text(json, "id")),
-		.signatures = take_texts(json_object_get(json, "signatures"), memory),
-		.configs = take_texts(json_object_get(json, "configs"), memory),
 		.runs = take_count(json, "runs"),
 		.bad_runs = take_count(json, "bad_runs"),
 		.last_flake = json_get_int(json, "last_flake"),
 	};
+	take_errors(test, json_object_get(json, "errors"), memory);
 	for (size_t i = 0; i < ARRAY_LEN(tracked_status_names); i++) {
 		test->status = (enum tracked_status)i;
 		if (text_equals(json_get_text(json, "status"), tracked_status_names[i]))
@@ -133,6 +148,17 @@ static json_t *list_of(struct texts texts)
 	return list;
 }
 
+static json_t *errors_of(const struct tracked_test *test)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < test->error_count; i++)
+		json_array_append_new(list,
+				      json_pack("{ss so}", "signature", test->errors[i].signature,
+						"configs", list_of(test->errors[i].configs)));
+	return list;
+}
+
 /* Characters that could end the comment, or mean something if it were shown, occur only in strings.
  */
 static void add_state(struct buf *out, const struct issue_state *state)
@@ -143,13 +169,12 @@ static void add_state(struct buf *out, const struct issue_state *state)
 	for (size_t i = 0; i < state->test_count; i++) {
 		const struct tracked_test *test = &state->tests[i];
 
-		json_array_append_new(tests, json_pack("{ss ss so so sI sI sI}", "id", test->id,
-						       "status", tracked_status_names[test->status],
-						       "signatures", list_of(test->signatures),
-						       "configs", list_of(test->configs), "runs",
-						       (json_int_t)test->runs, "bad_runs",
-						       (json_int_t)test->bad_runs, "last_flake",
-						       (json_int_t)test->last_flake));
+		json_array_append_new(tests,
+				      json_pack("{ss ss so sI sI sI}", "id", test->id, "status",
+						tracked_status_names[test->status], "errors",
+						errors_of(test), "runs", (json_int_t)test->runs,
+						"bad_runs", (json_int_t)test->bad_runs,
+						"last_flake", (json_int_t)test->last_flake));
 	}
 	json = json_pack("{so ss* ss* ss* ss* sb ss*}", "tests", tests, "file", state->file,
 			 "reproduce", state->reproduce, "began_after", state->began_after,
@@ -196,28 +221,23 @@ static bool add_quoted(struct buf *out, const char *text)
 	return exact;
 }
 
-static void add_entry(struct buf *out, const struct tracked_test *test, const char *url)
+static void add_entry(struct buf *out, const char *id, const struct tracked_error *error,
+		      const char *url)
 {
-	size_t start = out->len, signatures = 0;
+	size_t start = out->len;
 
-	if (add_quoted(out, test->id) && quarantine_is_glob(test->id))
+	if (add_quoted(out, id) && quarantine_is_glob(id))
 		buf_puts(out, " exact");
-	for (size_t i = 0; i < test->signatures.count; i++) {
-		if (!signature_is_token(test->signatures.items[i]))
-			continue;
-		buf_printf(out, " signature=%s", test->signatures.items[i]);
-		signatures++;
-	}
-	for (size_t i = 0; i < test->configs.count; i++) {
-		if (!*test->configs.items[i])
+	buf_printf(out, " signature=%s", error->signature);
+	for (size_t i = 0; i < error->configs.count; i++) {
+		if (!*error->configs.items[i])
 			continue;
 		buf_puts(out, " config=");
-		add_quoted(out, test->configs.items[i]);
+		add_quoted(out, error->configs.items[i]);
 	}
 	if (*url)
 		buf_printf(out, " link=%s", url);
-	/* Without a signature the entry would excuse any failure. */
-	if (!signatures || out->len - start > QUARANTINE_MAX_LINE_BYTES)
+	if (out->len - start > QUARANTINE_MAX_LINE_BYTES)
 		buf_truncate(out, start);
 	else
 		buf_putc(out, '\n');
@@ -225,7 +245,10 @@ static void add_entry(struct buf *out, const struct tracked_test *test, const ch
 
 void issue_state_add_entries(struct buf *out, const struct issue_state *state, const char *url)
 {
-	for (size_t i = 0; i < state->test_count; i++)
-		if (state->tests[i].status == TRACKED_FLAKY)
-			add_entry(out, &state->tests[i], url);
+	for (size_t i = 0; i < state->test_count; i++) {
+		const struct tracked_test *test = &state->tests[i];
+
+		for (size_t e = 0; test->status == TRACKED_FLAKY && e < test->error_count; e++)
+			add_entry(out, test->id, &test->errors[e], url);
+	}
 }

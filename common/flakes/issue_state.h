@@ -26,13 +26,19 @@
 enum tracked_status { TRACKED_FLAKY, TRACKED_BROKEN, TRACKED_FIXED, TRACKED_REMOVED };
 extern const char *const tracked_status_names[];
 
+/* A failure with which a test has flaked on the base branch. */
+struct tracked_error {
+	const char *signature; /* As signature_token() spells it. */
+	struct texts configs;  /* Where it has; none for anywhere. */
+};
+
 struct tracked_test {
 	const char *id;
 	enum tracked_status status;
-	struct texts signatures; /* Of its flakes, as signature_token() spells them. */
-	struct texts configs;	 /* Where it flaked; none for anywhere. */
-	int64_t runs, bad_runs;	 /* Up to the last that went wrong. */
-	int64_t last_flake;	 /* When that run started. */
+	struct tracked_error *errors;
+	size_t error_count;
+	int64_t runs, bad_runs; /* Up to the last that went wrong. */
+	int64_t last_flake;	/* When that run started. */
 };
 
 /* Texts other than ids may be NULL. */

@@ -132,12 +132,21 @@ static void add_runs(struct buf *out, const struct story *story,
 	buf_release(&date);
 }
 
+static bool is_recorded(const struct tracked_test *test, const struct story_error *error)
+{
+	for (size_t i = 0; i < test->error_count; i++)
+		if (text_equals(test->errors[i].signature, error->token.text))
+			return true;
+	return false;
+}
+
 static void add_errors(struct buf *out, const struct story *story, const struct tracked_test *test)
 {
 	for (size_t i = 0; i < story->errors.count; i++) {
 		const struct story_error *error = &story->errors.items[i];
+		bool recorded = is_recorded(test, error);
 
-		if (!texts_contain(test->signatures, error->token.text))
+		if (!recorded && (!error->flaky_runs || i >= MAX_LISTED))
 			continue;
 		buf_printf(out, "- **Error** in %" PRId64 " run%s: ", error->flaky_runs,
 			   text_plural(error->flaky_runs));
@@ -145,6 +154,10 @@ static void add_errors(struct buf *out, const struct story *story, const struct 
 			markdown_add_code(out, error->line, CODE_COLUMNS);
 		else
 			buf_puts(out, "no message");
+		if (!recorded)
+			buf_puts(out, error->base_flaky_configs.count
+					      ? " (not excused)"
+					      : " (only on other branches, so not excused)");
 		buf_putc(out, '\n');
 	}
 }

@@ -20,6 +20,8 @@ static void add_story(struct stories *stories, const struct story_options *optio
 		.name = test_index_name(stories->index, test),
 		.number = (uint32_t)number,
 		.parts = arena_alloc(&stories->memory, stories->runs.count + 1),
+		.failed_a_job =
+			arena_alloc(&stories->memory, (stories->runs.count + 1) * sizeof(bool)),
 	};
 }
 
@@ -82,14 +84,17 @@ static struct story_error *error_like(struct story *story, const struct symptom 
 			*VECTOR_PUSH(list) = (text);                                    \
 	} while (0)
 
-static void take_mishap(struct stories *stories, struct story *story, const struct run *run,
+static void take_mishap(struct stories *stories, struct story *story, size_t at,
 			struct run_round *round, const struct mishap *mishap)
 {
+	const struct run *run = stories->runs.items[at].run;
 	const char *config = arena_strdup(&stories->memory, round->config);
 	struct symptom_range range;
 
 	run_list_need_symptoms(&stories->run_list, round);
 	range = run_round_symptoms(round, story->number);
+	if (mishap->flags & MISHAP_FAILED)
+		story->failed_a_job[at] = true;
 	if (mishap->flags & MISHAP_FLAKY) {
 		story->lost_micros = number_sum(story->lost_micros, mishap->micros);
 		ADD_ONCE(story->flaky_configs, config);
@@ -105,6 +110,8 @@ static void take_mishap(struct stories *stories, struct story *story, const stru
 		if (mishap->flags & MISHAP_FLAKY) {
 			error->flaky_runs += error->last_flaky != run;
 			error->last_flaky = run;
+			if (stories->runs.items[at].is_base)
+				ADD_ONCE(error->base_flaky_configs, config);
 		}
 		ADD_ONCE(error->configs, config);
 	}
@@ -131,6 +138,7 @@ static void take_run(struct stories *stories, size_t at)
 		enum part part = part_in(run, &outcome, story->number);
 
 		story->parts[at] = (unsigned char)part;
+		story->failed_a_job[at] = false;
 		story->is_test |= test_set_has(&run->listed, story->number);
 		story->runs += part >= PART_PASSED;
 		story->failed_runs += part == PART_FAILED;
@@ -151,7 +159,7 @@ static void take_run(struct stories *stories, size_t at)
 				table_find(&stories->places, &mishap->test, sizeof(mishap->test));
 
 			if (place != TABLE_ABSENT)
-				take_mishap(stories, &stories->list.items[place], run, round,
+				take_mishap(stories, &stories->list.items[place], at, round,
 					    mishap);
 		}
 	}
@@ -185,8 +193,11 @@ int stories_read(struct stories *stories, const struct story_options *options, s
 
 		VECTOR_SORT(story->errors, compare_errors);
 		VECTOR_SORT(story->flaky_configs, text_compare_indirect);
-		for (size_t e = 0; e < story->errors.count; e++)
+		for (size_t e = 0; e < story->errors.count; e++) {
 			VECTOR_SORT(story->errors.items[e].configs, text_compare_indirect);
+			VECTOR_SORT(story->errors.items[e].base_flaky_configs,
+				    text_compare_indirect);
+		}
 	}
 	return run_list_check(&stories->run_list, err);
 }
@@ -196,8 +207,10 @@ void stories_release(struct stories *stories)
 	for (size_t i = 0; i < stories->list.count; i++) {
 		struct story *story = &stories->list.items[i];
 
-		for (size_t e = 0; e < story->errors.count; e++)
+		for (size_t e = 0; e < story->errors.count; e++) {
 			free(story->errors.items[e].configs.items);
+			free(story->errors.items[e].base_flaky_configs.items);
+		}
 		free(story->errors.items);
 		free(story->flaky_configs.items);
 	}
@@ -227,7 +240,20 @@ struct streak story_streak(const struct stories *stories, const struct story *st
 				story->flaky_runs + story->failed_runs };
 }
 
-/* The release rule, with failures in the place of green runs. */
+static bool ran_where_it_flakes(const struct run *run, const struct story *story)
+{
+	struct texts configs = { story->flaky_configs.items, story->flaky_configs.count };
+
+	for (size_t i = 0; i < run->rounds.count; i++)
+		if (texts_contain(configs, run->rounds.items[i]->config))
+			return true;
+	return !configs.count;
+}
+
+/*
+ * The release rule, with failures in the place of green runs. A flake that a retry took care of is
+ * as good as a pass, and a pass in other configurations alone says nothing.
+ */
 bool story_is_broken(const struct stories *stories, const struct story *story)
 {
 	struct streak failures = { 0 };
@@ -237,12 +263,14 @@ bool story_is_broken(const struct stories *stories, const struct story *story)
 
 		if (!stories->runs.items[at].is_base || part < PART_PASSED)
 			continue;
+		if (part == PART_PASSED && !ran_where_it_flakes(stories->runs.items[at].run, story))
+			continue;
 		if (part == PART_FAILED && !failures.earlier_runs) {
 			failures.green_runs++;
 			continue;
 		}
 		failures.earlier_runs++;
-		failures.earlier_bad_runs += part == PART_PASSED;
+		failures.earlier_bad_runs += part != PART_FAILED && !story->failed_a_job[at];
 	}
 	return failures.green_runs >= STORY_BROKEN_RUNS &&
 	       (!failures.earlier_bad_runs || failures.green_runs >= streak_runs_needed(failures));

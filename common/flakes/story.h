@@ -25,6 +25,7 @@ struct story_error {
 	int64_t runs, flaky_runs;
 	const struct run *last, *last_flaky;
 	VECTOR(const char *) configs;
+	VECTOR(const char *) base_flaky_configs; /* Those in which it flaked on the base branch. */
 };
 
 struct story {
@@ -33,6 +34,7 @@ struct story {
 	uint32_t number;
 	bool is_test;	      /* And not a failure outside any test, which no green run lists. */
 	unsigned char *parts; /* An enum part for each of the stories' runs. */
+	bool *failed_a_job;   /* For each run too: the last try of some attempt was bad. */
 	int64_t runs, flaky_runs, failed_runs, lost_micros;
 	const struct run *first_flake, *last_flake, *last_base_flake; /* Each may be NULL. */
 	VECTOR(struct story_error) errors;			      /* The commonest first. */

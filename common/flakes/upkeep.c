@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/diag.h"
 #include "flakes/issue_text.h"
 #include "stream/records_flakes.h"
 
@@ -39,6 +40,9 @@ static void report(struct upkeep *upkeep, enum issue_action action, const struct
 		buf_printf(&line, " #%" PRId64, issue->number);
 	buf_puts(&line, ": ");
 	text_add_inert(&line, issue->title);
+	/* In a pipe, nothing else would show what the rehearsal found. */
+	if (dry_run && !stage_is_text(upkeep->stage))
+		diag_print(NULL, "%s", line.data);
 	buf_putc(&line, '\n');
 	stage_print(upkeep->stage, &line);
 	buf_release(&line);
@@ -137,6 +141,8 @@ static void keep_up(struct upkeep *upkeep, struct flake_issue *issue)
 	struct issue_state *state = &issue->body.state;
 	const char *body;
 
+	if (issue->open && !issue_rules_apply(&upkeep->rules, state))
+		return;
 	if (!issue->open) {
 		if (!issue->dismissed &&
 		    issue_rules_revive(&upkeep->rules, state, issue->closed_at))

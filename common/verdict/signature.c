@@ -13,6 +13,9 @@
 #define MAX_COMPARISON_LINES 4
 #define MAX_COMPARISON_REACH 50
 
+/* Of a trace's other exceptions, so many are looked at. */
+#define MAX_OTHER_EXCEPTIONS 50
+
 #define LOAD_FAILURE_MESSAGE "collection failure"
 
 /* What Vitest's JUnit has in place of "at ". */
@@ -462,6 +465,57 @@ static void add_frame(char *part, const char *frame)
 	free(plain);
 }
 
+/* pytest marks each line of an exception with an "E". */
+static bool is_marked(const char *line)
+{
+	return text_starts_with(line, "E   ") || (*line == 'E' && line_length(line) == 1);
+}
+
+/* The exception that starts on this line, if it is a cause or pytest marks it; else NULL. */
+static const char *exception_at(const char *line, const char *previous)
+{
+	const char *next = next_line(line);
+
+	if (is_marked(line))
+		return is_marked(previous) || line_length(line) == 1 ? NULL
+								     : text_skip_space(line + 1);
+	if (text_starts_with(next, "The above exception was") ||
+	    text_starts_with(next, "During handling of the above"))
+		return is_marked(previous) ? NULL : line;
+	return text_after(line, "Caused by: ");
+}
+
+/*
+ * One message can stand for several errors: those that an exception wraps, those of later subtests
+ * and that of a teardown. Each that reads differently is added.
+ */
+static void add_other_exceptions(char *part, const char *details)
+{
+	struct buf known = BUF_INIT, masked = BUF_INIT;
+	const char *found[MAX_OTHER_EXCEPTIONS], *previous = "";
+	size_t count = 0, marked = 0;
+
+	for (const char *line = text_skip_space(details); *line && count < ARRAY_LEN(found);
+	     previous = line, line = next_line(line))
+		if ((found[count] = exception_at(line, previous))) {
+			marked += is_marked(line);
+			count++;
+		}
+	/* The message's own, which may be worded differently there. */
+	if (count == 1 && marked)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		buf_clear(&known);
+		buf_clear(&masked);
+		add_masked_line(&known, part, "");
+		add_masked_line(&masked, found[i], "");
+		if (!memmem(known.data, known.len, masked.data, masked.len - 1))
+			add_line(part, "; ", found[i]);
+	}
+	buf_release(&known);
+	buf_release(&masked);
+}
+
 struct signature_parts signature_parts(const char *message, const char *details, bool is_output)
 {
 	struct signature_parts parts = { 0 };
@@ -477,6 +531,8 @@ struct signature_parts signature_parts(const char *message, const char *details,
 	if (!is_same_line(trouble, headline))
 		add_line(parts.line, "; ", trouble);
 	add_comparison(parts.line, trouble, details);
+	if (!is_output)
+		add_other_exceptions(parts.line, details);
 	add_frame(parts.frame, innermost_frame(details));
 	if (!is_output)
 		add_line(parts.frame, " > ", marked_statement(details));

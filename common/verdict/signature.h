@@ -11,8 +11,8 @@
 
 /*
  * All that a signature is made from: the line that best says what went wrong, with what was
- * compared, and the innermost frame, with its statement. A history stores these, so that any
- * release can make the signature again by its own rules.
+ * compared and the trace's other exceptions, and the innermost frame, with its statement. A history
+ * stores these, so that any release can make the signature again by its own rules.
  */
 struct signature_parts {
 	char line[SIGNATURE_MAX_LINE_BYTES + 1], frame[SIGNATURE_MAX_LINE_BYTES + 1];

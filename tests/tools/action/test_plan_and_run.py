@@ -326,7 +326,7 @@ def test_the_quarantine_is_found_from_the_workspace(workflow):
 
 
 def test_the_issues_quarantine_a_test_job_whose_tests_get_no_token():
-    state = {"tests": [{"id": "a.B::t", "status": "flaky", "signatures": ["none"]}]}
+    state = {"tests": [{"id": "a.B::t", "status": "flaky", "errors": [{"signature": "none"}]}]}
     write("given.xml", '<testsuite><testcase classname="a.B" name="t"><failure/></testcase>'
                        "</testsuite>")
     running = {"command": 'echo "$GH_TOKEN" >seen; cp given.xml out.xml; exit 1',

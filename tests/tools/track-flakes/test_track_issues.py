@@ -93,6 +93,7 @@ def test_an_incomplete_run_and_a_dry_run_change_nothing(github, repo):
     assert repo.run("k").status == 3
     result = repo.run("k", "--dry-run")
     assert (result.one("issue")["dry_run"], github.writes()) == (True, [])
+    assert result.stderr == "track-flakes: Would have opened: Flaky test: `pkg.C::t`\n"
     assert repo.track("--dry-run", "--format=text").text == (
         "Would have opened: Flaky test: `pkg.C::t`\n")
 
@@ -293,6 +294,77 @@ def test_an_issue_excuses_only_the_failures_that_it_records(repo):
     assert is_red(repo, regression) == is_red(repo, failing(config="mac")) == [True]
     repo.run(regression)
     assert (is_red(repo, regression), is_red(repo, known)) == ([True], [False])
+
+
+def test_each_error_is_excused_only_where_it_has_flaked(repo):
+    thrice(repo, flaking(message="timed out", config="linux")
+           + flaking(message="no file", config="mac"))
+    assert [is_red(repo, failing(message=message, config=config))
+            for message in ("timed out", "no file") for config in ("linux", "mac")] == [
+        [False], [True], [True], [False]]
+
+
+def test_another_branchs_flake_widens_no_quarantine(repo, issue):
+    repo.earlier(flaking(message="KeyError"), branch="topic", event="pull_request")
+    repo.run("p")
+    assert is_red(repo, failing(message="KeyError")) == [True]
+    assert "`KeyError` (only on other branches, so not excused)" in issue["body"]
+    repo.run(flaking(message="KeyError"))
+    assert is_red(repo, failing(message="KeyError")) == [False]
+
+
+@pytest.mark.parametrize("theirs", [[case("u")], [case(config="mac")], flaking(config="mac")])
+def test_another_workflows_history_leaves_an_issue_alone(github, repo, theirs):
+    repo.earlier(*[theirs] * 12)
+    their_runs, repo.unrecorded = repo.unrecorded, []
+    thrice(repo, flaking(config="linux"))
+    os.remove(HISTORY)
+    repo.unrecorded = their_runs
+    assert (repo.run(theirs).problems(), len(github.writes())) == ([], 1)
+
+
+def test_a_young_history_is_slow_to_call_a_test_removed(repo, issue):
+    os.remove(HISTORY)
+    assert ("closed", 1) not in actions(repo.run("-" * 9))
+    assert actions(repo.run("-")) == [("closed", 1)]
+
+
+def test_flakes_that_a_retry_mended_do_not_explain_failed_runs(repo):
+    repo.run("pkkkkkkkkk")
+    repo.run("ff")
+    assert is_red(repo, failing()) == [False]
+    repo.run("f")
+    assert is_red(repo, failing()) == [True]
+
+
+def test_passes_in_another_configuration_do_not_hide_that_it_is_broken(repo):
+    thrice(repo, flaking(config="gpu"))
+    repo.earlier(*[failing(config="gpu"), [case(config="cpu")]] * 2)
+    repo.run(failing(config="gpu"))
+    assert is_red(repo, failing(config="gpu")) == [True]
+
+
+def subtests(*errors):
+    return "\n\n".join(f"Subtest: (n={n})\n>   check(n)\nE   {error}\nE   more\n\nt.py:3: in t"
+                       for n, error in enumerate(errors))
+
+
+@pytest.mark.parametrize("trace", [
+    lambda error: subtests("Failure: no", error, "Failure: no"),
+    lambda error: f"{error}\n\nThe above exception was the direct cause of the following "
+                  "exception:\n\nFailure: no",
+    lambda error: f"Failure: no\n\tat a.B.c(B.java:1)\nCaused by: {error}\n\t... 3 more",
+], ids=["subtests", "python", "java"])
+def test_an_error_behind_the_first_is_not_excused(repo, trace):
+    thrice(repo, flaking(message="Failure: no", details=trace("Timeout: 3s")))
+    assert [is_red(repo, failing(message="Failure: no", details=trace(error)))
+            for error in ("Timeout: 12s", "KeyError: 'a'")] == [[False], [True]]
+
+
+def test_it_is_one_error_however_many_subtests_have_it(repo):
+    thrice(repo, flaking(message="Timeout: 3s", details=subtests("Timeout: 3s")))
+    twice = subtests("Timeout: 4s", "Timeout: 15s")
+    assert is_red(repo, failing(message="Timeout: 4s", details=twice)) == [False]
 
 
 def test_a_test_that_fails_every_run_is_not_quarantined(repo, issue):
