@@ -31,6 +31,7 @@ struct flake_stats {
 
 	struct test_counts runs, flaky_runs, failed_runs, green_runs;
 	struct test_set troubled, added, removed;
+	struct test_set ever_on_base; /* Before the judged run. */
 	struct table lost_micros;
 	struct recent_run recent[FLAKE_STATS_RECENT_RUNS]; /* Newest first. */
 	size_t recent_count;
@@ -114,9 +115,13 @@ static struct flake_stats *study(const struct flake_stats_options *options,
 	past->base_branch = base_branch_new(run_list, options->base_branch);
 	past->excuses = excuses_new(run_list, past->base_branch, tally, rules);
 	for (size_t i = 0; i < run_list->runs.count; i++) {
-		run_list_visit(run_list, run_list->runs.items[i]);
-		take_run(past, run_list->runs.items[i]);
-		run_list_leave(run_list->runs.items[i]);
+		struct run *run = run_list->runs.items[i];
+
+		run_list_visit(run_list, run);
+		take_run(past, run);
+		if (!run->judged && run_is_of_branch(run, options->base_branch))
+			test_set_add_all(&past->ever_on_base, &run->listed);
+		run_list_leave(run);
 	}
 	excuses_compare_with_base(past->excuses);
 	base_branch_find_changes(past->base_branch, &past->added, &past->removed);
@@ -205,6 +210,7 @@ void flake_stats_free(struct flake_stats *past)
 	test_counts_release(&past->green_runs);
 	test_set_release(&past->troubled);
 	test_set_release(&past->added);
+	test_set_release(&past->ever_on_base);
 	test_set_release(&past->removed);
 	table_release(&past->lost_micros);
 	for (size_t i = 0; i < past->recent_count; i++) {
@@ -278,11 +284,18 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 		add_rate(record);
 }
 
+/* A branch's earlier pushes do not make its own test a known flake. */
 void flake_stats_find_cause(struct flake_stats *past, size_t test, struct test_record *record)
 {
+	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
+	bool passed = past->tally->tests.items[test].passed, is_new_flake;
+
 	excuses_describe(past->excuses, test, record);
-	if (record->cause == CAUSE_KNOWN_FLAKY && past->tally->tests.items[test].passed &&
-	    test_set_has(&past->added, test_numbers_number(&past->run_list.numbers, test))) {
+	if (record->cause == CAUSE_KNOWN_FLAKY)
+		is_new_flake = passed || !test_set_has(&past->ever_on_base, number);
+	else
+		is_new_flake = record->cause == CAUSE_NEW && record->verdict == VERDICT_FLAKY;
+	if (is_new_flake && test_set_has(&past->added, number)) {
 		record->cause = CAUSE_NEW;
 		record->refusal = "it is flaky, but the base branch lacks it";
 	}

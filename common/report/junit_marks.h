@@ -42,6 +42,7 @@
 #define MARK_REPORTED_CLASS MARK_PREFIX "reported_class"
 #define MARK_SYNTHETIC MARK_PREFIX "synthetic"
 #define MARK_BY_SUBTESTS MARK_PREFIX "by_subtests"
+#define MARK_NEW_FLAKE MARK_PREFIX "new_flake"
 #define MARK_RETRIED MARK_PREFIX "retried" /* A try whose last execution is not in this suite. */
 
 /* The type of an <error>, <flakyError> or <rerunError> that stands for a crash. */

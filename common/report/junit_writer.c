@@ -79,8 +79,9 @@ static void add_list(struct buf *out, const char *name, struct texts values)
 static void add_case_properties(struct buf *out, const struct case_record *record)
 {
 	if (!record->project && !record->reported_class && !record->node_id && !record->synthetic &&
-	    !record->by_subtests && !record->retried && !record->markers.count &&
-	    !record->labels.count && !record->attachments.count && !record->properties.count)
+	    !record->by_subtests && !record->new_flake && !record->retried &&
+	    !record->markers.count && !record->labels.count && !record->attachments.count &&
+	    !record->properties.count)
 		return;
 	buf_puts(out, "<properties>");
 	if (record->node_id)
@@ -93,6 +94,8 @@ static void add_case_properties(struct buf *out, const struct case_record *recor
 		add_property(out, MARK_SYNTHETIC, "true");
 	if (record->by_subtests)
 		add_property(out, MARK_BY_SUBTESTS, "true");
+	if (record->new_flake)
+		add_property(out, MARK_NEW_FLAKE, "true");
 	if (record->retried)
 		add_property(out, MARK_RETRIED, "true");
 	add_list(out, MARK_MARKER, record->markers);

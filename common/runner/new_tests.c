@@ -60,6 +60,14 @@ static void repeat_once(struct job *job, const struct table *marked)
 	words_release(&others);
 }
 
+static bool has_passed(const struct results *ledger, const struct ledger_entry *entry)
+{
+	for (size_t at = entry->last; at; at = ledger->executions.items[at - 1].previous)
+		if (ledger->executions.items[at - 1].execution.record.status == CASE_PASSED)
+			return true;
+	return false;
+}
+
 /* Whether run-tests or the runner itself retried it, a new test's failure stands. */
 static void unforgive(struct job *job, const struct table *marked)
 {
@@ -67,9 +75,11 @@ static void unforgive(struct job *job, const struct table *marked)
 
 	for (size_t i = 0; i < ledger->entries.count; i++) {
 		struct ledger_entry *entry = table_value(&ledger->entries, i);
+		bool is_flaky;
 
 		if (!is_new(ledger, i, marked))
 			continue;
+		is_flaky = has_passed(ledger, entry);
 		for (size_t at = entry->last; at; at = ledger->executions.items[at - 1].previous) {
 			struct case_record *record =
 				&ledger->executions.items[at - 1].execution.record;
@@ -78,6 +88,7 @@ static void unforgive(struct job *job, const struct table *marked)
 				continue;
 			job->has_unforgiven |= record->retried;
 			record->retried = false;
+			record->new_flake = is_flaky;
 			entry->failing = entry->ever_bad = true;
 		}
 	}

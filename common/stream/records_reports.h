@@ -72,6 +72,7 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 	F(T, TEXT, output, "What a bad execution printed: the head and tail of standard output, then of standard error.") \
 	F(T, FLAG, details_are_output, "The report had no trace, so details holds what it printed.") \
 	F(T, TEXT, subtest, "The subtest or parameter that went wrong, where the name does not say.") \
+	F(T, FLAG, new_flake, "It went wrong, and run-tests --repeat-new also saw the test pass; no pass forgives it.") \
 	F(T, FLAG, by_subtests, "It failed and said nothing itself, so any failed subtest (NAME/...) is the cause.")
 RECORD_DECLARE(case, CASE_FIELDS);
 

@@ -151,8 +151,10 @@ uint32_t executions_extend(struct executions *executions, uint32_t trail,
 		executions->last = find_batch(executions, execution);
 	if (execution->retried && case_status_is_bad(execution->status))
 		seen <<= SEEN_RETRIED_SHIFT;
+	if (execution->new_flake && (seen & SEEN_FINAL_BAD))
+		seen |= SEEN_NEW_FLAKE;
 	if (head->batch == executions->last && head->source == source) {
-		if (head->seen & seen)
+		if ((head->seen & seen) == seen)
 			return trail;
 		seen |= head->seen;
 	}

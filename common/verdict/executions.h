@@ -21,6 +21,7 @@ struct batch {
 /* A set of statuses has a bit for each, and another for each that was retried. */
 #define SEEN(status) (1U << (status))
 #define SEEN_RETRIED_SHIFT 8
+#define SEEN_NEW_FLAKE (1U << 7) /* Beside the status of a final execution that has new_flake. */
 #define SEEN_FINAL_BAD (SEEN(CASE_ERRORED) | SEEN(CASE_FAILED) | SEEN(CASE_CRASHED))
 #define SEEN_RETRIED_BAD (SEEN_FINAL_BAD << SEEN_RETRIED_SHIFT)
 #define SEEN_BAD (SEEN_FINAL_BAD | SEEN_RETRIED_BAD)

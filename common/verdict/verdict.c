@@ -64,6 +64,8 @@ static bool is_forgiven(struct round round, bool passed_later, bool retries)
 {
 	if (!(round.seen & SEEN_FINAL_BAD))
 		return true;
+	if (round.seen & SEEN_NEW_FLAKE)
+		return false;
 	if (retries)
 		return passed_later || (round.seen & SEEN(CASE_PASSED));
 	return passed_later && !round.standing;

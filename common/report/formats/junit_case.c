@@ -240,6 +240,8 @@ static void take_property(struct case_builder *builder, const char *name, const 
 		record->synthetic = !text_equals(value, "false");
 	else if (text_equals(name, MARK_BY_SUBTESTS))
 		record->by_subtests = !text_equals(value, "false");
+	else if (text_equals(name, MARK_NEW_FLAKE))
+		record->new_flake = !text_equals(value, "false");
 	else if (text_equals(name, MARK_RETRIED))
 		record->retried = !text_equals(value, "false");
 	else
@@ -351,7 +353,8 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 	if (case_status_is_bad(record->status)) {
 		junit_dialect_correct(record, &reading->groups);
 	} else {
-		record->retried = record->synthetic = record->by_subtests = false;
+		record->retried = record->synthetic = record->by_subtests = record->new_flake =
+			false;
 		if (!keep_output)
 			builder->execution.out = builder->execution.err = NULL;
 	}

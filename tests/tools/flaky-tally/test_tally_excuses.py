@@ -58,6 +58,11 @@ EXCUSES = {
     "another error": (past(flaked()), now([bad(TYPE_ERROR)]), not_a_flake(OTHER_ERROR)),
     "another error, hidden by the flake on the last try":
         (past(flaked()), now([bad(TYPE_ERROR, retried=True), bad()]), not_a_flake(OTHER_ERROR)),
+    "a test that only its own branch ever had":
+        (past([case("other")]) + past(flaked(), 2, branch="topic"), now([bad()]),
+         ("new", "it is flaky, but the base branch lacks it")),
+    "a test that the base's latest run left out":
+        (past(flaked()) + past([case("other")], 2), now([bad()]), KNOWN),
     "the older of two flakes": (past(flaked()) + past(flaked("reset"), 2), now([bad()]), KNOWN),
     "an error that was a failure, not a flake":
         (past([bad(TYPE_ERROR)], branch="b") + past(flaked(), 2), now([bad(TYPE_ERROR)]),

@@ -52,6 +52,20 @@ def test_a_new_flake_is_red_and_new_however_often_it_is_pushed(options, fails):
         assert (test["verdict"], test["red"], test["cause"]) == ("flaky", True, "new")
 
 
+def test_neither_a_green_attempt_nor_the_retries_option_forgives_it():
+    run_plan("--repeat-new=2", NEW_FAILS="1")
+    attempts = ""
+    for attempt in 1, 2:
+        attempts += run("merge-junit", "--run-id=2", "--sha=s2", "--branch=topic",
+                        f"--attempt={attempt}", REPORT).text
+        if attempt == 1:
+            assert run_plan("--repeat-new=2")[0].status == 0
+    for options in [], ["--retries"]:
+        result = run("flaky-tally", "--history", HISTORY, "--fail-on=new", *options, input=attempts)
+        assert (result.status, by_name(result)["test_new"]["refusal"]) == (
+            1, "it is flaky, but the base branch lacks it")
+
+
 def test_the_runners_own_retry_does_not_forgive_it():
     result, _ = run_plan("--repeat-new=2", args=["--reruns=1"], plugins=["reruns"], newest=True,
                          NEW_FAILS="1")
