@@ -203,19 +203,26 @@ void issue_body_add(struct buf *out, const struct issue_body *body)
 	buf_printf(out, CLOSING "%s", text_or(body->after, ""));
 }
 
-/* A line cannot hold a line end, so "?" stands for one. Gives whether text is as it was. */
+/*
+ * A line cannot hold a line end, and may be printed in a log. So "?" stands for a control
+ * character, and for the start of a workflow command. Gives whether text is as it was.
+ */
 static bool add_quoted(struct buf *out, const char *text)
 {
 	bool exact = true;
 
 	buf_putc(out, '"');
 	for (; *text; text++) {
-		bool is_control = (unsigned char)*text < ' ' && *text != '\t';
+		const unsigned char *at = (const unsigned char *)text;
+		bool is_c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+		bool is_unsafe = (*at < ' ' && *at != '\t') || *at == 0x7f || is_c1_control ||
+				 text_starts_with(text, "##[");
 
 		if (*text == '"' || *text == '\\')
 			buf_putc(out, '\\');
-		buf_putc(out, (char)(is_control ? '?' : *text));
-		exact &= !is_control;
+		buf_putc(out, (char)(is_unsafe ? '?' : *text));
+		text += is_c1_control;
+		exact &= !is_unsafe;
 	}
 	buf_putc(out, '"');
 	return exact;

@@ -5,11 +5,13 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
+from github_issues_standin import GitHubWithIssues
 from github_standin import GitHub, zip_of
 from harness import run, shell, stream, write
 from manual import TOOLS
 from publishing import commands, problem, terminal_controls, verdict_of
 from standin import Reply
+from tracking import Repository, flaking
 
 # "mark" shows that a name did reach the log.
 NAMES = ["::error::mark", "\u3000::error::mark", "mark\n::error::x", "mark\r::error::x",
@@ -77,6 +79,20 @@ def test_names_and_messages_from_github(format):
         github.fail("/zip", Reply(403, {"message": NASTY}))
         assert_inert(run("fetch-artifacts", "--format", format,
                          env={**github.env(workflow_run), **WORKFLOW}))
+
+
+def test_tracking_flakes():
+    with GitHubWithIssues() as github:
+        repo = Repository(github)
+        cases = flaking(NASTY, NASTY, config=NASTY)
+        repo.earlier(cases, cases)
+        repo.tally(cases)
+        for options in ["--dry-run"], ["--dry-run", "--format=text"], ["--format=text"], []:
+            assert_inert(repo.track(*options, env=WORKFLOW))
+        assert_inert(repo.list())
+        garbled = stream({"type": "problem", "level": NASTY}, {"type": NASTY}) + NASTY.encode()
+        assert_inert(run("track-flakes", "--history", NASTY, "-", NASTY, input=garbled,
+                         env={**github.env(), **WORKFLOW}))
 
 
 @pytest.mark.parametrize("tool", TOOLS)

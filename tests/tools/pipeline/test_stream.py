@@ -7,10 +7,11 @@ import pytest
 from harness import run, shell, stream, write
 from junit_files import passing
 
-FILTERS = ["unzip-reports", "merge-junit", "slow-tally", "flaky-tally", "coverage-export"]
+FILTERS = ["unzip-reports", "merge-junit", "slow-tally", "flaky-tally", "coverage-export",
+           "track-flakes --history=history.db"]
 CASE = {"type": "case", "classname": "pkg.C", "name": "t", "status": "passed"}
 ERROR = {"type": "problem", "level": "error", "kind": "made-up", "message": "upstream trouble"}
-each_filter = pytest.mark.parametrize("tool", FILTERS)
+each_filter = pytest.mark.parametrize("command", FILTERS)
 
 
 def lines(*texts):
@@ -24,8 +25,9 @@ def unframed(*records):
 
 
 @each_filter
-def test_output_has_one_frame_of_its_own(tool):
-    output = run(tool, input=stream(CASE) + stream(CASE)).stdout.splitlines()
+def test_output_has_one_frame_of_its_own(command):
+    tool = command.split()[0]
+    output = run(*command.split(), input=stream(CASE) + stream(CASE)).stdout.splitlines()
     markers = [record for record in map(json.loads, output) if record["type"] in ("begin", "end")]
     version = run(tool, "--version").text.split()[-1]
     assert markers == [{"type": "begin", "tool": tool, "version": version, "schema": 1},
@@ -34,30 +36,31 @@ def test_output_has_one_frame_of_its_own(tool):
 
 
 @each_filter
-def test_other_records_pass_byte_for_byte(tool):
+def test_other_records_pass_byte_for_byte(command):
     odd = b' { "x" : [1.50, {"y":"\\u00e9"}], "type" : "from-the-future" }\r'
-    assert b"\n" + odd + b"\n" in run(tool, input=lines(odd, json.dumps(CASE).encode())).stdout
+    result = run(*command.split(), input=lines(odd, json.dumps(CASE).encode()))
+    assert b"\n" + odd + b"\n" in result.stdout
 
 
 @each_filter
-def test_an_upstream_error_is_counted_but_not_printed_again(tool):
-    result = run(tool, input=stream(CASE, ERROR, errors=1))
+def test_an_upstream_error_is_counted_but_not_printed_again(command):
+    result = run(*command.split(), input=stream(CASE, ERROR, errors=1))
     assert (result.status, result.problems("error")) == (3, ["made-up"])
     assert result.stdout.endswith(b'{"type":"end","errors":1}\n')
     assert "upstream trouble" not in result.stderr
 
 
 @each_filter
-def test_an_upstream_gate_gives_status_1_and_an_error_outranks_it(tool):
+def test_an_upstream_gate_gives_status_1_and_an_error_outranks_it(command):
     gate = {"type": "gate", "name": "red", "message": "1 test is red"}
-    assert run(tool, input=stream(CASE, gate)).status == 1
-    assert run(tool, input=stream(CASE, gate, ERROR, errors=1)).status == 3
+    assert run(*command.split(), input=stream(CASE, gate)).status == 1
+    assert run(*command.split(), input=stream(CASE, gate, ERROR, errors=1)).status == 3
 
 
 @each_filter
 @pytest.mark.parametrize("lost", [1, 5, 35])
-def test_a_stream_that_stops_early_is_cut(tool, lost):
-    result = run(tool, input=stream(CASE, CASE)[:-1 - lost])
+def test_a_stream_that_stops_early_is_cut(command, lost):
+    result = run(*command.split(), input=stream(CASE, CASE)[:-1 - lost])
     assert (result.status, result.problems("error")) == (3, ["cut-stream"])
 
 

@@ -377,7 +377,8 @@ def test_a_test_that_fails_every_run_is_not_quarantined(repo, issue):
 
 
 @pytest.mark.parametrize("name", [
-    "a*", 'says "x" \\ y # z config=a', "two\nlines", "--> @all <!-- /testpipe-flake -->",
+    "a*", "###[x]\x9b\x7f",
+    'says "x" \\ y # z config=a', "two\nlines", "--> @all <!-- /testpipe-flake -->",
     "\n<!-- testpipe-flake v1 {} -->\n``` #1 é"])
 def test_any_name_is_tracked(github, repo, name):
     assert actions(thrice(repo, flaking(name, name))) == OPENED
