@@ -123,13 +123,20 @@ static void free_task(struct task *task)
 	free(task);
 }
 
+static enum report_fate fate_of(const struct task *task)
+{
+	if (task->damaged)
+		return REPORT_DAMAGED;
+	return task->output->any_failed ? REPORT_FAILED : REPORT_SOUND;
+}
+
 static void commit_task(void *item, void *context)
 {
 	struct task *task = item;
 	struct merge *merge = context;
 
 	commit_output(task->output, merge);
-	lost_reports_note(&merge->lost, task->request.known, task->request.name, task->damaged);
+	lost_reports_note(&merge->lost, task->request.known, task->request.name, fate_of(task));
 	unclaimed_folders_note_reading(&merge->unclaimed, task->path, task->archive,
 				       task->request.known, task->output->reports.items[0]->config);
 	stage_flush(merge->stage);
@@ -250,7 +257,7 @@ static void raise_trouble(struct task *task)
 
 	merge_settle(task->merge);
 	if (text_ends_with(problem.kind, "-report"))
-		lost_reports_note(&task->merge->lost, known, task->request.name, true);
+		lost_reports_note(&task->merge->lost, known, task->request.name, REPORT_DAMAGED);
 	stage_problemf(task->merge->stage, &problem, "%s: %s", task->request.name,
 		       task->sniffed.cause.message);
 }

@@ -155,3 +155,11 @@ def test_a_page_with_no_report_anywhere_is_an_error():
 def test_mochawesome_is_not_taken_for_mocha():
     write("out/awesome.json", '{"stats": {"passes": 1, "passPercent": 100}, "results": []}')
     assert run("merge-junit", "out").problems() == ["unread-format"]
+
+
+@pytest.mark.parametrize("kept_failed, kinds", [(False, ["missing-reports"]), (True, [])])
+def test_a_failed_report_that_a_rerun_lacks_is_missed_but_for_a_second_pass(kept_failed, kinds):
+    red = GREEN.replace("/>", "><failure/></testcase>")
+    pack("test-attempt-1.zip", {"a.xml": red if kept_failed else GREEN, "b.xml": red})
+    pack("test-attempt-2.zip", {"a.xml": GREEN})
+    assert run("merge-junit", "test-attempt-1.zip", "test-attempt-2.zip").problems() == kinds
