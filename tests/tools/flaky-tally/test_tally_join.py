@@ -33,7 +33,10 @@ def test_joined_copies_say_what_one_history_would(tmp_path_factory, runs):
     assert join("other.db", cwd=folder).status == 0
     red = [case(name, "failed", config="c", message="x") for name in "abc"]
     now = ci_run(100, [case("t3"), case("t99"), *red], branch="topic")
-    assert judge(now, cwd=folder).stdout == tally(now, "--history", "whole.db", cwd=folder).stdout
+    # A run with no start is dated by its recording, which differs between the files.
+    joined, whole = ([{**each, "started": None} for each in result.records] for result in (
+        judge(now, cwd=folder), tally(now, "--history", "whole.db", cwd=folder)))
+    assert joined == whole
 
 
 def test_joining_again_changes_no_byte_and_the_other_is_only_read():

@@ -55,5 +55,5 @@ def test_a_missing_tool_is_named_and_the_rest_runs():
     write("bin/split-tests", f"#!/bin/sh\nexec '{BIN}/split-tests' \"$@\"\n").chmod(0o755)
     result = bench("tally split", Path("bin").resolve())
     assert (result.status, "long-tailed" in result.text) == (3, True)
-    assert "unzip-reports" in result.stderr
+    assert "merge-junit" in result.stderr
     assert bench("tallies").status == 2
