@@ -170,6 +170,45 @@ static void retry(struct job *job)
 	}
 }
 
+static bool all_failures_are_quarantined(struct job *job)
+{
+	return job->is_quarantined && ledger_count(&job->ledger).failing &&
+	       job->is_quarantined(&job->ledger, job->quarantine);
+}
+
+static bool script_may_have_stopped(const struct job *job)
+{
+	const struct command *command = &job->setting.command;
+
+	return command->is_wrapped && !command->takes_tests && job->ledger.runner &&
+	       job->ledger.runner->can_run_none &&
+	       job->steps.items[job->steps.count - 1].result.status;
+}
+
+/* The status of a quarantined failure may hide another, or keep a script from its later steps. */
+static void look_behind_quarantine(struct job *job)
+{
+	for (size_t known = 0; !job->setting.cancelled_ms && all_failures_are_quarantined(job);) {
+		struct selection selection = job_selection(job);
+		size_t tests = ledger_count(&job->ledger).tests;
+
+		if (job->ledger.objection) {
+			job_add_error(job, job->ledger.objection);
+			return;
+		}
+		if (tests == known || !script_may_have_stopped(job))
+			return;
+		known = tests;
+		selection.is_empty = true;
+		job_close_line(job);
+		diag_print(NULL, "try %lld: the rest of the script, past the quarantined failures",
+			   (long long)job->ledger.try + 1);
+		job_try(job, TRY_GO_ON, &selection);
+		if (job->retries)
+			retry(job);
+	}
+}
+
 static void join_coverage(struct job *job)
 {
 	struct error err;
@@ -203,6 +242,7 @@ void job_run(struct job *job)
 		job_try(job, TRY_REPEAT, &selection);
 	if (job->retries)
 		retry(job);
+	look_behind_quarantine(job);
 	job_repeat_new(job);
 	join_coverage(job);
 }

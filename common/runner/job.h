@@ -83,6 +83,9 @@ void job_repeat_new(struct job *job);
 /* What the first try runs. */
 struct selection job_selection(const struct job *job);
 
+/* Adds an error of the command, which nothing forgives. */
+void job_add_error(struct job *job, const char *why);
+
 /* Runs one try and enters it in the ledger. */
 void job_try(struct job *job, enum try_kind kind, const struct selection *selection);
 

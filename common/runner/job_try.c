@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/status.h"
 #include "runner/job.h"
 #include "runner/promised_reports.h"
 #include "runner/python_inject.h"
@@ -41,14 +42,27 @@ static struct job_step *add_step(struct job *job, struct job_result result)
 	return step;
 }
 
-void job_refuse(struct job *job, const char *why, bool is_error)
+static void add_without_running(struct job *job, struct job_result result)
 {
 	struct invocation none = { .runner = job->setting.runner };
 
 	ledger_begin_invocation(&job->ledger, &none);
-	add_own_case(job, &add_step(job, outcome_without_running(why, is_error))->result, &none);
+	add_own_case(job, &add_step(job, result)->result, &none);
 	ledger_begin_invocation(&job->ledger, NULL);
 	job->is_stopped = true;
+}
+
+void job_refuse(struct job *job, const char *why, bool is_error)
+{
+	add_without_running(job, outcome_without_running(why, is_error));
+}
+
+void job_add_error(struct job *job, const char *why)
+{
+	add_without_running(job, (struct job_result){ .status = STATUS_GATE,
+						      .case_status = CASE_ERRORED,
+						      .message = why,
+						      .synthetic = true });
 }
 
 /* Then nothing needs to know its cases, and it can stay as the command wrote it. */
@@ -206,6 +220,7 @@ void job_try(struct job *job, enum try_kind kind, const struct selection *select
 	try.selection = *selection;
 	job->broke_off = false;
 	job->setting.is_plain = is_plain(job);
+	job->setting.has_quarantine = job->is_quarantined != NULL;
 	goes_on = prepare(job, &try);
 	for (size_t i = 0; goes_on && i < try.invocations.count; i++) {
 		struct invocation *invocation = try.invocations.items[i];

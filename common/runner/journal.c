@@ -130,6 +130,8 @@ static void take_note(struct replay *replay, const char *type, const struct jour
 		buf_set(&replay->err, note->err);
 	} else if (text_equals(type, "collecting")) {
 		take_collecting(replay, note);
+	} else if (text_equals(type, "objection")) {
+		results_object(results, note->err);
 	} else if (text_equals(type, "unfinished")) {
 		results_unfinished(results, "%s", text_or(note->err, "the runner gave up"));
 	} else if (text_equals(type, "stop") && note->node_id) {

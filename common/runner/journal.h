@@ -14,6 +14,7 @@
  *	interrupted	err, where the test node_id stood, or else the loading of a unit
  *	case		one try of one test, with the fields of a case record
  *	unloadable	the same for a unit that would not load
+ *	objection	err, why the runner fails the run, apart from its tests
  *	unfinished	err, why the run is incomplete
  *	finish		exit, the runner's status if it is known
  *

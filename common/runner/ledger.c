@@ -50,6 +50,7 @@ void ledger_begin_try(struct results *ledger, enum try_kind kind)
 {
 	ledger->try++;
 	ledger->kind = kind;
+	ledger->objection = NULL;
 }
 
 static void mark_retried(struct results *ledger, const struct ledger_entry *entry)

@@ -57,6 +57,7 @@ struct results {
 	VECTOR(size_t) started;
 	struct words reasons;
 	bool knows_all;
+	const char *objection; /* Of the last try; or NULL. */
 
 	const struct runner *runner;
 	const char *folder, *target;

@@ -361,7 +361,13 @@ class Journal:
         if hasattr(report, "testpipe_markers"):
             self.markers[report.nodeid] = report.testpipe_markers
         done = self.tries.get(key) or self.tries.setdefault(key, Try())
-        done.add(report)
+        fixture = getattr(report, "testpipe_shared_fixture", None)
+        if fixture and report.failed:
+            self.write("case", classname="pytest", name=f"teardown of {fixture}", status="errored",
+                       synthetic=True, message=shortened(message_of(report)),
+                       details=shortened(str(report.longrepr)))
+        else:
+            done.add(report)
         retried = report.outcome not in ("passed", "failed", "skipped")
         if retried or str(report.when) in ("teardown", CRASH_PHASE):
             self.write_try(report, self.tries.pop(key), retried)
@@ -432,6 +438,46 @@ class MarkerCourier:
             outcome.get_result().testpipe_markers = marker_names(item)
 
 
+# Failures that are no test's
+
+
+def shared_fixture(error: BaseException) -> str | None:
+    """The fixture of several tests whose teardown raised this, if there is one."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        owner = frame.f_locals.get("self") if frame.f_code.co_name == "finish" else None
+        if type(owner).__name__ == "FixtureDef" and getattr(owner, "scope") != "function":
+            return str(getattr(owner, "argname"))
+    causes = getattr(error, "exceptions", ()) if "ExceptionGroup" in type(error).__name__ else ()
+    return next(filter(None, map(shared_fixture, causes)), None)
+
+
+class Blame:
+    """Keeps a retry or the quarantine from forgiving, with a test, what that test did not cause."""
+
+    def __init__(self, journal_path: str) -> None:
+        self.journal_path = journal_path
+        self.failed_in_loop = 0
+
+    # pytest blames the last test before the teardown. Run alone, that may well pass.
+    @hook(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+        outcome = yield
+        if call.excinfo and call.when == "teardown" and not outcome.excinfo:
+            outcome.get_result().testpipe_shared_fixture = shared_fixture(call.excinfo.value)
+
+    # A plugin such as pytest-cov fails the session by counting one more failure after the tests.
+    @hook(hookwrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
+        yield
+        self.failed_in_loop = session.testsfailed
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if 0 < self.failed_in_loop < session.testsfailed:
+            with contextlib.suppress(OSError):
+                append_entry(self.journal_path, "objection", err="a plugin of pytest failed the "
+                             "session after its tests, as --cov-fail-under does")
+
+
 # Shards
 
 
@@ -468,6 +514,9 @@ class Selection:
         earlier = [each for each in os.listdir(folder) if "journal-" <= each < name]
         is_known = len(earlier) < handed.get("sessions", 0)
         self.others = set(handed.get("others", []) if is_known else [])
+        self.is_plain = handed.get("plain", True)
+        self.is_empty = is_known and handed["empty"]
+        self.spares_junit = is_known and not handed["reads_junit"]
         shards = self.plan.get("shards", [])
         self.planned = shards[self.plan["index"] - 1] if shards else []
         self.elsewhere = {each for ids in shards for each in ids} - set(self.planned)
@@ -479,7 +528,7 @@ class Selection:
         path = Path(os.path.relpath(collection_path, config.rootpath)).as_posix()
         if path.startswith("../"):
             return None
-        is_unlisted = self.only and self.files.isdisjoint(enclosing(path))
+        is_unlisted = self.is_empty or self.only and self.files.isdisjoint(enclosing(path))
         return True if is_unlisted or path in self.others or path in self.elsewhere else None
 
     @hook(trylast=True)
@@ -495,7 +544,7 @@ class Selection:
             return (node_id not in self.others and shards.get(node_id) == self.plan.get("index")
                     and not (self.only and self.only.isdisjoint(enclosing(node_id))))
 
-        keep_only(config, items, lambda item: wanted(ids[item]))
+        keep_only(config, items, lambda item: not self.is_empty and wanted(ids[item]))
         if self.order:
             items.sort(key=lambda item: next((self.order[each] for each in enclosing(ids[item])
                                               if each in self.order), len(self.order)))
@@ -893,6 +942,12 @@ def pytest_configure(config: pytest.Config) -> None:
     if root:
         start_folders(config, root)
     selection = Selection(journal) if journal else None
+    if journal and selection and not selection.is_plain:
+        config.pluginmanager.register(Blame(journal), "testpipe-blame")
+    # The project's own report stays that of the first try, which has all the tests.
+    junit = config.getoption("xmlpath", None)
+    if selection and selection.spares_junit and junit and os.path.isfile(junit):
+        config.option.xmlpath = os.path.join(os.path.dirname(selection.journal_path), "junit.xml")
     if selection and (selection.plan or selection.only or selection.is_later_try):
         config.pluginmanager.register(selection, "testpipe-selection")
         # A file that the command line names is imported even if it is known not to load.

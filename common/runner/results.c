@@ -289,6 +289,11 @@ void results_add_unloadable(struct results *results, const struct execution *exe
 	}
 }
 
+void results_object(struct results *results, const char *why)
+{
+	results->objection = arena_strdup(&results->memory, why);
+}
+
 void results_unfinished(struct results *results, const char *format, ...)
 {
 	struct buf why = BUF_INIT;

@@ -64,6 +64,12 @@ void results_add(struct results *results, const struct execution *execution);
  */
 void results_add_unloadable(struct results *results, const struct execution *execution);
 
+/*
+ * The runner would have failed even if no test had, as for a coverage threshold. A later try may
+ * satisfy it, but the quarantine does not.
+ */
+void results_object(struct results *results, const char *why);
+
 /* Makes the run incomplete, whatever later tries do. */
 PRINTF_LIKE(2, 3) void results_unfinished(struct results *results, const char *format, ...);
 

@@ -83,6 +83,8 @@ struct runner {
 	bool keeps_order; /* It runs a selection in the order given, if asked to. */
 	/* It follows selection.plan itself, so it is run even for a shard with no ids. */
 	bool deals_plan;
+	/* It follows selection.is_empty, and then succeeds, so that a script around it goes on. */
+	bool can_run_none;
 	bool is_library; /* Messages name the program that it is part of. */
 	/* A run that leaves no results may still be whole. */
 	bool may_be_silent;

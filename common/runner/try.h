@@ -27,6 +27,7 @@ struct selection {
 	struct texts first_ids;	 /* What --only named, in every try. */
 	const struct plan *plan; /* In every try; or NULL. */
 	bool goes_on;		 /* The ids are what a crash or a stop has left unrun. */
+	bool is_empty;		 /* Known sessions run no test at all; see can_run_none. */
 	bool is_ordered;	 /* The order of ids is to be kept; see keeps_order. */
 };
 
@@ -66,6 +67,7 @@ struct try_setting {
 	struct command command;
 	struct checks checks;
 	bool is_plain; /* There is one try, with no selection, and nothing needs its ids. */
+	bool has_quarantine;
 	bool with_coverage;
 	bool is_repeated; /* Not even the first try may be answered from a cache. */
 	struct texts coverage_sources;

@@ -146,13 +146,15 @@ const choosing = (Sequencer) => class extends Sequencer {
 
 // Each try reports the coverage of all so far, and holds that to the threshold.
 const carrying = (CoverageReporter) => class extends CoverageReporter {
-	onRunComplete(...args) {
+	async onRunComplete(...args) {
 		session?.carryCoverage((earlier) => {
 			this._coverageMap.merge(earlier?.map ?? {});
 			this._v8CoverageResults.push(...(earlier?.v8 ?? []));
 			return { map: this._coverageMap, v8: this._v8CoverageResults };
 		});
-		return super.onRunComplete(...args);
+		await super.onRunComplete(...args);
+		if (this.getLastError())
+			session?.write("objection", { err: this.getLastError().message });
 	}
 };
 
@@ -174,6 +176,14 @@ async function readConfigs(read, argv, ...rest) {
 
 // By the package that asks and the one that it asks for, what it gets instead.
 const CHANGES = {
+	// The status of a failed globalTeardown is the same as that of a failed test.
+	"jest-cli @jest/core": (real) => ({
+		runCLI: (...args) => real.runCLI(...args).catch((error) => {
+			if (asked.number)
+				session?.failOutside([error]);
+			throw error;
+		}),
+	}),
 	"@jest/core jest-config": (real) => ({ readConfigs: (...args) => readConfigs(real.readConfigs, ...args) }),
 	"@jest/core jest-util": (real) => ({
 		async requireOrImportModule(file, ...rest) {
@@ -213,7 +223,7 @@ Module._load = function (request, parent, ...rest) {
 		return real;
 	if (session && /jest-circus\/(build\/)?runner\.js$/.test(request))
 		return wrapCircus(real.default ?? real);
-	const change = CHANGES[`${/node_modules\/(@jest\/core|jest-runner)\/build\//.exec(parent?.filename)?.[1]} ${request}`];
+	const change = CHANGES[`${/node_modules\/(@jest\/core|jest-cli|jest-runner)\/build\//.exec(parent?.filename)?.[1]} ${request}`];
 	return change ? { __esModule: true, ...real, ...change(real) } : real;
 };
 

@@ -218,6 +218,21 @@ async function takeShard(vitest, specs) {
 	return new Sequencer(vitest).shard(specs);
 }
 
+// Vitest looks at its thresholds only if no test failed, and tells of them by the status alone.
+function holdToThresholds(session, vitest) {
+	const report = vitest.reportCoverage;
+	vitest.reportCoverage = async (...args) => {
+		const status = process.exitCode;
+		process.exitCode = 0;
+		await report.apply(vitest, args);
+		if (process.exitCode)
+			session.write("objection", { err: "the coverage does not meet its thresholds" });
+		process.exitCode ||= status;
+	};
+	for (const options of [vitest.config.coverage, vitest._coverageOptions, vitest.coverageProvider?.options])
+		Object.assign(options ?? {}, { reportOnFailure: true });
+}
+
 async function start(vitest, filters, dist) {
 	const { config, specifications } = vitest;
 	const names = (pattern) => process.argv.some((word) => pattern.test(word));
@@ -239,6 +254,8 @@ async function start(vitest, filters, dist) {
 	specifications.getRelevantTestSpecifications = async () => specs;
 	config.passWithNoTests ||= Boolean(session.ids);
 	config.watch = false;
+	if (asked.hasQuarantine && config.coverage.enabled)
+		holdToThresholds(session, vitest);
 	vitest.reporters.push(makeReporter(session, vitest, runner));
 }
 

@@ -38,5 +38,6 @@ const struct runner jest_runner = {
 	.prepare = prepare,
 	.collect = node_collect,
 	.reproduce = reproduce,
+	.can_run_none = true,
 	.may_be_silent = true,
 };

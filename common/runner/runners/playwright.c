@@ -56,5 +56,6 @@ const struct runner playwright_runner = {
 	.prepare = prepare,
 	.collect = node_collect,
 	.reproduce = reproduce,
+	.can_run_none = true,
 	.may_be_silent = true,
 };

@@ -37,5 +37,6 @@ const struct runner vitest_runner = {
 	.prepare = prepare,
 	.collect = node_collect,
 	.reproduce = reproduce,
+	.can_run_none = true,
 	.may_be_silent = true,
 };

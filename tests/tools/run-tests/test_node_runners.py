@@ -234,3 +234,34 @@ def test_a_report_that_the_command_writes_keeps_its_names():
 ])
 def test_reproduce(runner, target, node_id, words):
     assert shlex.split(reproduce(runner, node_id, target)) == words
+
+
+KNOWN = 'test("known", () => { note("known"); throw new Error("known"); });'
+
+
+def quarantine():
+    return ["--quarantine", write("quarantine.txt", "*known\n")]
+
+
+@pytest.mark.parametrize("runner", ["jest", "vitest", "playwright"])
+def test_a_script_goes_on_past_a_quarantined_failure(runner):
+    write_node_tests(runner, KNOWN)
+    script = shlex.join(map(str, node_command(runner))) + ' && echo later >>"$RAN"'
+    done = run_tests(*quarantine(), "--runner", runner, "--", "sh", "-c", script)
+    assert (done.status, ran(), len(Report().cases)) == (0, {"known": 1, "later": 1}, 1), done
+
+
+@pytest.mark.parametrize("runner, settings, status", [
+    ("jest", {"collectCoverage": True, "coverageThreshold": {"global": {"lines": 100}}}, 1),
+    ("jest", {"globalTeardown": "./teardown.js"}, 1),
+    ("vitest", {"coverage": {"enabled": True, "thresholds": {"lines": 100}}}, 1),
+    ("vitest", {"coverage": {"enabled": True, "thresholds": {"lines": 10}}}, 0),
+])
+def test_the_quarantine_hides_no_other_failure_of_the_runner(runner, settings, status):
+    write("teardown.js", "module.exports = () => { throw new Error('leak'); };")
+    write("sum.js", "%s = (n) => {\n  return n;\n};\n"
+          % {"jest": "exports.sum", "vitest": "export const sum"}[runner])
+    head = {"jest": 'require("./sum.js");', "vitest": 'import "./sum.js";'}[runner]
+    write_node_tests(runner, head + KNOWN)
+    done = run_tests(*quarantine(), "--", *node_command(runner, **settings))
+    assert (done.status, len(Report().cases)) == (status, 1 + status), done

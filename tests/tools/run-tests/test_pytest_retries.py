@@ -191,3 +191,50 @@ def test_an_installed_package_is_measured_and_the_plugin_can_be_installed():
 def test_reproduce_is_quoted_or_not_given(words, line):
     runner, folder, target, node_id = words
     assert reproduce(runner, node_id, target, folder) == line
+
+
+QUARANTINED = "def test_known(): assert 0\n"
+
+
+def quarantine():
+    return ["--quarantine", write("quarantine.txt", "*::test_known\n")]
+
+
+@slow
+@pytest.mark.parametrize("last_step, status", [("true", 0), ("exit 7", 7)])
+def test_a_script_goes_on_past_quarantined_failures(last_step, status):
+    write_tests(QUARANTINED + AFTER)
+    write_tests(QUARANTINED + "def test_later(): pass\n", "test_b.py")
+    command = shlex.join(pytest_command())
+    result = run_script(f"{command} --junitxml=own.xml test_a.py && {command} test_b.py && "
+                        + last_step, *quarantine(), env=NO_AUTOLOAD)
+    assert (result.status, Report().complete) == (status, True), result
+    assert [case["status"] for case in Report().cases] == [
+        "failed", "passed", "failed", "passed", *["errored"] * bool(status)]
+    assert len(Report("own.xml").cases) == 2
+
+
+@slow
+@pytest.mark.parametrize("least, status", [(10, 0), (100, 1)])
+def test_the_quarantine_does_not_hide_a_coverage_threshold(least, status):
+    pytest.importorskip("pytest_cov")
+    write_tests(QUARANTINED + "def unused():\n    pass\n")
+    result = run_pytest("-p", "pytest_cov.plugin", "--cov=.", f"--cov-fail-under={least}",
+                        options=quarantine())
+    assert (result.status, len(Report().cases)) == (status, 1 + status), result
+
+
+@slow
+@pytest.mark.parametrize("scope, newest, args, status", [
+    ("function", False, [], 0), ("session", False, ["-n1"], 1), ("module", True, [], 1)])
+def test_no_retry_forgives_the_teardown_of_a_shared_fixture(scope, newest, args, status):
+    write_tests(f"""{FIRST}
+@pytest.fixture(scope="{scope}", autouse=True)
+def pool():
+    yield
+    assert not FIRST, "leak"
+{AFTER}""")
+    result = run_pytest(*args, options=["--retry", 1], newest=newest, plugins=["xdist"] * len(args))
+    assert result.status == status, result
+    assert sorted(last_tries()) == [("teardown of pool", "errored")] * status + [
+        ("test_after", "passed")]
