@@ -59,8 +59,10 @@ exec_tests() {
 		unset IFS
 		set +fu
 		eval "set -- \"\$@\" $line"
+	elif command -v bash >/dev/null; then
+		set -- "$@" -- bash -e -o pipefail -c "$line"
 	else
-		set -- "$@" -- "$(command -v bash || echo sh)" -e -c "$line"
+		set -- "$@" -- sh -e -c "$line"
 	fi
 	exec "$TOOLS_BIN/run-tests" "$@"
 }

@@ -397,3 +397,9 @@ def test_a_release_tag_needs_only_busybox_and_the_projects_own_python(workflow):
     assert {name: each["missing_lines"] for name, each in coverage["files"].items()} == {
         "shop/tax.py": [2]}
     assert workflow.report().status == 0
+
+
+@pytest.mark.parametrize("first, status", [("true", 0), ("false", 1)])
+def test_a_pipe_does_not_hide_the_status_of_the_tests(workflow, first, status):
+    assert workflow.play("run", "test", command=f"{first} | tee log")[0].status == status
+    assert workflow.report().status == status
