@@ -78,12 +78,13 @@ static void add_pass_of_unit(struct results *ledger, size_t at)
 static void settle(struct results *ledger, size_t at)
 {
 	struct ledger_entry *entry = entry_at(ledger, at);
+	bool is_evaded = entry->failing && entry->skips_now > entry->skips;
 
 	if (entry->failing && entry->is_outside_tests && !entry->is_open &&
 	    entry->asked_in == ledger->try && entry->heard_in == ledger->try && !entry->bad_now)
 		add_pass_of_unit(ledger, at);
 	entry = entry_at(ledger, at);
-	if (ledger->kind != TRY_REPEAT && (entry->bad_now || entry->passed_now)) {
+	if (ledger->kind != TRY_REPEAT && (entry->bad_now || (entry->passed_now && !is_evaded))) {
 		mark_retried(ledger, entry);
 		entry->failing = false;
 	}
@@ -91,6 +92,8 @@ static void settle(struct results *ledger, size_t at)
 	entry->unloadable &= entry->failing;
 	entry->ever_bad |= entry->bad_now;
 	entry->ever_passed |= entry->passed_now;
+	entry->skips = entry->bad_now ? entry->skips_now : entry->skips;
+	entry->skips_now = 0;
 	entry->bad_now = entry->passed_now = false;
 }
 

@@ -20,6 +20,8 @@ struct ledger_entry {
 	size_t last;
 	int64_t added_in, heard_in, asked_in; /* Heard: it, or a test in it, did not skip. */
 	int64_t retries;
+	/* Namesakes share an entry, and the pass of one must not cover for the skip of another. */
+	size_t skips_now, skips;
 
 	const struct case_record *running;
 	const char *trace;

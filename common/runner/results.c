@@ -258,6 +258,7 @@ void results_add(struct results *results, const struct execution *execution)
 	results->news.any_failed |= is_bad;
 	results->news.any_crashed |= is_bad && record->status == CASE_CRASHED;
 	results->news.any_broke |= results->news.any_crashed;
+	entry->skips_now += record->status == CASE_SKIPPED;
 	if (!is_news(results, entry, record))
 		return;
 	entry->bad_now |= is_bad;

@@ -24,6 +24,7 @@ struct ctest_try {
 	const char *message;
 	struct maybe_real seconds;
 	struct buf output;
+	int64_t number; /* Tests of different folders may have one name. */
 };
 
 struct ctest_test {
@@ -251,24 +252,21 @@ static int prepare(struct try *try, struct error *err)
 	if (!listing)
 		return try->selection.ids.count ? -1 : try_add_as_other(try, err);
 	reading_init(&reading, listing);
-	rc = reading.tests.count || try->selection.ids.count
-		     ? add_invocations(try, listing, text_or(reading.folder, "."), err)
-		     : try_add_as_other(try, err);
+	rc = add_invocations(try, listing, text_or(reading.folder, "."), err);
 	reading_release(&reading);
 	return rc;
 }
 
 /* The test of a line that starts with word and its number. Moves *line past its name. */
 static struct ctest_test *take_test(struct ctest_reading *reading, const char **line,
-				    const char *word)
+				    const char *word, int64_t *number)
 {
 	const char *at = *line, *name;
-	int64_t number;
 	size_t entry, test;
 
-	if (!take_number(&at, word, &number))
+	if (!take_number(&at, word, number))
 		return NULL;
-	entry = table_find(&reading->numbers, &number, sizeof(number));
+	entry = table_find(&reading->numbers, number, sizeof(*number));
 	if (entry == TABLE_ABSENT)
 		return NULL;
 	test = *(size_t *)table_value(&reading->numbers, entry);
@@ -328,14 +326,16 @@ static void take_console_line(char *line, void *context)
 	struct ctest_reading *reading = context;
 	const char *start = line, *result = line + strspn(line, " 0123456789/");
 	struct ctest_test *test;
+	int64_t number;
 
-	if ((test = take_test(reading, &start, "Start"))) {
+	if ((test = take_test(reading, &start, "Start", &number))) {
 		test->is_running = true;
 		reading->started = test;
 		reading->ended = NULL;
-	} else if ((test = take_test(reading, &result, "Test"))) {
+	} else if ((test = take_test(reading, &result, "Test", &number))) {
 		test->is_running = false;
 		*VECTOR_PUSH(test->tries) = parse_result(result, &reading->memory);
+		test->tries.items[test->tries.count - 1].number = number;
 		reading->ended = test;
 	} else if (text_contains(line, "% tests passed")) {
 		reading->ended = NULL;
@@ -373,6 +373,14 @@ static void add_last_try(struct ctest_reading *reading, const struct ctest_test 
 	}
 }
 
+static bool is_tried_again(const struct ctest_test *test, size_t at)
+{
+	for (size_t i = at + 1; i < test->tries.count; i++)
+		if (test->tries.items[i].number == test->tries.items[at].number)
+			return true;
+	return test->is_running;
+}
+
 /* reported is what the JUnit has of it, or NULL. */
 static void add_test(struct ctest_reading *reading, const char *name, struct ctest_test *test,
 		     const struct execution *reported)
@@ -380,15 +388,17 @@ static void add_test(struct ctest_reading *reading, const char *name, struct cte
 	test->is_added = true;
 	for (size_t i = 0; i < test->tries.count; i++) {
 		struct ctest_try *each = &test->tries.items[i];
-		bool is_last = i + 1 == test->tries.count && !test->is_running;
-		struct execution execution = is_last && reported ? *reported : execution_of(name);
+		bool is_last = !is_tried_again(test, i);
+		bool is_reported =
+			is_last && reported && each->number == test->tries.items[0].number;
+		struct execution execution = is_reported ? *reported : execution_of(name);
 		struct case_record *record = &execution.record;
 
 		text_shorten(&each->output, REPORT_MAX_OUTPUT_BYTES);
 		record->node_id = name;
 		record->suite = NULL;
 		record->status = each->status;
-		record->message = each->status == CASE_CRASHED || !reported || !is_last
+		record->message = each->status == CASE_CRASHED || !is_reported
 					  ? each->message
 					  : text_or(record->message, each->message);
 		record->seconds = record->seconds.known ? record->seconds : each->seconds;
@@ -458,7 +468,7 @@ static bool collect(struct invocation *invocation, struct results *results)
 		if (!test->is_added)
 			add_test(&reading, table_key(&reading.tests, i), test, NULL);
 	}
-	has_results |= reading.started != NULL;
+	has_results |= reading.started || !reading.tests.count;
 	reading_release(&reading);
 	return has_results;
 }

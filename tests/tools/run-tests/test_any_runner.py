@@ -223,3 +223,11 @@ def test_expect_tests_takes_a_plan(plan, missing):
 def test_what_is_refused(options, status):
     assert run("run-tests", *options, "touch", "ran").status == status
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("second, status", [("", 0), ("<skipped/>", 1)])
+def test_the_pass_of_a_namesake_forgives_no_skip(second, status):
+    cases = "".join(f"<testcase name='t'>{each}</testcase>" for each in ("$own", "", "<skipped/>"))
+    result = run_script(f"""own='{second}'; [ $TESTPIPE_TRY = 2 ] || own='<failure/>'
+        echo "<testsuite>{cases}</testsuite>" >'{{junit}}'; [ $TESTPIPE_TRY = 2 ]""", "--retry", 1)
+    assert result.status == status, result

@@ -166,3 +166,17 @@ def test_nextest_with_its_own_tries_report_and_early_stop(env):
     write("src/lib.rs", "absent!{}\n")
     assert run("run-tests", "--retry", 1, "--", *command, env=env).status == 101
     assert not Report().complete and "absent" in Report().only_case["details"]
+
+
+@pytest.mark.parametrize("args", [["-R", "absent"], ["--test-dir", "."]])
+def test_a_ctest_that_finds_no_test_is_no_passed_test(env, args):
+    write_ctest_tests({"one": "true"})
+    assert run("run-tests", "--", *CTEST, *args, env=env).status == 0
+    assert (Report().cases, Report().complete) == ([], True)
+
+
+@pytest.mark.parametrize("script, status", [(CTEST_FLAKE, 0), ("false", 8)])
+def test_a_ctest_namesake_is_not_a_second_try(env, script, status):
+    write_ctest_tests({"twin": script}, "add_test(twin true)")
+    assert run("run-tests", "--retry", 1, "--", *CTEST, env=env).status == status
+    assert {case["name"] for case in Report().cases} == {"twin"}
