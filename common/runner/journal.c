@@ -87,7 +87,7 @@ static int take_case(struct replay *replay, const struct record_line *line, stru
 	if (record_decode(line, &case_type, record, memory, err) < 0)
 		return -1;
 	record->suite = text_or(record->suite, replay->journal->suite);
-	execution.type = record->xfail ? "pytest.xfail" : NULL;
+	execution.type = record->xfail ? results_runner(replay->results)->xfail_type : NULL;
 	if (text_equals(line->type, "start")) {
 		results_start(replay->results, record,
 			      number_to_micros(record->seconds.value) / 1000);

@@ -333,6 +333,8 @@ static void write_unrun(struct results *ledger, bool listed, struct job_report *
 
 void ledger_write(struct results *ledger, struct job_report *report)
 {
+	const struct runner *runner = ledger->runner ? ledger->runner : &other_runner;
+
 	if (ledger->runner)
 		mark_runner(ledger, report);
 	write_executions(ledger, report);
@@ -343,9 +345,8 @@ void ledger_write(struct results *ledger, struct job_report *report)
 
 		if (!entry_at(ledger, i)->unloadable)
 			continue;
-		why = xasprintf("%s could not collect %s",
-				ledger->runner ? ledger->runner->name : "the runner",
-				spelling(ledger, i));
+		why = xasprintf("%s could not %s %s", runner->name,
+				text_or(runner->load_verb, "load"), spelling(ledger, i));
 		job_report_unfinished(report, why);
 		free(why);
 	}

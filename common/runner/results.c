@@ -94,6 +94,11 @@ void results_begin(struct results *results, const struct session *session)
 	results->target = arena_strdup(&results->memory, session->target);
 }
 
+const struct runner *results_runner(const struct results *results)
+{
+	return results->invocation->runner;
+}
+
 void results_expect(struct results *results, const char *id)
 {
 	ledger_entry(results, id)->expected = true;
@@ -285,8 +290,9 @@ void results_add_unloadable(struct results *results, const struct execution *exe
 		ledger_entry(results, unit)->unloadable = true;
 		ledger_entry(results, unit)->is_open = false;
 	} else {
-		results_unfinished(results, "%s could not collect the tests",
-				   results->invocation->runner->name);
+		results_unfinished(results, "%s could not %s the tests",
+				   results_runner(results)->name,
+				   text_or(results_runner(results)->load_verb, "load"));
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "report/report.h"
 
 struct results;
+struct runner;
 
 /* All zeros is a session in the working directory. */
 struct session {
@@ -22,6 +23,9 @@ struct session {
  * may start several. A test that is still running then has crashed.
  */
 void results_begin(struct results *results, const struct session *session);
+
+/* That of the invocation. */
+const struct runner *results_runner(const struct results *results);
 
 /* The runner means to run this test or unit. The ids of the selection are expected already. */
 void results_expect(struct results *results, const char *id);

@@ -88,6 +88,9 @@ struct runner {
 	bool is_library; /* Messages name the program that it is part of. */
 	/* A run that leaves no results may still be whole. */
 	bool may_be_silent;
+	const char *load_verb;	/* For "could not ... UNIT". NULL is "load". */
+	const char *trace_mark; /* May be NULL. The trace of a fatal error starts with it. */
+	const char *xfail_type; /* May be NULL. JUnit's type for an expected failure. */
 	/* May be NULL. A report whose head holds this is the runner's, whatever the command. */
 	const char *report_mark;
 };

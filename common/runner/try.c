@@ -364,10 +364,9 @@ void invocation_add_ending(struct buf *out, const struct invocation *invocation)
 
 const char *invocation_last_words(const struct invocation *invocation)
 {
-	const char *trace = NULL;
+	const char *trace = NULL, *mark = invocation->runner->trace_mark;
 
-	for (const char *at = buf_text(&invocation->output);
-	     (at = strstr(at, "Fatal Python error")); at++)
+	for (const char *at = buf_text(&invocation->output); mark && (at = strstr(at, mark)); at++)
 		trace = at;
 	return text_or(trace, tail(&invocation->output, LAST_WORDS_BYTES));
 }

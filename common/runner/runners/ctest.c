@@ -494,4 +494,5 @@ const struct runner ctest_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.load_verb = "start",
 };

@@ -415,4 +415,5 @@ const struct runner go_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.load_verb = "build",
 };

@@ -441,4 +441,5 @@ const struct runner nextest_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.load_verb = "build",
 };

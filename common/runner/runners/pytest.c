@@ -253,5 +253,8 @@ const struct runner pytest_runner = {
 	.deals_plan = true,
 	.can_run_none = true,
 	.may_be_silent = true,
+	.load_verb = "collect",
+	.trace_mark = "Fatal Python error",
+	.xfail_type = "pytest.xfail",
 	.report_mark = "<testsuite name=\"pytest\"",
 };

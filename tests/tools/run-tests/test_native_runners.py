@@ -180,3 +180,9 @@ def test_a_ctest_namesake_is_not_a_second_try(env, script, status):
     write_ctest_tests({"twin": script}, "add_test(twin true)")
     assert run("run-tests", "--retry", 1, "--", *CTEST, env=env).status == status
     assert {case["name"] for case in Report().cases} == {"twin"}
+
+
+def test_what_would_not_run_is_told_in_the_runners_terms(env):
+    write_ctest_tests({}, "add_test(unbuilt ./absent)")
+    run("run-tests", "--", *CTEST, env=env)
+    assert Report().reasons == ["ctest could not start unbuilt"]
