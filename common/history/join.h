@@ -2,6 +2,8 @@
 #ifndef HISTORY_JOIN_H
 #define HISTORY_JOIN_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 #include "base/text.h"
 
