@@ -1,6 +1,8 @@
 /*
  * V8's branches. It lists a range of the source only where the count differs from that of the range
  * around it, so each shard has a list of its own, and what one leaves out may well have run.
+ * Lists are matched by range in Istanbul's JSON and by line in LCOV. A branch that a shard does not
+ * list was taken there if the code around it ran.
  */
 #ifndef COVERAGE_REGIONS_H
 #define COVERAGE_REGIONS_H

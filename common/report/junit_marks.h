@@ -10,7 +10,7 @@
 /* Properties of a <testsuite>. They stand before its cases and hold for the suites inside it. */
 #define MARK_CONFIG MARK_PREFIX "config"
 #define MARK_SHARD MARK_PREFIX "shard" /* "G/N" */
-#define MARK_PLAN MARK_PREFIX "plan"
+#define MARK_PLAN MARK_PREFIX "plan"   /* The hash of the plan that the shard followed. */
 /* Which runner ran the tests, and when. Together they tell the workflow's job. */
 #define MARK_RUNNER MARK_PREFIX "runner"
 #define MARK_RAN_AT MARK_PREFIX "ran_at"
@@ -19,8 +19,10 @@
 #define MARK_TEST_FOLDER MARK_PREFIX "test_folder"
 #define MARK_TEST_TARGET MARK_PREFIX "test_target"
 #define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
+/* The folder that tells its set of shards, and its tests, from namesakes. */
 #define MARK_SHARD_FOLDER MARK_PREFIX "shard_folder"
 #define MARK_FOLDER MARK_PREFIX "folder"
+/* The report's origin. */
 #define MARK_RUN_ID MARK_PREFIX "run_id"
 #define MARK_ATTEMPT MARK_PREFIX "attempt"
 #define MARK_SHA MARK_PREFIX "sha"
@@ -39,7 +41,9 @@
 #define MARK_ATTACHMENT MARK_PREFIX "attachment"
 #define MARK_NODE_ID MARK_PREFIX "node_id"
 #define MARK_PROJECT MARK_PREFIX "project"
+/* The class that its first report named, where that told nothing. */
 #define MARK_REPORTED_CLASS MARK_PREFIX "reported_class"
+/* The value of these is "true". */
 #define MARK_SYNTHETIC MARK_PREFIX "synthetic"
 #define MARK_BY_SUBTESTS MARK_PREFIX "by_subtests"
 #define MARK_NEW_FLAKE MARK_PREFIX "new_flake"

@@ -1,6 +1,11 @@
 /*
  * Which of the workflow's jobs each report came from. GitHub does not say, so it is worked out from
  * what there is; docs/verdicts.md has the rules in words. The order of the input does not matter.
+ *
+ * By name, the job must share the most words with the artifact, configuration and shard, and no
+ * other job may have a word that it lacks. Words such as "test" are enough only if they are the
+ * job's whole name. An artifact with several configurations or shards goes by its own name alone.
+ * A report that tells nothing follows the rest of its artifact.
  */
 #ifndef VERDICT_JOB_TIES_H
 #define VERDICT_JOB_TIES_H

@@ -1,6 +1,8 @@
 /*
  * coverage.py's JSON report, format 3, built one source file at a time. What only other formats
- * know goes under keys of its own, which read_pyjson.c reads back.
+ * know goes under keys of its own, which read_pyjson.c reads back: other_branches,
+ * branches_unmeasured, branches_uncertain, v8_ranges and go_blocks for a file; execution_count,
+ * end_line, name and demangled_name for a function. Users store these, so none may be renamed.
  */
 #include "base/version.h"
 #include "coverage/formats/write.h"
