@@ -193,7 +193,11 @@ def test_playwright_projects_serial_groups_and_traces():
 def test_a_cancel_keeps_results_and_names_the_running_test(runner):
     write_node_tests(runner, """
         test("done", () => {});
-        test("hangs", async () => { note("hangs"); await new Promise(() => {}); });
+        // A worker tells the runner that a test has begun, and does not wait for an answer.
+        test("hangs", async () => {
+            setTimeout(() => note("hangs"), 1000);
+            await new Promise(() => {});
+        });
         test("never", () => {});
     """)
     with started("run-tests", "--", *node_command(runner), env=variables()) as job:
