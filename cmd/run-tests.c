@@ -206,6 +206,7 @@ static void set_up_command(struct try_setting *setting, const struct options *o,
 	}
 	if (o->reports.count && runner && runner != &other_runner)
 		cli_fail("--reports does not go with --runner %s", o->runner);
+	setting->supervise = supervise;
 	setting->runner = command_init(&setting->command, words, junit,
 				       o->reports.count && !o->list ? &other_runner : runner);
 	setting->command.reports = o->reports;

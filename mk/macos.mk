@@ -7,8 +7,9 @@ CLANG ?= clang
 ZIG ?= zig
 MACOS := $(BUILD)/macos
 MACOS_TOOLS := $(filter-out run-tests probe-runner,$(TOOLS))
-MACOS_SOURCES := common/process/child.c $(filter-out common/process/% common/probe/% \
-	common/runner/%,$(wildcard common/*/*.c common/*/*/*.c))
+MACOS_SOURCES := common/process/child.c common/process/pattern.c \
+	$(filter-out common/process/% common/probe/% common/runner/job.c common/runner/job_try.c, \
+	$(wildcard common/*/*.c common/*/*/*.c))
 # Only these are lent, as the folders that they lie in also hold Linux's own headers.
 MACOS_HEADERS := archive.h archive_entry.h curl jansson.h jansson_config.h openssl sqlite3.h \
 	unicode zconf.h zlib.h

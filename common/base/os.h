@@ -23,6 +23,8 @@
 #define os_own_program() NULL
 #define os_open_nameless(dir) (-1)
 #define os_exchange(a, b) renamex_np(a, b, RENAME_SWAP)
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
 #define MADV_HUGEPAGE MADV_NORMAL
 #define htole64 OSSwapHostToLittleInt64
 #define le64toh OSSwapLittleToHostInt64

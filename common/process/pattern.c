@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include "base/os.h"
+
 #define WINDOW_BYTES (4 * PATTERN_MAX_SPAN_BYTES)
 
 struct pattern {

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/os.h"
 #include "parse/source.h"
 
 /* The kernel stamps files by a clock that ticks at least this often. */

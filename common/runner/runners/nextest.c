@@ -5,6 +5,7 @@
 #include "base/env.h"
 #include "base/fs.h"
 #include "base/glob.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "parse/json_load.h"
 #include "runner/runner.h"
