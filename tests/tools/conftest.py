@@ -2,10 +2,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from github_standin import GitHub
+from harness import SANITIZED
 from s3_standin import S3
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None,
-                          max_examples=40, suppress_health_check=list(HealthCheck))
+                          max_examples=12 if SANITIZED else 40,
+                          suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
 

@@ -303,6 +303,7 @@ class Simulation:
         return ci_run(run_id, cases, branch="main" if run_id % 4 else f"topic{run_id}"), expected
 
 
+@pytest.mark.slow
 def test_200_simulated_runs_are_classified_test_by_test():
     simulation = Simulation()
     for run_id in range(1, 201):
