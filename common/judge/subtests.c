@@ -31,11 +31,11 @@ struct test_record subtests_worst(const struct tally *tally, const uint32_t *ord
 
 void subtests_share_fate(struct test_record *parent, const struct test_record *worst)
 {
-	parent->by_subtests = true;
 	if (!gravity(worst) || parent->quarantined || (worst->red && !parent->red)) {
 		parent->by_subtests = !parent->red;
 		return;
 	}
+	parent->by_subtests = true;
 	parent->red = worst->red;
 	parent->quarantined = worst->quarantined;
 	parent->link = worst->link;

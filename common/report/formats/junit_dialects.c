@@ -1,10 +1,11 @@
 #include "report/formats/junit_dialects.h"
 
+#include "base/glob.h"
 #include "report/formats/go_output.h"
 
 #define VITEST_SEPARATOR " > "
 
-/* The cases that producers make up. A pattern may start or end in "*"; a NULL takes any text. */
+/* The cases that producers make up. Each is a pattern for glob_match_id(); NULL takes any text. */
 static const struct {
 	const char *classname, *name;
 } made_up[] = {
@@ -58,20 +59,7 @@ static const struct {
 
 static bool fits(const char *pattern, const char *text)
 {
-	bool any_start, any_end;
-	size_t len, text_len;
-
-	if (!pattern || !text)
-		return !pattern;
-	any_start = *pattern == '*';
-	any_end = text_ends_with(pattern, "*");
-	pattern += any_start;
-	len = strlen(pattern) - any_end;
-	text_len = strlen(text);
-	if (any_start && any_end)
-		return memmem(text, text_len, pattern, len) != NULL;
-	return (any_start || any_end ? text_len >= len : text_len == len) &&
-	       !memcmp(any_start ? text + text_len - len : text, pattern, len);
+	return !pattern || (text && glob_match_id(pattern, text));
 }
 
 bool junit_dialect_allows_failure(const struct xml_element *skipped)

@@ -1,7 +1,6 @@
 /* Playwright's JSON: nested suites of specs, each with a test for each project and its tries. */
 #include "report/format.h"
 #include "report/reader_json.h"
-#include "report/suite_marks.h"
 
 #define TITLE_SEPARATOR " \xE2\x80\xBA "
 
@@ -9,7 +8,6 @@ struct playwright {
 	struct reader reader;
 	bool has_suites;
 	json_t *totals; /* The document's other members; "config" comes before the suites. */
-	struct suite_marks scope;
 	const char *classname;
 	struct buf name, file;
 	int64_t unended;
