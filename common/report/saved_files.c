@@ -17,7 +17,8 @@ void saved_files_release(struct saved_files *files)
 	table_release(&files->by_name);
 	table_release(&files->wanted_keys);
 	free(files->wanted.items);
-	arena_release(&files->memory);
+	arena_release(&files->noted_memory);
+	arena_release(&files->wanted_memory);
 	buf_release(&files->key);
 }
 
@@ -49,11 +50,11 @@ void saved_files_note(struct saved_files *files, const struct input *input)
 	if (!files->count++)
 		files->by_name = (struct table)TABLE_INIT(const struct noted_file *);
 	artifact_name_place(&placement, file);
-	noted = arena_alloc(&files->memory, sizeof(*noted));
-	noted->row =
-		*(struct saved_file_row *)record_copy(&saved_file_row_type, &row, &files->memory);
+	noted = arena_alloc(&files->noted_memory, sizeof(*noted));
+	noted->row = *(struct saved_file_row *)record_copy(&saved_file_row_type, &row,
+							   &files->noted_memory);
 	noted->label = text_or(noted->row.member, noted->row.path);
-	noted->config = arena_strdup(&files->memory, buf_text(&placement.config));
+	noted->config = arena_strdup(&files->noted_memory, buf_text(&placement.config));
 	noted->shard = placement.shard;
 	noted->run_id = file->origin.run_id;
 	noted->attempt = file->origin.attempt;
@@ -79,9 +80,9 @@ void saved_files_want(struct saved_files *files, const struct report_record *rep
 	    !table_insert(&files->wanted_keys, files->key.data))
 		return;
 	if (!last || !text_equals(last->token, report->token))
-		last = record_copy(&report_type, report, &files->memory);
+		last = record_copy(&report_type, report, &files->wanted_memory);
 	*VECTOR_PUSH(files->wanted) =
-		(struct wanted_file){ arena_strdup(&files->memory, name), last };
+		(struct wanted_file){ arena_strdup(&files->wanted_memory, name), last };
 }
 
 /* The parts that two paths end in alike. Sets whole if those are all of either. */

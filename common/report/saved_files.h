@@ -19,13 +19,15 @@ struct wanted_file {
 	const struct report_record *report;
 };
 
-/* All zeros is empty. */
+/* All zeros is empty. One thread may note files while another wants them; they share no member. */
 struct saved_files {
 	struct table by_name;
 	size_t count;
+	struct arena noted_memory;
+
 	VECTOR(struct wanted_file) wanted;
 	struct table wanted_keys;
-	struct arena memory;
+	struct arena wanted_memory;
 	struct buf key;
 };
 

@@ -176,6 +176,16 @@ def test_an_attachment_is_found_in_the_artifact_of_its_own_configuration():
     assert "test-results-linux" in linux[0]["artifact"] and linux[2] == {"name": "private.png"}
 
 
+def test_attachments_are_found_while_other_jobs_read_reports():
+    members = {}
+    for n in range(60):
+        members[f"{n}/r.xml"] = saving(f"/ci/{n}/shot.png").replace('name="t"', f'name="t{n}"')
+        members.update({f"{n}/{name}.png": "png" for name in ("shot", *"abcdefgh")})
+    tests = by_name(merged("--jobs", "4", archive("test-results.zip", **members)))
+    assert [tests[f"t{n}"]["tries"][0]["attachments"][0]["member"] for n in range(60)] == [
+        f"{n}/shot.png" for n in range(60)]
+
+
 def test_a_loose_attachment_is_found_unless_two_fit():
     write("in/r.xml", saving("/ci/out/t/shot.png", "twice.png"))
     for path in ("in/t/shot.png", "in/a/twice.png", "in/b/twice.png"):
