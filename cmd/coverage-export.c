@@ -4,6 +4,7 @@
 #include "base/outfile.h"
 #include "base/pool.h"
 #include "change/find_diff.h"
+#include "change/git.h"
 #include "coverage/answers/diff_match.h"
 #include "coverage/answers/gates.h"
 #include "coverage/answers/parts.h"
@@ -12,7 +13,6 @@
 #include "coverage/format.h"
 #include "render/coverage_badge.h"
 #include "render/coverage_view.h"
-#include "render/head_lines.h"
 #include "report/format.h"
 #include "unpack/inputs.h"
 
@@ -205,7 +205,7 @@ static void check_usage(const struct settings *settings, struct texts operands)
 	if (settings->gates.on_unmeasured && !settings->diff && !settings->find_diff)
 		cli_fail("--fail-on-unmeasured needs --diff or --find-diff");
 	if (settings->tested_commit &&
-	    (!settings->find_diff || !head_lines_is_commit(settings->tested_commit)))
+	    (!settings->find_diff || !git_is_hash(settings->tested_commit)))
 		cli_fail("--tested-commit takes a commit's hash, and needs --find-diff");
 	if (settings->gates.asked[COV_GATE_DROP].count && !settings->base)
 		cli_fail("--fail-drop needs --base");

@@ -1,7 +1,7 @@
 /* keep-history: carries what the base branch's runs remember from one run to the next. */
 #include "base/env.h"
+#include "change/git.h"
 #include "keep/keep.h"
-#include "render/head_lines.h"
 
 struct settings {
 	struct keep_options keep;
@@ -20,7 +20,7 @@ static void check_usage(const struct settings *settings, struct texts operands)
 		cli_fail("--restore takes no input, --durations, --baseline or --coverage");
 	if (settings->save && (keep->cache_file || keep->for_base))
 		cli_fail("--cache-file or --base-coverage needs --restore");
-	if (keep->tested_commit && (!keep->for_base || !head_lines_is_commit(keep->tested_commit)))
+	if (keep->tested_commit && (!keep->for_base || !git_is_hash(keep->tested_commit)))
 		cli_fail("--tested-commit takes a commit's hash, and needs --base-coverage");
 	if (keep->shelf.s3_url && !s3_url_key(keep->shelf.s3_url))
 		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", keep->shelf.s3_url);

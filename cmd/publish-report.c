@@ -5,6 +5,8 @@
 #include "base/env.h"
 #include "base/fs.h"
 #include "base/utf8.h"
+#include "change/git.h"
+#include "change/tested_commit.h"
 #include "remote/github_check.h"
 #include "remote/github_comment.h"
 #include "render/annotations.h"
@@ -94,7 +96,7 @@ static struct texts parse_arguments(struct settings *settings, int argc, char **
 			 settings->page_url);
 	if (settings->check && !utf8_is_valid(settings->check))
 		cli_fail("--check: the name is not UTF-8");
-	if (settings->tested_commit && !head_lines_is_commit(settings->tested_commit))
+	if (settings->tested_commit && !git_is_hash(settings->tested_commit))
 		cli_fail("--tested-commit: give the commit's hash, not '%s'",
 			 settings->tested_commit);
 	return cli_operands_or_stdin(&cli, operands);
@@ -147,10 +149,10 @@ static void place_in_head(struct findings *findings, const struct settings *sett
 {
 	struct error err;
 
-	head_lines_choose(&findings->head, &findings->origin, settings->tested_commit);
+	findings->head.tested = tested_commit_choose(&findings->origin, settings->tested_commit);
 	if (!findings->head.tested || !has_unplaced_lines(findings))
 		return;
-	if (head_lines_compare(&findings->head, &findings->origin, &settings->retry, &err) == 0)
+	if (tested_commit_compare(&findings->head, &findings->origin, &settings->retry, &err) == 0)
 		error_format(&err, "GitHub lists only a part of the changes");
 	if (has_unplaced_lines(findings))
 		diag_print(NULL,
@@ -286,27 +288,23 @@ static int create_check(struct publisher *self, struct github_reply *reply, stru
 static void post(struct publisher *self, const char *thing,
 		 int (*send)(struct publisher *, struct github_reply *, struct error *))
 {
-	static const char *const excused[] = { "no-token", "no-permission", "not-found" };
 	struct github_reply reply = { .kind = "no-target" };
 	size_t printed = self->commands.list.count;
 	struct problem_record problem;
 	struct error err;
 
-	if (!github_has_token(self->github)) {
+	if (github_need_token(self->github, &err) < 0)
 		reply.kind = "no-token";
-		error_format(&err, "set GH_TOKEN or GITHUB_TOKEN, in a workflow to "
-				   "${{ github.token }}");
-	} else if (github_target_choose(&self->target, &self->findings.origin,
-					&self->findings.memory, &err) == 0 &&
-		   send(self, &reply, &err) >= 0) {
+	else if (github_target_choose(&self->target, &self->findings.origin, &self->findings.memory,
+				      &err) == 0 &&
+		 send(self, &reply, &err) >= 0)
 		return;
-	}
 	if (text_equals(reply.kind, "no-permission") && self->target.run.fork)
 		error_format(&err, "%s; for a fork's pull request, publish under workflow_run",
 			     err.message);
 	error_format(&err, "cannot publish the %s: %s", thing, err.message);
 	problem = (struct problem_record){ .kind = reply.kind, .message = err.message };
-	if (texts_contain((struct texts){ excused, ARRAY_LEN(excused) }, reply.kind))
+	if (github_is_refusal(reply.kind))
 		problem.level = LEVEL_WARNING;
 	stage_problem(self->stage, &problem);
 	annotations_add_warning(&self->commands, reply.kind, err.message);

@@ -21,8 +21,7 @@ static void check_usage(struct settings *settings, struct texts operands)
 	    (operands.count || upkeep->history_path || upkeep->dry_run || upkeep->min_flaky_runs ||
 	     upkeep->days || settings->stage.format == FORMAT_JSON))
 		cli_fail("--list only prints a quarantine file, so it takes no input, history, "
-			 "rule, "
-			 "--dry-run or --format json");
+			 "rule, --dry-run or --format json");
 	if (!settings->list && !text_or(upkeep->history_path, NULL))
 		cli_fail("give --history FILE, which flaky-tally --record writes, or --list");
 	if (settings->list && !tracking->repo)

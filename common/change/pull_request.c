@@ -1,10 +1,9 @@
 #include "change/pull_request.h"
 
 #include "base/env.h"
-#include "remote/git.h"
+#include "change/git.h"
+#include "change/tested_commit.h"
 #include "remote/github_commits.h"
-#include "remote/github_compare.h"
-#include "render/head_lines.h"
 
 struct finding {
 	struct github *github;
@@ -16,7 +15,7 @@ static int keep_hash(const struct finding *job, const char *text, const char **h
 		     struct error *err)
 {
 	*hash = text ? arena_strndup(job->memory, text, strcspn(text, "\n")) : NULL;
-	return head_lines_is_commit(*hash) ? 0 : error_set(err, "GitHub names no such commit");
+	return git_is_hash(*hash) ? 0 : error_set(err, "GitHub names no such commit");
 }
 
 /* A shallow checkout hides a commit's parents from all but cat-file. 0 if it is no merge. */
@@ -82,11 +81,9 @@ static int find_merge_base(const struct finding *job, struct pull_request *pull,
 	struct buf text = BUF_INIT;
 	int rc = git_ask(git, &text, err);
 
-	if (rc < 0) {
-		buf_clear(&text);
+	if (rc < 0)
 		rc = github_merge_base(job->github, job->run->repo, pull->base, pull->tested, &text,
 				       err);
-	}
 	if (rc == 0)
 		rc = keep_hash(job, text.data, &pull->parted, err);
 	buf_release(&text);
@@ -97,13 +94,13 @@ int pull_request_find(struct pull_request *pull, struct github *github, const st
 		      const char *named, struct arena *memory, struct error *err)
 {
 	const struct finding job = { github, run, memory };
-	struct head_lines head = { 0 };
+	const char *merge;
 
-	if (!head_lines_is_commit(run->sha) || !run->repo || !github_is_repo(run->repo))
+	if (!git_is_hash(run->sha) || !github_is_repo(run->repo))
 		return error_set(err, "the event names no repository or no commit");
-	head_lines_choose(&head, run, named);
-	*pull = (struct pull_request){ .tested = text_or(head.tested, run->sha) };
-	if (head.tested && find_first_parent(&job, head.tested, &pull->base, err) < 0)
+	merge = tested_commit_choose(run, named);
+	*pull = (struct pull_request){ .tested = text_or(merge, run->sha) };
+	if (merge && find_first_parent(&job, merge, &pull->base, err) < 0)
 		return -1;
 	pull->parted = pull->base;
 	if (pull->base)
@@ -123,9 +120,8 @@ static int get_text(struct github *github, const char *repo, const char *from, c
 
 	if (git_diff(from, to, text, err) == 0)
 		return 0;
-	buf_clear(text);
 	rc = github_compare_whole(github, repo, from, to, text, err);
-	if (rc < 0 && git_diff_remote(repo, from, to, text, &fetching) < 0)
+	if (rc < 0 && git_diff_remote(repo, github_token(github), from, to, text, &fetching) < 0)
 		return error_set(err, "%s; and fetching the commits: %s", err->message,
 				 fetching.message);
 	return 0;
@@ -137,14 +133,8 @@ static int read_diff(struct github *github, const char *repo, const char *from, 
 	struct buf text = BUF_INIT;
 	int rc = get_text(github, repo, from, to, &text, err);
 
-	if (rc == 0) {
-		struct source *source = source_from_memory(buf_text(&text), text.len);
-
-		rc = cov_diff_read(diff, source, err);
-		source_free(source);
-	}
-	if (rc < 0)
-		cov_diff_release(diff);
+	if (rc == 0)
+		rc = git_parse_diff(diff, &text, err);
 	buf_release(&text);
 	return rc;
 }

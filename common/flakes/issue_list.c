@@ -1,6 +1,5 @@
 #include "flakes/issue_list.h"
 
-#include "base/clock.h"
 #include "render/links.h"
 
 bool issue_list_take(struct issue_list *list, const json_t *json, struct flake_issue *issue)
@@ -14,11 +13,11 @@ bool issue_list_take(struct issue_list *list, const json_t *json, struct flake_i
 		.url = arena_strdup(&list->memory, buf_text(&url)),
 		.title = arena_strdup(&list->memory, text_or(json_get_text(json, "title"), "")),
 		.open = text_equals(json_get_text(json, "state"), "open"),
+		.closed_at = github_time(json, "closed_at"),
 	};
 	buf_release(&url);
 	issue->dismissed = !issue->open &&
 			   (text_equals(reason, "not_planned") || text_equals(reason, "duplicate"));
-	clock_parse(json_get_text(json, "closed_at"), &issue->closed_at);
 	if (issue->number <= 0 ||
 	    !issue_body_parse(&issue->body, json_get_text(json, "body"), &list->memory))
 		return false;
@@ -49,10 +48,9 @@ int issue_list_read(struct issue_list *list, bool closed_too, struct error *err)
 	struct buf login = BUF_INIT;
 	int rc = 0;
 
-	if (!github_has_token(list->api.github)) {
+	if (github_need_token(list->api.github, err) < 0) {
 		list->reply.kind = "bad-token";
-		return error_set(err, "there is no token; set GH_TOKEN or GITHUB_TOKEN, in a "
-				      "workflow to ${{ github.token }}");
+		return -1;
 	}
 	if (!list->account) {
 		rc = github_issues_account(&list->api, &login, &list->reply, err);

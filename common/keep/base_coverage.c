@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "remote/github_commits.h"
 
 #define MAX_ANCESTORS 100
@@ -33,10 +32,10 @@ static const char *nearest_in_time(const struct copy *whole, const struct shelf 
 {
 	const json_t *committer = json_object_get(json_object_get(base, "commit"), "committer");
 	const char *commit, *nearest = json_string_value(whole->commit);
-	int64_t made, least = INT64_MAX;
+	int64_t made = github_time(committer, "date"), least = INT64_MAX;
 	const json_t *entry;
 
-	if (!clock_parse(json_get_text(committer, "date"), &made))
+	if (!made)
 		return nearest;
 	json_object_foreach(whole->commits, commit, entry) {
 		int64_t kept = MIN(MAX(json_get_int(entry, "time"), 0), INT64_MAX / 2);

@@ -41,10 +41,7 @@ void shelf_release(struct shelf *shelf)
 
 static int fail(struct shelf *shelf, const char *kind)
 {
-	static const char *const refusals[] = { "no-token", "no-permission", "not-found" };
-
-	shelf->refused = !shelf->s3 && kind &&
-			 texts_contain((struct texts){ refusals, ARRAY_LEN(refusals) }, kind);
+	shelf->refused = !shelf->s3 && github_is_refusal(kind);
 	return -1;
 }
 
@@ -109,11 +106,9 @@ static int list_artifacts(struct shelf *shelf, struct error *err)
 	char *path;
 	int rc;
 
-	if (!github_has_token(shelf->github)) {
-		error_format(err, "neither GH_TOKEN nor GITHUB_TOKEN is set");
+	if (github_need_token(shelf->github, err) < 0)
 		return fail(shelf, "no-token");
-	}
-	if (!shelf->repo || !github_is_repo(shelf->repo))
+	if (!github_is_repo(shelf->repo))
 		return error_set(err, "the repository is unknown; set GITHUB_REPOSITORY");
 	event = origin_read_event();
 	search.default_branch =

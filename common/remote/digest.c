@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <unistd.h>
 
+#include "base/base64.h"
+
 #define READ_BYTES ((size_t)128 * 1024)
 
 struct digest {
@@ -97,11 +99,11 @@ struct digest_hex digest_file(enum digest_kind kind, int fd)
 
 void digest_add_base64(struct buf *out, const struct digest_hex *hex)
 {
-	unsigned char bytes[SHA256_HEX_LEN / 2], encoded[SHA256_HEX_LEN];
-	int len = 0;
+	unsigned char bytes[SHA256_HEX_LEN / 2];
+	size_t len = 0;
 
 	for (const char *at = hex->text; *at; at += 2)
 		bytes[len++] =
 			(unsigned char)(ascii_hex_value(at[0]) * 16 + ascii_hex_value(at[1]));
-	buf_add(out, encoded, (size_t)EVP_EncodeBlock(encoded, bytes, len));
+	base64_add(out, bytes, len);
 }

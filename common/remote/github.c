@@ -2,12 +2,14 @@
 
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/env.h"
 #include "remote/url.h"
 
 #define PUBLIC_API "https://api.github.com"
 #define API_VERSION "2022-11-28"
 #define MAX_REDIRECTS 5
+#define TOKEN_REMEDY "set GH_TOKEN or GITHUB_TOKEN, in a workflow to ${{ github.token }}"
 
 struct github {
 	struct http *http;
@@ -58,9 +60,14 @@ void github_free(struct github *github)
 	free(github);
 }
 
-bool github_has_token(const struct github *github)
+const char *github_token(const struct github *github)
 {
-	return github->token != NULL;
+	return github->token;
+}
+
+int github_need_token(const struct github *github, struct error *err)
+{
+	return github->token ? 0 : error_set(err, "there is no token; " TOKEN_REMEDY);
 }
 
 int64_t github_requests(const struct github *github)
@@ -80,10 +87,23 @@ static size_t repo_part_len(const char *text)
 
 bool github_is_repo(const char *text)
 {
-	size_t owner = repo_part_len(text);
+	size_t owner = text ? repo_part_len(text) : 0;
 	size_t name = owner && text[owner] == '/' ? repo_part_len(text + owner + 1) : 0;
 
 	return name && !text[owner + 1 + name];
+}
+
+bool github_is_refusal(const char *kind)
+{
+	return text_equals(kind, "no-token") || text_equals(kind, "no-permission") ||
+	       text_equals(kind, "not-found");
+}
+
+int64_t github_time(const json_t *object, const char *key)
+{
+	int64_t seconds;
+
+	return clock_parse(json_get_text(object, key), &seconds) ? seconds : 0;
 }
 
 static bool is_repeatable(const struct github_call *call)
@@ -123,8 +143,7 @@ static void add_remedy(struct buf *out, const struct errand *errand)
 	const char *permission = errand->call->permission;
 
 	if (!errand->github->token)
-		buf_puts(out,
-			 "; set GH_TOKEN or GITHUB_TOKEN, in a workflow to ${{ github.token }}");
+		buf_puts(out, "; " TOKEN_REMEDY);
 	else if (errand->response.status == HTTP_UNAUTHORIZED)
 		buf_puts(out, "; the token in GH_TOKEN or GITHUB_TOKEN is wrong or has expired");
 	else if (permission && errand->response.status == HTTP_NOT_FOUND)

@@ -24,13 +24,23 @@ struct github;
 struct github *github_new(const struct retry_options *options);
 void github_free(struct github *github);
 
-bool github_has_token(const struct github *github);
+/* NULL if there is none. */
+const char *github_token(const struct github *github);
+
+/* Fails without one, and gives the remedy. */
+int github_need_token(const struct github *github, struct error *err);
 
 /* The requests sent to the API so far, each of which counts against its rate limit. */
 int64_t github_requests(const struct github *github);
 
-/* Is it OWNER/NAME, and so safe in a path? */
+/* Is it OWNER/NAME, and so safe in a path? text may be NULL. */
 bool github_is_repo(const char *text);
+
+/* Is a failure of this kind for want of a token or a permission, as in a fork's pull request? */
+bool github_is_refusal(const char *kind);
+
+/* A member that holds a time, in seconds since 1970; 0 if there is none. */
+int64_t github_time(const json_t *object, const char *key);
 
 struct github_call {
 	const char *method; /* NULL is GET. */

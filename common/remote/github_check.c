@@ -114,8 +114,8 @@ static int was_created(struct delivery *delivery, struct error *err)
 
 	buf_printf(&path, "/repos/%s/commits/", delivery->target->run.repo);
 	url_add_encoded(&path, delivery->target->run.sha);
-	buf_puts(&path, "/check-runs?filter=all&per_page=" GITHUB_PAGE_SIZE "&check_name=");
-	url_add_encoded(&path, delivery->check->name);
+	buf_puts(&path, "/check-runs?filter=all&per_page=" GITHUB_PAGE_SIZE);
+	url_add_parameter(&path, "check_name", delivery->check->name);
 	call.path = path.data;
 	rc = github_list(delivery->github, &call, &listing, delivery->reply, err);
 	buf_release(&path);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/env.h"
+#include "remote/url.h"
 
 #define WRITE_PAUSE_MS 1000
 
@@ -36,14 +37,6 @@ static void take_item(const json_t *item, void *context)
 		lister->take(item, lister->context);
 }
 
-static void add_parameter(struct buf *path, const char *name, const char *value)
-{
-	if (!value)
-		return;
-	buf_printf(path, "&%s=", name);
-	text_add_percent_encoded(path, value, "-._");
-}
-
 int github_issues_list(struct github_issues *issues, const struct github_issue_query *query,
 		       void (*take)(const json_t *issue, void *context), void *context,
 		       struct github_reply *reply, struct error *err)
@@ -55,8 +48,8 @@ int github_issues_list(struct github_issues *issues, const struct github_issue_q
 	/* Oldest first, so that an issue made meanwhile shifts no page. */
 	buf_printf(&path, "/repos/%s/issues?per_page=" GITHUB_PAGE_SIZE "&direction=asc&state=%s",
 		   issues->repo, query->closed_too ? "all" : "open");
-	add_parameter(&path, "creator", query->creator);
-	add_parameter(&path, "labels", query->label);
+	url_add_parameter(&path, "creator", query->creator);
+	url_add_parameter(&path, "labels", query->label);
 	rc = github_list(issues->github,
 			 &(struct github_call){ .path = path.data, .permission = "issues: read" },
 			 &(struct github_listing){ .take = take_item, .context = &lister }, reply,

@@ -82,10 +82,7 @@ int github_find_past(struct github *github, const struct past_query *query, stru
 	url_add_encoded(&path, path_base(query->workflow));
 	buf_puts(&path, "/runs?status=completed&exclude_pull_requests=true&per_page=");
 	buf_puts(&path, GITHUB_PAGE_SIZE);
-	if (query->branch) {
-		buf_puts(&path, "&branch=");
-		url_add_encoded(&path, query->branch);
-	}
+	url_add_parameter(&path, "branch", query->branch);
 	call.path = path.data;
 	rc = github_list(github, &call, &listing, reply, err);
 	VECTOR_SORT(past->runs, compare_newest_first);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "remote/url.h"
 #include "shards/artifact_names.h"
 
@@ -46,13 +45,6 @@ static void complain(struct stage *stage, const struct github_run *run, const ch
 	buf_release(&name);
 }
 
-static int64_t get_time(const json_t *object, const char *key)
-{
-	int64_t seconds;
-
-	return clock_parse(json_get_text(object, key), &seconds) ? seconds : 0;
-}
-
 void github_run_from_json(struct github_run *run, const json_t *json, const char *repo,
 			  struct arena *memory)
 {
@@ -66,8 +58,8 @@ void github_run_from_json(struct github_run *run, const json_t *json, const char
 	run->origin.attempt = MIN(MAX(run->origin.attempt, 1), GITHUB_MAX_ATTEMPTS);
 	run->latest_attempt = run->origin.attempt;
 	run->workflow_id = json_get_int(json, "workflow_id");
-	run->latest_start = get_time(json, "run_started_at");
-	run->created = get_time(json, "created_at");
+	run->latest_start = github_time(json, "run_started_at");
+	run->created = github_time(json, "created_at");
 	run->created = run->created ? run->created : run->latest_start;
 	run->unfinished = status && !text_equals(status, "completed");
 }
@@ -140,14 +132,14 @@ void github_item_from_json(struct item *item, const json_t *json, struct arena *
 {
 	const char *sha256 = text_after(json_get_text(json, "digest"), "sha256:");
 	const json_t *size = json_object_get(json, "size_in_bytes");
-	int64_t created = get_time(json, "created_at");
+	int64_t created = github_time(json, "created_at");
 
 	*item = (struct item){
 		.store = STORE_GITHUB,
 		.name = arena_strdup(memory, text_or(json_get_text(json, "name"), "artifact")),
 		.bytes = { json_is_integer(size), MAX(json_integer_value(size), 0) },
 		.id = json_get_int(json, "id"),
-		.created = created ? created : get_time(json, "updated_at"),
+		.created = created ? created : github_time(json, "updated_at"),
 		.sha256 = arena_strdup(memory, text_or(sha256, NULL)),
 		.expired = json_get_flag(json, "expired"),
 	};
@@ -163,7 +155,7 @@ static void take_artifact(const json_t *json, void *context)
 	item = VECTOR_PUSH(list->items);
 	github_item_from_json(item, json, &list->memory);
 	item->origin = list->run;
-	if (get_time(json, "created_at"))
+	if (github_time(json, "created_at"))
 		item->origin.uploaded =
 			arena_strdup(&list->memory, json_get_text(json, "created_at"));
 }
@@ -180,8 +172,8 @@ static int64_t get_start(struct github *github, const struct github_run *run, in
 	json = get_run(github, run, attempt, stage);
 	if (!json)
 		return -1;
-	start = get_time(json, "run_started_at");
-	start = start ? start : get_time(json, "created_at");
+	start = github_time(json, "run_started_at");
+	start = start ? start : github_time(json, "created_at");
 	json_decref(json);
 	return start;
 }

@@ -55,7 +55,7 @@ int github_target_choose(struct github_target *target, const struct origin *repo
 	    origin_from_environment(&target->run, memory, err) < 0)
 		return -1;
 	target->run.repo = text_or(target->run.repo, reported->repo);
-	if (!target->run.repo || !github_is_repo(target->run.repo))
+	if (!github_is_repo(target->run.repo))
 		return error_set(err, "the repository is unknown; set GITHUB_REPOSITORY to "
 				      "OWNER/NAME");
 	if (!own_repo || text_equals_nocase(own_repo, target->run.repo))
@@ -96,8 +96,7 @@ static int search(struct github *github, struct github_target *target, bool by_b
 		char *head = xasprintf("%.*s:%s", (int)strcspn(target->head_repo, "/"),
 				       target->head_repo, target->run.branch);
 
-		buf_puts(&path, "&head=");
-		url_add_encoded(&path, head);
+		url_add_parameter(&path, "head", head);
 		free(head);
 	}
 	call.path = path.data;

@@ -1,19 +1,16 @@
-#define ZLIB_CONST
 #include "remote/gzip_upload.h"
 
-#include <zlib.h>
-
+#include "base/gzip.h"
 #include "base/spill.h"
 #include "remote/s3/s3.h"
 
 #define BLOCK_BYTES ((size_t)128 * 1024)
 /* The last of zlib's quick levels: twice the speed of its default, for a few more bytes. */
 #define LEVEL 3
-#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 struct gzip_upload {
 	struct spill file;
-	z_stream zlib;
+	struct gzip *gzip;
 	struct buf pending;
 };
 
@@ -21,9 +18,7 @@ struct gzip_upload *gzip_upload_new(void)
 {
 	struct gzip_upload *upload = xcalloc(1, sizeof(*upload));
 
-	if (deflateInit2(&upload->zlib, LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL,
-			 Z_DEFAULT_STRATEGY) != Z_OK)
-		out_of_memory();
+	upload->gzip = gzip_new(LEVEL);
 	return upload;
 }
 
@@ -32,25 +27,18 @@ void gzip_upload_free(struct gzip_upload *upload)
 	if (!upload)
 		return;
 	spill_release(&upload->file);
-	deflateEnd(&upload->zlib);
+	gzip_free(upload->gzip);
 	buf_release(&upload->pending);
 	free(upload);
 }
 
-static void compress_pending(struct gzip_upload *upload, int flush)
+static void compress_pending(struct gzip_upload *upload, bool is_last)
 {
-	z_stream *zlib = &upload->zlib;
-
-	zlib->next_in = (const Bytef *)upload->pending.data;
-	zlib->avail_in = (uInt)upload->pending.len;
-	for (zlib->avail_out = 0; !upload->file.failed && !zlib->avail_out;) {
-		zlib->next_out = (Bytef *)buf_reserve(&upload->file.held, BLOCK_BYTES);
-		zlib->avail_out = BLOCK_BYTES;
-		deflate(zlib, flush);
-		buf_advance(&upload->file.held, BLOCK_BYTES - zlib->avail_out);
-		(void)spill_settle(&upload->file, 0);
-	}
-	buf_clear(&upload->pending);
+	if (upload->file.failed)
+		buf_clear(&upload->pending);
+	else
+		gzip_take(upload->gzip, &upload->pending, is_last, &upload->file.held);
+	(void)spill_settle(&upload->file, 0);
 }
 
 void gzip_upload_add_line(struct gzip_upload *upload, const char *text, size_t len)
@@ -58,12 +46,12 @@ void gzip_upload_add_line(struct gzip_upload *upload, const char *text, size_t l
 	buf_add(&upload->pending, text, len);
 	buf_putc(&upload->pending, '\n');
 	if (upload->pending.len >= BLOCK_BYTES)
-		compress_pending(upload, Z_NO_FLUSH);
+		compress_pending(upload, false);
 }
 
 int64_t gzip_upload_close(struct gzip_upload *upload, struct error *err)
 {
-	compress_pending(upload, Z_FINISH);
+	compress_pending(upload, true);
 	return upload->file.failed ? error_set(err, "%s", upload->file.failure.message)
 				   : (int64_t)upload->file.stored;
 }

@@ -1,8 +1,8 @@
 #include "remote/job_list.h"
 
-#include "base/clock.h"
 #include "base/env.h"
 #include "base/glob.h"
+#include "remote/github.h"
 
 /* The entries of one name, oldest attempt first. */
 struct namesakes {
@@ -89,10 +89,8 @@ void job_list_add(struct job_list *list, const json_t *json, const struct origin
 	};
 	if (attempt > 0)
 		job->record.origin.attempt = attempt;
-	if (!clock_parse(job->record.began, &job->started))
-		job->started = 0;
-	if (!clock_parse(job->record.ended, &job->completed))
-		job->completed = 0;
+	job->started = github_time(json, "started_at");
+	job->completed = github_time(json, "completed_at");
 	job->ran = json_array_size(steps) || job->record.runner;
 	if (is_check_run(job, json))
 		job->record.role = JOB_CHECK_RUN;

@@ -36,7 +36,7 @@ static int add_value(struct buf *out, const char *word, const struct origin *ori
 				 ", " PLACEHOLDER_RUN_ID " and " PLACEHOLDER_ATTEMPT,
 				 (int)placeholder_len(word), word);
 	/* A name from a stream could otherwise lead out of a folder. */
-	if (!origin->repo || !github_is_repo(origin->repo))
+	if (!github_is_repo(origin->repo))
 		return error_set(err, PLACEHOLDER_REPO " has no value; pass --repo");
 	buf_puts(out, origin->repo);
 	return 0;

@@ -15,6 +15,14 @@ void url_add_encoded_path(struct buf *out, const char *path)
 	text_add_percent_encoded(out, path, "-_.~/");
 }
 
+void url_add_parameter(struct buf *out, const char *name, const char *value)
+{
+	if (!value)
+		return;
+	buf_printf(out, "&%s=", name);
+	url_add_encoded(out, value);
+}
+
 /* The byte of the escape at text, or 0. */
 static int escaped_byte(const char *text, size_t left)
 {

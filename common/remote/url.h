@@ -12,6 +12,9 @@ void url_add_encoded(struct buf *out, const char *text);
 /* The same, keeping slashes. */
 void url_add_encoded_path(struct buf *out, const char *path);
 
+/* Adds "&name=value" to a query that has begun, unless value is NULL. */
+void url_add_parameter(struct buf *out, const char *name, const char *value);
+
 /* Decodes len bytes. "%00" and a "%" that starts no escape stay as they are. */
 void url_add_decoded(struct buf *out, const char *text, size_t len, bool plus_is_space);
 

@@ -8,8 +8,6 @@
 #include "coverage/answers/diff.h"
 #include "render/links.h"
 
-struct retry_options;
-
 struct head_lines {
 	const char *tested;    /* NULL if the head itself was tested. */
 	struct cov_diff diff;  /* From the head to the tested commit. */
@@ -17,15 +15,6 @@ struct head_lines {
 	bool whole;	       /* A file that is named in neither is the same in both. */
 };
 
-/* Is it a commit's hash, and so safe in a command and in a path? */
-bool head_lines_is_commit(const char *text);
-
-/* Settles which commit was tested: named, which must outlive head, or else the workflow's. */
-void head_lines_choose(struct head_lines *head, const struct origin *run, const char *named);
-
-/* Needs tested. Asks the checkout, else GitHub, which may leave some files unknown. */
-int head_lines_compare(struct head_lines *head, const struct origin *run,
-		       const struct retry_options *retry, struct error *err);
 void head_lines_release(struct head_lines *head);
 
 enum head_answer {

@@ -267,8 +267,8 @@ static int read_page(struct errand *errand, const char *prefix, const char *toke
 		url_add_encoded(&query, token);
 		buf_putc(&query, '&');
 	}
-	buf_puts(&query, "encoding-type=url&list-type=2&prefix=");
-	url_add_encoded(&query, prefix);
+	buf_puts(&query, "encoding-type=url&list-type=2");
+	url_add_parameter(&query, "prefix", prefix);
 	errand->query = query.data;
 	rc = run_errand(errand, err);
 	buf_release(&query);

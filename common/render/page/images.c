@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/base64.h"
 #include "base/path.h"
-#include "render/page/payload.h"
 #include "unpack/members.h"
 
 /* No SVG: that is a document, and may hold scripts and links. */

@@ -13,7 +13,7 @@ struct payload {
 	struct outfile *file;
 	struct buf json;
 
-	struct z_stream_s *zlib;
+	struct gzip *gzip;
 	struct buf packed, letters;
 };
 
@@ -22,8 +22,5 @@ void payload_settle(struct payload *payload);
 
 /* Writes the rest, and releases the payload. */
 void payload_finish(struct payload *payload);
-
-/* len must be below 1 GiB. */
-void base64_add(struct buf *out, const void *data, size_t len);
 
 #endif

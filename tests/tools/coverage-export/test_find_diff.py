@@ -108,7 +108,7 @@ def test_under_workflow_run_deletions_of_different_files_do_not_clash(github, tm
 def test_git_is_given_the_token(github, pull):
     github.fail("/compare/", DENIED)
     with Standin() as server:
-        result = export(github, pull, GITHUB_SERVER_URL=server.url)
+        result = export(github, pull, GITHUB_SERVER_URL=server.url, GH_TOKEN="\n")
     login = base64.b64encode(f"x-access-token:{github.token}".encode()).decode()
     assert [(each.path, each.headers["Authorization"]) for each in server.requests] == [
         ("/octo/widgets/info/refs", f"Basic {login}")]

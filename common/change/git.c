@@ -1,17 +1,26 @@
-#include "remote/git.h"
+#include "change/git.h"
 
 #include <fcntl.h>
-#include <openssl/evp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/base64.h"
 #include "base/env.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "process/child.h"
-#include "remote/http.h"
 
 #define BLOCK_BYTES ((size_t)64 * 1024)
 #define MAX_COMPLAINT_BYTES 300
+#define SHORTEST_HASH 7
+#define LONGEST_HASH 64
+
+bool git_is_hash(const char *text)
+{
+	size_t len = text ? strspn(text, "0123456789abcdefABCDEF") : 0;
+
+	return len >= SHORTEST_HASH && len <= LONGEST_HASH && !text[len];
+}
 
 static int read_back(int fd, struct buf *out, struct error *err)
 {
@@ -94,31 +103,30 @@ int git_diff(const char *from, const char *to, struct buf *diff, struct error *e
 }
 
 /* Other processes can read a command line, so the token goes into the private repository. */
-static int configure(const char *folder, const char *server, const char *repo, struct error *err)
+static int configure(const char *folder, const char *server, const char *repo, const char *token,
+		     struct error *err)
 {
-	char *token = http_credential(env_text("GH_TOKEN") ? "GH_TOKEN" : "GITHUB_TOKEN");
 	char *login = xasprintf("x-access-token:%s", text_or(token, ""));
 	char *path = xasprintf("%s/config", folder);
-	unsigned char *encoded = xmalloc(2 * strlen(login));
 	struct buf config = BUF_INIT;
 	int rc;
 
-	EVP_EncodeBlock(encoded, (const unsigned char *)login, (int)strlen(login));
 	buf_printf(&config, "[remote \"origin\"]\nurl = \"%s/%s\"\n", server, repo);
 	buf_puts(&config, "[http]\nlowSpeedLimit = 1024\nlowSpeedTime = 30\n");
-	if (token)
-		buf_printf(&config, "extraHeader = Authorization: Basic %s\n", encoded);
+	if (token) {
+		buf_puts(&config, "extraHeader = Authorization: Basic ");
+		base64_add(&config, login, strlen(login));
+		buf_putc(&config, '\n');
+	}
 	rc = fs_append(path, config.data, config.len, err);
 	buf_release(&config);
-	free(encoded);
 	free(path);
 	free(login);
-	free(token);
 	return rc;
 }
 
-int git_diff_remote(const char *repo, const char *from, const char *to, struct buf *diff,
-		    struct error *err)
+int git_diff_remote(const char *repo, const char *token, const char *from, const char *to,
+		    struct buf *diff, struct error *err)
 {
 	const char *const init[] = { "init", "--quiet", "--bare", NULL };
 	const char *const fetch[] = {
@@ -135,10 +143,22 @@ int git_diff_remote(const char *repo, const char *from, const char *to, struct b
 		error_format_errno(err, "cannot make %s", folder);
 	} else {
 		if (run(folder, init, diff, err) == 0 &&
-		    configure(folder, server, repo, err) == 0 && run(folder, fetch, diff, err) == 0)
+		    configure(folder, server, repo, token, err) == 0 &&
+		    run(folder, fetch, diff, err) == 0)
 			rc = diff_in(folder, from, to, diff, err);
 		fs_remove_tree(folder);
 	}
 	free(folder);
+	return rc;
+}
+
+int git_parse_diff(struct cov_diff *diff, const struct buf *text, struct error *err)
+{
+	struct source *source = source_from_memory(buf_text(text), text->len);
+	int rc = cov_diff_read(diff, source, err);
+
+	if (rc < 0)
+		cov_diff_release(diff);
+	source_free(source);
 	return rc;
 }
