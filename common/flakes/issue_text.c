@@ -10,7 +10,6 @@
 #define CODE_COLUMNS 200
 #define COMMAND_BYTES 2000
 #define MAX_LISTED 10
-#define SHORT_SHA_COLUMNS 7
 
 void issue_text_add_title(struct buf *out, const struct issue_state *state, const char *shared)
 {
@@ -21,27 +20,6 @@ void issue_text_add_title(struct buf *out, const struct issue_state *state, cons
 	buf_puts(out, state->test_count == 1 ? "Flaky test: " : "Flaky tests: ");
 	markdown_add_code(out, buf_text(&name), CODE_COLUMNS);
 	buf_release(&name);
-}
-
-static void add_codes(struct buf *out, const char *const *items, size_t count)
-{
-	for (size_t i = 0; i < MIN(count, MAX_LISTED); i++) {
-		buf_puts(out, i ? ", " : "");
-		markdown_add_code(out, text_or(items[i], "(unnamed)"), CODE_COLUMNS);
-	}
-	if (count > MAX_LISTED)
-		buf_printf(out, " and %zu more", count - MAX_LISTED);
-}
-
-static void add_commit(struct buf *out, const char *repo, const char *sha)
-{
-	char *shown = xstrndup(sha, MIN(strlen(sha), SHORT_SHA_COLUMNS));
-	struct buf url = BUF_INIT;
-
-	link_to_commit(&url, &(struct origin){ .repo = repo }, sha);
-	markdown_add_linked_code(out, shown, CODE_COLUMNS, &url);
-	buf_release(&url);
-	free(shown);
 }
 
 /* Owners are the one thing here that is meant to notify. CODEOWNERS admits no markup in them. */
@@ -72,16 +50,18 @@ static void add_owners(struct buf *out, const struct issue_state *state,
 static void add_facts(struct buf *out, const struct issue_state *state,
 		      const struct issue_sources *sources)
 {
+	const struct origin repo = { .repo = sources->repo };
+
 	add_owners(out, state, sources);
 	if (state->began_by) {
 		buf_puts(out,
 			 state->began_after ? "- **Began:** probably after " : "- **Began:** ");
 		if (state->began_after) {
-			add_commit(out, sources->repo, state->began_after);
+			markdown_add_commit(out, &repo, state->began_after);
 			buf_puts(out, ", and ");
 		}
 		buf_puts(out, "no later than ");
-		add_commit(out, sources->repo, state->began_by);
+		markdown_add_commit(out, &repo, state->began_by);
 		buf_putc(out, '\n');
 	}
 	buf_putc(out, '\n');
@@ -181,8 +161,8 @@ static void add_test(struct buf *out, const struct tracked_test *test,
 			   number_from_micros(story->lost_micros) / 60);
 		add_errors(out, story, test);
 		if (story->flaky_configs.count > 1 || *story->flaky_configs.items[0]) {
-			buf_puts(out, "- **Configurations:** ");
-			add_codes(out, story->flaky_configs.items, story->flaky_configs.count);
+			markdown_add_names(out, "- **Configurations:** ",
+					   story_flaky_configs(story), MAX_LISTED, CODE_COLUMNS);
 			buf_putc(out, '\n');
 		}
 		add_runs(out, story, sources, alone ? MAX_LISTED : 2);

@@ -1,16 +1,15 @@
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/glob.h"
 #include "checkout/codeowners.h"
 #include "flakes/questions.h"
 #include "flakes/story.h"
+#include "render/links.h"
 #include "stream/records_flakes.h"
 #include "testid/identity.h"
 
 #define MAX_STORIES 1000
 #define DATE_COLUMNS 10
-#define SHORT_SHA_COLUMNS 7
 
 struct search {
 	const char *pattern;
@@ -26,18 +25,6 @@ static bool is_sought(const char *id, bool troubled, void *context)
 	return (glob_match_id(search->pattern, id) ||
 		(search->as_reported.len && glob_match_id(search->as_reported.data, id))) &&
 	       ++search->matches <= MAX_STORIES;
-}
-
-static const char *start_of(const struct run *run, struct arena *memory)
-{
-	struct buf when = BUF_INIT;
-	const char *kept;
-
-	if (run)
-		clock_add(&when, run->started);
-	kept = arena_strdup(memory, buf_text_or_null(&when));
-	buf_release(&when);
-	return kept;
 }
 
 static struct past_error_rows list_errors(const struct story *story, struct arena *memory)
@@ -74,8 +61,8 @@ static struct story_record describe(struct stories *stories, const struct story 
 		.flaky_runs = story->flaky_runs,
 		.failed_runs = story->failed_runs,
 		.green_runs = story_streak(stories, story).green_runs,
-		.first_flake = start_of(story->first_flake, memory),
-		.last_flake = start_of(story->last_flake, memory),
+		.first_flake = story_time(story->first_flake, memory),
+		.last_flake = story_time(story->last_flake, memory),
 		.began_after = onset.after ? text_or(onset.after->sha, NULL) : NULL,
 		.began_by = onset.by ? text_or(onset.by->sha, NULL) : NULL,
 		.errors = list_errors(story, memory),
@@ -138,10 +125,9 @@ static void add_story(struct buf *out, const struct story_record *story)
 			   DATE_COLUMNS, story->last_flake);
 	end_line(out, "Flakes", &line);
 	if (story->began_after)
-		buf_printf(&line, "probably after %.*s, and ", SHORT_SHA_COLUMNS,
-			   story->began_after);
+		buf_printf(&line, "probably after %.*s, and ", SHORT_SHA_LEN, story->began_after);
 	if (story->began_by)
-		buf_printf(&line, "no later than %.*s", SHORT_SHA_COLUMNS, story->began_by);
+		buf_printf(&line, "no later than %.*s", SHORT_SHA_LEN, story->began_by);
 	end_line(out, "Began", &line);
 	if (story->seconds.known) {
 		number_add_duration(&line, story->seconds.value);

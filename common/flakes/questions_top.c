@@ -15,7 +15,7 @@ struct ranking {
 	struct codeowners *owners;
 	struct grid *grid;
 	struct arena memory;
-	struct buf when, cell;
+	struct buf cell;
 };
 
 /* The cells that both tables end in. run may be NULL. */
@@ -44,14 +44,6 @@ static struct texts owners_of(struct ranking *ranking, const struct story *story
 	return codeowners_of_test(ranking->owners, &test);
 }
 
-static const char *start_of(struct ranking *ranking, const struct run *run)
-{
-	buf_clear(&ranking->when);
-	if (run)
-		clock_add(&ranking->when, run->started);
-	return buf_text_or_null(&ranking->when);
-}
-
 static const char *commonest_error(const struct story *story)
 {
 	return story->errors.count ? story->errors.items[0].line : NULL;
@@ -66,7 +58,7 @@ static void take_flake(const struct test_record *given, void *context)
 	if (story) {
 		test.message = commonest_error(story);
 		test.owners = owners_of(ranking, story);
-		test.last_flake = start_of(ranking, story->last_flake);
+		test.last_flake = story_time(story->last_flake, &ranking->memory);
 	}
 	stage_emit(ranking->stage, &test_type, &test);
 	grid_text(ranking->grid, test.id);
@@ -102,7 +94,7 @@ static void take_suspect(struct ranking *ranking, const struct suspect *suspect)
 		.failed_runs = suspect->found.failed_runs,
 		.breaks = suspect->found.breaks,
 		.message = commonest_error(suspect->story),
-		.last_failure = start_of(ranking, suspect->found.last_failure),
+		.last_failure = story_time(suspect->found.last_failure, &ranking->memory),
 	};
 
 	stage_emit(ranking->stage, &suspect_type, &record);
@@ -179,6 +171,5 @@ void questions_top(struct stage *stage, const struct flake_stats_options *option
 	stories_release(&ranking.stories);
 	codeowners_free(ranking.owners);
 	arena_release(&ranking.memory);
-	buf_release(&ranking.when);
 	buf_release(&ranking.cell);
 }

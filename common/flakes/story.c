@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
+
 static bool counts(struct stories *stories, struct run *run)
 {
 	return run_is_trusted(run) && !run_list_is_outage(&stories->run_list, run);
@@ -138,7 +140,6 @@ static void take_run(struct stories *stories, size_t at)
 		enum part part = part_in(run, &outcome, story->number);
 
 		story->parts[at] = (unsigned char)part;
-		story->failed_a_job[at] = false;
 		story->is_test |= test_set_has(&run->listed, story->number);
 		story->runs += part >= PART_PASSED;
 		story->failed_runs += part == PART_FAILED;
@@ -242,7 +243,7 @@ struct streak story_streak(const struct stories *stories, const struct story *st
 
 static bool ran_where_it_flakes(const struct run *run, const struct story *story)
 {
-	struct texts configs = { story->flaky_configs.items, story->flaky_configs.count };
+	struct texts configs = story_flaky_configs(story);
 
 	for (size_t i = 0; i < run->rounds.count; i++)
 		if (texts_contain(configs, run->rounds.items[i]->config))
@@ -338,4 +339,16 @@ struct test_record story_test(const struct story *story, struct arena *memory)
 		.name = story->name.name,
 		.classname = end ? arena_strndup(memory, scope, (size_t)(end - scope)) : NULL,
 	};
+}
+
+const char *story_time(const struct run *run, struct arena *memory)
+{
+	struct buf when = BUF_INIT;
+	const char *kept;
+
+	if (run)
+		clock_add(&when, run->started);
+	kept = arena_strdup(memory, buf_text_or_null(&when));
+	buf_release(&when);
+	return kept;
 }

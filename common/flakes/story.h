@@ -71,6 +71,11 @@ void stories_release(struct stories *stories);
 /* NULL if the test was not wanted, or the history does not know it. */
 const struct story *stories_find(const struct stories *stories, const char *id);
 
+static inline struct texts story_flaky_configs(const struct story *story)
+{
+	return (struct texts){ story->flaky_configs.items, story->flaky_configs.count };
+}
+
 struct streak story_streak(const struct stories *stories, const struct story *story);
 
 /* Has it failed on the base branch for more runs in a row than its flakiness explains? */
@@ -98,5 +103,8 @@ struct story_onset story_onset(const struct stories *stories, const struct story
 
 /* The test as codeowners_of_test() takes it. New strings live in memory. */
 struct test_record story_test(const struct story *story, struct arena *memory);
+
+/* When a run started, as a record's field takes it; NULL for NULL. */
+const char *story_time(const struct run *run, struct arena *memory);
 
 #endif

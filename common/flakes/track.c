@@ -13,14 +13,6 @@ struct tracker {
 	struct arena memory;
 };
 
-static bool is_of_base(const struct origin *origin, const char *branch)
-{
-	return run_is_of_branch(&(struct run){ .branch = text_or(origin->branch, ""),
-					       .event = text_or(origin->event, ""),
-					       .fork = origin->fork },
-				branch);
-}
-
 static enum stage_use take_report(const void *record, void *context)
 {
 	const struct origin *origin = &((const struct report_record *)record)->origin;
@@ -32,7 +24,8 @@ static enum stage_use take_report(const void *record, void *context)
 		tracker->run =
 			*(struct origin *)record_copy(&origin_type, origin, &tracker->memory);
 	tracker->has_run = true;
-	tracker->has_other_runs |= !is_of_base(origin, tracker->options->upkeep.base_branch);
+	tracker->has_other_runs |=
+		!origin_is_of_branch(origin, tracker->options->upkeep.base_branch);
 	return STAGE_PASS;
 }
 
@@ -106,7 +99,7 @@ static void consult_issues(struct tracker *tracker)
 			   err.message);
 		return;
 	}
-	acts = may_act(tracker) && is_of_base(&target.run, options->upkeep.base_branch);
+	acts = may_act(tracker) && origin_is_of_branch(&target.run, options->upkeep.base_branch);
 	list.api = (struct github_issues){ .github = github_new(&options->retry),
 					   .repo = text_or(options->repo, target.run.repo) };
 	if (issue_list_read(&list, acts, &err) < 0)

@@ -12,7 +12,6 @@
 #define BRIEF_DAYS 14
 #define TEXT_OF(number) #number
 #define DAYS_TEXT(number) TEXT_OF(number)
-#define DAY_SECONDS 86400
 
 static void use_file(struct copy *copy, enum part part, const char *folder, const char *name)
 {
@@ -67,7 +66,7 @@ static const char *choose_retention(struct copy *copy)
 {
 	int64_t now = time(NULL), most = env_number("GITHUB_RETENTION_DAYS");
 
-	if (copy->lasting > now - DAY_SECONDS && (!most || most > BRIEF_DAYS))
+	if (copy->lasting > now - RUN_SECONDS_A_DAY && (!most || most > BRIEF_DAYS))
 		return DAYS_TEXT(BRIEF_DAYS);
 	copy->lasting = copy->refused ? 0 : now;
 	return "0";

@@ -116,9 +116,8 @@ static void add_circumstances(struct buf *out, const struct test_record *test, s
 {
 	buf_puts(out, "This test ");
 	buf_puts(out, test->verdict == VERDICT_FLAKY ? "is flaky" : verdict_names[test->verdict]);
-	for (size_t i = 0; i < MIN(test->configs.count, CONFIGS_NAMED); i++)
-		buf_printf(out, "%s%s", i ? ", " : " in ", test->configs.items[i]);
-	buf_puts(out, test->configs.count > CONFIGS_NAMED ? " and more." : ".");
+	wording_add_names(out, " in ", test->configs, CONFIGS_NAMED);
+	buf_putc(out, '.');
 	if (test->quarantined)
 		buf_puts(out, " It is quarantined.");
 	if (test->refusal)

@@ -29,10 +29,15 @@ static const char *keep_output(struct findings *findings, const char *text, size
 	return kept;
 }
 
+static size_t trace_room(const struct findings *findings)
+{
+	return findings->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+}
+
 /* The first trace of each cause has room of its own, so that a flood of one hides no other. */
 static const char *keep_trace(struct findings *findings, const struct test_record *test)
 {
-	size_t room = findings->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+	size_t room = trace_room(findings);
 
 	if (!test->details)
 		return NULL;
@@ -56,7 +61,7 @@ static size_t length_of(const char *text)
 static bool has_room_for_tries(struct findings *findings, const struct test_record *test,
 			       bool is_first)
 {
-	size_t room = findings->keep_all ? TRACE_BYTES_KEEPING_ALL : TRACE_BYTES;
+	size_t room = trace_room(findings);
 
 	if (findings->try_bytes >= (is_first ? 2 * room : room))
 		return false;

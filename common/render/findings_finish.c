@@ -10,9 +10,10 @@ static const char *cause_key(const struct test_record *test)
 {
 	/* Modules that would not load for one reason differ in their frames, and have no other
 	 * cause. */
-	if (test->synthetic && test->details && signature_headline(test) != test->message &&
-	    signature_headline(test))
-		return signature_headline(test);
+	const char *cause = test->synthetic && test->details ? signature_headline(test) : NULL;
+
+	if (cause && cause != test->message)
+		return cause;
 	return text_or(test->signature, text_or(test->message, test->id));
 }
 
@@ -133,29 +134,19 @@ static void settle_result(struct findings *findings)
 		summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
 }
 
-/* These gates trip on nearly every failed run, and say only what its list of failures says. */
-static void drop_obvious_gates(struct findings *findings)
+/* These say only what the list of failures says. Tells whether there were any. */
+static bool drop_obvious_gates(struct findings *findings)
 {
-	size_t kept = 0;
+	size_t count = findings->gates.count;
 
-	for (size_t i = 0; i < findings->gates.count; i++) {
-		const char *name = findings->gates.items[i]->name;
+	findings->gates.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct gate_record *gate = findings->gates.items[i];
 
-		if (!findings->summary.red ||
-		    !(text_equals(name, "red") || text_equals(name, "new")))
-			findings->gates.items[kept++] = findings->gates.items[i];
+		if (!text_equals(gate->name, "red") && !text_equals(gate->name, "new"))
+			findings->gates.items[findings->gates.count++] = gate;
 	}
-	findings->gates.count = kept;
-}
-
-static bool is_nothing_new(const struct findings *findings)
-{
-	for (size_t i = 0; i < findings->gates.count; i++)
-		if (text_equals(findings->gates.items[i]->name, "red") ||
-		    text_equals(findings->gates.items[i]->name, "new"))
-			return false;
-	return findings->summaries && findings->summary.red && !findings->any_red_counts &&
-	       !findings->tests[STANDING_NEW].count;
+	return findings->gates.count < count;
 }
 
 static void count_slower_tests(struct findings *findings)
@@ -238,8 +229,9 @@ void findings_finish(struct findings *findings, const struct origin *fallback)
 	origin_complete(&findings->origin, fallback);
 	findings->origin.repo = text_or(findings->origin.repo, fallback->repo);
 	settle_result(findings);
-	findings->nothing_new = is_nothing_new(findings);
-	drop_obvious_gates(findings);
+	if (findings->summary.red && !drop_obvious_gates(findings))
+		findings->nothing_new = findings->summaries && !findings->any_red_counts &&
+					!findings->tests[STANDING_NEW].count;
 	drop_obvious_job_warnings(findings);
 	group_problems(findings);
 	count_slower_tests(findings);

@@ -7,6 +7,8 @@
 
 #include "stream/origin.h"
 
+#define SHORT_SHA_LEN 7
+
 /* Lines from 1, both included. */
 struct line_range {
 	int64_t first, last;

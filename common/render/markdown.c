@@ -50,6 +50,28 @@ void markdown_add_linked_code(struct buf *out, const char *text, size_t columns,
 		buf_printf(out, "](%s)", url->data);
 }
 
+void markdown_add_names(struct buf *out, const char *lead, struct texts names, size_t most,
+			size_t columns)
+{
+	for (size_t i = 0; i < MIN(names.count, most); i++) {
+		buf_puts(out, i ? ", " : lead);
+		markdown_add_code(out, text_or(names.items[i], "(unnamed)"), columns);
+	}
+	if (names.count > most)
+		buf_printf(out, " and %zu more", names.count - most);
+}
+
+void markdown_add_commit(struct buf *out, const struct origin *run, const char *sha)
+{
+	char *start = xstrndup(sha, strnlen(sha, SHORT_SHA_LEN));
+	struct buf url = BUF_INIT;
+
+	link_to_commit(&url, run, sha);
+	markdown_add_linked_code(out, start, SHORT_SHA_LEN, &url);
+	buf_release(&url);
+	free(start);
+}
+
 /* Letters with inner hyphens and apostrophes, or a number with its unit. */
 static bool is_plain_word(const char *word, size_t len)
 {

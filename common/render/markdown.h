@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "base/buf.h"
+#include "render/links.h"
 
 /* Adds the first line of text as code, cut to columns. NULL and "" add nothing. */
 void markdown_add_code(struct buf *out, const char *text, size_t columns);
@@ -15,6 +16,13 @@ void markdown_add_code(struct buf *out, const char *text, size_t columns);
 /* The same as a link, unless url (from render/links.h) is empty. */
 void markdown_add_linked_code(struct buf *out, const char *text, size_t columns,
 			      const struct buf *url);
+
+/* Adds "`a`, `b` and 3 more". lead, which is Markdown, comes first unless there are no names. */
+void markdown_add_names(struct buf *out, const char *lead, struct texts names, size_t most,
+			size_t columns);
+
+/* Adds a commit's short name, linked where that can be done. */
+void markdown_add_commit(struct buf *out, const struct origin *run, const char *sha);
 
 /* Adds a sentence: plain words as they are, any other as code. It must not start a line. */
 void markdown_add_prose(struct buf *out, const char *text);

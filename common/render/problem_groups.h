@@ -37,6 +37,11 @@ void problem_groups_make(struct problem_groups *groups,
 			 struct arena *memory);
 void problem_groups_release(struct problem_groups *groups);
 
+static inline struct texts problem_group_subjects(const struct problem_group *group)
+{
+	return (struct texts){ group->subjects.items, group->subjects.count };
+}
+
 /* Adds a remark, and whom it is said of unless that is all of its group. Untrusted. */
 void problem_group_add_remark(struct buf *out, const struct problem_group *group, size_t index);
 

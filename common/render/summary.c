@@ -54,7 +54,7 @@ static void add_counts(struct summary *summary)
 	wording_add_counts(out, summary->findings);
 	if (run->sha) {
 		buf_puts(out, out->len > start ? " · commit " : "Commit ");
-		summary_add_commit(summary, run->sha);
+		markdown_add_commit(out, run, run->sha);
 	}
 	link_to_run(&summary->url, run);
 	if (summary->url.len) {

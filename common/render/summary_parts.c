@@ -3,8 +3,6 @@
 #include "render/markdown.h"
 #include "render/wording.h"
 
-#define SHORT_SHA_LEN 7
-
 void summary_add_heading(struct summary *summary, const char *title, size_t count)
 {
 	buf_printf(summary->out, "### %s (", title);
@@ -95,15 +93,6 @@ void summary_add_list(struct summary *summary, const struct summary_rows *rows)
 void summary_add_table(struct summary *summary, const char *head, const struct summary_rows *rows)
 {
 	add_rows(summary, head, rows);
-}
-
-void summary_add_commit(struct summary *summary, const char *sha)
-{
-	char *start = xstrndup(sha, strnlen(sha, SHORT_SHA_LEN));
-
-	link_to_commit(&summary->url, &summary->findings->origin, sha);
-	markdown_add_linked_code(summary->out, start, SHORT_SHA_LEN, &summary->url);
-	free(start);
 }
 
 void summary_add_placed(struct summary *summary, const char *name, const char *file, int64_t line)

@@ -57,9 +57,6 @@ void summary_add_list(struct summary *summary, const struct summary_rows *rows);
 void summary_add_table(struct summary *summary, const char *head, const struct summary_rows *rows);
 void summary_end_cell(struct summary *summary);
 
-/* Adds a commit's short name, linked where that can be done. */
-void summary_add_commit(struct summary *summary, const char *sha);
-
 /* Adds name as code, linked to file and line where they are known. */
 void summary_add_placed(struct summary *summary, const char *name, const char *file, int64_t line);
 

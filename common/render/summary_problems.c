@@ -34,12 +34,8 @@ static void add_group(struct summary *summary, const void *items, size_t index)
 	}
 	if (group->remarks.count > REMARKS_SHOWN)
 		buf_printf(summary->out, "<br>and %zu more", group->remarks.count - REMARKS_SHOWN);
-	for (size_t i = 0; i < MIN(group->subjects.count, SUBJECTS_NAMED); i++) {
-		buf_puts(summary->out, i ? ", " : "<br>In ");
-		markdown_add_code(summary->out, group->subjects.items[i], SUMMARY_NAME_COLUMNS);
-	}
-	if (group->subjects.count > SUBJECTS_NAMED)
-		buf_printf(summary->out, " and %zu more", group->subjects.count - SUBJECTS_NAMED);
+	markdown_add_names(summary->out, "<br>In ", problem_group_subjects(group), SUBJECTS_NAMED,
+			   SUMMARY_NAME_COLUMNS);
 }
 
 void summary_add_missing_evidence(struct summary *summary)

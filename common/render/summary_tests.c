@@ -25,16 +25,10 @@ static void add_configs(struct summary *summary, struct texts configs)
 	if (!worth_naming(summary, configs))
 		return;
 	if (configs.count >= CONFIGS_NAMED &&
-	    totals_are_all_in(&summary->findings->totals, configs)) {
+	    totals_are_all_in(&summary->findings->totals, configs))
 		buf_printf(summary->out, " in all %zu configurations", configs.count);
-		return;
-	}
-	for (size_t i = 0; i < MIN(configs.count, CONFIGS_NAMED); i++) {
-		buf_puts(summary->out, i ? ", " : " in ");
-		markdown_add_code(summary->out, configs.items[i], CONFIG_COLUMNS);
-	}
-	if (configs.count > CONFIGS_NAMED)
-		buf_printf(summary->out, " and %zu more", configs.count - CONFIGS_NAMED);
+	else
+		markdown_add_names(summary->out, " in ", configs, CONFIGS_NAMED, CONFIG_COLUMNS);
 }
 
 static void add_outcome(struct summary *summary, const struct test_record *test)
@@ -194,7 +188,7 @@ static void add_past(struct summary *summary, const struct test_record *test)
 		add_strip(summary->out, test->recent);
 	if (test->since) {
 		buf_puts(summary->out, "failing since ");
-		summary_add_commit(summary, test->since);
+		markdown_add_commit(summary->out, &summary->findings->origin, test->since);
 	} else {
 		wording_add_past(summary->out, test);
 	}

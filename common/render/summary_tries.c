@@ -90,12 +90,7 @@ void summary_add_contacts(struct summary *summary, const struct test_record *tes
 	if (!text_equals(test->issue, test->link))
 		summary_add_reference(summary, "issue", test->issue);
 	/* As code, a mention notifies nobody. */
-	for (size_t i = 0; i < MIN(test->owners.count, OWNERS_NAMED); i++) {
-		buf_puts(summary->out, i ? ", " : " · owned by ");
-		markdown_add_code(summary->out, test->owners.items[i], PLACE_COLUMNS);
-	}
-	if (test->owners.count > OWNERS_NAMED)
-		buf_printf(summary->out, " and %zu more", test->owners.count - OWNERS_NAMED);
+	markdown_add_names(summary->out, " · owned by ", test->owners, OWNERS_NAMED, PLACE_COLUMNS);
 }
 
 void summary_add_circumstances(struct summary *summary, const struct test_record *test)

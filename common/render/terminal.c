@@ -15,7 +15,6 @@
 #define CONFIGS_SHOWN 4
 #define REMARKS_SHOWN 4
 #define SUBJECTS_NAMED 3
-#define SHORT_SHA_BYTES 10
 
 void screen_put_line(struct screen *screen, const char *indent, const char *colour)
 {
@@ -43,9 +42,14 @@ static void put_rest(struct screen *screen, const char *indent, size_t count)
 	screen_put_line(screen, indent, screen->colours->dim);
 }
 
-static void end_section(struct screen *screen, size_t count)
+static void end_rows(struct screen *screen, size_t count)
 {
 	put_rest(screen, "  ", count - MIN(count, SECTION_ROWS));
+}
+
+static void end_section(struct screen *screen, size_t count)
+{
+	end_rows(screen, count);
 	buf_puts(screen->out, count ? "\n" : "");
 }
 
@@ -58,10 +62,7 @@ static void put_problem_group(struct screen *screen, const struct problem_group 
 		screen_put_line(screen, "  ", screen->colours->yellow);
 		return;
 	}
-	for (size_t i = 0; i < MIN(group->subjects.count, SUBJECTS_NAMED); i++)
-		buf_printf(line, "%s%s", i ? ", " : "", group->subjects.items[i]);
-	if (group->subjects.count > SUBJECTS_NAMED)
-		buf_printf(line, " and %zu more", group->subjects.count - SUBJECTS_NAMED);
+	wording_add_names(line, "", problem_group_subjects(group), SUBJECTS_NAMED);
 	buf_puts(line, ": ");
 	for (size_t i = 0; i < MIN(group->remarks.count, REMARKS_SHOWN); i++) {
 		problem_group_add_remark(line, group, i);
@@ -74,7 +75,7 @@ static void put_problem_groups(struct screen *screen, const struct problem_group
 {
 	for (size_t i = 0; i < MIN(groups->count, SECTION_ROWS); i++)
 		put_problem_group(screen, &groups->items[i]);
-	put_rest(screen, "  ", groups->count - MIN(groups->count, SECTION_ROWS));
+	end_rows(screen, groups->count);
 }
 
 static void put_caveats(struct screen *screen, enum figure figure)
@@ -135,14 +136,11 @@ static void put_test(struct screen *screen, const char *indent, const struct tes
 	if (test->file && test->line)
 		buf_printf(line, ":%" PRId64, test->line);
 	add_gap(line);
-	for (size_t i = 0; i < MIN(test->configs.count, CONFIGS_SHOWN); i++)
-		buf_printf(line, "%s%s", i ? ", " : "", test->configs.items[i]);
-	if (test->configs.count > CONFIGS_SHOWN)
-		buf_printf(line, " and %zu more", test->configs.count - CONFIGS_SHOWN);
+	wording_add_names(line, "", test->configs, CONFIGS_SHOWN);
 	add_gap(line);
 	if (test->since)
 		buf_printf(line, "since %.*s  ",
-			   (int)utf8_floor(test->since, strnlen(test->since, SHORT_SHA_BYTES)),
+			   (int)utf8_floor(test->since, strnlen(test->since, SHORT_SHA_LEN)),
 			   test->since);
 	wording_add_past(line, test);
 	add_gap(line);
@@ -262,26 +260,32 @@ static void put_coverage_parts(struct screen *screen, struct coverage_part_rows 
 		wording_add_coverage_part(&screen->line, &parts.items[i]);
 		screen_put_line(screen, "  ", "");
 	}
-	put_rest(screen, "  ", parts.count - MIN(parts.count, SECTION_ROWS));
+	end_rows(screen, parts.count);
 }
 
-static void put_coverage_losses(struct screen *screen)
+static void put_file(struct screen *screen, const char *path, const char *remark, const char *lines)
+{
+	buf_printf(&screen->line, "%s  %s", path, remark);
+	text_add_fitted(&screen->line, lines, SCREEN_LINE_COLUMNS);
+	screen_put_line(screen, "  ", "");
+}
+
+static void put_uncovered_files(struct screen *screen)
 {
 	const struct findings *findings = screen->findings;
 	struct texts unmeasured = findings->coverage->unmeasured;
 
-	for (size_t i = 0; i < MIN(unmeasured.count, SECTION_ROWS); i++) {
-		buf_printf(&screen->line, "%s  changed but not measured", unmeasured.items[i]);
-		screen_put_line(screen, "  ", "");
-	}
-	put_rest(screen, "  ", unmeasured.count - MIN(unmeasured.count, SECTION_ROWS));
-	for (size_t i = 0; i < MIN(findings->lost.count, SECTION_ROWS); i++) {
-		buf_printf(&screen->line,
-			   "%s  untouched but no longer run: ", findings->lost.items[i]->path);
-		text_add_fitted(&screen->line, findings->lost.items[i]->lost, SCREEN_LINE_COLUMNS);
-		screen_put_line(screen, "  ", "");
-	}
-	put_rest(screen, "  ", findings->lost.count - MIN(findings->lost.count, SECTION_ROWS));
+	for (size_t i = 0; i < MIN(findings->untested.count, SECTION_ROWS); i++)
+		put_file(screen, findings->untested.items[i]->path,
+			 "changed but not run: ", findings->untested.items[i]->diff_missing);
+	end_rows(screen, findings->untested.count);
+	for (size_t i = 0; i < MIN(unmeasured.count, SECTION_ROWS); i++)
+		put_file(screen, unmeasured.items[i], "changed but not measured", "");
+	end_rows(screen, unmeasured.count);
+	for (size_t i = 0; i < MIN(findings->lost.count, SECTION_ROWS); i++)
+		put_file(screen, findings->lost.items[i]->path,
+			 "untouched but no longer run: ", findings->lost.items[i]->lost);
+	end_rows(screen, findings->lost.count);
 }
 
 static void put_coverage(struct screen *screen)
@@ -301,16 +305,7 @@ static void put_coverage(struct screen *screen)
 	put_caveats(screen, FIGURE_COVERAGE);
 	put_coverage_parts(screen, findings->coverage->components);
 	put_coverage_parts(screen, findings->coverage->configs);
-	for (size_t i = 0; i < MIN(findings->untested.count, SECTION_ROWS); i++) {
-		buf_printf(&screen->line,
-			   "%s  changed but not run: ", findings->untested.items[i]->path);
-		text_add_fitted(&screen->line, findings->untested.items[i]->diff_missing,
-				SCREEN_LINE_COLUMNS);
-		screen_put_line(screen, "  ", "");
-	}
-	put_rest(screen, "  ",
-		 findings->untested.count - MIN(findings->untested.count, SECTION_ROWS));
-	put_coverage_losses(screen);
+	put_uncovered_files(screen);
 	buf_putc(screen->out, '\n');
 }
 

@@ -92,7 +92,8 @@ void story_add_why_new(struct buf *out, const struct test_record *test)
 	if (test->refusal) {
 		buf_puts(out, test->refusal);
 	} else if (test->cause == CAUSE_NEW && test->runs.value > 1 &&
-		   test->failed_runs.value == 1 - MIN(MAX(test->flaky_runs.value, 0), 2)) {
+		   number_sum(MAX(test->failed_runs.value, 0), MAX(test->flaky_runs.value, 0)) ==
+			   1) {
 		buf_puts(out, "it went right in ");
 		wording_add_amount(out, test->runs.value - 1, "earlier run");
 	}

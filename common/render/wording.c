@@ -11,6 +11,14 @@ void wording_add_amount(struct buf *out, int64_t count, const char *noun)
 	buf_printf(out, " %s%s", noun, text_plural(count));
 }
 
+void wording_add_names(struct buf *out, const char *lead, struct texts names, size_t most)
+{
+	for (size_t i = 0; i < MIN(names.count, most); i++)
+		buf_printf(out, "%s%s", i ? ", " : lead, names.items[i]);
+	if (names.count > most)
+		buf_printf(out, " and %zu more", names.count - most);
+}
+
 void wording_add_left_out(struct buf *out, size_t count, const char *noun)
 {
 	if (!count)

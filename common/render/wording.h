@@ -64,6 +64,9 @@ void wording_add_balance(struct buf *out, const struct config_total *config);
 /* "1 test", "1,204 tests" */
 void wording_add_amount(struct buf *out, int64_t count, const char *noun);
 
+/* Untrusted: "a, b and 3 more". lead comes first, unless there are no names. */
+void wording_add_names(struct buf *out, const char *lead, struct texts names, size_t most);
+
 /* "Left out for lack of space: 3 more tests."; nothing for 0. */
 void wording_add_left_out(struct buf *out, size_t count, const char *noun);
 
