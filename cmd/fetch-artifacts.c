@@ -36,9 +36,9 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 			 "take only artifacts named for tests, JUnit or coverage"),
 		CLI_LIST("ignore-job", &settings->fetch.ignored_jobs, "GLOB",
 			 "do not warn if such a job failed"),
-		CLI_TEXT("dir", &settings->fetch.delivery.dir, "DIR",
+		CLI_TEXT("dir", &settings->fetch.queue.dir, "DIR",
 			 "save under DIR (default $RUNNER_TEMP/testpipe or .testpipe)"),
-		CLI_FLAG("list", &settings->fetch.delivery.list_only,
+		CLI_FLAG("list", &settings->fetch.queue.list_only,
 			 "list the artifacts and download nothing"),
 		STAGE_SOURCE_OPTIONS(&settings->stage),
 		CLI_HEADING("S3"),
@@ -57,7 +57,7 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 		CLI_INT("max-requests", &settings->fetch.max_requests, "N", 1, INT32_MAX,
 			"spend at most N API requests on them (default 500)"),
 		CLI_HEADING("Network"),
-		CLI_INT("jobs", &settings->fetch.delivery.jobs, "N", 1, POOL_MAX_THREADS,
+		CLI_INT("jobs", &settings->fetch.queue.jobs, "N", 1, POOL_MAX_THREADS,
 			"download N artifacts at once (default 16)"),
 		RETRY_OPTIONS(&settings->fetch.retry),
 		CLI_END,
@@ -202,11 +202,10 @@ static void fetch_and_show(struct fetch_options options, struct stage *stage)
 	struct overview overview = { 0 };
 
 	if (stage_is_text(stage))
-		overview.grid =
-			grid_new(options.delivery.list_only ? "Artifact|From|>Size"
-							    : "Artifact|From|>Size|Saved as");
-	options.delivery.watch = add_row;
-	options.delivery.context = &overview;
+		overview.grid = grid_new(options.queue.list_only ? "Artifact|From|>Size"
+								 : "Artifact|From|>Size|Saved as");
+	options.queue.watch = add_row;
+	options.queue.context = &overview;
 	fetch(&options, stage);
 	if (overview.count)
 		print_overview(&overview, stage);
@@ -217,7 +216,7 @@ int main(int argc, char **argv)
 {
 	struct settings settings = { .fetch = { .max_requests = DEFAULT_MAX_REQUESTS,
 						.retry = RETRY_OPTIONS_INIT,
-						.delivery.jobs = DEFAULT_JOBS } };
+						.queue.jobs = DEFAULT_JOBS } };
 	struct texts operands = parse_options(&settings, argc, argv);
 	struct fetch_options *options = &settings.fetch;
 	struct arena memory = { 0 };

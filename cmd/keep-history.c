@@ -22,9 +22,9 @@ static void check_usage(const struct settings *settings, struct texts operands)
 		cli_fail("--cache-file or --base-coverage needs --restore");
 	if (keep->tested_commit && (!keep->for_base || !git_is_hash(keep->tested_commit)))
 		cli_fail("--tested-commit takes a commit's hash, and needs --base-coverage");
-	if (keep->shelf.s3_url && !s3_url_key(keep->shelf.s3_url))
-		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", keep->shelf.s3_url);
-	if (!text_or(keep->shelf.key, NULL) &&
+	if (keep->storage.s3_url && !s3_url_key(keep->storage.s3_url))
+		cli_fail("--s3 takes s3://BUCKET/PREFIX, not '%s'", keep->storage.s3_url);
+	if (!text_or(keep->storage.key, NULL) &&
 	    !(env_text("GITHUB_WORKFLOW") && env_text("GITHUB_JOB")))
 		cli_fail("outside a workflow, name the history with --key");
 }
@@ -36,11 +36,11 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 		CLI_TEXT("restore", &settings->restore, "DIR", "bring what is remembered into DIR"),
 		CLI_TEXT("save", &settings->save, "DIR",
 			 "pack DIR for later runs, if this is a run of the base branch"),
-		CLI_TEXT("key", &keep->shelf.key, "TEXT",
+		CLI_TEXT("key", &keep->storage.key, "TEXT",
 			 "the history's name (default: WORKFLOW/JOB)"),
-		CLI_TEXT("base-branch", &keep->shelf.base_branch, "NAME",
+		CLI_TEXT("base-branch", &keep->storage.base_branch, "NAME",
 			 "the branch whose runs are remembered (default: main)"),
-		CLI_TEXT("s3", &keep->shelf.s3_url, "URL",
+		CLI_TEXT("s3", &keep->storage.s3_url, "URL",
 			 "keep it under s3://BUCKET/PREFIX, not in artifacts"),
 		STAGE_OPTIONS(&settings->stage),
 		CLI_HEADING("Restoring"),
@@ -55,7 +55,7 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 		CLI_TEXT("baseline", &keep->baseline, "FILE", "its duration baseline"),
 		CLI_TEXT("coverage", &keep->coverage, "DIR", "its coverage export"),
 		CLI_HEADING("Network"),
-		RETRY_OPTIONS(&keep->shelf.retry),
+		RETRY_OPTIONS(&keep->storage.retry),
 		CLI_END,
 	};
 	const struct cli cli = {
@@ -76,8 +76,8 @@ static struct texts parse_options(struct settings *settings, int argc, char **ar
 
 int main(int argc, char **argv)
 {
-	struct settings settings = { .keep.shelf = { .base_branch = "main",
-						     .retry = RETRY_OPTIONS_INIT } };
+	struct settings settings = { .keep.storage = { .base_branch = "main",
+						       .retry = RETRY_OPTIONS_INIT } };
 	struct texts inputs = parse_options(&settings, argc, argv);
 	struct keep_options *keep = &settings.keep;
 	char *own_key = xasprintf("%s/%s", text_or(env_text("GITHUB_WORKFLOW"), ""),
@@ -86,7 +86,7 @@ int main(int argc, char **argv)
 	struct arena memory = { 0 };
 	struct error err;
 
-	keep->shelf.key = text_or(keep->shelf.key, own_key);
+	keep->storage.key = text_or(keep->storage.key, own_key);
 	if (origin_from_environment(&keep->run, &memory, &err) < 0)
 		stage_warn(stage, "bad-event", NULL, "%s", err.message);
 	if (settings.restore)

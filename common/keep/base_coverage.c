@@ -6,28 +6,28 @@
 
 #define MAX_ANCESTORS 100
 
-const struct shelved *base_coverage_copy(const struct copy *whole, const struct shelf *shelf,
-					 const char *commit)
+const struct stored_copy *base_coverage_copy(const struct copy *whole,
+					     const struct storage *storage, const char *commit)
 {
 	int64_t run = json_get_int(json_object_get(whole->commits, commit), "run");
 
-	for (size_t i = 0; run && i < shelf->copies.count; i++)
-		if (shelf->copies.items[i].item.origin.run_id == run)
-			return &shelf->copies.items[i];
+	for (size_t i = 0; run && i < storage->copies.count; i++)
+		if (storage->copies.items[i].item.origin.run_id == run)
+			return &storage->copies.items[i];
 	return NULL;
 }
 
 /* Gives whole's own string for a commit whose coverage can be had, else NULL. */
-static const char *find(const struct copy *whole, const struct shelf *shelf, const char *commit)
+static const char *find(const struct copy *whole, const struct storage *storage, const char *commit)
 {
 	if (!commit || text_equals(commit, json_string_value(whole->commit)))
 		return commit ? json_string_value(whole->commit) : NULL;
-	return base_coverage_copy(whole, shelf, commit)
+	return base_coverage_copy(whole, storage, commit)
 		       ? json_object_iter_key(json_object_iter_at(whole->commits, commit))
 		       : NULL;
 }
 
-static const char *nearest_in_time(const struct copy *whole, const struct shelf *shelf,
+static const char *nearest_in_time(const struct copy *whole, const struct storage *storage,
 				   const json_t *base)
 {
 	const json_t *committer = json_object_get(json_object_get(base, "commit"), "committer");
@@ -40,7 +40,7 @@ static const char *nearest_in_time(const struct copy *whole, const struct shelf 
 	json_object_foreach(whole->commits, commit, entry) {
 		int64_t kept = MIN(MAX(json_get_int(entry, "time"), 0), INT64_MAX / 2);
 
-		if (imaxabs(kept - made) < least && find(whole, shelf, commit)) {
+		if (imaxabs(kept - made) < least && find(whole, storage, commit)) {
 			least = imaxabs(kept - made);
 			nearest = commit;
 		}
@@ -48,18 +48,20 @@ static const char *nearest_in_time(const struct copy *whole, const struct shelf 
 	return nearest;
 }
 
-const char *base_coverage_choose(const struct copy *whole, struct shelf *shelf, const char *base)
+const char *base_coverage_choose(const struct copy *whole, struct storage *storage,
+				 const char *base)
 {
-	const char *chosen = find(whole, shelf, base);
+	const char *chosen = find(whole, storage, base);
 	struct error ignored;
 	json_t *ancestors;
 
 	if (chosen)
 		return chosen;
-	ancestors = github_commits(shelf->github, shelf->repo, base, NULL, MAX_ANCESTORS, &ignored);
+	ancestors =
+		github_commits(storage->github, storage->repo, base, NULL, MAX_ANCESTORS, &ignored);
 	for (size_t i = 0; !chosen && i < json_array_size(ancestors); i++)
-		chosen = find(whole, shelf, json_get_text(json_array_get(ancestors, i), "sha"));
-	chosen = chosen ? chosen : nearest_in_time(whole, shelf, json_array_get(ancestors, 0));
+		chosen = find(whole, storage, json_get_text(json_array_get(ancestors, i), "sha"));
+	chosen = chosen ? chosen : nearest_in_time(whole, storage, json_array_get(ancestors, 0));
 	json_decref(ancestors);
 	return chosen;
 }

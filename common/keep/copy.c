@@ -15,13 +15,13 @@
 #define MAX_ENTRIES 1000
 #define MAX_MEMBERS 100
 
-static const char *const names[PART_COUNT] = {
-	[PART_INDEX] = "index.json",
-	[PART_RESULTS] = "history.sqlite",
-	[PART_DURATIONS] = "durations.json",
-	[PART_BASELINE] = "baseline.json",
-	[PART_COVERAGE] = COPY_COVERAGE_FOLDER "/" COV_JSON_NAME,
-	[PART_COVERAGE_NOTE] = COPY_COVERAGE_FOLDER "/" COV_META_NAME,
+static const char *const names[COPY_PART_COUNT] = {
+	[COPY_PART_INDEX] = "index.json",
+	[COPY_PART_RESULTS] = "history.sqlite",
+	[COPY_PART_DURATIONS] = "durations.json",
+	[COPY_PART_BASELINE] = "baseline.json",
+	[COPY_PART_COVERAGE] = COPY_COVERAGE_FOLDER "/" COV_JSON_NAME,
+	[COPY_PART_COVERAGE_NOTE] = COPY_COVERAGE_FOLDER "/" COV_META_NAME,
 };
 
 void copy_init(struct copy *copy, const char *folder)
@@ -30,13 +30,13 @@ void copy_init(struct copy *copy, const char *folder)
 	*copy = (struct copy){ .folder = xstrdup(folder),
 			       .holds = json_object(),
 			       .commits = json_object() };
-	for (size_t i = 0; i < PART_COUNT; i++)
+	for (size_t i = 0; i < COPY_PART_COUNT; i++)
 		copy->paths[i] = xasprintf("%s/%s", folder, names[i]);
 }
 
 void copy_release(struct copy *copy)
 {
-	for (size_t i = 0; i < PART_COUNT; i++)
+	for (size_t i = 0; i < COPY_PART_COUNT; i++)
 		free(copy->paths[i]);
 	free(copy->folder);
 	json_decref(copy->holds);
@@ -46,7 +46,7 @@ void copy_release(struct copy *copy)
 
 int copy_read_index(struct copy *copy, struct error *err)
 {
-	json_t *index = json_from_file(copy->paths[PART_INDEX], err);
+	json_t *index = json_from_file(copy->paths[COPY_PART_INDEX], err);
 
 	if (!index)
 		return -1;
@@ -84,7 +84,7 @@ int copy_write_index(struct copy *copy, struct error *err)
 	text = json_dumps(index, JSON_COMPACT);
 	if (!text)
 		out_of_memory();
-	rc = outfile_save(copy->paths[PART_INDEX], text, strlen(text), err);
+	rc = outfile_save(copy->paths[COPY_PART_INDEX], text, strlen(text), err);
 	free(text);
 	json_decref(index);
 	return rc;
@@ -157,7 +157,7 @@ int copy_pack(const struct copy *copy, const char *path, struct error *err)
 	    archive_write_set_bytes_in_last_block(archive, 1) != ARCHIVE_OK ||
 	    archive_write_open(archive, file, NULL, write_out, NULL) != ARCHIVE_OK)
 		rc = error_set(err, "cannot pack %s: %s", path, archive_error_string(archive));
-	for (size_t i = 0; rc == 0 && i < PART_COUNT; i++)
+	for (size_t i = 0; rc == 0 && i < COPY_PART_COUNT; i++)
 		if (fs_is_file(copy->paths[i]))
 			rc = add_member(archive, names[i], copy->paths[i], err);
 	if (rc == 0 && archive_write_close(archive) != ARCHIVE_OK)
@@ -214,7 +214,7 @@ int copy_unpack(struct copy *copy, const char *path, struct error *err)
 	return rc;
 }
 
-int copy_move_part(struct copy *to, const struct copy *from, enum part part, struct error *err)
+int copy_move_part(struct copy *to, const struct copy *from, enum copy_part part, struct error *err)
 {
 	if (!fs_is_file(from->paths[part]))
 		return 0;
@@ -230,32 +230,32 @@ int copy_move_coverage(struct copy *to, const struct copy *from, struct error *e
 	to->coverage_run = from->coverage_run;
 	json_decref(to->commit);
 	to->commit = json_incref(from->commit);
-	if (copy_move_part(to, from, PART_COVERAGE, err) < 0)
+	if (copy_move_part(to, from, COPY_PART_COVERAGE, err) < 0)
 		return -1;
-	return copy_move_part(to, from, PART_COVERAGE_NOTE, err);
+	return copy_move_part(to, from, COPY_PART_COVERAGE_NOTE, err);
 }
 
 /* Joining nothing checks the whole file. */
 static int join_results(struct copy *into, const struct copy *from, struct error *err)
 {
-	const char *other = from->paths[PART_RESULTS];
-	bool is_first = !fs_is_file(into->paths[PART_RESULTS]);
+	const char *other = from->paths[COPY_PART_RESULTS];
+	bool is_first = !fs_is_file(into->paths[COPY_PART_RESULTS]);
 
 	if (!fs_is_file(other))
 		return 0;
 	if (!is_first)
-		return join_histories(into->paths[PART_RESULTS], (struct texts){ &other, 1 }, 0,
-				      err);
+		return join_histories(into->paths[COPY_PART_RESULTS], (struct texts){ &other, 1 },
+				      0, err);
 	if (join_histories(other, (struct texts){ 0 }, 0, err) < 0)
 		return -1;
-	return copy_move_part(into, from, PART_RESULTS, err);
+	return copy_move_part(into, from, COPY_PART_RESULTS, err);
 }
 
 int copy_join(struct copy *into, const struct copy *from, struct error *err)
 {
 	if (join_results(into, from, err) < 0)
 		return -1;
-	for (enum part part = PART_DURATIONS; part <= PART_BASELINE; part++)
+	for (enum copy_part part = COPY_PART_DURATIONS; part <= COPY_PART_BASELINE; part++)
 		if ((from->times_run > into->times_run || !fs_is_file(into->paths[part])) &&
 		    copy_move_part(into, from, part, err) < 0)
 			return -1;

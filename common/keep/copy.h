@@ -14,19 +14,19 @@
 #define COPY_MAX_BYTES ((int64_t)2 * 1024 * 1024 * 1024)
 #define COPY_COVERAGE_FOLDER "coverage"
 
-enum part {
-	PART_INDEX,
-	PART_RESULTS,
-	PART_DURATIONS,
-	PART_BASELINE,
-	PART_COVERAGE,
-	PART_COVERAGE_NOTE,
-	PART_COUNT
+enum copy_part {
+	COPY_PART_INDEX,
+	COPY_PART_RESULTS,
+	COPY_PART_DURATIONS,
+	COPY_PART_BASELINE,
+	COPY_PART_COVERAGE,
+	COPY_PART_COVERAGE_NOTE,
+	COPY_PART_COUNT
 };
 
 struct copy {
 	char *folder;
-	char *paths[PART_COUNT]; /* Where each part is, if the copy has it. */
+	char *paths[COPY_PART_COUNT]; /* Where each part is, if the copy has it. */
 	/* The index: */
 	int64_t times_run, coverage_run; /* The runs that these parts are of. */
 	int64_t lasting;		 /* When a copy was last made to be kept long. */
@@ -53,7 +53,8 @@ int copy_pack(const struct copy *copy, const char *path, struct error *err);
 int copy_unpack(struct copy *copy, const char *path, struct error *err);
 
 /* Moves a part over, if from has it. */
-int copy_move_part(struct copy *to, const struct copy *from, enum part part, struct error *err);
+int copy_move_part(struct copy *to, const struct copy *from, enum copy_part part,
+		   struct error *err);
 int copy_move_coverage(struct copy *to, const struct copy *from, struct error *err);
 
 /* Adds the runs of from's results, and takes its times and coverage if they are of a later run. */

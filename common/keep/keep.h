@@ -2,11 +2,11 @@
 #ifndef KEEP_KEEP_H
 #define KEEP_KEEP_H
 
-#include "keep/shelf.h"
+#include "keep/storage.h"
 #include "stream/stage.h"
 
 struct keep_options {
-	struct shelf_options shelf;
+	struct storage_options storage;
 	const char *folder;
 	struct origin run; /* The one being judged. */
 	bool for_base;	   /* The coverage is to be that of the commit that the run is based on. */

@@ -18,7 +18,7 @@
 struct restoring {
 	const struct keep_options *options;
 	struct stage *stage;
-	struct shelf shelf;
+	struct storage storage;
 	struct copy whole;
 	char *work;
 	int64_t joined;
@@ -30,8 +30,8 @@ static void drop_coverage(const struct restoring *job)
 {
 	char *folder = xasprintf("%s/" COPY_COVERAGE_FOLDER, job->options->folder);
 
-	unlink(job->whole.paths[PART_COVERAGE]);
-	unlink(job->whole.paths[PART_COVERAGE_NOTE]);
+	unlink(job->whole.paths[COPY_PART_COVERAGE]);
+	unlink(job->whole.paths[COPY_PART_COVERAGE_NOTE]);
 	rmdir(folder);
 	free(folder);
 }
@@ -41,7 +41,7 @@ static void empty(struct restoring *job)
 	copy_release(&job->whole);
 	copy_init(&job->whole, job->options->folder);
 	drop_coverage(job);
-	for (size_t i = 0; i < PART_COUNT; i++)
+	for (size_t i = 0; i < COPY_PART_COUNT; i++)
 		unlink(job->whole.paths[i]);
 	job->joined = 0;
 }
@@ -57,44 +57,45 @@ static int open_copy(const struct restoring *job, struct copy *copy, const char 
 	return copy_unpack(copy, path, err);
 }
 
-static int join_shelved(struct restoring *job, const struct shelved *shelved, struct error *err)
+static int join_stored(struct restoring *job, const struct stored_copy *stored, struct error *err)
 {
 	struct copy copy;
 	char *path;
-	int rc = shelf_get(&job->shelf, shelved, job->work, &path, err);
+	int rc = storage_get(&job->storage, stored, job->work, &path, err);
 
 	if (rc > 0) {
 		rc = open_copy(job, &copy, path, err) < 0 ? -1 : copy_join(&job->whole, &copy, err);
-		job->damaged = rc < 0 ? shelved->id : NULL;
+		job->damaged = rc < 0 ? stored->id : NULL;
 		job->joined++;
 		copy_release(&copy);
 		unlink(path);
 		free(path);
 	}
 	if (rc < 0)
-		return error_set(err, "the copy of run %" PRId64 ": %s",
-				 shelved->item.origin.run_id, err->message);
-	json_object_set_new(job->whole.holds, shelved->id, json_true());
+		return error_set(err, "the copy of run %" PRId64 ": %s", stored->item.origin.run_id,
+				 err->message);
+	json_object_set_new(job->whole.holds, stored->id, json_true());
 	return 0;
 }
 
 /* The newest copy holds the others, but for those of runs that overlapped with its own. */
-static int read_shelf(struct restoring *job, struct error *err)
+static int read_storage(struct restoring *job, struct error *err)
 {
 	int64_t tried = 0;
 
-	if (shelf_list(&job->shelf, err) < 0)
+	if (storage_list(&job->storage, err) < 0)
 		return -1;
-	for (size_t i = 0; i < job->shelf.copies.count && job->joined < MAX_JOINED; i++) {
-		const struct shelved *copy = &job->shelf.copies.items[i];
+	for (size_t i = 0; i < job->storage.copies.count && job->joined < MAX_JOINED; i++) {
+		const struct stored_copy *copy = &job->storage.copies.items[i];
 
 		if (json_object_get(job->whole.holds, copy->id))
 			continue;
 		if (tried++ == MAX_TRIED)
-			return job->joined ? 0
-					   : error_set(err, "none of the newest %d copies is %s's",
-						       MAX_TRIED, job->options->shelf.base_branch);
-		if (join_shelved(job, copy, err) < 0)
+			return job->joined
+				       ? 0
+				       : error_set(err, "none of the newest %d copies is %s's",
+						   MAX_TRIED, job->options->storage.base_branch);
+		if (join_stored(job, copy, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -106,9 +107,9 @@ static bool is_held(const struct restoring *job, const char *path)
 	struct digest_hex sha256 = digest_file(DIGEST_SHA256, fd);
 	bool held = false;
 
-	for (size_t i = 0; i < job->shelf.copies.count && job->joined; i++)
-		held |= text_equals(job->shelf.copies.items[i].item.sha256, sha256.text) &&
-			json_object_get(job->whole.holds, job->shelf.copies.items[i].id);
+	for (size_t i = 0; i < job->storage.copies.count && job->joined; i++)
+		held |= text_equals(job->storage.copies.items[i].item.sha256, sha256.text) &&
+			json_object_get(job->whole.holds, job->storage.copies.items[i].id);
 	if (fd >= 0)
 		close(fd);
 	return held;
@@ -129,8 +130,8 @@ static int read_cache(struct restoring *job, struct error *err)
 			rc = copy_join(&job->whole, &copy, err);
 		copy_release(&copy);
 	} else {
-		rc = join_histories(job->whole.paths[PART_RESULTS], (struct texts){ &path, 1 }, 0,
-				    err);
+		rc = join_histories(job->whole.paths[COPY_PART_RESULTS], (struct texts){ &path, 1 },
+				    0, err);
 	}
 	job->joined += rc == 0;
 	return rc < 0 ? error_set(err, "the copy in the cache: %s", err->message) : 0;
@@ -140,7 +141,7 @@ static int read_all(struct restoring *job, struct error *err)
 {
 	struct error cache_err;
 
-	job->skipped_cache = read_shelf(job, err) < 0 && !job->shelf.refused;
+	job->skipped_cache = read_storage(job, err) < 0 && !job->storage.refused;
 	if (job->skipped_cache)
 		return -1;
 	if (read_cache(job, &cache_err) < 0) {
@@ -148,9 +149,9 @@ static int read_all(struct restoring *job, struct error *err)
 			return error_set(err, "%s", cache_err.message);
 		diag_print(NULL, "left out %s", cache_err.message);
 	}
-	if (job->shelf.refused && !job->joined)
+	if (job->storage.refused && !job->joined)
 		return -1;
-	if (job->shelf.refused)
+	if (job->storage.refused)
 		diag_print(NULL, "only the cache is used, which a quiet week empties: %s",
 			   err->message);
 	return 0;
@@ -169,13 +170,13 @@ static void restore(struct restoring *job)
 			   "the history cannot be read, so every red test counts as new: %s",
 			   err.message);
 	} else if (job->joined) {
-		diag_print(NULL, "restored %s from %" PRId64 " cop%s", job->shelf.name, job->joined,
-			   job->joined == 1 ? "y" : "ies");
+		diag_print(NULL, "restored %s from %" PRId64 " cop%s", job->storage.name,
+			   job->joined, job->joined == 1 ? "y" : "ies");
 	} else {
 		diag_print(NULL, "nothing is remembered yet; a run of %s starts the history",
-			   job->options->shelf.base_branch);
+			   job->options->storage.base_branch);
 	}
-	job->whole.refused = job->shelf.refused;
+	job->whole.refused = job->storage.refused;
 	job->whole.skipped_cache = job->skipped_cache;
 }
 
@@ -187,8 +188,8 @@ static int take_coverage(struct restoring *job, const char *commit, struct error
 
 	if (text_equals(commit, json_string_value(job->whole.commit)))
 		return 0;
-	rc = shelf_get(&job->shelf, base_coverage_copy(&job->whole, &job->shelf, commit), job->work,
-		       &path, err);
+	rc = storage_get(&job->storage, base_coverage_copy(&job->whole, &job->storage, commit),
+			 job->work, &path, err);
 	if (rc <= 0)
 		return rc ? -1 : error_set(err, "its copy has expired");
 	rc = open_copy(job, &copy, path, err);
@@ -206,8 +207,8 @@ static void settle_base_coverage(struct restoring *job)
 	struct pull_request pull;
 	struct error err;
 
-	if (pull_request_find(&pull, job->shelf.github, &options->run, options->tested_commit,
-			      &job->shelf.memory, &err) < 0) {
+	if (pull_request_find(&pull, job->storage.github, &options->run, options->tested_commit,
+			      &job->storage.memory, &err) < 0) {
 		stage_problemf(job->stage, &note,
 			       "coverage is compared with that of %.7s, the latest, as the pull "
 			       "request's base is unknown: %s",
@@ -215,7 +216,7 @@ static void settle_base_coverage(struct restoring *job)
 		return;
 	}
 	error_format(&err, "none is kept of it");
-	(void)take_coverage(job, base_coverage_choose(&job->whole, &job->shelf, pull.base), &err);
+	(void)take_coverage(job, base_coverage_choose(&job->whole, &job->storage, pull.base), &err);
 	if (!text_equals(pull.base, json_string_value(job->whole.commit)))
 		stage_problemf(job->stage, &note,
 			       "coverage is compared with that of %.7s, the nearest to the pull "
@@ -232,7 +233,7 @@ static void choose_coverage(struct restoring *job)
 		return;
 	if (pull_request_is_run(&options->run))
 		settle_base_coverage(job);
-	else if (!origin_is_of_branch(&options->run, options->shelf.base_branch))
+	else if (!origin_is_of_branch(&options->run, options->storage.base_branch))
 		drop_coverage(job);
 }
 
@@ -244,7 +245,7 @@ void keep_restore(const struct keep_options *options, struct stage *stage)
 	struct error err;
 	int rc;
 
-	shelf_init(&job.shelf, &options->shelf, options->run.repo);
+	storage_init(&job.storage, &options->storage, options->run.repo);
 	copy_init(&job.whole, options->folder);
 	empty(&job);
 	rc = fs_make_dirs(job.work, &err);
@@ -258,5 +259,5 @@ void keep_restore(const struct keep_options *options, struct stage *stage)
 	fs_remove_tree(job.work);
 	free(job.work);
 	copy_release(&job.whole);
-	shelf_release(&job.shelf);
+	storage_release(&job.storage);
 }

@@ -13,7 +13,7 @@
 #define TEXT_OF(number) #number
 #define DAYS_TEXT(number) TEXT_OF(number)
 
-static void use_file(struct copy *copy, enum part part, const char *folder, const char *name)
+static void use_file(struct copy *copy, enum copy_part part, const char *folder, const char *name)
 {
 	char *path = folder ? xasprintf("%s/%s", folder, name) : xstrdup(name);
 
@@ -45,14 +45,14 @@ static void take_measures(struct copy *copy, const struct keep_options *options)
 	if (run->run_id >= copy->times_run) {
 		copy->times_run = run->run_id;
 		if (options->durations && fs_is_file(options->durations))
-			use_file(copy, PART_DURATIONS, NULL, options->durations);
+			use_file(copy, COPY_PART_DURATIONS, NULL, options->durations);
 		if (options->baseline && fs_is_file(options->baseline))
-			use_file(copy, PART_BASELINE, NULL, options->baseline);
+			use_file(copy, COPY_PART_BASELINE, NULL, options->baseline);
 	}
 	if (!options->coverage || !run->sha || !is_whole_export(options->coverage))
 		return;
-	use_file(copy, PART_COVERAGE, options->coverage, COV_JSON_NAME);
-	use_file(copy, PART_COVERAGE_NOTE, options->coverage, COV_META_NAME);
+	use_file(copy, COPY_PART_COVERAGE, options->coverage, COV_JSON_NAME);
+	use_file(copy, COPY_PART_COVERAGE_NOTE, options->coverage, COV_META_NAME);
 	copy->coverage_run = run->run_id;
 	json_decref(copy->commit);
 	copy->commit = json_string(run->sha);
@@ -104,21 +104,21 @@ static void announce(const char *path)
 static int store(struct copy *copy, const struct keep_options *options, struct error *err)
 {
 	const char *days = choose_retention(copy);
-	struct shelf shelf;
+	struct storage storage;
 	char *path;
 	int rc;
 
-	shelf_init(&shelf, &options->shelf, options->run.repo);
-	path = xasprintf("%s/%s", options->folder, shelf.name);
+	storage_init(&storage, &options->storage, options->run.repo);
+	path = xasprintf("%s/%s", options->folder, storage.name);
 	rc = copy_write_index(copy, err) < 0 ? -1 : copy_pack(copy, path, err);
 	if (rc == 0)
 		announce(path);
-	if (rc == 0 && shelf.s3)
-		rc = shelf_put(&shelf, path, err);
+	if (rc == 0 && storage.s3)
+		rc = storage_put(&storage, path, err);
 	else if (rc == 0)
-		rc = offer(copy, shelf.name, path, days, err);
+		rc = offer(copy, storage.name, path, days, err);
 	free(path);
-	shelf_release(&shelf);
+	storage_release(&storage);
 	return rc;
 }
 
@@ -130,7 +130,7 @@ void keep_save(const struct keep_options *options, struct texts inputs, struct s
 
 	for (size_t i = 0; i < inputs.count; i++)
 		stage_read(stage, inputs.items[i], &(struct stage_reader){ 0 });
-	if (!origin_is_of_branch(&options->run, options->shelf.base_branch))
+	if (!origin_is_of_branch(&options->run, options->storage.base_branch))
 		return;
 	copy_init(&copy, options->folder);
 	rc = copy_read_index(&copy, &err);

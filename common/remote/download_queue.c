@@ -12,7 +12,7 @@
 /* How far the downloads may run ahead of one that is slow. */
 #define WINDOW_TASKS 4096
 
-struct delivery {
+struct queue {
 	const struct download_queue_options *options;
 	struct stage *stage;
 	struct downloader downloader;
@@ -30,32 +30,31 @@ struct task {
 
 static void show_progress(size_t more_bytes, void *context)
 {
-	struct delivery *delivery = context;
-	int_fast64_t now_ms = clock_monotonic_ms(), shown_ms = delivery->shown_ms;
+	struct queue *queue = context;
+	int_fast64_t now_ms = clock_monotonic_ms(), shown_ms = queue->shown_ms;
 	struct buf line = BUF_INIT;
 
-	delivery->bytes += (int64_t)more_bytes;
+	queue->bytes += (int64_t)more_bytes;
 	if (now_ms - shown_ms < PROGRESS_EVERY_MS ||
-	    !atomic_compare_exchange_strong(&delivery->shown_ms, &shown_ms, now_ms))
+	    !atomic_compare_exchange_strong(&queue->shown_ms, &shown_ms, now_ms))
 		return;
-	buf_printf(&line, "fetched %zu of %zu artifacts, ", (size_t)delivery->done,
-		   delivery->total);
-	number_add_bytes(&line, delivery->bytes);
+	buf_printf(&line, "fetched %zu of %zu artifacts, ", (size_t)queue->done, queue->total);
+	number_add_bytes(&line, queue->bytes);
 	diag_progress(line.data);
 	buf_release(&line);
 }
 
 static void run_task(void *data, struct pool_turn turn, void *context)
 {
-	struct delivery *delivery = context;
+	struct queue *queue = context;
 	struct task *task = data;
 	const struct item *item = task->item;
 
 	(void)turn;
-	if (!delivery->options->list_only) {
-		task->rc = download_item(&delivery->downloader, item, &task->download, &task->err);
-		delivery->done++;
-		show_progress(0, delivery);
+	if (!queue->options->list_only) {
+		task->rc = download_item(&queue->downloader, item, &task->download, &task->err);
+		queue->done++;
+		show_progress(0, queue);
 	} else if (item_is_lost(item)) {
 		task->rc = download_refuse_expired(&task->download, &task->err);
 	} else {
@@ -63,7 +62,7 @@ static void run_task(void *data, struct pool_turn turn, void *context)
 	}
 }
 
-static void write_record(const struct delivery *delivery, const struct task *task)
+static void write_record(const struct queue *queue, const struct task *task)
 {
 	const struct download *download = &task->download;
 	const struct item *copy =
@@ -78,43 +77,43 @@ static void write_record(const struct delivery *delivery, const struct task *tas
 	};
 
 	record.origin.artifact = copy->origin.artifact;
-	stage_emit(delivery->stage, &artifact_type, &record);
-	delivery->options->watch(&record, delivery->options->context);
+	stage_emit(queue->stage, &artifact_type, &record);
+	queue->options->watch(&record, queue->options->context);
 }
 
-static void raise_problem(const struct delivery *delivery, const struct task *task)
+static void raise_problem(const struct queue *queue, const struct task *task)
 {
 	const struct item *item = task->item;
 	struct problem_record problem = { .kind = task->download.kind, .origin = item->origin };
 
 	if (item->store == STORE_S3)
-		stage_problemf(delivery->stage, &problem, "cannot fetch " S3_SCHEME "%s/%s: %s",
-			       s3_bucket(delivery->downloader.s3), item->key, task->err.message);
+		stage_problemf(queue->stage, &problem, "cannot fetch " S3_SCHEME "%s/%s: %s",
+			       s3_bucket(queue->downloader.s3), item->key, task->err.message);
 	else
-		stage_problemf(delivery->stage, &problem,
+		stage_problemf(queue->stage, &problem,
 			       "cannot fetch artifact '%s' of run %" PRId64 ": %s", item->name,
 			       item->origin.run_id, task->err.message);
 }
 
 static void commit_task(void *data, void *context)
 {
-	const struct delivery *delivery = context;
+	const struct queue *queue = context;
 	struct task *task = data;
 
 	if (task->rc < 0)
-		raise_problem(delivery, task);
+		raise_problem(queue, task);
 	else
-		write_record(delivery, task);
-	stage_flush(delivery->stage);
+		write_record(queue, task);
+	stage_flush(queue->stage);
 	free(task->download.path);
 	free(task);
 }
 
-static void run_tasks(struct delivery *delivery, const struct artifact_list *lists, size_t count)
+static void run_tasks(struct queue *queue, const struct artifact_list *lists, size_t count)
 {
-	size_t threads = delivery->options->list_only ? 1 : (size_t)delivery->options->jobs;
-	struct pool *pool = pool_new(threads, WINDOW_TASKS,
-				     (struct pool_work){ run_task, commit_task, delivery });
+	size_t threads = queue->options->list_only ? 1 : (size_t)queue->options->jobs;
+	struct pool *pool =
+		pool_new(threads, WINDOW_TASKS, (struct pool_work){ run_task, commit_task, queue });
 
 	for (const struct artifact_list *list = lists; list < lists + count; list++) {
 		for (size_t i = 0; i < list->items.count; i++) {
@@ -132,21 +131,21 @@ void download_queue_run(struct github *github, struct s3 *s3, const struct artif
 			size_t count, const struct download_queue_options *options,
 			struct stage *stage)
 {
-	struct delivery delivery = { .options = options, .stage = stage };
+	struct queue queue = { .options = options, .stage = stage };
 	struct error err;
 	char *dir = NULL;
 
 	for (size_t i = 0; i < count; i++)
-		delivery.total += lists[i].items.count;
-	if (!delivery.total)
+		queue.total += lists[i].items.count;
+	if (!queue.total)
 		return;
 	if (!options->list_only && !(dir = env_make_work_dir(options->dir, &err))) {
 		stage_error(stage, "write-failed", options->dir, "%s; choose another --dir",
 			    err.message);
 		return;
 	}
-	delivery.downloader = (struct downloader){ github, s3, dir, show_progress, &delivery };
+	queue.downloader = (struct downloader){ github, s3, dir, show_progress, &queue };
 	stage_flush(stage);
-	run_tasks(&delivery, lists, count);
+	run_tasks(&queue, lists, count);
 	free(dir);
 }

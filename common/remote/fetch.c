@@ -88,8 +88,7 @@ static void fetch_judged(struct fetcher *fetcher, bool on_github)
 	warn_of_numbered_names(fetcher, &list);
 	if (listed && !list.items.count)
 		complain_of_emptiness(fetcher, &list);
-	download_queue_run(fetcher->github, fetcher->s3, &list, 1, &options->delivery,
-			   fetcher->stage);
+	download_queue_run(fetcher->github, fetcher->s3, &list, 1, &options->queue, fetcher->stage);
 	artifact_list_release(&list);
 	job_list_release(&job_list);
 }
@@ -164,7 +163,7 @@ static int64_t count_downloads(const struct fetcher *fetcher, const struct artif
 	for (size_t i = 0; i < list->items.count; i++)
 		count +=
 			list->items.items[i].store == STORE_GITHUB && !list->items.items[i].expired;
-	return fetcher->options->delivery.list_only ? 0 : count;
+	return fetcher->options->queue.list_only ? 0 : count;
 }
 
 /* Fills a list for each run that fits whole before the request counter reaches limit. */
@@ -205,7 +204,7 @@ static void fetch_past(struct fetcher *fetcher)
 	size_t artifacts = 0;
 	struct problem_record problem = past_problem(fetcher, "no-past");
 
-	download_queue_run(fetcher->github, fetcher->s3, lists, count, &options->delivery,
+	download_queue_run(fetcher->github, fetcher->s3, lists, count, &options->queue,
 			   fetcher->stage);
 	for (size_t i = 0; i < count; i++) {
 		artifacts += lists[i].items.count;

@@ -19,7 +19,7 @@ struct fetch_options {
 	int64_t max_requests;
 
 	struct retry_options retry;
-	struct download_queue_options delivery;
+	struct download_queue_options queue;
 };
 
 /* Whatever goes wrong becomes a problem, and the rest still arrives. */

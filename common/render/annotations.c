@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "render/trace_parts.h"
+#include "checkout/trace_parts.h"
 #include "render/wording.h"
 #include "verdict/signature.h"
 

@@ -1,9 +1,9 @@
 /* What the summary says of one test that went wrong, beyond its name and its cause. */
 #include "checkout/error_lines.h"
+#include "checkout/trace_parts.h"
 #include "render/markdown.h"
 #include "render/summary_parts.h"
-#include "render/test_story.h"
-#include "render/trace_parts.h"
+#include "render/tries.h"
 #include "render/wording.h"
 #include "verdict/signature.h"
 
@@ -72,7 +72,7 @@ static void add_why_new(struct summary *summary, const struct test_record *test)
 {
 	struct buf why = BUF_INIT;
 
-	story_add_why_new(&why, test);
+	tries_add_why_new(&why, test);
 	buf_puts(summary->out, why.len ? "<br>New: " : "");
 	if (test->refusal)
 		markdown_add_code(summary->out, why.data, REFUSAL_COLUMNS);
@@ -83,7 +83,7 @@ static void add_why_new(struct summary *summary, const struct test_record *test)
 
 void summary_add_contacts(struct summary *summary, const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
+	const struct try_row *main_try = tries_main(test);
 
 	summary_add_reference(summary, "job", main_try ? main_try->url : NULL);
 	summary_add_reference(summary, "why", test->link);
@@ -95,8 +95,8 @@ void summary_add_contacts(struct summary *summary, const struct test_record *tes
 
 void summary_add_circumstances(struct summary *summary, const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
-	struct other_errors others = story_other_errors(test);
+	const struct try_row *main_try = tries_main(test);
+	struct other_errors others = tries_other_errors(test);
 
 	if (main_try && main_try->subtest) {
 		buf_puts(summary->out, "<br>In subtest ");
@@ -148,8 +148,8 @@ static void add_output(struct summary *summary, const struct try_row *row)
 
 static void add_errors(struct summary *summary, const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
-	struct other_errors others = story_other_errors(test);
+	const struct try_row *main_try = tries_main(test);
+	struct other_errors others = tries_other_errors(test);
 	size_t shown = summary->rows >= ROOMY_ROWS ? MIN(others.count, OTHER_ERRORS_SHOWN) : 0;
 
 	if (shown && main_try) {
@@ -250,8 +250,8 @@ void summary_add_command(struct summary *summary, const struct test_record *test
 /* "Trace, output and 3 tries"; nothing if there is nothing to unfold. */
 static void add_label(struct buf *label, const struct test_record *test, bool with_command)
 {
-	const struct try_row *main_try = story_main_try(test);
-	struct other_errors others = story_other_errors(test);
+	const struct try_row *main_try = tries_main(test);
+	struct other_errors others = tries_other_errors(test);
 	bool printed = main_try && main_try->output;
 	const char *words[5];
 	size_t count = 0;

@@ -1,7 +1,7 @@
 /* What a terminal is told of one test that went wrong, beyond its name and its cause. */
 #include "base/term.h"
 #include "render/terminal_parts.h"
-#include "render/test_story.h"
+#include "render/tries.h"
 
 #define OTHER_ERRORS_SHOWN 3
 #define FILES_SHOWN 3
@@ -18,8 +18,8 @@ static void put_fact(struct screen *screen, const char *indent, const char *labe
 void screen_put_circumstances(struct screen *screen, const char *indent,
 			      const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
-	struct other_errors others = story_other_errors(test);
+	const struct try_row *main_try = tries_main(test);
+	struct other_errors others = tries_other_errors(test);
 	struct buf text = BUF_INIT;
 
 	put_fact(screen, indent, "Subtest", main_try ? main_try->subtest : NULL);
@@ -32,7 +32,7 @@ void screen_put_circumstances(struct screen *screen, const char *indent,
 		screen_put_line(screen, indent, screen->colours->red);
 		buf_clear(&text);
 	}
-	story_add_why_new(&text, test);
+	tries_add_why_new(&text, test);
 	if (text.len) {
 		buf_printf(&screen->line, "New: %s", text.data);
 		screen_put_line(screen, indent, screen->colours->yellow);
@@ -106,9 +106,9 @@ static void put_files(struct screen *screen, const char *indent, struct saved_fi
 
 void screen_put_evidence(struct screen *screen, const char *indent, const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
+	const struct try_row *main_try = tries_main(test);
 
-	if (story_has_retries(test))
+	if (tries_were_repeated(test))
 		put_tries(screen, indent, test);
 	if (main_try) {
 		if (main_try->output)

@@ -3,9 +3,9 @@
  * trace loses nothing by being folded.
  */
 #include "checkout/error_lines.h"
+#include "checkout/trace_parts.h"
 #include "fuzz.h"
 #include "judge/reenable.h"
-#include "render/trace_parts.h"
 #include "verdict/signature.h"
 
 /* 0 is left alone, as "0x" opens an address. */

@@ -12,9 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	FUZZ_REQUIRE(mkdtemp(folder));
 	copy_init(&copy, folder);
 	/* No mutation gets past gzip's checksum, so the input also stands for the index itself. */
-	FUZZ_REQUIRE(outfile_save(copy.paths[PART_INDEX], data, size, &err) == 0);
-	if (copy_is_packed(copy.paths[PART_INDEX])
-		    ? copy_unpack(&copy, copy.paths[PART_INDEX], &err) == 0
+	FUZZ_REQUIRE(outfile_save(copy.paths[COPY_PART_INDEX], data, size, &err) == 0);
+	if (copy_is_packed(copy.paths[COPY_PART_INDEX])
+		    ? copy_unpack(&copy, copy.paths[COPY_PART_INDEX], &err) == 0
 		    : copy_read_index(&copy, &err) == 0)
 		FUZZ_REQUIRE(copy_write_index(&copy, &err) == 0);
 	copy_release(&copy);

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "checkout/trace_parts.h"
 #include "render/links.h"
 #include "render/page/images.h"
 #include "render/page/payload.h"
-#include "render/test_story.h"
-#include "render/trace_parts.h"
+#include "render/tries.h"
 #include "render/wording.h"
 #include "stream/encode.h"
 #include "verdict/signature.h"
@@ -189,15 +189,15 @@ static void add_try(struct writer *out, const struct try_row *try, const struct 
 	end(out, '}');
 }
 
-static void add_story(struct writer *out, const struct test_record *test)
+static void add_explanation(struct writer *out, const struct test_record *test)
 {
-	const struct try_row *main_try = story_main_try(test);
+	const struct try_row *main_try = tries_main(test);
 
 	add_heading(out, signature_headline(test));
-	story_add_why_new(&out->text, test);
+	tries_add_why_new(&out->text, test);
 	add_phrase(out, "whyNew");
 	add_number(out, "mainTry", main_try ? main_try - test->tries.items : -1);
-	add_number(out, "otherErrors", (int64_t)story_other_errors(test).count);
+	add_number(out, "otherErrors", (int64_t)tries_other_errors(test).count);
 }
 
 static void add_tests(struct writer *out, const struct test_record *const *tests, size_t count)
@@ -208,7 +208,7 @@ static void add_tests(struct writer *out, const struct test_record *const *tests
 		lean.details = lean.signature = NULL;
 		lean.tries.count = 0;
 		begin_record(out, &test_type, &lean);
-		add_story(out, tests[i]);
+		add_explanation(out, tests[i]);
 		add_trace(out, tests[i]->details);
 		begin_list(out, "tries");
 		for (size_t t = 0; t < tests[i]->tries.count; t++)

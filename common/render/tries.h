@@ -1,6 +1,6 @@
 /* What the summary and the terminal both pick out of a test's tries. */
-#ifndef RENDER_TEST_STORY_H
-#define RENDER_TEST_STORY_H
+#ifndef RENDER_TRIES_H
+#define RENDER_TRIES_H
 
 #include "stream/records_verdicts.h"
 
@@ -14,7 +14,7 @@ const char *try_headline(const struct test_record *test, const struct try_row *r
 void try_add_place(struct buf *out, const struct try_row *row);
 
 /* The bad try that the test's own message is from; else any bad one, or NULL. */
-const struct try_row *story_main_try(const struct test_record *test);
+const struct try_row *tries_main(const struct test_record *test);
 
 /* The first try of each error that is not the test's own, by their signatures. */
 struct other_errors {
@@ -22,12 +22,12 @@ struct other_errors {
 	size_t count;
 };
 
-struct other_errors story_other_errors(const struct test_record *test);
+struct other_errors tries_other_errors(const struct test_record *test);
 
 /* Was it run more than once in some configuration and shard? */
-bool story_has_retries(const struct test_record *test);
+bool tries_were_repeated(const struct test_record *test);
 
 /* Adds why a red test counts as new, if its past says so. Untrusted. */
-void story_add_why_new(struct buf *out, const struct test_record *test);
+void tries_add_why_new(struct buf *out, const struct test_record *test);
 
 #endif

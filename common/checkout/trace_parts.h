@@ -1,7 +1,7 @@
 /* Puts a trace in reading order: the thread that crashed first, and what is rarely of use marked.
  */
-#ifndef RENDER_TRACE_PARTS_H
-#define RENDER_TRACE_PARTS_H
+#ifndef CHECKOUT_TRACE_PARTS_H
+#define CHECKOUT_TRACE_PARTS_H
 
 #include "base/buf.h"
 

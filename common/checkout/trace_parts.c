@@ -1,4 +1,4 @@
-#include "render/trace_parts.h"
+#include "checkout/trace_parts.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

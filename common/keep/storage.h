@@ -1,48 +1,48 @@
 /* Where the copies of one history stand: the repository's artifacts, or a bucket. */
-#ifndef KEEP_SHELF_H
-#define KEEP_SHELF_H
+#ifndef KEEP_STORAGE_H
+#define KEEP_STORAGE_H
 
 #include "remote/download.h"
 
 /* Older copies are not looked at. */
-#define SHELF_MAX_COPIES 300
+#define STORAGE_MAX_COPIES 300
 
-struct shelf_options {
+struct storage_options {
 	const char *key, *base_branch;
 	const char *s3_url; /* NULL for artifacts. */
 	struct retry_options retry;
 };
 
-struct shelved {
+struct stored_copy {
 	const char *id;
 	struct item item; /* Its origin has the run that made it. */
 };
 
-struct shelf {
-	const struct shelf_options *options;
+struct storage {
+	const struct storage_options *options;
 	const char *repo, *name;
 	struct github *github;
 	struct s3 *s3;
-	VECTOR(struct shelved) copies; /* Newest first. */
-	bool refused;		       /* The last failure was for want of a token or permission. */
+	VECTOR(struct stored_copy) copies; /* Newest first. */
+	bool refused; /* The last failure was for want of a token or permission. */
 	struct arena memory;
 };
 
 /* Makes no request. */
-void shelf_init(struct shelf *shelf, const struct shelf_options *options, const char *repo);
-void shelf_release(struct shelf *shelf);
+void storage_init(struct storage *storage, const struct storage_options *options, const char *repo);
+void storage_release(struct storage *storage);
 
 /* Finds the copies. Among artifacts, some may yet turn out not to be trusted. */
-int shelf_list(struct shelf *shelf, struct error *err);
+int storage_list(struct storage *storage, struct error *err);
 
 /*
  * Downloads a copy into dir, and gives 1 and a path that the caller frees. Gives 0 for one that has
  * expired, or that the repository's own base branch did not make.
  */
-int shelf_get(struct shelf *shelf, const struct shelved *copy, const char *dir, char **path,
-	      struct error *err);
+int storage_get(struct storage *storage, const struct stored_copy *copy, const char *dir,
+		char **path, struct error *err);
 
 /* For a bucket: stores the file as a copy that this step's run made. */
-int shelf_put(struct shelf *shelf, const char *path, struct error *err);
+int storage_put(struct storage *storage, const char *path, struct error *err);
 
 #endif

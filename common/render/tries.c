@@ -1,4 +1,4 @@
-#include "render/test_story.h"
+#include "render/tries.h"
 
 #include <inttypes.h>
 
@@ -27,7 +27,7 @@ void try_add_place(struct buf *out, const struct try_row *row)
 		buf_printf(out, "%sattempt %" PRId64, out->len > start ? ", " : "", row->attempt);
 }
 
-const struct try_row *story_main_try(const struct test_record *test)
+const struct try_row *tries_main(const struct test_record *test)
 {
 	const struct try_row *best = NULL;
 	int best_fit = -1;
@@ -51,7 +51,7 @@ static uint64_t kind_of(const char *message, const char *details, bool is_output
 	return signature_hash(signature_parts(message, details, is_output).line, "", NULL);
 }
 
-struct other_errors story_other_errors(const struct test_record *test)
+struct other_errors tries_other_errors(const struct test_record *test)
 {
 	uint64_t kinds[TEST_MAX_TRIES + 1] = { 0 };
 	struct other_errors others = { 0 };
@@ -75,7 +75,7 @@ struct other_errors story_other_errors(const struct test_record *test)
 	return others;
 }
 
-bool story_has_retries(const struct test_record *test)
+bool tries_were_repeated(const struct test_record *test)
 {
 	const struct try_row *rows = test->tries.items;
 
@@ -87,7 +87,7 @@ bool story_has_retries(const struct test_record *test)
 	return false;
 }
 
-void story_add_why_new(struct buf *out, const struct test_record *test)
+void tries_add_why_new(struct buf *out, const struct test_record *test)
 {
 	if (test->refusal) {
 		buf_puts(out, test->refusal);
