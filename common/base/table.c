@@ -127,16 +127,26 @@ size_t table_add(struct table *table, const void *key, size_t len, bool *added)
 	return slot->entry_plus_one - 1;
 }
 
-void *table_get(const struct table *table, const char *key)
+void *table_get_bytes(const struct table *table, const void *key, size_t len)
 {
-	size_t entry = table_find(table, key, strlen(key));
+	size_t entry = table_find(table, key, len);
 
 	return entry == TABLE_ABSENT ? NULL : table_value(table, entry);
 }
 
+void *table_put_bytes(struct table *table, const void *key, size_t len)
+{
+	return table_value(table, table_add(table, key, len, NULL));
+}
+
+void *table_get(const struct table *table, const char *key)
+{
+	return table_get_bytes(table, key, strlen(key));
+}
+
 void *table_put(struct table *table, const char *key)
 {
-	return table_value(table, table_add(table, key, strlen(key), NULL));
+	return table_put_bytes(table, key, strlen(key));
 }
 
 bool table_has(const struct table *table, const char *key)

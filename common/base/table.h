@@ -55,7 +55,11 @@ static inline void *table_value(const struct table *table, size_t entry)
 	return table->values + entry * table->value_bytes;
 }
 
-/* Short forms for keys that are strings. table_get() gives NULL for an absent key. */
+/* The value of key. The first gives NULL for an absent key, and the second adds it. */
+void *table_get_bytes(const struct table *table, const void *key, size_t len);
+void *table_put_bytes(struct table *table, const void *key, size_t len);
+
+/* The same for keys that are strings. */
 void *table_get(const struct table *table, const char *key);
 void *table_put(struct table *table, const char *key);
 bool table_has(const struct table *table, const char *key);

@@ -18,7 +18,7 @@ size_t utf8_decode(const char *text, const char *end, uint32_t *code)
 			return 0;
 		value = value << 6 | ((unsigned char)text[i] & 0x3FU);
 	}
-	if (value < smallest[len] || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF))
+	if (value < smallest[len] || value > UTF8_MAX_CODE || utf16_is_surrogate(value))
 		return 0;
 	*code = value;
 	return len;

@@ -17,7 +17,7 @@ static struct run_round **slot_of(struct table *index, const struct run *run, co
 	buf_add(&key, &run->serial, sizeof(run->serial));
 	buf_add(&key, &attempt, sizeof(attempt));
 	buf_puts(&key, config);
-	slot = table_value(index, table_add(index, key.data, key.len, NULL));
+	slot = table_put_bytes(index, key.data, key.len);
 	buf_release(&key);
 	return slot;
 }
@@ -134,8 +134,7 @@ static void add_test_time(struct adding *adding)
 	for (size_t i = 0; i < executions_batch_count(executions); i++) {
 		const struct batch *batch = executions_batch(executions, i);
 		struct run *run = adding->runs[i];
-		int64_t *sum = table_value(
-			&sums, table_add(&sums, &run->serial, sizeof(run->serial), NULL));
+		int64_t *sum = table_put_bytes(&sums, &run->serial, sizeof(run->serial));
 		bool added;
 
 		table_add(&jobs, &batch->job_micros, sizeof(batch->job_micros), &added);

@@ -166,8 +166,7 @@ static const struct question *asked(const struct base_branch *base_branch, size_
 {
 	struct question_key key = { number, config };
 
-	return table_value(&base_branch->questions,
-			   table_find(&base_branch->questions, &key, sizeof(key)));
+	return table_get_bytes(&base_branch->questions, &key, sizeof(key));
 }
 
 struct base_failure base_branch_failure(const struct base_branch *base_branch, size_t number,

@@ -43,12 +43,12 @@ struct excuses {
 
 static struct claim_range claims_of(const struct excuses *excuses, uint32_t number)
 {
-	size_t entry = table_find(&excuses->first_claims, &number, sizeof(number));
+	const size_t *first = table_get_bytes(&excuses->first_claims, &number, sizeof(number));
 	struct claim_range range = { 0 };
 
-	if (entry == TABLE_ABSENT)
+	if (!first)
 		return range;
-	range.first = excuses->claims.items + *(size_t *)table_value(&excuses->first_claims, entry);
+	range.first = excuses->claims.items + *first;
 	range.end = range.first;
 	while (range.end < excuses->claims.items + excuses->claims.count &&
 	       range.end->number == number)
@@ -82,9 +82,9 @@ static void add_claims(struct excuses *excuses, const struct tally *tally, size_
 		       const struct judgement *judgement)
 {
 	uint32_t number = test_numbers_number(&excuses->run_list->numbers, test);
-	size_t entry = table_add(&excuses->first_claims, &number, sizeof(number), NULL);
+	size_t *first = table_put_bytes(&excuses->first_claims, &number, sizeof(number));
 
-	*(size_t *)table_value(&excuses->first_claims, entry) = excuses->claims.count;
+	*first = excuses->claims.count;
 	for (size_t i = 0; i < judgement->faults.count; i++) {
 		const char *config = judgement->faults.items[i].config;
 

@@ -50,9 +50,8 @@ static void add_losses(struct flake_stats *past, const struct run *run,
 
 			if (!test_set_has(flaky, mishap->test))
 				continue;
-			lost = table_value(&past->lost_micros,
-					   table_add(&past->lost_micros, &mishap->test,
-						     sizeof(mishap->test), NULL));
+			lost = table_put_bytes(&past->lost_micros, &mishap->test,
+					       sizeof(mishap->test));
 			*lost = number_sum(*lost, mishap->micros);
 		}
 	}
@@ -267,7 +266,7 @@ bool flake_stats_is_troubled(const struct flake_stats *past, size_t test)
 void flake_stats_describe(struct flake_stats *past, size_t test, struct test_record *record)
 {
 	uint32_t number = test_numbers_number(&past->run_list.numbers, test);
-	size_t loss;
+	const int64_t *lost;
 
 	record->runs = known_int(test_counts_get(&past->runs, number));
 	record->flaky_runs = record->failed_runs = known_int(0);
@@ -275,10 +274,9 @@ void flake_stats_describe(struct flake_stats *past, size_t test, struct test_rec
 		record->flaky_runs.value = test_counts_get(&past->flaky_runs, number);
 		record->failed_runs.value = test_counts_get(&past->failed_runs, number);
 		spell_recent(past, number, record);
-		loss = table_find(&past->lost_micros, &number, sizeof(number));
-		if (loss != TABLE_ABSENT)
-			record->lost_seconds = known_real(number_from_micros(
-				*(int64_t *)table_value(&past->lost_micros, loss)));
+		lost = table_get_bytes(&past->lost_micros, &number, sizeof(number));
+		if (lost)
+			record->lost_seconds = known_real(number_from_micros(*lost));
 	}
 	if (record->runs.value)
 		add_rate(record);

@@ -53,8 +53,7 @@ struct matching {
 static void take_name(const char *name, size_t len, void *context)
 {
 	struct matching *matching = context;
-	size_t at = table_find(&matching->names, name, len);
-	struct risk *risk = at == TABLE_ABSENT ? NULL : table_value(&matching->names, at);
+	struct risk *risk = table_get_bytes(&matching->names, name, len);
 
 	if (!risk)
 		return;
@@ -79,8 +78,7 @@ static void take_names(struct matching *matching, struct test_name name, const c
 		take_name(tail, strlen(tail), matching);
 		selectors_around_id(tail, take_name, matching);
 	}
-	for (const char *dot = class; (dot = strchr(dot, '.')); dot++)
-		take_name(class, (size_t)(dot - class), matching);
+	selectors_around_class(class, take_name, matching);
 	selectors_guess(&(struct case_record){ .name = name.name,
 					       .classname = text_or(class, NULL),
 					       .file = text_or(scope, NULL) },
@@ -90,19 +88,15 @@ static void take_names(struct matching *matching, struct test_name name, const c
 
 #define SPELLINGS 3
 
-/* As it is listed, and as pytest would report it if it is a test or if it holds tests. */
+/* As it is listed, and as a report would name it if it is a test or if it holds tests. */
 static void spell(struct buf spellings[SPELLINGS], const char *id)
 {
-	char *unit = xasprintf("%s::", id = selector_plain(id));
-
+	id = selector_plain(id);
 	for (size_t i = 0; i < SPELLINGS; i++)
 		buf_clear(&spellings[i]);
 	buf_puts(&spellings[0], id);
 	identity_add_from_node_id(&spellings[1], id);
-	if (identity_add_from_node_id(&spellings[2], unit) &&
-	    text_ends_with(spellings[2].data, "::"))
-		buf_truncate(&spellings[2], spellings[2].len - strlen("::"));
-	free(unit);
+	identity_add_class_from_node_id(&spellings[2], id);
 }
 
 static void match_tests(struct matching *matching, const struct scores *scores,

@@ -10,9 +10,7 @@
  *	rc = run_list_check(&list, err);
  *	run_list_release(&list);
  *
- * Runs speak of tests by number, and test_numbers_test() gives the test in the index. A run's
- *totals are its micros and test_set_count() of its listed tests and of its outcome. The tests that
- *a branch has are the listed ones of its first complete run for which run_is_of_branch() holds.
+ * Runs speak of tests by number, and test_numbers_test() gives the test in the index.
  */
 #ifndef HISTORY_RUN_LIST_H
 #define HISTORY_RUN_LIST_H

@@ -37,8 +37,7 @@ static struct note *note_of(struct run_notes *notes, const struct origin *origin
 {
 	if (!origin->run_id)
 		return table_put(&notes->by_run, text_or(origin->sha, ""));
-	return table_value(&notes->by_run, table_add(&notes->by_run, &origin->run_id,
-						     sizeof(origin->run_id), NULL));
+	return table_put_bytes(&notes->by_run, &origin->run_id, sizeof(origin->run_id));
 }
 
 /* Where reports disagree, the choice must not depend on their order. */
@@ -84,12 +83,11 @@ void run_notes_doubt(struct run_notes *notes)
 void run_notes_apply(const struct run_notes *notes, struct run *run)
 {
 	const struct table *by_run = &notes->by_run;
-	size_t entry = run->run_id ? table_find(by_run, &run->run_id, sizeof(run->run_id))
-				   : table_find(by_run, run->sha, strlen(run->sha));
-	struct note note = { 0 };
+	const struct note *found =
+		run->run_id ? table_get_bytes(by_run, &run->run_id, sizeof(run->run_id))
+			    : table_get(by_run, run->sha);
+	struct note note = found ? *found : (struct note){ 0 };
 
-	if (entry != TABLE_ABSENT)
-		note = *(const struct note *)table_value(by_run, entry);
 	run->branch = text_or(run->branch, text_or(note.branch, ""));
 	run->event = text_or(run->event, text_or(note.event, ""));
 	run->repo = text_or(run->repo, text_or(note.repo, ""));

@@ -23,8 +23,7 @@ struct judge {
 	struct failed_jobs failed_jobs;
 	struct run_notes *notes;
 	struct reruns reruns;
-	struct table attachments; /* Paths, each ending in a NUL, in a struct buf for each id. */
-	bool has_present;	  /* A job, file or report is of the run being judged. */
+	bool has_present; /* A job, file or report is of the run being judged. */
 
 	/* Each is NULL unless it is called for. */
 	struct quarantine *quarantine;
@@ -78,8 +77,6 @@ static enum stage_use take_attachment(const void *record, void *context)
 	identity_add(&id, &(struct case_record){ .name = attachment->name,
 						 .classname = attachment->classname,
 						 .file = attachment->file });
-	buf_add(table_put(&judge->attachments, buf_text(&id)), attachment->path,
-		strlen(attachment->path) + 1);
 	try_log_add_unlisted_file(judge->tally.tries, buf_text(&id), attachment);
 	buf_release(&id);
 	return STAGE_PASS;
@@ -274,7 +271,7 @@ static struct texts find_owners(struct judge *judge, const struct test_record *r
 static void describe_failure(struct judge *judge, size_t test, struct test_record *record)
 {
 	const struct judgement *judgement = &judge->judgement;
-	const struct buf *paths = table_get(&judge->attachments, record->id);
+	const char *path;
 	struct error err = ERROR_INIT;
 
 	find_fate(test, record, judge);
@@ -289,8 +286,8 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 		if (*judgement->faults.items[i].config)
 			*VECTOR_PUSH(judge->configs) = judgement->faults.items[i].config;
 	record->configs = (struct texts){ judge->configs.items, judge->configs.count };
-	for (size_t at = 0; paths && at < paths->len; at += strlen(paths->data + at) + 1)
-		failure_texts_attach(judge->tally.failures, test, paths->data + at);
+	for (size_t i = 0; (path = try_log_unlisted_path(judge->tally.tries, record->id, i)); i++)
+		failure_texts_attach(judge->tally.failures, test, path);
 	if (failure_texts_describe(judge->tally.failures, test, record, &err) < 0 ||
 	    try_log_describe(judge->tally.tries, test, judge->tally.executions, record, &err) < 0)
 		stage_warn(judge->stage, "unreadable-input", NULL, "%s: %s", record->id,
@@ -472,9 +469,6 @@ static void judge_release(struct judge *judge)
 	codeowners_free(judge->owners);
 	flake_stats_free(judge->past);
 	run_notes_free(judge->notes);
-	for (size_t i = 0; i < judge->attachments.count; i++)
-		buf_release(table_value(&judge->attachments, i));
-	table_release(&judge->attachments);
 	retry_hints_release(&judge->hints);
 	tally_release(&judge->tally);
 	reruns_release(&judge->reruns);
@@ -516,7 +510,6 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 	struct findings findings = { 0 };
 	uint32_t *order;
 
-	judge.attachments = (struct table)TABLE_INIT(struct buf);
 	tally_init(&judge.tally);
 	judge.reruns.wanted = options->ids;
 	if (stage_is_text(stage) && !options->ids)

@@ -126,13 +126,11 @@ static void find_by_id(struct quarantine_index *index, const char *id, const boo
 
 static void find_by_method(struct quarantine_index *index, struct test_name name, size_t len)
 {
-	size_t at = table_find(&index->methods, name.name, len);
-	const struct tags *entries;
+	const struct tags *entries = table_get_bytes(&index->methods, name.name, len);
 	const char *class = text_or(name.classname, "");
 
-	if (at == TABLE_ABSENT)
+	if (!entries)
 		return;
-	entries = table_value(&index->methods, at);
 	if (strrchr(class, '.'))
 		class = strrchr(class, '.') + 1;
 	for (size_t i = 0; i < entries->count; i++)
@@ -206,19 +204,15 @@ bool quarantine_entry_holds_in(const struct quarantine_entry *entry, const char 
 static struct tags symptoms_of(struct quarantine_index *index, size_t test)
 {
 	const struct symptoms *all = &index->tally->symptoms;
-	size_t at;
+	struct tags *places;
 
 	for (size_t i = index->symptoms.count ? all->list.count : 0; i < all->list.count; i++) {
-		struct tags *places;
-
-		at = table_add(&index->symptoms, &all->list.items[i].symptom.test, sizeof(test),
-			       NULL);
-		places = table_value(&index->symptoms, at);
+		places = table_put_bytes(&index->symptoms, &all->list.items[i].symptom.test,
+					 sizeof(test));
 		*VECTOR_PUSH(*places) = i;
 	}
-	at = table_find(&index->symptoms, &test, sizeof(test));
-	return at == TABLE_ABSENT ? (struct tags){ 0 }
-				  : *(struct tags *)table_value(&index->symptoms, at);
+	places = table_get_bytes(&index->symptoms, &test, sizeof(test));
+	return places ? *places : (struct tags){ 0 };
 }
 
 /* Failures of an attempt that was run again are looked at only if the test has no others. */

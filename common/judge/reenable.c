@@ -101,7 +101,7 @@ static enum stage_use take_case(const void *record, void *context)
 {
 	const struct case_record *execution = record;
 	struct reenabling *state = context;
-	const char *batch = text_or(execution->batch, ""), *dot = strrchr(batch, '.');
+	const char *batch = text_or(execution->batch, "");
 	struct tries tries = { execution->status == CASE_PASSED,
 			       case_status_is_bad(execution->status) };
 	struct share_key key;
@@ -117,11 +117,9 @@ static enum stage_use take_case(const void *record, void *context)
 		job_ties_add_failure(&state->ties, execution);
 	if (execution->synthetic)
 		return STAGE_CONSUME;
-	key.report = (uint32_t)enter_report(
-		state, batch, dot ? (size_t)(dot - batch) : strlen(batch), execution->config);
+	key.report = (uint32_t)enter_report(state, batch, case_token_len(batch), execution->config);
 	key.test = (uint32_t)enter_test(state, execution);
-	add_tries(table_value(&state->shares, table_add(&state->shares, &key, sizeof(key), NULL)),
-		  tries);
+	add_tries(table_put_bytes(&state->shares, &key, sizeof(key)), tries);
 	return STAGE_CONSUME;
 }
 
@@ -206,7 +204,7 @@ static void choose_reports(struct reenabling *state)
 	free(order);
 }
 
-struct reruns {
+struct rerun_records {
 	struct rerun_record *items;
 	size_t count, room;
 };
@@ -220,10 +218,10 @@ static int compare_reruns(const void *left, const void *right)
 	return order ? order : strcmp(a->name, b->name);
 }
 
-static struct reruns sum_up(struct reenabling *state)
+static struct rerun_records sum_up(struct reenabling *state)
 {
 	bool complete = !state->doubtful && !stage_errors(state->stage);
-	struct reruns reruns = { 0 };
+	struct rerun_records reruns = { 0 };
 
 	for (size_t i = 0; i < state->shares.count; i++) {
 		struct share_key key = key_of_share(state, i);
@@ -255,7 +253,7 @@ static struct reruns sum_up(struct reenabling *state)
 	return reruns;
 }
 
-static void print_list(struct stage *stage, const struct reruns *reruns, bool flaky)
+static void print_list(struct stage *stage, const struct rerun_records *reruns, bool flaky)
 {
 	struct buf text = BUF_INIT, line = BUF_INIT;
 	size_t count = 0;
@@ -290,7 +288,7 @@ static void print_list(struct stage *stage, const struct reruns *reruns, bool fl
 
 static void write_reruns(struct reenabling *state)
 {
-	struct reruns reruns = sum_up(state);
+	struct rerun_records reruns = sum_up(state);
 
 	if (reruns.count && (state->doubtful || stage_errors(state->stage)))
 		stage_warn(state->stage, "nothing-re-enabled", NULL,

@@ -38,7 +38,7 @@ static void recognize(struct reruns *reruns, const struct case_record *execution
 /* Of several executions, the least by id and batch stands, whichever came first. */
 void reruns_add_case(struct reruns *reruns, const struct case_record *execution)
 {
-	const char *batch = text_or(execution->batch, ""), *dot = strrchr(batch, '.');
+	const char *batch = text_or(execution->batch, "");
 	struct target *kept, found = { 0 };
 	int order;
 
@@ -48,7 +48,7 @@ void reruns_add_case(struct reruns *reruns, const struct case_record *execution)
 	recognize(reruns, execution, &found);
 	if (!found.node_id)
 		return;
-	found.token = arena_strndup(&reruns->memory, batch, dot ? (size_t)(dot - batch) : 0);
+	found.token = arena_strndup(&reruns->memory, batch, case_token_len(batch));
 	buf_clear(&reruns->scratch);
 	identity_add(&reruns->scratch, execution);
 	reruns->targets.value_bytes = sizeof(struct target);

@@ -12,7 +12,7 @@
 
 FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
 
-struct encoding {
+struct decoder {
 	struct json_scan scan;
 	struct arena *memory;
 	const char *type_name;
@@ -25,19 +25,19 @@ static struct json_scan scan_line(const struct record_line *line, struct arena *
 				   arena_bytes(memory, line->len + 1), err };
 }
 
-static int refuse(struct encoding *decoder, const struct field *field, const char *expected)
+static int refuse(struct decoder *decoder, const struct field *field, const char *expected)
 {
 	return error_set(decoder->scan.err, "\"%s\" must be %s", field->name, expected);
 }
 
-static inline int take_text(struct encoding *decoder, const struct field *field, const char **text)
+static inline int take_text(struct decoder *decoder, const struct field *field, const char **text)
 {
 	if (json_peek(&decoder->scan) != '"')
 		return refuse(decoder, field, field->kind == FIELD_TEXTS ? "strings" : "a string");
 	return json_take_string(&decoder->scan, text);
 }
 
-static int take_real(struct encoding *decoder, const struct field *field, double *value)
+static int take_real(struct decoder *decoder, const struct field *field, double *value)
 {
 	const char *digits;
 	size_t len;
@@ -79,7 +79,7 @@ static bool take_plain_int(struct json_scan *scan, int64_t *value)
 	return true;
 }
 
-static int take_int(struct encoding *decoder, const struct field *field, int64_t *value)
+static int take_int(struct decoder *decoder, const struct field *field, int64_t *value)
 {
 	const char *digits;
 	size_t len;
@@ -92,7 +92,7 @@ static int take_int(struct encoding *decoder, const struct field *field, int64_t
 	return 0;
 }
 
-static int take_bool(struct encoding *decoder, const struct field *field, bool *value)
+static int take_bool(struct decoder *decoder, const struct field *field, bool *value)
 {
 	*value = json_take_word(&decoder->scan, "true");
 	if (*value || json_take_word(&decoder->scan, "false"))
@@ -100,7 +100,7 @@ static int take_bool(struct encoding *decoder, const struct field *field, bool *
 	return refuse(decoder, field, "true or false");
 }
 
-static int take_word(struct encoding *decoder, const struct field *field, unsigned *value)
+static int take_word(struct decoder *decoder, const struct field *field, unsigned *value)
 {
 	const char *word;
 
@@ -116,9 +116,9 @@ static int take_word(struct encoding *decoder, const struct field *field, unsign
 	return error_set(decoder->scan.err, "\"%s\" cannot be \"%.80s\"", field->name, word);
 }
 
-static int take_object(struct encoding *decoder, const struct record_type *type, char *record);
+static int take_object(struct decoder *decoder, const struct record_type *type, char *record);
 
-static int take_list(struct encoding *decoder, const struct field *field, void *member)
+static int take_list(struct decoder *decoder, const struct field *field, void *member)
 {
 	size_t size = field->inner ? field->inner->size : sizeof(char *);
 	size_t count = 0, room = 0;
@@ -148,7 +148,7 @@ static int take_list(struct encoding *decoder, const struct field *field, void *
 	return 0;
 }
 
-static FIELDS_INLINE int take_value(struct encoding *decoder, const struct field *field,
+static FIELDS_INLINE int take_value(struct decoder *decoder, const struct field *field,
 				    void *member)
 {
 	struct maybe_int *maybe = member;
@@ -211,7 +211,7 @@ static const struct field *find_field(const struct record_type *type, const char
 	return NULL;
 }
 
-static int take_member(struct encoding *decoder, const struct record_type *type, char *record)
+static int take_member(struct decoder *decoder, const struct record_type *type, char *record)
 {
 	struct json_scan *scan = &decoder->scan;
 	const struct field *field;
@@ -231,7 +231,7 @@ static int take_member(struct encoding *decoder, const struct record_type *type,
 	return field ? take_value(decoder, field, record + offset) : json_skip_value(scan, 1);
 }
 
-static FIELDS_INLINE int take_if_next(struct encoding *decoder, const struct field *field,
+static FIELDS_INLINE int take_if_next(struct decoder *decoder, const struct field *field,
 				      char *record)
 {
 	struct json_scan *scan = &decoder->scan;
@@ -245,7 +245,7 @@ static FIELDS_INLINE int take_if_next(struct encoding *decoder, const struct fie
 }
 
 /* Takes members for as long as they stand as we write them, which needs no search by name. */
-static int take_members_in_order(struct encoding *decoder, const struct record_type *type,
+static int take_members_in_order(struct decoder *decoder, const struct record_type *type,
 				 char *record)
 {
 	if (type == &case_type) {
@@ -261,7 +261,7 @@ static int take_members_in_order(struct encoding *decoder, const struct record_t
 	return 0;
 }
 
-static FIELDS_INLINE int check_field(struct encoding *decoder, const struct field *field,
+static FIELDS_INLINE int check_field(struct decoder *decoder, const struct field *field,
 				     const char *record)
 {
 	if (field->kind == FIELD_NEEDED && !*(const unsigned *)(record + field->offset))
@@ -269,8 +269,7 @@ static FIELDS_INLINE int check_field(struct encoding *decoder, const struct fiel
 	return 0;
 }
 
-static int check_needed(struct encoding *decoder, const struct record_type *type,
-			const char *record)
+static int check_needed(struct decoder *decoder, const struct record_type *type, const char *record)
 {
 	if (type == &case_type) {
 		FIELDS_UNROLL
@@ -286,7 +285,7 @@ static int check_needed(struct encoding *decoder, const struct record_type *type
 }
 
 /* Takes what follows an object's first member. */
-static int take_rest(struct encoding *decoder, const struct record_type *type, char *record)
+static int take_rest(struct decoder *decoder, const struct record_type *type, char *record)
 {
 	struct json_scan *scan = &decoder->scan;
 
@@ -300,7 +299,7 @@ static int take_rest(struct encoding *decoder, const struct record_type *type, c
 	return check_needed(decoder, type, record);
 }
 
-static int take_object(struct encoding *decoder, const struct record_type *type, char *record)
+static int take_object(struct decoder *decoder, const struct record_type *type, char *record)
 {
 	if (!json_take(&decoder->scan, '{'))
 		return json_unexpected(&decoder->scan, "an object");
@@ -312,7 +311,7 @@ static int take_object(struct encoding *decoder, const struct record_type *type,
 int record_decode(const struct record_line *line, const struct record_type *type, void *record,
 		  struct arena *memory, struct error *err)
 {
-	struct encoding decoder = { scan_line(line, memory, err), memory, line->type };
+	struct decoder decoder = { scan_line(line, memory, err), memory, line->type };
 
 	if (type)
 		memset(record, 0, type->size);

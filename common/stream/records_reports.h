@@ -25,6 +25,14 @@ static inline bool case_status_is_bad(enum case_status status)
 	return status >= CASE_ERRORED;
 }
 
+/* The length of the report's token that opens a case's batch. */
+static inline size_t case_token_len(const char *batch)
+{
+	const char *dot = strrchr(batch, '.');
+
+	return dot ? (size_t)(dot - batch) : strlen(batch);
+}
+
 /* Longer texts lose their middle. */
 #define CASE_MAX_NAME_BYTES 4096
 #define CASE_MAX_MESSAGE_BYTES 2048

@@ -55,6 +55,17 @@ bool identity_add_from_node_id(struct buf *out, const char *node_id)
 	return true;
 }
 
+bool identity_add_class_from_node_id(struct buf *out, const char *node_id)
+{
+	char *unnamed = xasprintf("%s::", node_id);
+	bool added = identity_add_from_node_id(out, unnamed);
+
+	if (added)
+		buf_truncate(out, out->len - strlen("::"));
+	free(unnamed);
+	return added;
+}
+
 bool identity_trim(struct buf *out, const char *id)
 {
 	if (!*id || (!ascii_is_space(*id) && !ascii_is_space(id[strlen(id) - 1])))

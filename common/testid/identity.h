@@ -21,6 +21,9 @@ void identity_add_scope(struct buf *out, const struct case_record *execution);
  */
 bool identity_add_from_node_id(struct buf *out, const char *node_id);
 
+/* The same for a node id that holds tests: "tests/test_a.py::TestX" gives "tests.test_a.TestX". */
+bool identity_add_class_from_node_id(struct buf *out, const char *node_id);
+
 /* If id starts or ends in white space, replaces out with the rest, as a list of ids holds it. */
 bool identity_trim(struct buf *out, const char *id);
 

@@ -13,6 +13,12 @@ void selectors_around_id(const char *id, selector_fn *take, void *context)
 		take(id, (size_t)(parameters - id), context);
 }
 
+void selectors_around_class(const char *class, selector_fn *take, void *context)
+{
+	for (const char *dot = class; (dot = strchr(dot, '.')); dot++)
+		take(class, (size_t)(dot - class), context);
+}
+
 const char *selector_plain(const char *name)
 {
 	while (text_starts_with(name, "./"))

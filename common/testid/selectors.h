@@ -16,6 +16,9 @@ void selectors_around_id(const char *id, selector_fn *take, void *context);
  */
 void selectors_guess(const struct case_record *execution, selector_fn *take, void *context);
 
+/* Gives the modules and packages that a dotted class lies in: "a" and "a.b" for "a.b.C". */
+void selectors_around_class(const char *class, selector_fn *take, void *context);
+
 /* A listed name less the "./" that may open a path. */
 const char *selector_plain(const char *name);
 

@@ -66,7 +66,7 @@ static bool is_of_batch(const struct case_record *execution, const struct batch 
 static void *find_or_make(struct executions *executions, struct table *table,
 			  const struct batch *key, size_t size)
 {
-	void **thing = table_value(table, table_add(table, key, sizeof(*key), NULL));
+	void **thing = table_put_bytes(table, key, sizeof(*key));
 
 	if (!*thing)
 		*thing = arena_alloc(&executions->memory, size);

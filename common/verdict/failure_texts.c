@@ -89,8 +89,7 @@ void failure_texts_add(struct failure_texts *failures, size_t test,
 		       const struct case_record *execution)
 {
 	const char *parts[] = { execution->message, execution->details, execution->file };
-	struct failure *failure = table_value(
-		&failures->by_test, table_add(&failures->by_test, &test, sizeof(test), NULL));
+	struct failure *failure = table_put_bytes(&failures->by_test, &test, sizeof(test));
 	struct buf *held = &failures->texts.held;
 	size_t start = held->len;
 	struct rank rank = { weigh(execution), execution->attempt, 0 };
@@ -116,8 +115,7 @@ void failure_texts_add(struct failure_texts *failures, size_t test,
 
 void failure_texts_attach(struct failure_texts *failures, size_t test, const char *path)
 {
-	struct failure *failure = table_value(&failures->by_test,
-					      table_find(&failures->by_test, &test, sizeof(test)));
+	struct failure *failure = table_get_bytes(&failures->by_test, &test, sizeof(test));
 
 	add_attachments(failures, failure, test, (struct texts){ &path, 1 });
 }
@@ -125,8 +123,7 @@ void failure_texts_attach(struct failure_texts *failures, size_t test, const cha
 int failure_texts_describe(struct failure_texts *failures, size_t test, struct test_record *record,
 			   struct error *err)
 {
-	struct failure *failure = table_value(&failures->by_test,
-					      table_find(&failures->by_test, &test, sizeof(test)));
+	struct failure *failure = table_get_bytes(&failures->by_test, &test, sizeof(test));
 	const char *file;
 
 	record->message = spill_read(&failures->texts, failure->offset, failure->len,

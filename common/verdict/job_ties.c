@@ -114,7 +114,8 @@ void job_ties_add_report(struct job_ties *ties, const struct report_record *repo
 
 void job_ties_add_failure(struct job_ties *ties, const struct case_record *failure)
 {
-	const char *dot = failure->batch ? strrchr(failure->batch, '.') : NULL;
+	const char *batch = text_or(failure->batch, "");
+	size_t token_len = case_token_len(batch);
 	struct report_record report = {
 		.config = text_or(failure->config, NULL),
 		.shard = failure->shard,
@@ -122,11 +123,11 @@ void job_ties_add_failure(struct job_ties *ties, const struct case_record *failu
 	};
 	char *token;
 
-	if (!dot) {
+	if (!batch[token_len]) {
 		group_of(ties, &report)->failed = true;
 		return;
 	}
-	token = make_token(failure->attempt, failure->batch, (size_t)(dot - failure->batch));
+	token = make_token(failure->attempt, batch, token_len);
 	if (table_insert(&ties->failed_tokens, token)) {
 		report.config = arena_strdup(&ties->memory, report.config);
 		*VECTOR_PUSH(ties->failures) = report;

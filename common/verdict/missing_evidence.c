@@ -102,15 +102,12 @@ static void add_name(const char *name, size_t len, void *context)
 static void add_units(struct table *ran, const struct tally *tally, size_t test)
 {
 	struct test_name name = test_index_name(tally->index, test);
-	const char *class = text_or(name.classname, "");
 
 	selectors_guess(&(struct case_record){ .name = name.name,
 					       .classname = name.classname,
 					       .file = tally->tests.items[test].file },
 			add_name, ran);
-	/* The module of a Python class. */
-	for (const char *dot = class; (dot = strchr(dot, '.')); dot++)
-		add_name(class, (size_t)(dot - class), ran);
+	selectors_around_class(text_or(name.classname, ""), add_name, ran);
 }
 
 static void add_ids_that_ran(struct table *ran, const struct tally *tally, bool with_units)
@@ -147,12 +144,8 @@ static bool has_id(const struct table *ids, const char *id, struct buf *scratch)
 	if (table_has(ids, id) ||
 	    (identity_add_from_node_id(scratch, id) && table_has(ids, scratch->data)))
 		return true;
-	if (!text_ends_with(id, ".py") || strstr(id, "::"))
-		return false;
 	buf_clear(scratch);
-	for (const char *at = id; at[strlen(".py")]; at++)
-		buf_putc(scratch, (char)(*at == '/' ? '.' : *at));
-	return table_has(ids, buf_text(scratch));
+	return identity_add_class_from_node_id(scratch, id) && table_has(ids, scratch->data);
 }
 
 static void check_listed(const struct tally *tally, const struct table *ids, const char *path,
@@ -203,7 +196,7 @@ void missing_evidence_check_expected(const struct tally *tally, const char *path
 		check_listed(tally, &list.ids, path, unrun, stage);
 	if (list.collection_failed)
 		stage_error(stage, "missing-test", path,
-			    "%s lacks the tests of the files that pytest could not load; "
+			    "%s lacks the tests of the files that the runner could not load; "
 			    "its errors there name them",
 			    path);
 	id_list_release(&list);

@@ -56,31 +56,31 @@ static void note_place(struct tally *tally, struct tally_test *test,
 	}
 }
 
+/* Of the ids that reports give a test, the least stands, whichever came first. */
+static void keep_id(struct tally *tally, struct table *ids, size_t test, const char *id)
+{
+	const char **kept = table_put_bytes(ids, &test, sizeof(test));
+
+	if (!*kept || strcmp(id, *kept) < 0)
+		*kept = arena_strdup(&tally->memory, id);
+}
+
 static void note_node_id(struct tally *tally, size_t test, const char *node_id)
 {
-	const char **kept;
-
 	buf_clear(&tally->mapped_id);
 	identity_add_from_node_id(&tally->mapped_id, node_id);
-	if (!strcmp(test_index_id(tally->index, test, &tally->id), buf_text(&tally->mapped_id)))
-		return;
-	kept = table_value(&tally->node_ids,
-			   table_add(&tally->node_ids, &test, sizeof(test), NULL));
-	if (!*kept || strcmp(node_id, *kept) < 0)
-		*kept = arena_strdup(&tally->memory, node_id);
+	if (strcmp(test_index_id(tally->index, test, &tally->id), buf_text(&tally->mapped_id)) != 0)
+		keep_id(tally, &tally->node_ids, test, node_id);
 }
 
 static void note_former_id(struct tally *tally, size_t test, const struct case_record *execution)
 {
 	struct case_record former = *execution;
-	const char **id = table_value(&tally->former_ids,
-				      table_add(&tally->former_ids, &test, sizeof(test), NULL));
 
 	former.classname = execution->reported_class;
 	buf_clear(&tally->mapped_id);
 	identity_add(&tally->mapped_id, &former);
-	if (!*id || strcmp(buf_text(&tally->mapped_id), *id) < 0)
-		*id = arena_strdup(&tally->memory, buf_text(&tally->mapped_id));
+	keep_id(tally, &tally->former_ids, test, buf_text(&tally->mapped_id));
 }
 
 static void note_time(struct tally *tally, size_t test, enum case_status status, int64_t micros)
@@ -91,7 +91,7 @@ static void note_time(struct tally *tally, size_t test, enum case_status status,
 	*key.batch->job_micros = number_sum(*key.batch->job_micros, micros);
 	if (!case_status_is_bad(status))
 		return;
-	lost = table_value(&tally->losses, table_add(&tally->losses, &key, sizeof(key), NULL));
+	lost = table_put_bytes(&tally->losses, &key, sizeof(key));
 	*lost = number_sum(*lost, micros);
 }
 
@@ -108,8 +108,7 @@ static void note_outcome(struct tally *tally, size_t test, const struct case_rec
 	if (execution->status == CASE_PASSED || micros <= 0)
 		return;
 	if (execution->status != CASE_SKIPPED)
-		sum = table_value(&tally->bad_micros,
-				  table_add(&tally->bad_micros, &test, sizeof(test), NULL));
+		sum = table_put_bytes(&tally->bad_micros, &test, sizeof(test));
 	*sum = number_sum(*sum, micros);
 }
 
@@ -180,23 +179,27 @@ struct maybe_real tally_mean_seconds(const struct tally *tally, size_t number)
 int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch)
 {
 	struct loss_key key = { test, batch };
-	size_t entry = table_find(&tally->losses, &key, sizeof(key));
+	const int64_t *lost = table_get_bytes(&tally->losses, &key, sizeof(key));
 
-	return entry == TABLE_ABSENT ? 0 : *(const int64_t *)table_value(&tally->losses, entry);
+	return lost ? *lost : 0;
+}
+
+static const char *id_kept_in(const struct table *ids, size_t test)
+{
+	const char *const *id = table_get_bytes(ids, &test, sizeof(test));
+
+	return id ? *id : NULL;
 }
 
 const char *tally_former_id(const struct tally *tally, size_t test)
 {
-	size_t entry = table_find(&tally->former_ids, &test, sizeof(test));
-
-	return entry == TABLE_ABSENT ? NULL
-				     : *(const char *const *)table_value(&tally->former_ids, entry);
+	return id_kept_in(&tally->former_ids, test);
 }
 
 void tally_aliases(const struct tally *tally, size_t test, struct aliases *aliases)
 {
 	struct test_name name = test_index_name(tally->index, test);
-	size_t entry = table_find(&tally->node_ids, &test, sizeof(test));
+	const char *node_id = id_kept_in(&tally->node_ids, test);
 	const char *id = test_index_id(tally->index, test, &aliases->text);
 	const char *former = tally_former_id(tally, test);
 	size_t file_len =
@@ -210,7 +213,6 @@ void tally_aliases(const struct tally *tally, size_t test, struct aliases *alias
 		aliases->items[aliases->count++] = former;
 	if (former && text_contains(text_after(strstr(former, "::"), "::"), "::"))
 		aliases->items[aliases->count++] = strstr(former, "::") + strlen("::");
-	if (entry != TABLE_ABSENT)
-		aliases->items[aliases->count++] =
-			*(const char *const *)table_value(&tally->node_ids, entry);
+	if (node_id)
+		aliases->items[aliases->count++] = node_id;
 }

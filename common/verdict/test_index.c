@@ -3,7 +3,7 @@
 #include "base/table.h"
 #include "testid/identity.h"
 
-struct suite_marks {
+struct scope {
 	const char *classname;
 	size_t tests;
 };
@@ -20,7 +20,7 @@ struct test_index *test_index_new(void)
 {
 	struct test_index *index = xcalloc(1, sizeof(*index));
 
-	index->scopes = (struct table)TABLE_INIT(struct suite_marks);
+	index->scopes = (struct table)TABLE_INIT(struct scope);
 	return index;
 }
 
@@ -69,14 +69,14 @@ size_t test_index_add(struct test_index *index, size_t scope, const char *name)
 	buf_puts(&index->scratch, name);
 	index->last_test =
 		table_add(&index->tests, index->scratch.data, index->scratch.len, &added);
-	((struct suite_marks *)table_value(&index->scopes, scope))->tests += added;
+	((struct scope *)table_value(&index->scopes, scope))->tests += added;
 	return index->last_test;
 }
 
 size_t test_index_add_case(struct test_index *index, const struct case_record *execution)
 {
 	const char *classname = identity_class(execution);
-	struct suite_marks *scope;
+	struct scope *scope;
 	size_t number;
 
 	buf_clear(&index->scratch);
@@ -91,7 +91,7 @@ size_t test_index_add_case(struct test_index *index, const struct case_record *e
 struct test_name test_index_name(const struct test_index *index, size_t test)
 {
 	uint32_t entry = scope_of(index, test);
-	const struct suite_marks *scope = table_value(&index->scopes, entry);
+	const struct scope *scope = table_value(&index->scopes, entry);
 
 	return (struct test_name){ table_key(&index->scopes, entry), name_of(index, test),
 				   scope->classname };
@@ -141,8 +141,7 @@ uint32_t *test_index_sorted(const struct test_index *index)
 
 	for (size_t i = 0, start = 0; i < index->scopes.count; i++) {
 		next[scopes[i]] = start;
-		start +=
-			((const struct suite_marks *)table_value(&index->scopes, scopes[i]))->tests;
+		start += ((const struct scope *)table_value(&index->scopes, scopes[i]))->tests;
 	}
 	for (uint32_t test = 0; test < index->tests.count; test++)
 		named[next[scope_of(index, test)]++] =

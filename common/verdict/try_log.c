@@ -137,17 +137,17 @@ void try_log_add(struct try_log *tries, size_t test, const struct batch *batch,
 		(void)spill_settle(&tries->log, MAX_HELD_LOG_BYTES);
 }
 
-/* token may be a batch's, which goes on after a dot. */
-static const char *file_key(struct try_log *tries, const char *token, const char *name)
+static const char *file_key(struct try_log *tries, const char *token, size_t len, const char *name)
 {
 	buf_clear(&tries->key);
-	buf_printf(&tries->key, "%.*s\n%s", (int)strcspn(token, "."), token, name);
+	buf_printf(&tries->key, "%.*s\n%s", (int)len, token, name);
 	return tries->key.data;
 }
 
 void try_log_add_found_file(struct try_log *tries, const struct found_file_record *found)
 {
-	const char *key = file_key(tries, text_or(found->token, ""), text_or(found->file.name, ""));
+	const char *token = text_or(found->token, "");
+	const char *key = file_key(tries, token, strlen(token), text_or(found->file.name, ""));
 
 	*(const struct saved_file_row **)table_put(&tries->found_files, key) =
 		record_copy(&saved_file_row_type, &found->file, &tries->memory);
@@ -159,6 +159,14 @@ void try_log_add_unlisted_file(struct try_log *tries, const char *id,
 	struct unlisted_files *unlisted = table_put(&tries->unlisted_files, id);
 
 	*VECTOR_PUSH(unlisted->files) = record_copy(&attachment_type, attachment, &tries->memory);
+}
+
+const char *try_log_unlisted_path(const struct try_log *tries, const char *id, size_t place)
+{
+	const struct unlisted_files *unlisted = table_get(&tries->unlisted_files, id);
+
+	return unlisted && place < unlisted->files.count ? unlisted->files.items[place]->path
+							 : NULL;
 }
 
 static const char *link_key(struct try_log *tries, const char *config, int64_t shard,
@@ -306,8 +314,8 @@ static struct saved_file_rows list_files(struct try_log *tries, const char *name
 	rows = arena_alloc(&tries->row_memory, TRY_MAX_ATTACHMENTS * sizeof(*rows));
 	for (size_t i = 0; i < count; i++) {
 		const char *name = text_or(take_text(&names), "");
-		const struct saved_file_row *const *found =
-			table_get(&tries->found_files, file_key(tries, batch->token, name));
+		const char *key = file_key(tries, batch->token, case_token_len(batch->token), name);
+		const struct saved_file_row *const *found = table_get(&tries->found_files, key);
 
 		rows[i] = found ? **found : (struct saved_file_row){ .name = name };
 	}

@@ -26,6 +26,9 @@ void try_log_add_unlisted_file(struct try_log *tries, const char *id,
 			       const struct attachment_record *attachment);
 void try_log_add_tie(struct try_log *tries, const struct tie_record *tie);
 
+/* The path of each such file of a test in turn, from 0; then NULL. */
+const char *try_log_unlisted_path(const struct try_log *tries, const char *id, size_t place);
+
 /*
  * Gives its tries to the record of a test that went wrong, which has its id and details already.
  * They are valid until the next call. No execution may be added after the first.

@@ -66,6 +66,13 @@ def test_expected_tests_can_be_pytests_whole_collection():
     assert outcome(expecting(listing, cases)) == PASS
 
 
+@pytest.mark.parametrize("listed, expected", [
+    ("tests/test_a.py", PASS), ("tests/test_a.py::TestX", PASS), ("tests/test_b.py", INCOMPLETE),
+    ("tests/test_a.py::TestY", INCOMPLETE), ("tests/test_a.py::TestX::u", INCOMPLETE)])
+def test_an_expected_file_or_class_ran_if_one_of_its_tests_did(listed, expected):
+    assert outcome(expecting(listed, [case(classname="tests.test_a.TestX")])) == expected
+
+
 @pytest.mark.parametrize("others", [[], [case("u", superseded=True)], [case("u", past=True)]])
 def test_an_expected_test_that_ran_in_no_shard_is_an_error(others):
     result = expecting("pkg.C::t\npkg.C::u\n", [case(), *others])
