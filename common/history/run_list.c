@@ -209,7 +209,7 @@ static void add_times(struct run_list *run_list, const struct tally *tally,
 		if (!counted->timed || !counted->passed || counted->failed)
 			continue;
 		typical = run_list_typical_micros(run_list, number);
-		micros = counted->micros / counted->passed;
+		micros = counted->typical_micros / counted->passed;
 		if (typical < 0)
 			run_list_set_typical_micros(run_list, number, micros);
 		else if (!judged->row)

@@ -14,7 +14,6 @@ void tally_init(struct tally *tally)
 		.executions = executions_new(),
 		.failures = failure_texts_new(),
 		.tries = try_log_new(),
-		.bad_micros = TABLE_INIT(int64_t),
 		.losses = TABLE_INIT(int64_t),
 		.former_ids = TABLE_INIT(const char *),
 		.node_ids = TABLE_INIT(const char *),
@@ -30,7 +29,6 @@ void tally_release(struct tally *tally)
 	failure_texts_free(tally->failures);
 	try_log_free(tally->tries);
 	where_run_release(&tally->where);
-	table_release(&tally->bad_micros);
 	table_release(&tally->files);
 	table_release(&tally->losses);
 	table_release(&tally->node_ids);
@@ -83,9 +81,9 @@ static void note_former_id(struct tally *tally, size_t test, const struct case_r
 	keep_id(tally, &tally->former_ids, test, buf_text(&tally->mapped_id));
 }
 
-static void note_time(struct tally *tally, size_t test, enum case_status status, int64_t micros)
+static void note_time(struct tally *tally, struct loss_key key, enum case_status status,
+		      int64_t micros)
 {
-	struct loss_key key = { test, executions_last_batch(tally->executions) };
 	int64_t *lost;
 
 	*key.batch->job_micros = number_sum(*key.batch->job_micros, micros);
@@ -95,27 +93,28 @@ static void note_time(struct tally *tally, size_t test, enum case_status status,
 	*lost = number_sum(*lost, micros);
 }
 
-static void note_outcome(struct tally *tally, size_t test, const struct case_record *execution,
-			 int64_t micros)
+static void count(struct tally_test *test, const struct case_record *execution, int64_t micros)
 {
-	const struct batch *batch = executions_last_batch(tally->executions);
-	int64_t *sum = &tally->tests.items[test].skipped_micros;
+	bool passed = execution->status == CASE_PASSED, bad = case_status_is_bad(execution->status);
 
-	if (execution->status == CASE_SKIPPED)
-		where_run_add_skip(&tally->where, test, batch->config, execution->message);
-	else
-		try_log_add(tally->tries, test, batch, execution, micros);
-	if (execution->status == CASE_PASSED || micros <= 0)
-		return;
-	if (execution->status != CASE_SKIPPED)
-		sum = table_put_bytes(&tally->bad_micros, &test, sizeof(test));
-	*sum = number_sum(*sum, micros);
+	if (passed && !test->passed)
+		test->typical_micros = 0;
+	if (passed || (bad && !test->passed))
+		test->typical_micros = number_sum(test->typical_micros, micros);
+	test->micros = number_sum(test->micros, micros);
+	test->passed += passed;
+	test->failed += bad;
+	test->skipped += execution->status == CASE_SKIPPED;
+	test->failed_itself |= bad && !execution->by_subtests;
+	test->xfail |= execution->xfail;
+	test->current |= !execution->superseded;
 }
 
 void tally_add(struct tally *tally, const struct case_record *execution)
 {
 	bool timed = execution->seconds.known && execution->seconds.value >= 0;
 	int64_t micros = timed ? number_to_micros(execution->seconds.value) : 0;
+	const struct batch *batch;
 	struct tally_test *test;
 	size_t number;
 
@@ -125,24 +124,21 @@ void tally_add(struct tally *tally, const struct case_record *execution)
 	test = number < tally->tests.count ? &tally->tests.items[number]
 					   : VECTOR_PUSH(tally->tests);
 	test->trail = executions_extend(tally->executions, test->trail, execution);
-	note_time(tally, number, execution->status, micros);
+	batch = executions_last_batch(tally->executions);
+	note_time(tally, (struct loss_key){ number, batch }, execution->status, micros);
 	if (case_status_is_bad(execution->status))
-		symptoms_add(&tally->symptoms, number, executions_last_batch(tally->executions),
-			     execution, micros);
+		symptoms_add(&tally->symptoms, number, batch, execution, micros);
 	test->synthetic |= execution->synthetic;
 	test->went_wrong |= case_status_is_bad(execution->status);
 	tally->has_past |= execution->past;
 	if (execution->past)
 		return;
-	test->passed += execution->status == CASE_PASSED;
-	test->failed += case_status_is_bad(execution->status);
-	test->failed_itself |= case_status_is_bad(execution->status) && !execution->by_subtests;
-	test->skipped += execution->status == CASE_SKIPPED;
-	test->micros = number_sum(test->micros, micros);
+	count(test, execution, micros);
 	test->timed |= timed;
-	test->xfail |= execution->xfail;
-	test->current |= !execution->superseded;
-	note_outcome(tally, number, execution, timed ? micros : -1);
+	if (execution->status == CASE_SKIPPED)
+		where_run_add_skip(&tally->where, number, batch->config, execution->message);
+	else
+		try_log_add(tally->tries, number, batch, execution, timed ? micros : -1);
 	if (execution->file)
 		note_place(tally, test, execution);
 	if (execution->reported_class)
@@ -165,15 +161,11 @@ int64_t tally_executions(const struct tally *tally, size_t test)
 struct maybe_real tally_mean_seconds(const struct tally *tally, size_t number)
 {
 	const struct tally_test *test = &tally->tests.items[number];
-	int64_t count = test->passed ? test->passed : test->failed, micros, bad;
-	size_t entry = test->failed ? table_find(&tally->bad_micros, &number, sizeof(number))
-				    : TABLE_ABSENT;
+	int64_t terms = test->passed ? test->passed : test->failed;
 
-	if (!test->timed || !count || tally_executions(tally, number) == 1)
+	if (!test->timed || !terms || tally_executions(tally, number) == 1)
 		return (struct maybe_real){ 0 };
-	bad = entry == TABLE_ABSENT ? 0 : *(const int64_t *)table_value(&tally->bad_micros, entry);
-	micros = test->passed ? MAX(test->micros - test->skipped_micros, bad) - bad : bad;
-	return (struct maybe_real){ true, number_from_micros(micros / count) };
+	return known_real(number_from_micros(test->typical_micros / terms));
 }
 
 int64_t tally_lost_micros(const struct tally *tally, size_t test, const struct batch *batch)

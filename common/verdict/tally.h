@@ -13,7 +13,9 @@
 /* Only trail, synthetic and went_wrong know of past runs. */
 struct tally_test {
 	int64_t passed, failed, skipped;
-	int64_t micros, skipped_micros;
+	int64_t micros;
+	int64_t typical_micros; /* The sum of its passes or, if it has none, of its bad executions.
+				 */
 	const char *file;
 	int64_t line;
 	uint32_t trail;
@@ -36,7 +38,6 @@ struct tally {
 
 	struct table files;
 	const char *last_file;
-	struct table bad_micros; /* From a test to the time of its bad executions. */
 	struct table losses;	 /* From a test and a batch to the time of its bad executions. */
 	struct table node_ids;	 /* From a test to its node id, where its id does not tell that. */
 	struct table former_ids; /* From a test to its id by the class that its report named. */

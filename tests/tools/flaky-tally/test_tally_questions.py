@@ -48,6 +48,11 @@ db.test_a::test_t
     assert ask("--top=1", "--format=text").text.endswith(f"{day(8)}  @org/db  timed out\n")
 
 
+def test_a_slow_skip_is_no_part_of_the_time_to_pass(repo):
+    repo.tally([case(seconds=2, config="linux"), case(status="skipped", seconds=9, config="mac")])
+    assert ask("--show=pkg.C::t").one("story")["seconds"] == 2
+
+
 @pytest.mark.parametrize("letters, after, by", [("kpk", None, 1), ("p-pkpk", 2, 4),
                                                 ("pppkpppk", None, 4), ("ppp", None, None)])
 def test_where_a_flake_began(repo, letters, after, by):
