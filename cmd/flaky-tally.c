@@ -66,7 +66,7 @@ int main(int argc, char **argv)
 {
 	struct settings settings = { .judging.past.base_branch = "main" };
 	const struct cli_option options[] = {
-		CLI_CHOICES("fail-on", &settings.judging.fail_on, JUDGE_GATE_WORDS,
+		CLI_CHOICES("fail-on", &settings.judging.fail_on, RUN_TOTALS_GATE_WORDS,
 			    "exit 1 if a test is red, flaky, or newly red; may be repeated"),
 		CLI_FLAG("repeats", &settings.judging.rules.repeats,
 			 "all reports are the same thing run again, so any mix is flaky"),

@@ -79,6 +79,14 @@ bool texts_contain(struct texts list, const char *text)
 	return false;
 }
 
+bool text_contains_any(const char *text, size_t len, const char *const *parts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (memmem(text, len, parts[i], strlen(parts[i])))
+			return true;
+	return false;
+}
+
 const char *text_plural(long long count)
 {
 	return count == 1 ? "" : "s";

@@ -80,6 +80,9 @@ int text_compare_indirect(const void *a, const void *b);
 
 bool texts_contain(struct texts list, const char *text);
 
+/* Do the len bytes at text hold one of count parts? */
+bool text_contains_any(const char *text, size_t len, const char *const *parts, size_t count);
+
 /* "" for a count of one, else "s". */
 const char *text_plural(long long count);
 

@@ -1,7 +1,5 @@
 #include "judge/judge.h"
 
-#include <inttypes.h>
-
 #include "checkout/codeowners.h"
 #include "judge/quarantine.h"
 #include "judge/reruns.h"
@@ -31,8 +29,7 @@ struct judge {
 	struct findings *findings;
 	struct codeowners *owners;
 
-	struct summary_record summary;
-	int64_t micros, new_failures, gated_flakes;
+	struct run_totals totals;
 	struct retry_hints hints;
 
 	/* Of the test in hand. */
@@ -155,58 +152,10 @@ static void watch_problem(const struct problem_record *problem, bool own, void *
 		findings_add_problem(problem, own, judge->findings);
 }
 
-/* Fills judge->sightings and judge->judgement. */
-static void weigh(struct judge *judge, size_t test)
-{
-	executions_list(judge->tally.executions, judge->tally.tests.items[test].trail,
-			&judge->sightings);
-	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
-}
-
-static bool is_quarantined(struct judge *judge, size_t test, const char **link)
-{
-	return judge->quarantine &&
-	       quarantine_covers(judge->quarantine, test, &judge->judgement, link);
-}
-
-static int compare_with_fault(const void *config, const void *fault)
-{
-	return strcmp(config, ((const struct fault *)fault)->config);
-}
-
-static bool is_red_in(const struct judgement *judgement, const char *config)
-{
-	const struct fault *fault =
-		judgement->red ? bsearch(config, judgement->faults.items, judgement->faults.count,
-					 sizeof(*fault), compare_with_fault)
-			       : NULL;
-
-	return fault && fault->red;
-}
-
-/* A failure that was forgiven did not fail its job. One that is quarantined or known did. */
-static void note_job_failures(struct judge *judge, size_t test)
-{
-	weigh(judge, test);
-	for (size_t i = 0; i < judge->sightings.count; i++) {
-		const struct batch *batch = judge->sightings.items[i].batch;
-		struct case_record failure = { .batch = batch->token,
-					       .config = batch->report_config,
-					       .shard = batch->shard,
-					       .run_id = batch->run_id,
-					       .attempt = batch->attempt };
-
-		if ((judge->sightings.items[i].seen & SEEN_FINAL_BAD) && !batch->past &&
-		    !batch->superseded && is_red_in(&judge->judgement, batch->config))
-			job_ties_add_failure(&judge->ties, &failure);
-	}
-}
-
 static void tie_reports_to_jobs(struct judge *judge)
 {
-	for (size_t test = 0; test < judge->tally.tests.count; test++)
-		if (judge->failed_jobs.left.count && judge->tally.tests.items[test].failed)
-			note_job_failures(judge, test);
+	if (judge->failed_jobs.left.count)
+		failed_jobs_tie_failures(&judge->ties, &judge->tally, judge->options->rules);
 	job_ties_settle(&judge->ties);
 	if (failed_jobs_drop_explained(&judge->failed_jobs, &judge->ties))
 		run_notes_doubt(judge->notes);
@@ -243,13 +192,18 @@ static void check_evidence(struct judge *judge, const uint32_t *order)
 	missing_evidence_check_overlap(&judge->tally, order, judge->stage);
 }
 
+/* Fills judge->sightings and judge->judgement too. */
 static void find_fate(size_t test, struct test_record *record, void *context)
 {
 	struct judge *judge = context;
 
-	weigh(judge, test);
+	executions_list(judge->tally.executions, judge->tally.tests.items[test].trail,
+			&judge->sightings);
+	verdict_judge(&judge->judgement, &judge->sightings, judge->options->rules);
 	record->verdict = judge->judgement.verdict;
-	record->quarantined = is_quarantined(judge, test, &record->link);
+	record->quarantined =
+		judge->quarantine &&
+		quarantine_covers(judge->quarantine, test, &judge->judgement, &record->link);
 	record->red = judge->judgement.red && !record->quarantined;
 	if (record->red && judge->past)
 		flake_stats_find_cause(judge->past, test, record);
@@ -280,7 +234,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 				record->classname);
 	if (!judge->tally.tests.items[test].failed_itself)
 		subtests_share_fate(record, &judge->worst_subtest);
-	judge->summary.quarantined += judgement->red && record->quarantined;
+	judge->totals.counts.quarantined += judgement->red && record->quarantined;
 	judge->configs.count = 0;
 	for (size_t i = 0; i < judgement->faults.count; i++)
 		if (*judgement->faults.items[i].config)
@@ -298,27 +252,6 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	reruns_describe(&judge->reruns, record);
 }
 
-static void count_test(struct judge *judge, size_t test, const struct test_record *record)
-{
-	const struct tally_test *counted = &judge->tally.tests.items[test];
-	struct summary_record *summary = &judge->summary;
-	int64_t *const by_verdict[] = {
-		[VERDICT_SKIPPED] = &summary->skipped, [VERDICT_PASSED] = &summary->passed,
-		[VERDICT_FLAKY] = &summary->flaky,     [VERDICT_ERRORED] = &summary->errored,
-		[VERDICT_FAILED] = &summary->failed,   [VERDICT_CRASHED] = &summary->crashed,
-	};
-
-	++*by_verdict[record->verdict];
-	summary->tests++;
-	summary->cases += tally_executions(&judge->tally, test);
-	summary->red += record->red;
-	summary->xfailed += record->verdict == VERDICT_SKIPPED && counted->xfail;
-	summary->seconds.known |= counted->timed;
-	judge->micros = number_sum(judge->micros, counted->micros);
-	judge->new_failures += record->cause == CAUSE_NEW;
-	judge->gated_flakes += record->verdict == VERDICT_FLAKY && !record->quarantined;
-}
-
 static void write_test(const uint32_t *order, size_t at, void *context)
 {
 	struct judge *judge = context;
@@ -331,7 +264,7 @@ static void write_test(const uint32_t *order, size_t at, void *context)
 			judge->worst_subtest =
 				subtests_worst(&judge->tally, order, at, find_fate, judge);
 		describe_failure(judge, order[at], &record);
-		count_test(judge, order[at], &record);
+		run_totals_add(&judge->totals, counted, &record);
 	}
 	if (judge->past)
 		flake_stats_describe(judge->past, order[at], &record);
@@ -340,15 +273,7 @@ static void write_test(const uint32_t *order, size_t at, void *context)
 
 static void write_tests(struct judge *judge, const uint32_t *order)
 {
-	struct test_record sound = { 0 };
-
-	for (size_t test = 0; test < judge->tally.tests.count; test++) {
-		const struct tally_test *counted = &judge->tally.tests.items[test];
-
-		sound.verdict = counted->passed ? VERDICT_PASSED : VERDICT_SKIPPED;
-		if (!counted->failed && tally_executions(&judge->tally, test))
-			count_test(judge, test, &sound);
-	}
+	run_totals_add_sound(&judge->totals, &judge->tally);
 	test_records_write(&(struct test_writing){ judge->stage, &judge->tally, judge->past, order,
 						   write_test, judge });
 }
@@ -385,15 +310,6 @@ static void print_findings(struct judge *judge)
 	buf_release(&text);
 }
 
-static const struct {
-	enum judge_gate gate;
-	const char *name, *adjective;
-} gates[] = {
-	{ GATE_RED, "red", "red" },
-	{ GATE_FLAKY, "flaky", "flaky" },
-	{ GATE_NEW, "new", "newly red" },
-};
-
 static void print_ids(struct judge *judge)
 {
 	struct buf text = BUF_INIT;
@@ -405,45 +321,16 @@ static void print_ids(struct judge *judge)
 
 static void write_summary(struct judge *judge)
 {
-	struct summary_record *summary = &judge->summary;
-	const char *asked[ARRAY_LEN(gates)];
+	struct summary_record summary =
+		run_totals_summary(&judge->totals, !stage_errors(judge->stage));
 
-	summary->fail_on.items = asked;
-	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
-		if (judge->options->fail_on & gates[i].gate)
-			asked[summary->fail_on.count++] = gates[i].name;
-	summary->complete = !stage_errors(judge->stage);
-	summary->result = summary->complete ? RESULT_PASS : RESULT_INCOMPLETE;
-	if (summary->red)
-		summary->result = RESULT_FAIL;
-	summary->seconds.value = number_from_micros(judge->micros);
-	summary->past_runs = judge->past ? flake_stats_run_count(judge->past) : 0;
-	summary->base_branch = summary->past_runs ? judge->options->past.base_branch : NULL;
-	emit(judge, &summary_type, summary);
-	summary->fail_on = (struct texts){ 0 };
+	summary.past_runs = judge->past ? flake_stats_run_count(judge->past) : 0;
+	summary.base_branch = summary.past_runs ? judge->options->past.base_branch : NULL;
+	emit(judge, &summary_type, &summary);
 	if (judge->findings)
 		print_findings(judge);
 	if (judge->reruns.wanted)
 		print_ids(judge);
-}
-
-static void check_gates(struct judge *judge)
-{
-	const int64_t counts[ARRAY_LEN(gates)] = { judge->summary.red, judge->gated_flakes,
-						   judge->new_failures };
-
-	for (size_t i = 0; i < ARRAY_LEN(gates); i++)
-		if ((judge->options->fail_on & gates[i].gate) && counts[i])
-			stage_gate(judge->stage, gates[i].name, "%" PRId64 " %s %s (--fail-on %s)",
-				   counts[i], counts[i] == 1 ? "test is" : "tests are",
-				   gates[i].adjective, gates[i].name);
-}
-
-/* Then the jobs' warnings say enough: one failed test ordinarily cancels the rest of its matrix. */
-static bool red_test_trips_gate(const struct judge *judge)
-{
-	return ((judge->options->fail_on & GATE_RED) && judge->summary.red) ||
-	       ((judge->options->fail_on & GATE_NEW) && judge->new_failures);
 }
 
 static void write_outcome(struct judge *judge, const uint32_t *order)
@@ -452,14 +339,15 @@ static void write_outcome(struct judge *judge, const uint32_t *order)
 	if (judge->past)
 		flake_stats_each_recent_run(judge->past, write_recent_run, judge);
 	write_tests(judge, order);
-	if (!red_test_trips_gate(judge))
+	/* One failed test ordinarily cancels the rest of its matrix, so the warnings are enough. */
+	if (!run_totals_red_trips_gate(&judge->totals))
 		failed_jobs_raise(&judge->failed_jobs, judge->stage);
 	if (judge->past)
 		flake_stats_each_change(judge->past, write_change, judge);
 	if (judge->quarantine)
 		quarantine_review(judge->quarantine, order, judge->past, write_release, judge);
 	write_summary(judge);
-	check_gates(judge);
+	run_totals_check_gates(&judge->totals, judge->stage);
 }
 
 static void judge_release(struct judge *judge)
@@ -511,6 +399,7 @@ void judge_run(struct stage *stage, struct texts paths, const struct judge_optio
 	uint32_t *order;
 
 	tally_init(&judge.tally);
+	judge.totals.fail_on = options->fail_on;
 	judge.reruns.wanted = options->ids;
 	if (stage_is_text(stage) && !options->ids)
 		judge.findings = &findings;

@@ -4,17 +4,11 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "parse/json_load.h"
+#include "judge/disabled_tests.h"
 #include "verdict/signature.h"
 
 #define BLANKS " \t"
 #define DATE_BYTES (sizeof("2026-01-10") - 1)
-
-/* PyTorch's platforms, each with the words that stand for it in a configuration's name. */
-static const char *const platforms[][4] = {
-	{ "mac", "macos" }, { "win", "windows" }, { "linux", "ubuntu" }, { "rocm" },	 { "xpu" },
-	{ "asan" },	    { "dynamo" },	  { "dynamo_wrapped" },	 { "inductor" }, { "slow" },
-};
 
 struct words {
 	const char **items;
@@ -218,67 +212,6 @@ static int read_lines(struct quarantine_file *file, char *text, struct error *er
 	return 0;
 }
 
-/* Unknown platforms are dropped, as PyTorch drops them, even if that leaves none. */
-static struct texts take_platforms(struct quarantine_file *file, const json_t *list)
-{
-	struct words words = { 0 };
-
-	for (size_t p = 0; p < ARRAY_LEN(platforms); p++) {
-		bool named = false;
-
-		for (size_t i = 0; i < json_array_size(list); i++)
-			for (const char *const *word = platforms[p]; *word; word++)
-				named |= text_equals_nocase(
-					json_string_value(json_array_get(list, i)), *word);
-		for (const char *const *word = platforms[p]; named && *word; word++)
-			*VECTOR_PUSH(words) = *word;
-	}
-	return keep_words(file, &words);
-}
-
-/* "test_a (__main__.TestX)": [NUMBER, URL, PLATFORMS], or the same without the number. */
-static void take_disabled_test(struct quarantine_file *file, const char *key, const json_t *value)
-{
-	const char *method = text_skip_space(key);
-	const char *class = text_skip_space(method + strcspn(method, BLANKS));
-	const char *end = class + strcspn(class, ")" BLANKS), *piece = end;
-	size_t size = json_array_size(value);
-
-	if (*class != '(' || !json_is_array(json_array_get(value, size - 1))) {
-		char *flaw = xasprintf(
-			"\"%s\" is not of the form \"NAME (CLASS)\": [URL, PLATFORMS]", key);
-
-		*VECTOR_PUSH(file->flaws) = arena_strdup(&file->memory, flaw);
-		free(flaw);
-		return;
-	}
-	while (piece > class + 1 && piece[-1] != '.')
-		piece--;
-	*VECTOR_PUSH(file->entries) = (struct quarantine_entry){
-		.text = arena_strdup(&file->memory, key),
-		.link = arena_strdup(&file->memory,
-				     json_string_value(json_array_get(value, size - 2))),
-		.platforms = take_platforms(file, json_array_get(value, size - 1)),
-		.method = arena_strndup(&file->memory, method, strcspn(method, BLANKS)),
-		.class_prefix = arena_strndup(&file->memory, piece, (size_t)(end - piece)),
-	};
-}
-
-static int read_json(struct quarantine_file *file, const struct buf *text, struct error *err)
-{
-	struct source *source = source_from_memory(text->data, text->len);
-	json_t *tests = json_from_source(source, err), *value;
-	const char *key;
-
-	source_free(source);
-	if (!tests)
-		return -1;
-	json_object_foreach(tests, key, value)
-		take_disabled_test(file, key, value);
-	json_decref(tests);
-	return 0;
-}
-
 int quarantine_file_read(struct quarantine_file *file, struct source *source, struct error *err)
 {
 	struct buf text = BUF_INIT;
@@ -286,7 +219,7 @@ int quarantine_file_read(struct quarantine_file *file, struct source *source, st
 	int rc = source_read_all(source, QUARANTINE_MAX_BYTES, &text, err);
 
 	if (!rc && text.len)
-		rc = *text_skip_space(text.data) == '{' ? read_json(file, &text, err)
+		rc = *text_skip_space(text.data) == '{' ? disabled_tests_read(file, &text, err)
 							: read_lines(file, text.data, err);
 	if (rc < 0)
 		file->entries.count = earlier;

@@ -1,19 +1,9 @@
 #include "judge/quarantine_match.h"
 
 #include "base/glob.h"
-#include "base/os.h"
+#include "judge/disabled_tests.h"
 #include "testid/identity.h"
 #include "verdict/signature.h"
-
-/* What PyTorch adds to the name of a test for each device and type that it is made for. */
-static const char *const device_suffixes[] = {
-	"_cpu", "_cuda", "_mps", "_xpu", "_meta", "_lazy", "_xla", "_hpu", "_privateuse1",
-};
-static const char *const dtype_suffixes[] = {
-	"_bool",    "_uint8",	  "_uint16",	"_uint32",     "_uint64",   "_int8",
-	"_int16",   "_int32",	  "_int64",	"_float16",    "_bfloat16", "_float32",
-	"_float64", "_complex32", "_complex64", "_complex128",
-};
 
 struct quarantine_index {
 	const struct quarantine_file *file;
@@ -37,7 +27,7 @@ static void add_pattern(struct quarantine_index *index, size_t entry, const char
 	*VECTOR_PUSH(*entries) = entry;
 }
 
-/* Adds the entry as it is written, and as pytest's reports would spell a node id. */
+/* Adds the entry as it is written, and as a report would spell a node id. */
 static void add_spellings(struct quarantine_index *index, size_t entry, const char *text)
 {
 	struct buf id = BUF_INIT;
@@ -139,29 +129,12 @@ static void find_by_method(struct quarantine_index *index, struct test_name name
 			*VECTOR_PUSH(index->found) = entries->items[i];
 }
 
-/* The length of the first len bytes of name, less the one of suffixes that they end in. */
-static size_t strip(const char *name, size_t len, const char *const *suffixes, size_t count)
-{
-	const char *last = memrchr(name, '_', len);
-	size_t kept = last ? (size_t)(last - name) : len;
-
-	for (size_t i = 0; last && i < count; i++)
-		if (!strncmp(last, suffixes[i], len - kept) && !suffixes[i][len - kept])
-			return kept;
-	return len;
-}
-
 static void find_disabled(struct quarantine_index *index, struct test_name name)
 {
-	size_t len = strlen(name.name);
-	size_t untyped = strip(name.name, len, dtype_suffixes, ARRAY_LEN(dtype_suffixes));
-	size_t bare = strip(name.name, untyped, device_suffixes, ARRAY_LEN(device_suffixes));
+	struct disabled_stems stems = disabled_tests_stems(name.name);
 
-	find_by_method(index, name, len);
-	if (untyped < len)
-		find_by_method(index, name, untyped);
-	if (bare < untyped)
-		find_by_method(index, name, bare);
+	for (size_t i = 0; i < stems.count; i++)
+		find_by_method(index, name, stems.lens[i]);
 }
 
 static int compare_numbers(const void *left, const void *right)

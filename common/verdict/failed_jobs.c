@@ -16,6 +16,54 @@ void failed_jobs_note(struct failed_jobs *jobs, const struct problem_record *pro
 			record_copy(&problem_type, problem, &jobs->memory);
 }
 
+static int compare_with_fault(const void *config, const void *fault)
+{
+	return strcmp(config, ((const struct fault *)fault)->config);
+}
+
+static bool is_red_in(const struct judgement *judgement, const char *config)
+{
+	const struct fault *fault =
+		judgement->red ? bsearch(config, judgement->faults.items, judgement->faults.count,
+					 sizeof(*fault), compare_with_fault)
+			       : NULL;
+
+	return fault && fault->red;
+}
+
+static void tie_failure(struct job_ties *ties, struct sighting sighting,
+			const struct judgement *judgement)
+{
+	const struct batch *batch = sighting.batch;
+	struct case_record failure = { .batch = batch->token,
+				       .config = batch->report_config,
+				       .shard = batch->shard,
+				       .run_id = batch->run_id,
+				       .attempt = batch->attempt };
+
+	if ((sighting.seen & SEEN_FINAL_BAD) && !batch->past && !batch->superseded &&
+	    is_red_in(judgement, batch->config))
+		job_ties_add_failure(ties, &failure);
+}
+
+void failed_jobs_tie_failures(struct job_ties *ties, const struct tally *tally,
+			      struct verdict_rules rules)
+{
+	struct sightings sightings = { 0 };
+	struct judgement judgement = { 0 };
+
+	for (size_t test = 0; test < tally->tests.count; test++) {
+		if (!tally->tests.items[test].failed)
+			continue;
+		executions_list(tally->executions, tally->tests.items[test].trail, &sightings);
+		verdict_judge(&judgement, &sightings, rules);
+		for (size_t i = 0; i < sightings.count; i++)
+			tie_failure(ties, sightings.items[i], &judgement);
+	}
+	free(sightings.items);
+	free(judgement.faults.items);
+}
+
 /* A warning gives its job's page, or at least its name in quotes. */
 static const struct tied_job *find_job(const struct job_ties *ties,
 				       const struct problem_record *problem)

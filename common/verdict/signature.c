@@ -5,9 +5,7 @@
 
 #include "base/hash.h"
 #include "base/utf8.h"
-
-/* A shorter run of hexadecimal letters may well be a word. */
-#define MIN_HEX_WORD_BYTES 8
+#include "verdict/masking.h"
 
 /* Lines of a comparison that are taken, and how far below the first line they are looked for. */
 #define MAX_COMPARISON_LINES 4
@@ -20,24 +18,6 @@
 
 /* What Vitest's JUnit has in place of "at ". */
 #define FRAME_ARROW "❯ "
-
-#define WORD_BREAKS " \t'\"`()[]{}<>,;="
-
-static const char *const temporary_folders[] = {
-	"/tmp/", "/var/folders/", "/_temp/", "/Temp/", "\\Temp\\", "\\_temp\\", "/dev/shm/",
-};
-
-/* A time is written in whichever of these suits its size. */
-static const char *const time_units[] = {
-	"ns",	  "us",	     "µs",     "ms",	  "s",		 "m",
-	"h",	  "sec",     "secs",   "min",	  "millisecond", "milliseconds",
-	"second", "seconds", "minute", "minutes", "AM",		 "PM",
-};
-
-static const char *const date_words[] = {
-	"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar",
-	"Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
-};
 
 /* Frames of these are the same for every failed assertion. */
 static const char *const assertion_libraries[] = {
@@ -67,14 +47,6 @@ static const char *const go_markers[] = {
 	"--- FAIL: ", "--- PASS: ", "--- SKIP: ",
 };
 
-static bool contains_any(const char *text, size_t len, const char *const *parts, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (memmem(text, len, parts[i], strlen(parts[i])))
-			return true;
-	return false;
-}
-
 static bool opens_with_any(const char *line, const char *const *openings, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -103,146 +75,32 @@ static bool opens_with_place(const char *line)
 	return line[len] == ':' && ascii_is_digit(line[len + 1]) && memchr(line, '.', len);
 }
 
+/* What follows the opening of a frame of the JVM, .NET or JavaScript; else NULL. */
+static const char *call_in(const char *line)
+{
+	return text_starts_with(line, "at ") ? line + strlen("at ") : text_after(line, FRAME_ARROW);
+}
+
+static bool is_frame(const char *line)
+{
+	return call_in(line) || text_starts_with(line, "File \"") || opens_with_place(line);
+}
+
 /* Python lists the innermost frame last; the JVM, .NET and JavaScript list it first. */
 static const char *innermost_frame(const char *details)
 {
 	const char *frame = "";
 
 	for (const char *line = text_skip_space(details); *line; line = next_line(line)) {
-		bool first_counts =
-			text_starts_with(line, "at ") || text_starts_with(line, FRAME_ARROW);
-
-		if (!first_counts && !text_starts_with(line, "File \"") && !opens_with_place(line))
-			continue;
-		if (contains_any(line, line_length(line), assertion_libraries,
-				 ARRAY_LEN(assertion_libraries)))
+		if (!is_frame(line) ||
+		    text_contains_any(line, line_length(line), assertion_libraries,
+				      ARRAY_LEN(assertion_libraries)))
 			continue;
 		frame = line;
-		if (first_counts)
+		if (call_in(line))
 			break;
 	}
 	return frame;
-}
-
-/* An address, a digest or a piece of a UUID. */
-static bool is_hexadecimal(const char *text, size_t len)
-{
-	bool digits = false;
-
-	if (len > 2 && text[0] == '0' && text[1] == 'x')
-		return true;
-	for (size_t i = 0; i < len; i++) {
-		if (ascii_hex_value(text[i]) < 0)
-			return false;
-		digits |= ascii_is_digit(text[i]);
-	}
-	return digits || len >= MIN_HEX_WORD_BYTES;
-}
-
-/* Neighbouring numbers share one mask, so that "-1.5e-07", "3" and a UUID all read the same. */
-static void add_mask(struct buf *out)
-{
-	while (out->len && strchr("#.-+", out->data[out->len - 1]))
-		buf_truncate(out, out->len - 1);
-	buf_putc(out, '#');
-}
-
-static void add_masked_word(struct buf *out, const char *at, const char *end)
-{
-	while (at < end) {
-		const char *stop = at;
-		bool in_uuid = out->len >= 2 && !memcmp(out->data + out->len - 2, "#-", 2);
-		bool in_java_address = out->len && out->data[out->len - 1] == '@';
-
-		while (stop < end && ascii_is_alnum(*stop))
-			stop++;
-		if (stop == at) {
-			buf_putc(out, *at++);
-		} else if (is_hexadecimal(at, (size_t)(stop - at)) ||
-			   ((in_uuid || in_java_address) &&
-			    strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
-			add_mask(out);
-			at = stop;
-		}
-		for (; at < stop; at++) {
-			if (ascii_is_digit(*at))
-				add_mask(out);
-			else
-				buf_putc(out, *at);
-		}
-	}
-}
-
-static bool is_ipv6_address(const char *word, size_t len)
-{
-	const char *colon = memchr(word, ':', len);
-
-	return colon && memchr(colon + 1, ':', len - (size_t)(colon + 1 - word)) &&
-	       strcspn(word, "0123456789") < len && strspn(word, "0123456789abcdefABCDEF:.") >= len;
-}
-
-/* The length of the one of words that text opens with as a whole word, or 0. */
-static size_t opening_word(const char *text, const char *const *words, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		const char *end = *text == *words[i] ? text_after(text, words[i]) : NULL;
-
-		if (end && !ascii_is_alnum(*end))
-			return (size_t)(end - text);
-	}
-	return 0;
-}
-
-/* In masked text, makes one mask of "#m#s", "# ms" or "#:#:#", and one of a day's or month's name.
- */
-static void mask_times(struct buf *text)
-{
-	char *to = text->data, previous = ' ';
-
-	for (const char *at = text->data; *at; previous = to[-1]) {
-		size_t gap = *at == ' ';
-		size_t unit = previous == '#'
-				      ? opening_word(at + gap, time_units, ARRAY_LEN(time_units))
-				      : 0;
-		size_t date = ascii_is_alnum(previous)
-				      ? 0
-				      : opening_word(at, date_words, ARRAY_LEN(date_words));
-
-		if (unit) {
-			at += gap + unit;
-		} else if (previous == '#' && (*at == '#' || text_starts_with(at, ":#"))) {
-			at++;
-		} else if (date) {
-			at += date;
-			*to++ = '#';
-		} else {
-			*to++ = *at++;
-		}
-	}
-	buf_truncate(text, (size_t)(to - text->data));
-}
-
-static void add_masked_line(struct buf *out, const char *line, const char *name)
-{
-	const char *end = line + line_length(line);
-	size_t name_len = strcspn(name, "[(");
-
-	while (line < end) {
-		size_t len = MIN(strcspn(line, WORD_BREAKS "\r\n"), (size_t)(end - line));
-
-		if (!len)
-			buf_putc(out, *line++);
-		else if (contains_any(line, len, temporary_folders, ARRAY_LEN(temporary_folders)))
-			buf_puts(out, "TEMPORARY");
-		else if (len == name_len && !memcmp(line, name, len))
-			buf_puts(out, "TEST");
-		else if (is_ipv6_address(line, len))
-			add_mask(out);
-		else
-			add_masked_word(out, line, line + len);
-		line += len;
-	}
-	buf_putc(out, '\n');
 }
 
 static bool says_nothing(const char *message)
@@ -349,12 +207,6 @@ static bool is_same_line(const char *a, const char *b)
 	return line_length(a) == line_length(b) && !memcmp(a, b, line_length(a));
 }
 
-static bool is_frame(const char *line)
-{
-	return text_starts_with(line, "at ") || text_starts_with(line, FRAME_ARROW) ||
-	       text_starts_with(line, "File \"") || opens_with_place(line);
-}
-
 /* The line after headline, in the details where the message has only that one. */
 static const char *line_after(const char *headline, const char *details)
 {
@@ -445,7 +297,7 @@ static const char *with_error_class(const char *headline, const char *details)
 /* "at f (/w/a.js:2:9)" and "❯ f a.js:2:9" are one frame, and both become "f a.js:2:9". */
 static void add_frame(char *part, const char *frame)
 {
-	const char *call = text_or(text_after(frame, "at "), text_after(frame, FRAME_ARROW));
+	const char *call = call_in(frame);
 	const char *end = frame + line_length(frame), *word, *file, *colon;
 	char *plain;
 
@@ -507,8 +359,8 @@ static void add_other_exceptions(char *part, const char *details)
 	for (size_t i = 0; i < count; i++) {
 		buf_clear(&known);
 		buf_clear(&masked);
-		add_masked_line(&known, part, "");
-		add_masked_line(&masked, found[i], "");
+		masking_add_line(&known, part, "");
+		masking_add_line(&masked, found[i], "");
 		if (!memmem(known.data, known.len, masked.data, masked.len - 1))
 			add_line(part, "; ", found[i]);
 	}
@@ -546,9 +398,9 @@ uint64_t signature_hash(const char *line, const char *frame, const char *name)
 
 	if (!*line)
 		return 0;
-	add_masked_line(&masked, line, text_or(name, ""));
-	add_masked_line(&masked, frame, text_or(name, ""));
-	mask_times(&masked);
+	masking_add_line(&masked, line, text_or(name, ""));
+	masking_add_line(&masked, frame, text_or(name, ""));
+	masking_join_times(&masked);
 	hash = hash_stable(0, masked.data, masked.len);
 	buf_release(&masked);
 	return MAX(hash, 1);

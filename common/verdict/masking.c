@@ -1,0 +1,144 @@
+#include "verdict/masking.h"
+
+#include "base/text.h"
+
+/* A shorter run of hexadecimal letters may well be a word. */
+#define MIN_HEX_WORD_BYTES 8
+
+#define WORD_BREAKS " \t'\"`()[]{}<>,;="
+
+static const char *const temporary_folders[] = {
+	"/tmp/", "/var/folders/", "/_temp/", "/Temp/", "\\Temp\\", "\\_temp\\", "/dev/shm/",
+};
+
+/* A time is written in whichever of these suits its size. */
+static const char *const time_units[] = {
+	"ns",	  "us",	     "µs",     "ms",	  "s",		 "m",
+	"h",	  "sec",     "secs",   "min",	  "millisecond", "milliseconds",
+	"second", "seconds", "minute", "minutes", "AM",		 "PM",
+};
+
+static const char *const date_words[] = {
+	"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar",
+	"Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+};
+
+/* An address, a digest or a piece of a UUID. */
+static bool is_hexadecimal(const char *text, size_t len)
+{
+	bool digits = false;
+
+	if (len > 2 && text[0] == '0' && text[1] == 'x')
+		return true;
+	for (size_t i = 0; i < len; i++) {
+		if (ascii_hex_value(text[i]) < 0)
+			return false;
+		digits |= ascii_is_digit(text[i]);
+	}
+	return digits || len >= MIN_HEX_WORD_BYTES;
+}
+
+/* Neighbouring numbers share one mask, so that "-1.5e-07", "3" and a UUID all read the same. */
+static void add_mask(struct buf *out)
+{
+	while (out->len && strchr("#.-+", out->data[out->len - 1]))
+		buf_truncate(out, out->len - 1);
+	buf_putc(out, '#');
+}
+
+static void add_masked_word(struct buf *out, const char *at, const char *end)
+{
+	while (at < end) {
+		const char *stop = at;
+		bool in_uuid = out->len >= 2 && !memcmp(out->data + out->len - 2, "#-", 2);
+		bool in_java_address = out->len && out->data[out->len - 1] == '@';
+
+		while (stop < end && ascii_is_alnum(*stop))
+			stop++;
+		if (stop == at) {
+			buf_putc(out, *at++);
+		} else if (is_hexadecimal(at, (size_t)(stop - at)) ||
+			   ((in_uuid || in_java_address) &&
+			    strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
+			add_mask(out);
+			at = stop;
+		}
+		for (; at < stop; at++) {
+			if (ascii_is_digit(*at))
+				add_mask(out);
+			else
+				buf_putc(out, *at);
+		}
+	}
+}
+
+static bool is_ipv6_address(const char *word, size_t len)
+{
+	const char *colon = memchr(word, ':', len);
+
+	return colon && memchr(colon + 1, ':', len - (size_t)(colon + 1 - word)) &&
+	       strcspn(word, "0123456789") < len && strspn(word, "0123456789abcdefABCDEF:.") >= len;
+}
+
+/* The length of the one of words that text opens with as a whole word, or 0. */
+static size_t opening_word(const char *text, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *end = *text == *words[i] ? text_after(text, words[i]) : NULL;
+
+		if (end && !ascii_is_alnum(*end))
+			return (size_t)(end - text);
+	}
+	return 0;
+}
+
+void masking_join_times(struct buf *text)
+{
+	char *to = text->data, previous = ' ';
+
+	for (const char *at = text->data; *at; previous = to[-1]) {
+		size_t gap = *at == ' ';
+		size_t unit = previous == '#'
+				      ? opening_word(at + gap, time_units, ARRAY_LEN(time_units))
+				      : 0;
+		size_t date = ascii_is_alnum(previous)
+				      ? 0
+				      : opening_word(at, date_words, ARRAY_LEN(date_words));
+
+		if (unit) {
+			at += gap + unit;
+		} else if (previous == '#' && (*at == '#' || text_starts_with(at, ":#"))) {
+			at++;
+		} else if (date) {
+			at += date;
+			*to++ = '#';
+		} else {
+			*to++ = *at++;
+		}
+	}
+	buf_truncate(text, (size_t)(to - text->data));
+}
+
+void masking_add_line(struct buf *out, const char *line, const char *name)
+{
+	const char *end = line + strcspn(line, "\r\n");
+	size_t name_len = strcspn(name, "[(");
+
+	while (line < end) {
+		size_t len = MIN(strcspn(line, WORD_BREAKS "\r\n"), (size_t)(end - line));
+
+		if (!len)
+			buf_putc(out, *line++);
+		else if (text_contains_any(line, len, temporary_folders,
+					   ARRAY_LEN(temporary_folders)))
+			buf_puts(out, "TEMPORARY");
+		else if (len == name_len && !memcmp(line, name, len))
+			buf_puts(out, "TEST");
+		else if (is_ipv6_address(line, len))
+			add_mask(out);
+		else
+			add_masked_word(out, line, line + len);
+		line += len;
+	}
+	buf_putc(out, '\n');
+}
