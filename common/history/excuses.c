@@ -286,8 +286,7 @@ static void add_difference(struct buf *out, const struct claim *claim, bool on_b
 	buf_puts(out, "with ");
 	add_symptom(out, then, "another failure");
 	if (then->line && then->status == now->symptom.status &&
-	    signature_hash(then->line, "", claim->name) ==
-		    signature_hash(now->symptom.line, "", claim->name)) {
+	    signature_hash(then->line, now->symptom.frame, claim->name) == now->signature) {
 		buf_puts(out, " from another place in the code");
 		return;
 	}

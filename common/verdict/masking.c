@@ -1,9 +1,14 @@
 #include "verdict/masking.h"
 
+#include <strings.h>
+
+#include "base/number.h"
 #include "base/text.h"
 
 /* A shorter run of hexadecimal letters may well be a word. */
 #define MIN_HEX_WORD_BYTES 8
+
+#define MAX_CODE_DIGITS 3
 
 #define WORD_BREAKS " \t'\"`()[]{}<>,;="
 
@@ -21,6 +26,13 @@ static const char *const time_units[] = {
 static const char *const date_words[] = {
 	"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar",
 	"Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+};
+
+/* The words that a code follows, in any case. */
+static const char *const code_words[] = {
+	"status",      "status code", "status_code", "statuscode",  "exit code",
+	"exited with", "with code",   "returncode",  "return code", "error code",
+	"errno",       "signal",      "http",	     "http error",
 };
 
 /* An address, a digest or a piece of a UUID. */
@@ -141,4 +153,77 @@ void masking_add_line(struct buf *out, const char *line, const char *name)
 		line += len;
 	}
 	buf_putc(out, '\n');
+}
+
+/* Is the number from start to end a word, and no part of a name, address, fraction or time? */
+static bool stands_alone(const char *line, const char *start, const char *end)
+{
+	return (start == line || !(ascii_is_alnum(start[-1]) || strchr("._/", start[-1]))) &&
+	       !ascii_is_alpha(*end) &&
+	       !(*end && strchr(".,:-/", *end) && ascii_is_digit(end[1])) &&
+	       !opening_word(end + (*end == ' '), time_units, ARRAY_LEN(time_units));
+}
+
+static bool follows_code_word(const char *line, const char *at)
+{
+	while (at > line && strchr(" :=-\"'", at[-1]))
+		at--;
+	for (size_t i = 0; i < ARRAY_LEN(code_words); i++) {
+		size_t len = strlen(code_words[i]), before = (size_t)(at - line);
+
+		if (before >= len && !strncasecmp(at - len, code_words[i], len) &&
+		    (before == len || !ascii_is_alpha(*(at - len - 1))))
+			return true;
+	}
+	return false;
+}
+
+/* Takes the next number from *at on that could be a code, and gives its start; else NULL. */
+static const char *next_code(const char *line, const char **at, int64_t *code)
+{
+	while (*(*at += strcspn(*at, "0123456789"))) {
+		const char *start = *at, *digits = start;
+
+		*at += strspn(start, "0123456789");
+		if (*at - start <= MAX_CODE_DIGITS && stands_alone(line, start, *at) &&
+		    number_take(&digits, code))
+			return start;
+	}
+	return NULL;
+}
+
+/* "assert 404 == 200" does, if it or its statement speaks of a status. */
+static bool compares_http_statuses(const char *line, const char *frame)
+{
+	const char *at = line;
+	int64_t code;
+
+	while (next_code(line, &at, &code))
+		if (code >= 200 && code <= 204)
+			return text_contains_nocase(line, "status") ||
+			       text_contains_nocase(frame, "status");
+	return false;
+}
+
+static bool is_http_error(int64_t code)
+{
+	return (code >= 400 && code <= 431) || (code >= 500 && code <= 511);
+}
+
+/* A server that is busy or out of reach gives any of these. */
+static bool is_transient(int64_t code)
+{
+	return code == 408 || code == 429 || (code >= 502 && code <= 504);
+}
+
+void masking_add_codes(struct buf *out, const char *line, const char *frame)
+{
+	bool of_http = compares_http_statuses(line, frame);
+	const char *at = line, *start;
+	int64_t code;
+
+	while ((start = next_code(line, &at, &code)))
+		if (!is_transient(code) &&
+		    (follows_code_word(line, start) || (of_http && is_http_error(code))))
+			buf_printf(out, " %d", (int)code);
 }

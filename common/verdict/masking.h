@@ -13,4 +13,10 @@ void masking_add_line(struct buf *out, const char *line, const char *name);
 /* In masked text, makes one mask of "#m#s", "# ms" or "#:#:#", and one of a day or a month. */
 void masking_join_times(struct buf *text);
 
+/*
+ * Adds the numbers of an error's line that name a cause and so must not be masked: exit statuses,
+ * error numbers, signals and HTTP statuses. frame is where the error came from.
+ */
+void masking_add_codes(struct buf *out, const char *line, const char *frame);
+
 #endif

@@ -401,6 +401,7 @@ uint64_t signature_hash(const char *line, const char *frame, const char *name)
 	masking_add_line(&masked, line, text_or(name, ""));
 	masking_add_line(&masked, frame, text_or(name, ""));
 	masking_join_times(&masked);
+	masking_add_codes(&masked, line, frame);
 	hash = hash_stable(0, masked.data, masked.len);
 	buf_release(&masked);
 	return MAX(hash, 1);

@@ -38,11 +38,7 @@ struct signature_token {
 struct signature_token signature_token(const struct symptom *symptom, const char *name);
 bool signature_is_token(const char *text);
 
-/*
- * Replaces out with a token made from the test's signature_parts(),
- * with addresses, numbers, times, temporary paths and the test's own name masked. A
- * message such as "Failed" counts as none. With nothing to go by, out is left empty.
- */
+/* Replaces out with the test's signature_hash() as text; with nothing to go by, it is empty. */
 void signature_make(struct buf *out, const struct test_record *test);
 
 /* The text from the line of the message or details that best says what went wrong, or NULL. */

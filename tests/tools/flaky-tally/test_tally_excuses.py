@@ -52,6 +52,7 @@ OTHER_ERROR = f'with "{TIMEOUT}"; this is "{TYPE_ERROR}"'
 LONG_AGO = not_a_flake("not within its last 100 runs and 30 days")
 OUTAGE = not_a_flake("only in an outage, when most tests went wrong")
 CRASH = 'the crash "SIGSEGV"'
+STATUS = "t.py:3: E\n>   assert reply.status_code == 200"
 
 EXCUSES = {
     "the same flake": (past(flaked()), now([bad("timed out after 900ms")]), KNOWN),
@@ -70,6 +71,16 @@ EXCUSES = {
     "the same words from other code":
         (past(flaked(details="db.py:3: E")), now([bad(details="cart.py:3: E")]),
          not_a_flake(f'with "{TIMEOUT}" from another place in the code')),
+    "another status of a busy server":
+        (past(flaked("assert 503 == 200", details=STATUS)),
+         now([bad("assert 504 == 200", details=STATUS)]), KNOWN),
+    "another status":
+        (past(flaked("assert 503 == 200", details=STATUS)),
+         now([bad("assert 404 == 200", details=STATUS)]),
+         not_a_flake('with "assert 503 == 200"; this is "assert 404 == 200"')),
+    "another exit status than the base's":
+        (past([bad("exit status 1")]), now([bad("exit status 2")]),
+         not_on_base('with "exit status 1"; this is "exit status 2"')),
     "the same code on another line":
         (past(flaked(details="db.py:3: E")), now([bad(details="db.py:41: E")]), KNOWN),
     "a flake without a message": (past(flaked(None)), now([bad(TYPE_ERROR)]), KNOWN),
