@@ -1,39 +1,49 @@
 #include "report/lost_reports.h"
 
-#include <inttypes.h>
-
+#include "base/hash.h"
 #include "shards/artifact_names.h"
 
-#define NEWEST (-1)
-
-struct damaged_report {
+struct bad_report {
 	const struct report_record *report;
 	const char *name;
 	enum report_fate fate;
 };
 
+/* One attempt of one artifact. */
+struct attempt_reports {
+	size_t count;
+	bool has_kept_failure; /* The newest attempt has one of those that had failures here. */
+};
+
 void lost_reports_release(struct lost_reports *lost)
 {
-	free(lost->damaged.items);
-	table_release(&lost->counts);
+	free(lost->superseded_bad.items);
+	free(lost->newest_names.items);
+	table_release(&lost->attempts);
+	buf_release(&lost->key);
 	arena_release(&lost->memory);
 }
 
-/* The number of reports in that attempt of the report's artifact: all, or those of one name. */
-static size_t *count_of(struct lost_reports *lost, const struct report_record *report,
-			int64_t attempt, const char *member)
+static struct attempt_reports *attempt_of(struct lost_reports *lost,
+					  const struct report_record *report, bool newest)
 {
-	struct buf key = BUF_INIT;
-	size_t *count;
+	buf_clear(&lost->key);
+	if (!newest)
+		number_add_int(&lost->key, report->origin.attempt);
+	buf_putc(&lost->key, ' ');
+	artifact_name_add_logical(&lost->key, report->origin.artifact);
+	lost->attempts.value_bytes = sizeof(struct attempt_reports);
+	return table_put(&lost->attempts, lost->key.data);
+}
 
-	buf_printf(&key, "%" PRId64 " ", attempt);
-	artifact_name_add_logical(&key, report->origin.artifact);
-	buf_putc(&key, '\n');
-	artifact_name_add_logical(&key, text_or(member, ""));
-	lost->counts.value_bytes = sizeof(*count);
-	count = table_put(&lost->counts, key.data);
-	buf_release(&key);
-	return count;
+/* The same in every attempt. */
+static uint64_t hash_name(struct lost_reports *lost, const struct report_record *report)
+{
+	buf_clear(&lost->key);
+	artifact_name_add_logical(&lost->key, report->origin.artifact);
+	buf_putc(&lost->key, '\n');
+	artifact_name_add_logical(&lost->key, report->member);
+	return hash_secret(lost->key.data, lost->key.len);
 }
 
 void lost_reports_note(struct lost_reports *lost, const struct report_record *report,
@@ -44,55 +54,67 @@ void lost_reports_note(struct lost_reports *lost, const struct report_record *re
 	/* A loose file is superseded only by one of its own name. */
 	if (!origin->artifact || !report->member || origin->past)
 		return;
-	++*count_of(lost, report, origin->superseded ? origin->attempt : NEWEST, NULL);
+	attempt_of(lost, report, !origin->superseded)->count++;
 	if (!origin->superseded)
-		++*count_of(lost, report, NEWEST, report->member);
+		*VECTOR_PUSH(lost->newest_names) = hash_name(lost, report);
 	else if (fate != REPORT_SOUND)
-		*VECTOR_PUSH(lost->damaged) =
-			(struct damaged_report){ record_copy(&report_type, report, &lost->memory),
-						 arena_strdup(&lost->memory, name), fate };
+		*VECTOR_PUSH(lost->superseded_bad) =
+			(struct bad_report){ record_copy(&report_type, report, &lost->memory),
+					     arena_strdup(&lost->memory, name), fate };
 }
 
-/* The number of reports with failures in that attempt that the newest has too. Its key is an
- * attempt below NEWEST, which no report has. */
-static size_t *failed_and_kept(struct lost_reports *lost, const struct report_record *report)
+static int compare_hashes(const void *a, const void *b)
 {
-	return count_of(lost, report, -1 - report->origin.attempt, NULL);
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static bool is_in_newest(struct lost_reports *lost, const struct report_record *report)
+{
+	uint64_t hash = hash_name(lost, report);
+
+	return lost->newest_names.count &&
+	       bsearch(&hash, lost->newest_names.items, lost->newest_names.count, sizeof(hash),
+		       compare_hashes);
+}
+
+static bool is_lost(struct lost_reports *lost, const struct bad_report *bad)
+{
+	struct attempt_reports own = *attempt_of(lost, bad->report, false);
+
+	/* Some runners name their reports by the time, so as many of any name will do. */
+	if (is_in_newest(lost, bad->report) ||
+	    attempt_of(lost, bad->report, true)->count >= own.count)
+		return false;
+	/* A second pass over what failed leaves a report that a green attempt has no need of. */
+	return bad->fate != REPORT_FAILED || !own.has_kept_failure;
+}
+
+static void raise_lost(const struct bad_report *bad, struct stage *stage)
+{
+	const struct report_record *report = bad->report;
+	bool failed = bad->fate == REPORT_FAILED;
+	struct problem_record problem = { .kind = failed ? "missing-reports" : "damaged-report",
+					  .config = report->config,
+					  .shard = report->shard,
+					  .origin = report->origin };
+
+	problem.origin.superseded = false;
+	stage_problemf(stage, &problem,
+		       "%s: it %s in attempt %lld, and the newest attempt does not have it, so its "
+		       "tests never reported",
+		       bad->name, failed ? "had failures" : "was damaged",
+		       (long long)report->origin.attempt);
 }
 
 void lost_reports_raise(struct lost_reports *lost, struct stage *stage)
 {
-	for (size_t i = 0; i < lost->damaged.count; i++) {
-		const struct report_record *report = lost->damaged.items[i].report;
+	const struct bad_report *bad = lost->superseded_bad.items;
 
-		if (lost->damaged.items[i].fate == REPORT_FAILED &&
-		    *count_of(lost, report, NEWEST, report->member))
-			++*failed_and_kept(lost, report);
-	}
-	for (size_t i = 0; i < lost->damaged.count; i++) {
-		const struct report_record *report = lost->damaged.items[i].report;
-		size_t then = *count_of(lost, report, report->origin.attempt, NULL);
-		bool failed = lost->damaged.items[i].fate == REPORT_FAILED;
-		struct problem_record problem = { .kind = failed ? "missing-reports"
-								 : "damaged-report",
-						  .config = report->config,
-						  .shard = report->shard,
-						  .origin = report->origin };
-
-		/* Some runners name their reports by the time, so as many of any name will do. */
-		if (*count_of(lost, report, NEWEST, report->member) ||
-		    *count_of(lost, report, NEWEST, NULL) >= then)
-			continue;
-		/* A second pass over what failed leaves a report that a green attempt has no need
-		 * of. */
-		if (failed && *failed_and_kept(lost, report))
-			continue;
-		problem.origin.superseded = false;
-		stage_problemf(
-			stage, &problem,
-			"%s: it %s in attempt %" PRId64
-			", and the newest attempt does not have it, so its tests never reported",
-			lost->damaged.items[i].name, failed ? "had failures" : "was damaged",
-			report->origin.attempt);
-	}
+	VECTOR_SORT(lost->newest_names, compare_hashes);
+	for (size_t i = 0; i < lost->superseded_bad.count; i++)
+		if (bad[i].fate == REPORT_FAILED && is_in_newest(lost, bad[i].report))
+			attempt_of(lost, bad[i].report, false)->has_kept_failure = true;
+	for (size_t i = 0; i < lost->superseded_bad.count; i++)
+		if (is_lost(lost, &bad[i]))
+			raise_lost(&bad[i], stage);
 }

@@ -11,8 +11,10 @@ enum report_fate { REPORT_SOUND, REPORT_FAILED, REPORT_DAMAGED };
 
 /* All zeros is empty. */
 struct lost_reports {
-	VECTOR(struct damaged_report) damaged;
-	struct table counts; /* How often a name occurs in an attempt. */
+	VECTOR(struct bad_report) superseded_bad;
+	VECTOR(uint64_t) newest_names; /* Hashed, as there is one for each report. */
+	struct table attempts;
+	struct buf key;
 	struct arena memory;
 };
 

@@ -1,11 +1,14 @@
 #include "report/crash/unclaimed_folders.h"
 
+#include "base/path.h"
 #include "report/format.h"
 
+/* Reports of one folder that were read one after another. */
 struct past_reading {
-	const char *path, *config;
+	const char *folder, *config;
 	const struct input_archive *archive;
 	int64_t shard, run_id, attempt;
+	size_t files;
 };
 
 /* The making of a report from one tree's folders. */
@@ -17,16 +20,30 @@ struct remains {
 void unclaimed_folders_release(struct unclaimed_folders *unclaimed)
 {
 	free(unclaimed->readings.items);
+	buf_release(&unclaimed->names);
 	table_release(&unclaimed->configs);
 	arena_release(&unclaimed->memory);
+}
+
+/* A member's path starts with a folder of its archive's own, so the archive is the same too. */
+static bool goes_on(const struct past_reading *last, const struct past_reading *next,
+		    const char *path)
+{
+	return text_after(path, last->folder) == path_base(path) && last->config == next->config &&
+	       !last->archive == !next->archive && last->shard == next->shard &&
+	       last->run_id == next->run_id && last->attempt == next->attempt;
 }
 
 void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const char *path,
 				    const struct input_archive *archive,
 				    const struct report_record *known, const char *config)
 {
-	const char *named = text_or(known->config, "");
-	size_t entry;
+	const char *named = text_or(known->config, ""), *name = path_base(path);
+	struct past_reading next = { .archive = archive,
+				     .shard = known->shard,
+				     .run_id = known->origin.run_id,
+				     .attempt = known->origin.attempt };
+	size_t count = unclaimed->readings.count, entry;
 	bool added;
 
 	unclaimed->configs.value_bytes = sizeof(const char *);
@@ -34,38 +51,38 @@ void unclaimed_folders_note_reading(struct unclaimed_folders *unclaimed, const c
 	if (added)
 		*(const char **)table_value(&unclaimed->configs, entry) =
 			arena_strdup(&unclaimed->memory, config);
-	*VECTOR_PUSH(unclaimed->readings) = (struct past_reading){
-		.path = arena_strdup(&unclaimed->memory, path),
-		.archive = input_archive_copy(archive, &unclaimed->memory),
-		.config = table_key(&unclaimed->configs, entry),
-		.shard = known->shard,
-		.run_id = known->origin.run_id,
-		.attempt = known->origin.attempt,
-	};
+	next.config = table_key(&unclaimed->configs, entry);
+	if (!count || !goes_on(&unclaimed->readings.items[count - 1], &next, path)) {
+		next.folder = arena_strndup(&unclaimed->memory, path, (size_t)(name - path));
+		next.archive = input_archive_copy(archive, &unclaimed->memory);
+		*VECTOR_PUSH(unclaimed->readings) = next;
+	}
+	unclaimed->readings.items[unclaimed->readings.count - 1].files++;
+	buf_add(&unclaimed->names, name, strlen(name) + 1);
 }
 
 void unclaimed_folders_note_folder(struct unclaimed_folders *unclaimed)
 {
-	unclaimed->early = unclaimed->readings.count;
+	unclaimed->early_bytes = unclaimed->names.len;
 }
 
 /* Whatever is wrong with the file was raised when it was first read. */
-static void read_again(const struct past_reading *past, struct input_reopener *reopener,
+static void read_again(const struct past_reading *past, const char *path, struct input_reopener *reopener,
 		       struct folder_index *evidence)
 {
 	const struct report_record known = {
-		.path = past->path,
+		.path = path,
 		.config = past->config,
 		.shard = past->shard,
 		.origin = { .run_id = past->run_id, .attempt = past->attempt },
 	};
 	const struct reading_settings settings = { .evidence = evidence };
 	const struct reading_request request = {
-		.settings = &settings, .name = past->path, .known = &known, .is_second = true
+		.settings = &settings, .name = path, .known = &known, .is_second = true
 	};
 	struct sniffed sniffed;
 	const struct report_format *format = report_format_open(
-		input_reopen(reopener, past->path, past->archive, &sniffed.cause), past->path,
+		input_reopen(reopener, path, past->archive, &sniffed.cause), path,
 		&sniffed);
 	struct report *report;
 	struct error ignored;
@@ -76,6 +93,27 @@ static void read_again(const struct past_reading *past, struct input_reopener *r
 	format->read(sniffed.source, report, &ignored);
 	source_free(sniffed.source);
 	report_free(report);
+}
+
+static void read_early_again(const struct unclaimed_folders *unclaimed,
+			     struct folder_index *evidence)
+{
+	struct input_reopener reopener = { 0 };
+	struct buf path = BUF_INIT;
+	size_t at = 0;
+
+	for (size_t i = 0; i < unclaimed->readings.count; i++) {
+		const struct past_reading *past = &unclaimed->readings.items[i];
+
+		for (size_t file = 0; file < past->files && at < unclaimed->early_bytes; file++) {
+			buf_set(&path, past->folder);
+			buf_puts(&path, unclaimed->names.data + at);
+			read_again(past, buf_text(&path), &reopener, evidence);
+			at += strlen(unclaimed->names.data + at) + 1;
+		}
+	}
+	input_reopener_release(&reopener);
+	buf_release(&path);
 }
 
 /* Folders in "linux/out" belong to the configuration of a report in "linux". */
@@ -130,13 +168,10 @@ void unclaimed_folders_write(const struct unclaimed_folders *unclaimed,
 {
 	struct folder_index *evidence = settings->evidence;
 	struct reading_settings plain = *settings;
-	struct input_reopener reopener = { 0 };
 
 	if (!evidence || !folder_index_has_unclaimed(evidence))
 		return;
-	for (size_t i = 0; i < unclaimed->early; i++)
-		read_again(&unclaimed->readings.items[i], &reopener, evidence);
-	input_reopener_release(&reopener);
+	read_early_again(unclaimed, evidence);
 	plain.evidence = NULL;
 	for (size_t tree = 0; tree < folder_index_tree_count(evidence); tree++) {
 		struct report_record known = *folder_index_tree(evidence, tree);
