@@ -17,6 +17,7 @@
 #include "unpack/inputs.h"
 
 static const struct file_reader reader = { FILE_COVERAGE, .is_report = report_format_exists,
+					   .is_report_stub = report_format_is_stub,
 					   .is_coverage = cov_owns_file };
 
 struct settings {

@@ -16,12 +16,6 @@ bool file_head_tag_may_have(const char *tag, const char *attribute)
 	return false;
 }
 
-bool file_head_root_has(const struct file_head *head, const char *text)
-{
-	return head->root_at &&
-	       memmem(head->root_at, strcspn(head->root_at, ">"), text, strlen(text));
-}
-
 const char *file_head_first_child(const struct file_head *head)
 {
 	const char *at = head->root_at;

@@ -16,9 +16,6 @@ struct file_head {
 /* Has the start tag at tag that attribute, or does the head end before that is known? */
 bool file_head_tag_may_have(const char *tag, const char *attribute);
 
-/* Does the root's start tag hold that text? */
-bool file_head_root_has(const struct file_head *head, const char *text);
-
 /* The "<" of the root's first child, or NULL if the head does not show all of its name. */
 const char *file_head_first_child(const struct file_head *head);
 

@@ -46,14 +46,6 @@ struct gunzip *gunzip_from_deflated(const void *data, size_t len)
 	return start_inflating(gunzip_from_memory(data, len));
 }
 
-struct gunzip *gunzip_from_fd(int fd)
-{
-	struct gunzip *bytes = gunzip_from_memory(NULL, 0);
-
-	bytes->fd = fd;
-	return bytes;
-}
-
 struct gunzip *gunzip_from_reader(struct byte_reader reader)
 {
 	struct gunzip *bytes = gunzip_from_memory(NULL, 0);
@@ -66,11 +58,15 @@ struct gunzip *gunzip_open(const char *path, struct error *err)
 {
 	int fd = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 					: open(path, O_RDONLY | O_CLOEXEC);
+	struct gunzip *bytes;
 
-	if (fd >= 0)
-		return gunzip_from_fd(fd);
-	error_format(err, "%s", strerror(errno));
-	return NULL;
+	if (fd < 0) {
+		error_format(err, "%s", strerror(errno));
+		return NULL;
+	}
+	bytes = gunzip_from_memory(NULL, 0);
+	bytes->fd = fd;
+	return bytes;
 }
 
 int64_t gunzip_inflated(const struct gunzip *bytes)

@@ -23,8 +23,6 @@ struct gunzip *gunzip_from_reader(struct byte_reader reader);
 
 /* "-" is standard input. NULL on failure. Errors give the cause alone. */
 struct gunzip *gunzip_open(const char *path, struct error *err);
-/* Takes over fd, and reads from where it stands. */
-struct gunzip *gunzip_from_fd(int fd);
 struct gunzip *gunzip_from_memory(const void *data, size_t len);
 /* For memory that must be in zlib's or gzip's format. */
 struct gunzip *gunzip_from_deflated(const void *data, size_t len);

@@ -3,18 +3,18 @@
 #include "base/utf8.h"
 
 /* Message and details have room to lose colours and indentation before they are cut to size. */
-static const size_t max_bytes[DRAFT_TEXTS] = {
-	[DRAFT_MESSAGE] = (size_t)4 * CASE_MAX_DETAILS_BYTES,
-	[DRAFT_DETAILS] = (size_t)4 * CASE_MAX_DETAILS_BYTES,
-	[DRAFT_OUT] = REPORT_MAX_OUTPUT_BYTES,
-	[DRAFT_ERR] = REPORT_MAX_OUTPUT_BYTES,
+static const size_t max_bytes[BUILDER_TEXTS] = {
+	[BUILDER_MESSAGE] = (size_t)4 * CASE_MAX_DETAILS_BYTES,
+	[BUILDER_DETAILS] = (size_t)4 * CASE_MAX_DETAILS_BYTES,
+	[BUILDER_OUT] = REPORT_MAX_OUTPUT_BYTES,
+	[BUILDER_ERR] = REPORT_MAX_OUTPUT_BYTES,
 };
 
 void case_builder_release(struct case_builder *builder)
 {
-	for (size_t i = 0; i < DRAFT_TEXTS; i++)
+	for (size_t i = 0; i < BUILDER_TEXTS; i++)
 		buf_release(&builder->texts[i]);
-	for (size_t i = 0; i < DRAFT_LISTS; i++)
+	for (size_t i = 0; i < BUILDER_LISTS; i++)
 		free(builder->lists[i].items);
 	free(builder->properties.items);
 	arena_release(&builder->memory);
@@ -24,10 +24,10 @@ void case_builder_release(struct case_builder *builder)
 void case_builder_reset(struct case_builder *builder)
 {
 	builder->execution = (struct execution){ 0 };
-	for (size_t i = 0; i < DRAFT_TEXTS; i++)
+	for (size_t i = 0; i < BUILDER_TEXTS; i++)
 		buf_clear(&builder->texts[i]);
-	builder->capturing = DRAFT_NO_TEXT;
-	for (size_t i = 0; i < DRAFT_LISTS; i++)
+	builder->capturing = BUILDER_NO_TEXT;
+	for (size_t i = 0; i < BUILDER_LISTS; i++)
 		builder->lists[i].count = 0;
 	builder->properties.count = 0;
 	arena_reset(&builder->memory);
@@ -110,13 +110,13 @@ struct execution *case_builder_complete(struct case_builder *builder)
 	struct execution *execution = &builder->execution;
 	struct case_record *record = &execution->record;
 
-	record->message = text_of(builder, DRAFT_MESSAGE, record->message);
-	record->details = text_of(builder, DRAFT_DETAILS, record->details);
-	execution->out = text_of(builder, DRAFT_OUT, execution->out);
-	execution->err = text_of(builder, DRAFT_ERR, execution->err);
-	record->markers = list_of(builder, DRAFT_MARKERS);
-	record->labels = list_of(builder, DRAFT_LABELS);
-	record->attachments = list_of(builder, DRAFT_ATTACHMENTS);
+	record->message = text_of(builder, BUILDER_MESSAGE, record->message);
+	record->details = text_of(builder, BUILDER_DETAILS, record->details);
+	execution->out = text_of(builder, BUILDER_OUT, execution->out);
+	execution->err = text_of(builder, BUILDER_ERR, execution->err);
+	record->markers = list_of(builder, BUILDER_MARKERS);
+	record->labels = list_of(builder, BUILDER_LABELS);
+	record->attachments = list_of(builder, BUILDER_ATTACHMENTS);
 	record->properties =
 		(struct property_rows){ builder->properties.items, builder->properties.count };
 	return execution;

@@ -6,14 +6,14 @@
 #include "report/report.h"
 
 enum case_builder_text {
-	DRAFT_NO_TEXT,
-	DRAFT_MESSAGE,
-	DRAFT_DETAILS,
-	DRAFT_OUT,
-	DRAFT_ERR,
-	DRAFT_TEXTS
+	BUILDER_NO_TEXT,
+	BUILDER_MESSAGE,
+	BUILDER_DETAILS,
+	BUILDER_OUT,
+	BUILDER_ERR,
+	BUILDER_TEXTS
 };
-enum case_builder_list { DRAFT_MARKERS, DRAFT_LABELS, DRAFT_ATTACHMENTS, DRAFT_LISTS };
+enum case_builder_list { BUILDER_MARKERS, BUILDER_LABELS, BUILDER_ATTACHMENTS, BUILDER_LISTS };
 
 /* All zeros is empty. */
 struct case_builder {
@@ -21,9 +21,9 @@ struct case_builder {
 	 * own. */
 	struct execution execution;
 
-	struct buf texts[DRAFT_TEXTS];
+	struct buf texts[BUILDER_TEXTS];
 	enum case_builder_text capturing;
-	VECTOR(const char *) lists[DRAFT_LISTS];
+	VECTOR(const char *) lists[BUILDER_LISTS];
 	VECTOR(struct property_row) properties;
 	struct arena memory;
 };
@@ -34,7 +34,7 @@ void case_builder_reset(struct case_builder *builder);
 /* A copy that lives until the reset; NULL for NULL and "". */
 const char *case_builder_keep(struct case_builder *builder, const char *text);
 
-/* Sends what case_builder_capture() is given to a new line of one text, or with DRAFT_NO_TEXT
+/* Sends what case_builder_capture() is given to a new line of one text, or with BUILDER_NO_TEXT
  * nowhere. */
 void case_builder_capture_into(struct case_builder *builder, enum case_builder_text which);
 

@@ -4,6 +4,9 @@
 #include "base/path.h"
 #include "stream/record.h"
 
+/* "›", which some runners put between titles. */
+#define WIDE_SEPARATOR "\xE2\x80\xBA"
+
 enum ending { ENDED_WELL, ENDED_BADLY, TRIED_AGAIN, ENDINGS };
 
 struct original_test {
@@ -32,14 +35,14 @@ void original_free(struct original *original)
 	free(original);
 }
 
-static uint64_t hash_words(uint64_t hash, const char *text)
+/* Adds the letters and digits of text. */
+static void add_words(struct buf *out, const char *text)
 {
 	for (const char *at = text_or(text, ""); *at; at++)
-		if (text_starts_with(at, "\xE2\x80\xBA"))
-			at += 2;
+		if (*at == *WIDE_SEPARATOR && text_starts_with(at, WIDE_SEPARATOR))
+			at += strlen(WIDE_SEPARATOR) - 1;
 		else if (ascii_is_alnum(*at) || (*at & 0x80))
-			hash = hash_stable(hash, at, 1);
-	return hash;
+			buf_putc(out, *at);
 }
 
 /*
@@ -48,9 +51,20 @@ static uint64_t hash_words(uint64_t hash, const char *text)
  */
 static uint64_t key_of(const struct case_record *execution, const char *class, const char *name)
 {
-	if (execution->synthetic)
-		return hash_words(1, execution->message);
-	return hash_words(hash_words(hash_words(0, execution->project), class), name);
+	struct buf words = BUF_INIT;
+	uint64_t key;
+
+	if (execution->synthetic) {
+		buf_putc(&words, '\n');
+		add_words(&words, execution->message);
+	} else {
+		add_words(&words, execution->project);
+		add_words(&words, class);
+		add_words(&words, name);
+	}
+	key = hash_secret(buf_text(&words), words.len);
+	buf_release(&words);
+	return key;
 }
 
 static enum ending ending_of(const struct case_record *execution)
@@ -83,7 +97,7 @@ void original_add(struct original *original, const struct case_record *execution
 
 static bool lie_together(const struct report_record *one, const struct report_record *other)
 {
-	const char *a = text_or(one->member, one->path), *b = text_or(other->member, other->path);
+	const char *a = report_record_name(one), *b = report_record_name(other);
 
 	return path_base(a) - a == path_base(b) - b && !memcmp(a, b, (size_t)(path_base(a) - a));
 }

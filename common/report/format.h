@@ -1,4 +1,5 @@
-/* The formats of test reports. A new one is a file here, a line below and a row in format.c. */
+/* The formats of test reports. A new one is a file in formats/, a line below and a row in format.c.
+ */
 #ifndef REPORT_FORMAT_H
 #define REPORT_FORMAT_H
 
@@ -15,10 +16,13 @@ struct report_format {
 	 */
 	int (*read)(struct source *source, struct report *report, struct error *err);
 	/*
-	 * May be NULL. Does this JUnit file look like the same runner's work? A report in this
-	 * format may then be a copy of it; see copies.h.
+	 * May be NULL. Does the JUnit file with this root look like the same runner's work? A
+	 * report in this format may then be a copy of it; see copies.h.
 	 */
-	bool (*is_copy)(const struct file_head *head);
+	bool (*wrote_junit)(const struct xml_element *root);
+	/* How a JSON report starts, less white space, to know one that is cut off before detect
+	 * can. */
+	const char *openings[2];
 };
 
 extern const struct report_format junit_format;
@@ -45,6 +49,9 @@ const struct report_format *report_format_detect(const struct file_head *head);
 
 /* Is there such a format? For struct file_reader. */
 bool report_format_exists(const struct file_head *head);
+
+/* Is it a JSON report that ends inside its first object? For struct file_reader too. */
+bool report_format_is_stub(const struct file_head *head);
 
 /* file_kind_of_source() for what must be a report. Gives its format, or NULL with sniffed's trouble
  * set. */

@@ -391,7 +391,7 @@ static void submit(struct merge *merge, struct task *task, int64_t bytes)
 	const struct report_record *known = task->request.known;
 
 	limit_waiting(merge, task);
-	if (task->format->is_copy) {
+	if (task->format->wrote_junit) {
 		*VECTOR_PUSH(merge->put_off) = task;
 		return;
 	}

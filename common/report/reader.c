@@ -43,17 +43,17 @@ void reader_add(struct reader *reader, const struct execution *execution)
 
 static void inherit_labels(struct reader *reader)
 {
-	const size_t *have = &reader->builder->lists[DRAFT_LABELS].count;
+	const size_t *have = &reader->builder->lists[BUILDER_LABELS].count;
 	size_t offered = 0;
 
 	for (size_t i = 0; i + 1 < reader->depth; i++) {
 		const struct case_builder *outer = &reader->levels.items[i].builder;
 
-		for (size_t j = 0; j < outer->lists[DRAFT_LABELS].count; j++) {
+		for (size_t j = 0; j < outer->lists[BUILDER_LABELS].count; j++) {
 			if (offered++ == REPORT_MAX_LIST_ITEMS || *have == REPORT_MAX_LIST_ITEMS)
 				return;
-			case_builder_add_item(reader->builder, DRAFT_LABELS,
-					      outer->lists[DRAFT_LABELS].items[j]);
+			case_builder_add_item(reader->builder, BUILDER_LABELS,
+					      outer->lists[BUILDER_LABELS].items[j]);
 		}
 	}
 }
@@ -132,6 +132,11 @@ void reader_choose_batch(struct reader *reader, const char *key)
 	size_t offset = key ? table_add(&reader->batch_keys, key, strlen(key), NULL) + 1 : 0;
 
 	report_choose_batch(reader->report, reader->first_batch + (int64_t)offset);
+}
+
+void reader_choose_batch_of_namesakes(struct reader *reader, bool failed)
+{
+	reader_choose_batch(reader, failed ? "failed" : NULL);
 }
 
 void reader_note_claim(struct reader *reader, const char *count)

@@ -72,6 +72,9 @@ void reader_begin_batch(struct reader *reader);
 /* Since then, equal keys share a batch of their own; NULL is the key of that first one. */
 void reader_choose_batch(struct reader *reader, const char *key);
 
+/* For where tests of one name are different tests, so that a failure beside a pass is no flake. */
+void reader_choose_batch_of_namesakes(struct reader *reader, bool failed);
+
 /* Notes a header's count of failures, which may be NULL. */
 void reader_note_claim(struct reader *reader, const char *count);
 

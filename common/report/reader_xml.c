@@ -48,7 +48,7 @@ static void on_close(const char *name, size_t depth, void *context)
 
 	reader->in_value = false;
 	if (reader->base.builder)
-		reader->base.builder->capturing = DRAFT_NO_TEXT;
+		reader->base.builder->capturing = BUILDER_NO_TEXT;
 	reader->dialect->close(name, reader);
 	if (!depth)
 		reader_check_claims(&reader->base);

@@ -3,6 +3,7 @@
 #include "report/case_cleanup.h"
 #include "report/report_private.h"
 #include "report/suite_marks.h"
+#include "shards/bazel.h"
 #include "shards/report_folder.h"
 #include "stream/encode.h"
 
@@ -75,7 +76,7 @@ struct report *report_new(const struct reading_request *request)
 	report_folder_add_set(&report->shard_folder, request->known);
 	if (report->part.shards)
 		report->part.shard_folder = buf_text_or_null(&report->shard_folder);
-	report->is_try = report_folder_is_try(request->known);
+	report->is_try = bazel_is_try(request->known);
 	set_folder(report, &(struct suite_marks){ 0 });
 	set_batch(report, 0);
 	buf_reserve(&report->output.records, FIRST_OUTPUT_BYTES);
@@ -168,19 +169,14 @@ static void count(struct report *report, const struct case_record *record)
 		number_sum(report->part_micros, number_to_micros(record->seconds.value));
 }
 
-static const char *report_path(const struct report *report)
-{
-	return text_or(report->part.member, report->part.path);
-}
-
 /* A file's tests mostly come together, so the last answer is kept. */
 static void find_source(struct report *report, struct case_record *record)
 {
 	if (!text_equals(record->file, report->given_source.data)) {
 		buf_set(&report->given_source, record->file);
 		failure_locator_find_file(report->request->settings->locator, record->file,
-					  report_path(report), report->part.test_folder,
-					  &report->source);
+					  report_record_name(&report->part),
+					  report->part.test_folder, &report->source);
 		if (text_equals(record->file, report->source.data))
 			buf_clear(&report->source);
 	}
@@ -210,7 +206,7 @@ static void add_record(struct report *report, struct case_record *record)
 		find_source(report, record);
 	if (case_status_is_bad(record->status)) {
 		failure_locator_find(report->request->settings->locator, record,
-				     report_path(report), &report->place);
+				     report_record_name(&report->part), &report->place);
 		if (record->attachments.count)
 			note_attachments(report, record->attachments);
 	} else {

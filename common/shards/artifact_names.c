@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/path.h"
+#include "shards/bazel.h"
 
 #define MIN_JOB_ID_DIGITS 8
 #define PYTORCH_PREFIX "test-reports-"
@@ -103,7 +104,7 @@ static struct marker find_pytorch_shard(const char *name)
 
 static struct marker find_shard(const char *name)
 {
-	const char *bazel = text_after(name, ARTIFACT_NAME_BAZEL_SHARD);
+	const char *bazel = text_after(name, BAZEL_SHARD_PREFIX);
 	struct marker found = bazel ? read_pair(name, bazel, "_of_") : (struct marker){ 0 };
 
 	if (found.len)
@@ -349,7 +350,7 @@ void artifact_name_add_config(struct buf *out, const char *folder, int64_t run_i
 
 	while (take_component(&folder, &name)) {
 		cut_markers(&name, run_id, own_shard);
-		if (!text_equals(name.data, ARTIFACT_NAME_BAZEL_TRIES))
+		if (!text_equals(name.data, BAZEL_TRIES_FOLDER))
 			add_component(out, 0, &name);
 	}
 	buf_release(&name);

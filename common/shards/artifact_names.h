@@ -13,10 +13,6 @@
 #define ARTIFACT_NAME_OF_TEST "NAME"
 #define ARTIFACT_NAME_CRASH_MARKER "CRASH_MARKER"
 
-/* Bazel's folders: shard_G_of_N, and that of the tries before the last. */
-#define ARTIFACT_NAME_BAZEL_SHARD "shard_"
-#define ARTIFACT_NAME_BAZEL_TRIES "test_attempts"
-
 /* Is the file at path one of the two signs of a test's folder? */
 bool artifact_name_is_test_sign(const char *path);
 

@@ -4,7 +4,7 @@
 
 #include "base/glob.h"
 #include "base/table.h"
-#include "shards/report_folder.h"
+#include "shards/bazel.h"
 #include "shards/shard_list.h"
 #include "shards/shard_sets.h"
 
@@ -51,9 +51,8 @@ static void note_last_try(struct expected_reports *expected, const struct report
 {
 	struct buf name = BUF_INIT;
 
-	if (report_folder_add_target(&name, report))
-		*(bool *)table_put(&expected->last_tries, name.data) |=
-			!report_folder_is_try(report);
+	if (bazel_add_target(&name, report))
+		*(bool *)table_put(&expected->last_tries, name.data) |= !bazel_is_try(report);
 	buf_release(&name);
 }
 
@@ -66,12 +65,12 @@ void expected_reports_add(struct expected_reports *expected, const struct report
 	/* Crash evidence does not stand in for the report that its job should have left. */
 	if (text_equals(report->format, TEST_FOLDERS_FORMAT) || report->copy)
 		return;
-	if (!report_folder_is_try(report))
+	if (!bazel_is_try(report))
 		shard_sets_add(expected->sets, report);
 	if (report->origin.superseded || report->origin.past)
 		return;
 	note_last_try(expected, report);
-	if (report_folder_is_try(report))
+	if (bazel_is_try(report))
 		return;
 	expected->reports++;
 	attendance = table_put(&expected->configs, config);

@@ -4,16 +4,12 @@
 
 #include "base/path.h"
 #include "shards/artifact_names.h"
+#include "shards/bazel.h"
 
 #define DIGITS "0123456789"
 #define SEPARATORS "-_. "
 /* A word with this many digits is a time or an id, and no version. */
 #define MIN_ID_DIGITS 6
-
-static const char *name_of(const struct report_record *report)
-{
-	return text_or(report->member, text_or(report->path, ""));
-}
 
 /* The length of "try-2", "rerun" or "run_1_of_3" at word, or 0. */
 static size_t try_len(const char *word)
@@ -22,7 +18,7 @@ static size_t try_len(const char *word)
 		const char *word;
 		bool needs_number;
 	} tries[] = {
-		{ ARTIFACT_NAME_BAZEL_TRIES, false },
+		{ BAZEL_TRIES_FOLDER, false },
 		{ "retries", false },
 		{ "retry", false },
 		{ "reruns", false },
@@ -87,7 +83,7 @@ static void add_lasting_words(struct buf *out, const char *folder)
 
 static void add_folder(struct buf *out, const struct report_record *report, size_t len)
 {
-	char *folder = xstrndup(name_of(report), len);
+	char *folder = xstrndup(report_record_name(report), len);
 	struct buf unmarked = BUF_INIT;
 
 	artifact_name_add_config(&unmarked, folder, report->origin.run_id, report->shard);
@@ -115,7 +111,7 @@ static size_t package_len(const char *path, size_t len)
 
 void report_folder_add(struct buf *out, const struct report_record *report, bool config_is_given)
 {
-	const char *name = name_of(report);
+	const char *name = report_record_name(report);
 	size_t len = (size_t)(path_base(name) - name);
 
 	/* A loose file's folder is its configuration. */
@@ -127,42 +123,10 @@ void report_folder_add(struct buf *out, const struct report_record *report, bool
 
 void report_folder_add_set(struct buf *out, const struct report_record *report)
 {
-	const char *name = name_of(report), *marked = artifact_name_find_shard(name);
+	const char *name = report_record_name(report), *marked = artifact_name_find_shard(name);
 
-	if (report_folder_is_bazel_shard(report) ||
+	if (bazel_is_shard(report) ||
 	    (report->member && report->origin.artifact &&
 	     !artifact_name_find_shard(report->origin.artifact) && (marked || !report->shards)))
 		add_folder(out, report, (size_t)((marked ? marked : path_base(name)) - name));
-}
-
-bool report_folder_is_bazel_shard(const struct report_record *report)
-{
-	const char *marked = artifact_name_find_shard(name_of(report));
-	const char *number = text_after(marked, ARTIFACT_NAME_BAZEL_SHARD);
-
-	return number && text_starts_with(number + strspn(number, DIGITS), "_of_");
-}
-
-bool report_folder_is_try(const struct report_record *report)
-{
-	const char *name = name_of(report);
-	const char *folder = strstr(name, ARTIFACT_NAME_BAZEL_TRIES "/attempt_");
-
-	return folder && (folder == name || folder[-1] == '/') &&
-	       path_base(name) == folder + strlen(ARTIFACT_NAME_BAZEL_TRIES "/");
-}
-
-bool report_folder_add_target(struct buf *out, const struct report_record *report)
-{
-	const char *name = name_of(report), *end = path_base(name);
-
-	if (report_folder_is_try(report))
-		end -= strlen(ARTIFACT_NAME_BAZEL_TRIES "/");
-	else if (!text_equals(end, "test.xml"))
-		return false;
-	if (report->member && report->origin.artifact)
-		buf_printf(out, "%s/", report->origin.artifact);
-	buf_add(out, name, (size_t)(end - name));
-	buf_puts(out, "test.xml");
-	return true;
 }

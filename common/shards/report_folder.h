@@ -16,13 +16,4 @@ void report_folder_add(struct buf *out, const struct report_record *report, bool
  * it. */
 void report_folder_add_set(struct buf *out, const struct report_record *report);
 
-/* Is it a shard of a Bazel target, each of which has a set of its own? */
-bool report_folder_is_bazel_shard(const struct report_record *report);
-
-/* Is it one of Bazel's test_attempts, which failed and were followed by another? */
-bool report_folder_is_try(const struct report_record *report);
-
-/* Adds what a try has in common with the report of its last try. False for any other report. */
-bool report_folder_add_target(struct buf *out, const struct report_record *report);
-
 #endif

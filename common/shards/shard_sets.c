@@ -4,7 +4,7 @@
 
 #include "base/table.h"
 #include "shards/artifact_names.h"
-#include "shards/report_folder.h"
+#include "shards/bazel.h"
 #include "shards/shard_list.h"
 
 #define MAX_MISSING_SHOWN 100
@@ -102,7 +102,7 @@ void shard_sets_add(struct shard_sets *sets, const struct report_record *report)
 		return;
 	part = find_set(sets, report, text_or(report->shard_folder, ""));
 	((struct shard_set *)table_value(&sets->sets, part))->whole = whole;
-	if ((add_to_set(sets, part, report) && !is_new) || report_folder_is_bazel_shard(report))
+	if ((add_to_set(sets, part, report) && !is_new) || bazel_is_shard(report))
 		((struct shard_set *)table_value(&sets->sets, whole))->by_folder = true;
 }
 

@@ -141,4 +141,10 @@ ROW_DECLARE(saved_file, SAVED_FILE_FIELDS);
 RECORD_DECLARE(found_file, FOUND_FILE_FIELDS);
 /* clang-format on */
 
+/* A report's name in its archive, or else its path. */
+static inline const char *report_record_name(const struct report_record *report)
+{
+	return text_or(report->member, text_or(report->path, ""));
+}
+
 #endif

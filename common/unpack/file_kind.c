@@ -6,7 +6,6 @@
 
 /* macOS archives a file's metadata under its name with this in front. */
 #define APPLE_METADATA_PREFIX "._"
-#define MAX_STUB_BYTES 1024
 
 static bool ends_with_any(const char *name, const char *const *suffixes)
 {
@@ -73,45 +72,9 @@ static bool lies_in_package(const struct file_record *file)
 	return false;
 }
 
-/* Do text, less its white space, and opening agree as far as both go? */
-static bool may_open_with(const char *text, const char *opening)
+static bool is_json_stub(const struct file_reader *reader, const struct file_head *head)
 {
-	for (; *opening && *(text = text_skip_space(text)); text++, opening++)
-		if (*text != *opening)
-			return false;
-	return true;
-}
-
-/* A JSON report that ends inside its first object may be too short for its reader to know. */
-static bool is_json_stub(const struct file_head *head)
-{
-	static const char *const openings[] = {
-		"{\"reportFormat\":\"CTRF\"",
-		"{\"results\":{\"tool\":{",
-		"{\"stats\":{\"suites\":",
-		"{\"Time\":\"",
-		"{\"Action\":\"",
-		"{\"protocolVersion\":\"",
-		"{\"numFailedTestSuites\":",
-		"{\"numTotalTestSuites\":",
-		"{\"config\":{\"argv\":[",
-		"{\"config\":{\"configFile\":",
-	};
-	int depth = 0;
-
-	if (head->len > MAX_STUB_BYTES || *text_skip_space(head->text) != '{' ||
-	    !(text_ends_with_nocase(head->name, ".json") ||
-	      text_ends_with_nocase(head->name, ".jsonl")))
-		return false;
-	for (const char *at = head->text; *at; at++) {
-		depth += (*at == '{') - (*at == '}');
-		if (*at == '}' && !depth)
-			return false;
-	}
-	for (size_t i = 0; i < ARRAY_LEN(openings); i++)
-		if (may_open_with(head->text, openings[i]))
-			return true;
-	return false;
+	return reader->is_report_stub && reader->is_report_stub(head);
 }
 
 /* Of a longer file, the head would have told the format. */
@@ -170,7 +133,8 @@ static bool blame(struct sniffed *sniffed, const char *trouble, const char *caus
 }
 
 /* Says what is wrong with a file that should be of that kind; false if it is something else. */
-static bool find_trouble(struct sniffed *sniffed, enum file_kind kind)
+static bool find_trouble(const struct file_reader *reader, struct sniffed *sniffed,
+			 enum file_kind kind)
 {
 	const struct file_head *head = &sniffed->head;
 	bool report = kind == FILE_REPORT;
@@ -199,7 +163,7 @@ static bool find_trouble(struct sniffed *sniffed, enum file_kind kind)
 	if (text_ends_with_nocase(head->name, ".tap"))
 		return blame(sniffed, damaged,
 			     "it has no plan and no test; its runner may have died at the start");
-	return is_json_stub(head) &&
+	return is_json_stub(reader, head) &&
 	       blame(sniffed, damaged, "it starts as a JSON report does, and is cut off");
 }
 
@@ -227,9 +191,9 @@ enum file_kind file_kind_of_source(struct source *source, const struct file_reco
 		return kind;
 	if (!file->named && lies_in_package(file))
 		return FILE_OTHER;
-	if (!meant && is_json_stub(head))
+	if (!meant && is_json_stub(reader, head))
 		meant = FILE_REPORT;
-	kind = meant && find_trouble(sniffed, meant) ? meant : FILE_OTHER;
+	kind = meant && find_trouble(reader, sniffed, meant) ? meant : FILE_OTHER;
 	if (kind != reader->reads)
 		sniffed->trouble = NULL;
 	return kind;

@@ -13,8 +13,9 @@ enum file_kind { FILE_OTHER, FILE_REPORT, FILE_COVERAGE };
 /* What a tool reads, and the tables of formats, which lie above this folder. */
 struct file_reader {
 	enum file_kind reads;
-	/* That of the other kind may be NULL. */
+	/* Those of the other kind may be NULL. */
 	bool (*is_report)(const struct file_head *head);
+	bool (*is_report_stub)(const struct file_head *head); /* Too short for is_report. */
 	bool (*is_coverage)(const struct file_head *head);
 	bool mixed; /* A file that is named may be of the other kind, too. */
 };

@@ -254,7 +254,7 @@ static void add_contents(const struct folder *folder, struct case_builder *build
 
 	case_builder_reset(builder);
 	for (size_t i = 0; i < test->attachments.count; i++)
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS, test->attachments.items[i]);
+		case_builder_add_item(builder, BUILDER_ATTACHMENTS, test->attachments.items[i]);
 	test_folder_attach(folder->path, builder);
 	if (folder->failed && case_status_is_bad(test->status))
 		test_folder_read_error(folder->path, builder);

@@ -73,13 +73,13 @@ bool test_folder_has_error(const char *folder)
 	return found;
 }
 
-/* The text that a heading opens, or DRAFT_NO_TEXT for any other line. */
+/* The text that a heading opens, or BUILDER_NO_TEXT for any other line. */
 static enum case_builder_text section_of(const char *line)
 {
 	if (text_equals(line, "STDERR:"))
-		return DRAFT_ERR;
-	return text_equals(line, "LOG:") || text_equals(line, "STDOUT:") ? DRAFT_OUT
-									 : DRAFT_NO_TEXT;
+		return BUILDER_ERR;
+	return text_equals(line, "LOG:") || text_equals(line, "STDOUT:") ? BUILDER_OUT
+									 : BUILDER_NO_TEXT;
 }
 
 int test_folder_parse_error(struct source *source, struct case_builder *builder, struct error *err)
@@ -89,16 +89,16 @@ int test_folder_parse_error(struct source *source, struct case_builder *builder,
 	size_t bytes = 0;
 	int rc = 0;
 
-	case_builder_capture_into(builder, DRAFT_DETAILS);
+	case_builder_capture_into(builder, BUILDER_DETAILS);
 	while (bytes < TEST_FOLDER_MAX_ERROR_BYTES && (rc = source_line(source, &line, err)) > 0) {
 		/* pytest's trace opens with source, and marks each exception's lines with "E". */
 		bool is_exception =
-			builder->capturing == DRAFT_DETAILS && text_starts_with(line.text, "E  ");
+			builder->capturing == BUILDER_DETAILS && text_starts_with(line.text, "E  ");
 
 		bytes += line.len + 1;
 		if (is_exception && !was_exception) {
-			buf_clear(&builder->texts[DRAFT_MESSAGE]);
-			case_builder_add_text(builder, DRAFT_MESSAGE,
+			buf_clear(&builder->texts[BUILDER_MESSAGE]);
+			case_builder_add_text(builder, BUILDER_MESSAGE,
 					      text_skip_space(line.text + 1));
 		}
 		was_exception = is_exception;
@@ -119,8 +119,8 @@ void test_folder_read_error(const char *folder, struct case_builder *builder)
 	struct source *source = source_open(path, &err);
 
 	if (!source || test_folder_parse_error(source, builder, &err) < 0) {
-		case_builder_add_text(builder, DRAFT_DETAILS, ERROR_FILE " cannot be read:");
-		case_builder_add_text(builder, DRAFT_DETAILS, err.message);
+		case_builder_add_text(builder, BUILDER_DETAILS, ERROR_FILE " cannot be read:");
+		case_builder_add_text(builder, BUILDER_DETAILS, err.message);
 	}
 	source_free(source);
 	free(path);
@@ -143,14 +143,14 @@ static void attach_all(const char *folder, size_t depth, struct case_builder *bu
 	struct buf path = BUF_INIT;
 
 	for (int i = 0; i < count; i++) {
-		bool has_room = builder->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS;
+		bool has_room = builder->lists[BUILDER_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS;
 		mode_t mode;
 
 		buf_set(&path, folder);
 		buf_puts(&path, entries[i]->d_name);
 		mode = has_room ? mode_of(buf_text(&path)) : 0;
 		if (S_ISREG(mode) && (depth || !artifact_name_is_test_sign(path.data))) {
-			case_builder_add_item(builder, DRAFT_ATTACHMENTS, path.data);
+			case_builder_add_item(builder, BUILDER_ATTACHMENTS, path.data);
 		} else if (S_ISDIR(mode) && depth < TEST_FOLDER_MAX_DEPTH) {
 			buf_putc(&path, '/');
 			attach_all(path.data, depth + 1, builder);
@@ -166,7 +166,7 @@ void test_folder_attach(const char *folder, struct case_builder *builder)
 	char *error = xasprintf("%s" ERROR_FILE, folder);
 
 	if (S_ISREG(mode_of(error)))
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS, error);
+		case_builder_add_item(builder, BUILDER_ATTACHMENTS, error);
 	attach_all(folder, 0, builder);
 	free(error);
 }

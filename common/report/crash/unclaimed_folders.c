@@ -67,8 +67,8 @@ void unclaimed_folders_note_folder(struct unclaimed_folders *unclaimed)
 }
 
 /* Whatever is wrong with the file was raised when it was first read. */
-static void read_again(const struct past_reading *past, const char *path, struct input_reopener *reopener,
-		       struct folder_index *evidence)
+static void read_again(const struct past_reading *past, const char *path,
+		       struct input_reopener *reopener, struct folder_index *evidence)
 {
 	const struct report_record known = {
 		.path = path,
@@ -82,8 +82,7 @@ static void read_again(const struct past_reading *past, const char *path, struct
 	};
 	struct sniffed sniffed;
 	const struct report_format *format = report_format_open(
-		input_reopen(reopener, path, past->archive, &sniffed.cause), path,
-		&sniffed);
+		input_reopen(reopener, path, past->archive, &sniffed.cause), path, &sniffed);
 	struct report *report;
 	struct error ignored;
 

@@ -11,8 +11,8 @@
 /* All zeros is empty. */
 struct unclaimed_folders {
 	VECTOR(struct past_reading) readings;
-	struct buf names; /* Of their files, each with its NUL. */
-	size_t early_bytes; /* Those of the files that came before the last folder. */
+	struct buf names;     /* Of their files, each with its NUL. */
+	size_t early_bytes;   /* Those of the files that came before the last folder. */
 	struct table configs; /* From what names say to what the first report there said. */
 	struct arena memory;
 };

@@ -45,7 +45,7 @@ static bool is_excused(const char *completion)
 
 static const char *explain(struct ctest *ctest)
 {
-	struct buf *message = &ctest->xml.base.builder->texts[DRAFT_MESSAGE];
+	struct buf *message = &ctest->xml.base.builder->texts[BUILDER_MESSAGE];
 
 	if (ctest->reason || !text_equals(ctest->exit_code, "Failed") || !ctest->exit_value)
 		return text_or(ctest->reason, text_or(ctest->exit_code, ctest->completion));
@@ -79,7 +79,7 @@ static void open_measurement(struct ctest *ctest, const struct xml_element *elem
 
 	ctest->measurement = "";
 	if (text_equals(type, "file") || text_starts_with(type, "image/"))
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS,
+		case_builder_add_item(builder, BUILDER_ATTACHMENTS,
 				      text_or(xml_attr(element, "filename"), name));
 	else if (builder->properties.count < REPORT_MAX_LIST_ITEMS)
 		ctest->measurement = text_or(case_builder_keep(builder, name), "");
@@ -90,7 +90,7 @@ static void open_value(struct ctest *ctest, const struct xml_element *element)
 	ctest->encoded = text_equals(xml_attr(element, "encoding"), "base64");
 	ctest->compressed = xml_attr(element, "compression") != NULL;
 	if (!ctest->measurement && !ctest->encoded)
-		xml_reader_capture_into(&ctest->xml, DRAFT_OUT);
+		xml_reader_capture_into(&ctest->xml, BUILDER_OUT);
 	else if (!ctest->measurement || *ctest->measurement)
 		xml_reader_capture_value(&ctest->xml);
 }
@@ -127,7 +127,7 @@ static void close_value(struct ctest *ctest)
 		   (report_wants_output(reader->report) ||
 		    case_status_is_bad(reader->builder->execution.record.status))) {
 		ctest_output_add(&output, xml_reader_value(&ctest->xml), ctest->compressed);
-		case_builder_add_text(reader->builder, DRAFT_OUT, output.data);
+		case_builder_add_text(reader->builder, BUILDER_OUT, output.data);
 		buf_release(&output);
 	}
 }
@@ -165,7 +165,7 @@ static void on_close(const char *name, void *context)
 		builder->execution.record.name =
 			case_builder_keep(builder, xml_reader_value(&ctest->xml));
 	else if (text_equals(name, "Label"))
-		case_builder_add_item(builder, DRAFT_LABELS, xml_reader_value(&ctest->xml));
+		case_builder_add_item(builder, BUILDER_LABELS, xml_reader_value(&ctest->xml));
 	else if (text_equals(name, "Value"))
 		close_value(ctest);
 	else if (text_equals(name, "NamedMeasurement"))

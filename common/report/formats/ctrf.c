@@ -71,11 +71,11 @@ static struct case_record *open_execution(struct ctrf *ctrf, const json_t *test,
 	record->line = json_get_whole(test, "line");
 	record->status = outcome_status(outcomes, json_get_text(run, "status"));
 	record->seconds = seconds_from_ms(json_get_real(run, "duration"));
-	json_add_lines(builder, DRAFT_MESSAGE, run, "message");
-	json_add_lines(builder, DRAFT_DETAILS, run, "trace");
-	json_add_lines(builder, DRAFT_OUT, run, "stdout");
-	json_add_lines(builder, DRAFT_ERR, run, "stderr");
-	json_add_items(builder, DRAFT_ATTACHMENTS, json_object_get(run, "attachments"), "path");
+	json_add_lines(builder, BUILDER_MESSAGE, run, "message");
+	json_add_lines(builder, BUILDER_DETAILS, run, "trace");
+	json_add_lines(builder, BUILDER_OUT, run, "stdout");
+	json_add_lines(builder, BUILDER_ERR, run, "stderr");
+	json_add_items(builder, BUILDER_ATTACHMENTS, json_object_get(run, "attachments"), "path");
 	return record;
 }
 
@@ -123,7 +123,7 @@ static void add_test(const json_t *test, void *context)
 		report_unfinished(reader->report, "%s was interrupted",
 				  text_or(record->name, "a test"));
 	record->xfail = record->status == CASE_SKIPPED && text_contains(raw, "xfail");
-	json_add_items(reader->builder, DRAFT_LABELS, json_object_get(test, "tags"), NULL);
+	json_add_items(reader->builder, BUILDER_LABELS, json_object_get(test, "tags"), NULL);
 	if (browser)
 		case_builder_add_property(reader->builder, "browser", browser);
 	add_properties(ctrf, json_object_get(test, "labels"));
@@ -194,6 +194,9 @@ static bool ctrf_detect(const struct file_head *head)
 	       !file_head_member(start, end, "properties");
 }
 
-const struct report_format ctrf_format = { .name = "ctrf",
-					   .detect = ctrf_detect,
-					   .read = ctrf_read };
+const struct report_format ctrf_format = {
+	.name = "ctrf",
+	.detect = ctrf_detect,
+	.read = ctrf_read,
+	.openings = { "{\"reportFormat\":\"CTRF\"", "{\"results\":{\"tool\":{" },
+};

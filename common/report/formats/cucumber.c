@@ -39,8 +39,8 @@ static void add_step(struct case_builder *builder, const json_t *step)
 	where = xasprintf("%s step: %s%s", text_or(word, "unknown"),
 			  text_or(json_get_text(step, "keyword"), "a hook"),
 			  text_or(json_get_text(step, "name"), ""));
-	json_add_lines(builder, DRAFT_DETAILS, result, "error_message");
-	case_builder_add_text(builder, DRAFT_DETAILS, where);
+	json_add_lines(builder, BUILDER_DETAILS, result, "error_message");
+	case_builder_add_text(builder, BUILDER_DETAILS, where);
 	free(where);
 }
 
@@ -111,7 +111,7 @@ static void add_feature(const json_t *feature, void *context)
 		add_steps(reader->builder, element);
 		record->seconds = seconds_from_ms(record->seconds);
 		record->retried = is_again && case_status_is_bad(record->status);
-		json_add_items(reader->builder, DRAFT_LABELS, json_object_get(element, "tags"),
+		json_add_items(reader->builder, BUILDER_LABELS, json_object_get(element, "tags"),
 			       "name");
 		reader_submit(reader);
 		background = NULL;
@@ -138,13 +138,13 @@ static bool cucumber_detect(const struct file_head *head)
 	       text_starts_with(file_head_member(at, end, "steps"), "[");
 }
 
-static bool cucumber_wrote(const struct file_head *head)
+static bool cucumber_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "name=\"cucumber") ||
-	       file_head_root_has(head, "name=\"Cucumber");
+	return text_starts_with(xml_attr(root, "name"), "cucumber") ||
+	       text_starts_with(xml_attr(root, "name"), "Cucumber");
 }
 
 const struct report_format cucumber_format = { .name = "cucumber",
 					       .detect = cucumber_detect,
 					       .read = cucumber_read,
-					       .is_copy = cucumber_wrote };
+					       .wrote_junit = cucumber_wrote };

@@ -94,8 +94,8 @@ static void add_error(struct case_builder *builder, const json_t *event)
 
 	record->status =
 		MAX(record->status, json_get_flag(event, "isFailure") ? CASE_FAILED : CASE_ERRORED);
-	case_builder_add_text(builder, DRAFT_MESSAGE, json_get_text(event, "error"));
-	case_builder_add_text(builder, DRAFT_DETAILS, json_get_text(event, "stackTrace"));
+	case_builder_add_text(builder, BUILDER_MESSAGE, json_get_text(event, "error"));
+	case_builder_add_text(builder, BUILDER_DETAILS, json_get_text(event, "stackTrace"));
 }
 
 static void take_late_error(struct dart *dart, const char *id, const json_t *event)
@@ -117,13 +117,13 @@ static void take_print(struct dart *dart, struct dart_test *test, const char *me
 
 	if (!builder->execution.record.status ||
 	    !text_equals(text_after(message, "Retry: "), builder->execution.record.name)) {
-		case_builder_add_text(builder, DRAFT_OUT, message);
+		case_builder_add_text(builder, BUILDER_OUT, message);
 		return;
 	}
 	failed = *case_builder_complete(builder);
 	failed.record.retried = true;
 	reader_hold(&dart->reader, &failed, (uint64_t)test->id);
-	for (size_t i = 0; i < DRAFT_TEXTS; i++)
+	for (size_t i = 0; i < BUILDER_TEXTS; i++)
 		buf_clear(&builder->texts[i]);
 	builder->execution.record.message = builder->execution.record.details = NULL;
 	builder->execution.out = NULL;
@@ -276,6 +276,9 @@ static bool dart_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format dart_format = { .name = "dart",
-					   .detect = dart_detect,
-					   .read = dart_read };
+const struct report_format dart_format = {
+	.name = "dart",
+	.detect = dart_detect,
+	.read = dart_read,
+	.openings = { "{\"protocolVersion\":\"" },
+};

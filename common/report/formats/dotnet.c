@@ -41,7 +41,7 @@ void dotnet_set_names(struct case_builder *builder, const char *classname, const
 void dotnet_add_trait(struct case_builder *builder, const char *name, const char *value)
 {
 	if (text_equals_nocase(name, "Category") || text_equals_nocase(name, "TestCategory"))
-		case_builder_add_item(builder, DRAFT_LABELS, value);
+		case_builder_add_item(builder, BUILDER_LABELS, value);
 	else
 		case_builder_add_property(builder, name, value);
 }

@@ -39,7 +39,7 @@ static void add_output(struct case_builder *builder, const char *output)
 {
 	if (!output || go_output_is_framing(output))
 		return;
-	builder->capturing = DRAFT_OUT;
+	builder->capturing = BUILDER_OUT;
 	case_builder_capture(builder, output, strlen(output));
 }
 
@@ -115,7 +115,7 @@ static bool passed_unseen(const struct package *package, const struct go_test *t
 {
 	return package->printed_pass ||
 	       (text_starts_with(test->builder.execution.record.name, "Benchmark") &&
-		text_contains(test->builder.texts[DRAFT_OUT].data, " ns/op"));
+		text_contains(test->builder.texts[BUILDER_OUT].data, " ns/op"));
 }
 
 static void abandon_test(void *item, void *context)
@@ -133,9 +133,9 @@ static void abandon_test(void *item, void *context)
 		end_test(package, test, CASE_ERRORED);
 	} else {
 		package->unended++;
-		case_builder_add_text(&test->builder, DRAFT_OUT,
+		case_builder_add_text(&test->builder, BUILDER_OUT,
 				      case_builder_complete(&package->own)->out);
-		if (!text_starts_with(test->builder.texts[DRAFT_OUT].data, "panic: "))
+		if (!text_starts_with(test->builder.texts[BUILDER_OUT].data, "panic: "))
 			test->builder.execution.record.message =
 				"the process ended during the test";
 		end_test(package, test, CASE_CRASHED);
@@ -187,7 +187,7 @@ static bool note_unbuilt(struct package *package, const char *line)
 	if (!name || !text_starts_with(line, "FAIL\t"))
 		return false;
 	package->own.execution.record.name = name;
-	case_builder_add_text(&package->own, DRAFT_DETAILS, case_builder_complete(build)->out);
+	case_builder_add_text(&package->own, BUILDER_DETAILS, case_builder_complete(build)->out);
 	case_builder_reset(build);
 	return true;
 }
@@ -201,7 +201,7 @@ static void take_other(const char *line, void *context)
 
 	if (!rest || !text_ends_with(line, " failed]")) {
 		if (text_contains(line, ".go:"))
-			case_builder_add_text(&go->build, DRAFT_OUT, line);
+			case_builder_add_text(&go->build, BUILDER_OUT, line);
 		return;
 	}
 	name = xstrndup(rest, strcspn(rest, " \t"));
@@ -232,7 +232,7 @@ static void take_test_event(struct package *package, const json_t *event, const 
 		test->paused = text_equals(action, "pause");
 		case_builder_add_property(&test->builder, json_get_text(event, "Key"),
 					  json_get_text(event, "Value"));
-		case_builder_add_item(&test->builder, DRAFT_ATTACHMENTS,
+		case_builder_add_item(&test->builder, BUILDER_ATTACHMENTS,
 				      json_get_text(event, "Path"));
 	}
 }
@@ -298,6 +298,9 @@ static bool gojson_detect(const struct file_head *head)
 	return false;
 }
 
-const struct report_format gojson_format = { .name = "gojson",
-					     .detect = gojson_detect,
-					     .read = gojson_read };
+const struct report_format gojson_format = {
+	.name = "gojson",
+	.detect = gojson_detect,
+	.read = gojson_read,
+	.openings = { "{\"Time\":\"", "{\"Action\":\"" },
+};

@@ -85,16 +85,15 @@ static void add_test(struct jest *jest, const json_t *test, const char *file)
 		return;
 	}
 	make_name(jest, test, is_bad);
-	/* Tests of one title are different tests, so a failure beside a pass is no flake. */
-	reader_choose_batch(&jest->reader, is_bad ? "bad" : NULL);
+	reader_choose_batch_of_namesakes(&jest->reader, is_bad);
 	add_tries(jest, test, file, status);
 	record = open_execution(jest, test, file);
 	record->xfail = status == CASE_PASSED && json_get_flag(test, "failing");
 	record->status = record->xfail ? CASE_SKIPPED : status;
 	record->seconds = seconds_from_ms(json_get_real(test, "duration"));
 	if (is_bad)
-		json_add_lines(jest->reader.builder, DRAFT_DETAILS, test, "failureMessages");
-	json_add_items(jest->reader.builder, DRAFT_LABELS, json_object_get(test, "tags"), NULL);
+		json_add_lines(jest->reader.builder, BUILDER_DETAILS, test, "failureMessages");
+	json_add_items(jest->reader.builder, BUILDER_LABELS, json_object_get(test, "tags"), NULL);
 	reader_submit(&jest->reader);
 }
 
@@ -239,19 +238,27 @@ static bool jest_detect(const struct file_head *head)
 	return find_totals(head) && !vitest_detect(head);
 }
 
-static bool jest_wrote(const struct file_head *head)
+static bool jest_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "name=\"jest tests\"");
+	return text_equals(xml_attr(root, "name"), "jest tests");
 }
 
-static bool vitest_wrote(const struct file_head *head)
+static bool vitest_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "name=\"vitest tests\"");
+	return text_equals(xml_attr(root, "name"), "vitest tests");
 }
 
 const struct report_format jest_format = {
-	.name = "jest", .detect = jest_detect, .read = jest_read, .is_copy = jest_wrote
+	.name = "jest",
+	.detect = jest_detect,
+	.read = jest_read,
+	.wrote_junit = jest_wrote,
+	.openings = { "{\"numFailedTestSuites\":" },
 };
 const struct report_format vitest_format = {
-	.name = "vitest", .detect = vitest_detect, .read = vitest_read, .is_copy = vitest_wrote
+	.name = "vitest",
+	.detect = vitest_detect,
+	.read = vitest_read,
+	.wrote_junit = vitest_wrote,
+	.openings = { "{\"numTotalTestSuites\":" },
 };

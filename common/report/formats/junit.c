@@ -2,6 +2,7 @@
 #include "report/format.h"
 #include "report/formats/junit_case.h"
 #include "report/formats/junit_dialects.h"
+#include "report/formats/junit_signs.h"
 #include "report/formats/pytest_repeats.h"
 #include "report/junit_marks.h"
 #include "report/suite_marks.h"
@@ -38,17 +39,6 @@ static struct suite *innermost(struct junit *junit)
 	return &junit->suites.items[junit->open_suites - 1];
 }
 
-/* Surefire dumps the JVM's system properties, which are long and may hold secrets. */
-static bool dumps_jvm(struct property_rows properties)
-{
-	for (size_t i = 0; i < properties.count; i++)
-		if (text_starts_with(properties.items[i].name, "java.") ||
-		    text_starts_with(properties.items[i].name, "sun.") ||
-		    text_starts_with(properties.items[i].name, "surefire."))
-			return true;
-	return false;
-}
-
 static void enter(struct junit *junit)
 {
 	struct suite *suite = innermost(junit);
@@ -57,7 +47,8 @@ static void enter(struct junit *junit)
 	if (junit->entered)
 		return;
 	if (own.count)
-		suite->scope.properties = dumps_jvm(own) ? (struct property_rows){ 0 } : own;
+		suite->scope.properties =
+			junit_dialect_dumps_jvm(own) ? (struct property_rows){ 0 } : own;
 	report_enter(junit->report, &suite->scope);
 	junit->entered = true;
 }
@@ -95,54 +86,19 @@ static int64_t header_count(const struct xml_element *element, const char *name)
 		       : 0;
 }
 
-/* junit_suite_name changes a suite's name, but not the order of its attributes. */
-static bool has_header_of_pytest(const struct xml_element *element)
-{
-	static const char *const names[] = { "name",	"errors", "failures",
-					     "skipped", "tests",  "time" };
-
-	for (size_t i = 0; i < ARRAY_LEN(names); i++)
-		if (i == element->attribute_count ||
-		    !text_equals(element->attributes[i].name, names[i]))
-			return false;
-	return true;
-}
-
-static void extend_suite_path(struct suite *suite, const char *name)
-{
-	const char *outer = suite->context.suite_path;
-	char *path = xasprintf("%s%s%s", text_or(outer, ""), outer ? " > " : "", name);
-
-	suite->context.suite_path = case_builder_keep(&suite->own, path);
-	free(path);
-}
-
 static void read_header(struct suite *suite, const struct xml_element *element)
 {
 	struct junit_context *context = &suite->context;
-	const char *name = xml_attr(element, "name");
+	const char *name = xml_attr(element, "name"), *package = xml_attr(element, "package");
 	const char *file = text_or(xml_attr(element, "file"), xml_attr(element, "filepath"));
 
 	if (text_equals(element->name, "testsuite")) {
 		context->suite = text_or(case_builder_keep(&suite->own, name), context->suite);
-		context->is_pytest |= text_equals(name, "pytest") || has_header_of_pytest(element);
 		suite->scope.package =
-			text_or(case_builder_keep(&suite->own, xml_attr(element, "package")),
-				suite->scope.package);
-		if (context->is_playwright)
-			context->project = text_or(
-				case_builder_keep(&suite->own, xml_attr(element, "hostname")),
-				NULL);
-		if (context->maybe_node && name && xml_attr(element, "disabled"))
-			extend_suite_path(suite, name);
-		context->maybe_pytest =
-			xml_attr(element, "hostname") && xml_attr(element, "timestamp");
+			text_or(case_builder_keep(&suite->own, package), suite->scope.package);
+		junit_dialect_take_suite(context, element, &suite->own);
 	} else {
-		context->is_pytest = text_equals(name, "pytest tests");
-		context->maybe_node = !element->attribute_count;
-		context->is_playwright = element->attribute_count == 7 &&
-					 text_equals(element->attributes[0].name, "id") &&
-					 text_equals(element->attributes[4].name, "skipped");
+		junit_dialect_take_root(context, element);
 	}
 	context->file = text_or(case_builder_keep(&suite->own, file), context->file);
 	junit_signs_take_header(&suite->signs, element);
@@ -203,8 +159,7 @@ static void close_suite(struct junit *junit)
 		return;
 	outer = innermost(junit);
 	outer->shows_bad |= suite->shows_bad || unexplained;
-	/* Cypress names the spec's file only on an empty suite that stands before the others. */
-	if (suite->context.file && text_equals(suite->context.suite, "Root Suite"))
+	if (junit_dialect_names_file_of_siblings(&suite->context))
 		outer->sibling_file = case_builder_keep(&outer->own, suite->context.file);
 }
 
@@ -249,8 +204,8 @@ static void open_in_suite(struct junit *junit, const struct xml_element *element
 	} else if (text_equals(name, "property")) {
 		take_suite_property(junit, element);
 	} else if (text_starts_with(name, "system-") && report_wants_output(junit->report)) {
-		case_builder_capture_into(&suite->own,
-					  text_equals(name, "system-err") ? DRAFT_ERR : DRAFT_OUT);
+		case_builder_capture_into(
+			&suite->own, text_equals(name, "system-err") ? BUILDER_ERR : BUILDER_OUT);
 	}
 }
 
@@ -300,7 +255,7 @@ static void on_close(const char *name, size_t depth, void *context)
 	} else if (depth == innermost(junit)->depth) {
 		close_suite(junit);
 	} else {
-		innermost(junit)->own.capturing = DRAFT_NO_TEXT;
+		innermost(junit)->own.capturing = BUILDER_NO_TEXT;
 	}
 }
 

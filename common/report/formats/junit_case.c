@@ -1,7 +1,7 @@
 #include "report/formats/junit_case.h"
 
-#include "report/formats/junit_dialects.h"
 #include "report/junit_marks.h"
+#include "report/reader.h"
 
 void junit_case_release(struct junit_case *reading)
 {
@@ -32,12 +32,12 @@ static enum case_status status_from_word(const char *word, enum case_status othe
 	return otherwise;
 }
 
-static int64_t parse_line(const char *text, bool zero_based)
+static bool parse_line(const char *text, int64_t *line)
 {
-	int64_t line;
-
-	return number_parse_int(text, &line) && line >= 0 && line < INT32_MAX ? line + zero_based
-									      : 0;
+	if (number_parse_int(text, line) && *line >= 0 && *line < INT32_MAX)
+		return true;
+	*line = 0;
+	return false;
 }
 
 static struct case_record *begin(struct junit_case *reading, const struct junit_context *context)
@@ -84,15 +84,7 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 			reading->passed_at_last = context->counts_flakes && text_is(value, "true");
 		}
 	}
-	/* node:test gives every case this class. */
-	if (context->suite_path && text_equals(record->classname, "test")) {
-		record->reported_class = record->classname;
-		record->classname = context->suite_path;
-	}
-	if (line)
-		record->line = parse_line(line, context->is_pytest ||
-							(context->maybe_pytest &&
-							 text_ends_with(record->file, ".py")));
+	junit_dialect_correct_names(record, context, parse_line(line, &record->line));
 }
 
 static enum case_status bad_status(const struct xml_element *element, bool is_error)
@@ -108,13 +100,13 @@ static void open_outcome(struct case_builder *builder, const struct xml_element 
 	struct execution *execution = &builder->execution;
 	const char *message = xml_attr(element, "message");
 
-	if (builder->texts[DRAFT_MESSAGE].len)
-		case_builder_add_text(builder, DRAFT_DETAILS, message);
+	if (builder->texts[BUILDER_MESSAGE].len)
+		case_builder_add_text(builder, BUILDER_DETAILS, message);
 	else
-		case_builder_add_text(builder, DRAFT_MESSAGE, message);
+		case_builder_add_text(builder, BUILDER_MESSAGE, message);
 	execution->type =
 		text_or(execution->type, case_builder_keep(builder, xml_attr(element, "type")));
-	case_builder_capture_into(builder, DRAFT_DETAILS);
+	case_builder_capture_into(builder, BUILDER_DETAILS);
 }
 
 static void open_bad(struct case_builder *builder, const struct xml_element *element, bool is_error)
@@ -124,8 +116,8 @@ static void open_bad(struct case_builder *builder, const struct xml_element *ele
 	const char *file = xml_attr(element, "file");
 
 	if (record->status == CASE_SKIPPED) {
-		buf_clear(&builder->texts[DRAFT_MESSAGE]);
-		buf_clear(&builder->texts[DRAFT_DETAILS]);
+		buf_clear(&builder->texts[BUILDER_MESSAGE]);
+		buf_clear(&builder->texts[BUILDER_DETAILS]);
 		builder->execution.type = NULL;
 		record->xfail = false;
 	}
@@ -133,7 +125,7 @@ static void open_bad(struct case_builder *builder, const struct xml_element *ele
 	/* Passing executions do not have this place, so it must stay out of the identity. */
 	if (!record->file && file && *file) {
 		record->file = case_builder_keep(builder, file);
-		record->line = parse_line(xml_attr(element, "line"), false);
+		parse_line(xml_attr(element, "line"), &record->line);
 		record->inferred = true;
 	}
 	open_outcome(builder, element);
@@ -144,7 +136,7 @@ void junit_case_begin_stray(struct junit_case *reading, const struct xml_element
 {
 	struct case_record *record = begin(reading, context);
 
-	record->name = "(outside any test)";
+	record->name = READER_OUTSIDE_TESTS;
 	record->synthetic = true;
 	open_bad(&reading->builder, element, text_equals(element->name, "error"));
 }
@@ -215,7 +207,7 @@ static void open_failure(struct junit_case *reading, const struct xml_element *e
 static void add_labels(struct case_builder *builder, const char *list)
 {
 	for (char *rest = arena_strdup(&builder->memory, list); rest;)
-		case_builder_add_item(builder, DRAFT_LABELS, strsep(&rest, ";"));
+		case_builder_add_item(builder, BUILDER_LABELS, strsep(&rest, ";"));
 }
 
 static void take_property(struct case_builder *builder, const char *name, const char *value)
@@ -223,13 +215,13 @@ static void take_property(struct case_builder *builder, const char *name, const 
 	struct case_record *record = &builder->execution.record;
 
 	if (text_equals(name, MARK_MARKER))
-		case_builder_add_item(builder, DRAFT_MARKERS, value);
+		case_builder_add_item(builder, BUILDER_MARKERS, value);
 	else if (text_equals(name, MARK_LABEL))
-		case_builder_add_item(builder, DRAFT_LABELS, value);
+		case_builder_add_item(builder, BUILDER_LABELS, value);
 	else if (text_equals(name, "cmake_labels"))
 		add_labels(builder, value);
 	else if (text_equals(name, MARK_ATTACHMENT) || text_starts_with(name, "attachment"))
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS, value);
+		case_builder_add_item(builder, BUILDER_ATTACHMENTS, value);
 	else if (text_equals(name, MARK_NODE_ID))
 		record->node_id = case_builder_keep(builder, value);
 	else if (text_equals(name, MARK_PROJECT))
@@ -266,13 +258,13 @@ void junit_case_open(struct junit_case *reading, const struct xml_element *eleme
 	enum case_status status;
 
 	if (text_equals(name, "system-out"))
-		case_builder_capture_into(builder, DRAFT_OUT);
+		case_builder_capture_into(builder, BUILDER_OUT);
 	else if (text_equals(name, "system-err"))
-		case_builder_capture_into(builder, DRAFT_ERR);
+		case_builder_capture_into(builder, BUILDER_ERR);
 	else if (text_equals(name, "property"))
 		open_property(reading, element);
 	else if (text_equals(name, "stackTrace"))
-		case_builder_capture_into(builder, DRAFT_DETAILS);
+		case_builder_capture_into(builder, BUILDER_DETAILS);
 	else if (level > 1)
 		return;
 	else if (text_equals(name, "skipped"))
@@ -301,10 +293,10 @@ const struct execution *junit_case_close(struct junit_case *reading, size_t leve
 			      buf_text(&reading->property_text));
 		reading->property = NULL;
 	}
-	reading->failed_try.capturing = DRAFT_NO_TEXT;
+	reading->failed_try.capturing = BUILDER_NO_TEXT;
 	if (level > 1)
 		return NULL;
-	reading->builder.capturing = DRAFT_NO_TEXT;
+	reading->builder.capturing = BUILDER_NO_TEXT;
 	if (!reading->in_try)
 		return NULL;
 	reading->in_try = false;
@@ -320,8 +312,8 @@ static void find_attachments(struct case_builder *builder, const struct buf *out
 		size_t len = strcspn(at, "]\n");
 
 		if (at[len] == ']' &&
-		    builder->lists[DRAFT_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS)
-			case_builder_add_item(builder, DRAFT_ATTACHMENTS,
+		    builder->lists[BUILDER_ATTACHMENTS].count < REPORT_MAX_LIST_ITEMS)
+			case_builder_add_item(builder, BUILDER_ATTACHMENTS,
 					      arena_strndup(&builder->memory, at, len));
 		at += len;
 	}
@@ -342,8 +334,8 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 
 	if (was_interrupted(reading))
 		return NULL;
-	find_attachments(builder, &builder->texts[DRAFT_OUT]);
-	find_attachments(builder, &builder->texts[DRAFT_ERR]);
+	find_attachments(builder, &builder->texts[BUILDER_OUT]);
+	find_attachments(builder, &builder->texts[BUILDER_ERR]);
 	case_builder_complete(builder);
 	junit_dialect_note_groups(record, &reading->groups);
 	if (reading->may_fail && case_status_is_bad(record->status)) {

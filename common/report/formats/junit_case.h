@@ -2,22 +2,7 @@
 #ifndef REPORT_FORMATS_JUNIT_CASE_H
 #define REPORT_FORMATS_JUNIT_CASE_H
 
-#include "base/table.h"
-#include "parse/xml.h"
-#include "report/case_builder.h"
-
-/* What a case takes from the suite around it. */
-struct junit_context {
-	const char *suite, *file;
-	bool is_pytest;
-	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
-	bool is_playwright;
-	bool maybe_node; /* The root has no attribute. */
-	const char *project;
-	const char
-		*suite_path; /* In a report of node:test, the names of all the suites around it. */
-	bool counts_flakes;  /* Its header does, as Flank's, and not among the failures. */
-};
+#include "report/formats/junit_dialects.h"
 
 /* All zeros is ready. */
 struct junit_case {

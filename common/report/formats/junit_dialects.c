@@ -1,6 +1,8 @@
 #include "report/formats/junit_dialects.h"
 
 #include "base/glob.h"
+#include "report/format.h"
+#include "report/formats/bats.h"
 #include "report/formats/go_output.h"
 
 #define VITEST_SEPARATOR " > "
@@ -50,9 +52,6 @@ static const struct {
 	{ NULL, "tearDownClass (*" },
 	{ NULL, "setUpModule*" },
 	{ NULL, "tearDownModule*" },
-	/* Bats */
-	{ NULL, "setup_file failed" },
-	{ NULL, "teardown_file failed" },
 	/* nextest */
 	{ "@setup-script:*", NULL },
 };
@@ -60,6 +59,74 @@ static const struct {
 static bool fits(const char *pattern, const char *text)
 {
 	return !pattern || (text && glob_match_id(pattern, text));
+}
+
+void junit_dialect_take_root(struct junit_context *context, const struct xml_element *root)
+{
+	context->is_pytest = text_equals(xml_attr(root, "name"), "pytest tests");
+	context->maybe_node = !root->attribute_count;
+	context->is_playwright = playwright_format.wrote_junit(root);
+}
+
+/* junit_suite_name changes a suite's name, but not the order of its attributes. */
+static bool has_header_of_pytest(const struct xml_element *element)
+{
+	static const char *const names[] = { "name",	"errors", "failures",
+					     "skipped", "tests",  "time" };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (i == element->attribute_count ||
+		    !text_equals(element->attributes[i].name, names[i]))
+			return false;
+	return true;
+}
+
+void junit_dialect_take_suite(struct junit_context *context, const struct xml_element *suite,
+			      struct case_builder *own)
+{
+	const char *name = xml_attr(suite, "name"), *host = xml_attr(suite, "hostname");
+
+	context->is_pytest |= text_equals(name, "pytest") || has_header_of_pytest(suite);
+	context->maybe_pytest = host && xml_attr(suite, "timestamp");
+	if (context->is_playwright)
+		context->project = case_builder_keep(own, host);
+	if (context->maybe_node && name && xml_attr(suite, "disabled")) {
+		const char *outer = context->suite_path;
+		char *path = xasprintf("%s%s%s", text_or(outer, ""), outer ? " > " : "", name);
+
+		context->suite_path = case_builder_keep(own, path);
+		free(path);
+	}
+}
+
+/* Surefire does. */
+bool junit_dialect_dumps_jvm(struct property_rows properties)
+{
+	for (size_t i = 0; i < properties.count; i++)
+		if (text_starts_with(properties.items[i].name, "java.") ||
+		    text_starts_with(properties.items[i].name, "sun.") ||
+		    text_starts_with(properties.items[i].name, "surefire."))
+			return true;
+	return false;
+}
+
+/* Cypress names the spec's file only on an empty suite that stands before the others. */
+bool junit_dialect_names_file_of_siblings(const struct junit_context *context)
+{
+	return context->file && text_equals(context->suite, "Root Suite");
+}
+
+void junit_dialect_correct_names(struct case_record *record, const struct junit_context *context,
+				 bool has_line)
+{
+	/* node:test gives every case this class. */
+	if (context->suite_path && text_equals(record->classname, "test")) {
+		record->reported_class = record->classname;
+		record->classname = context->suite_path;
+	}
+	/* pytest counts lines from 0. */
+	record->line += has_line && (context->is_pytest || (context->maybe_pytest &&
+							    text_ends_with(record->file, ".py")));
 }
 
 bool junit_dialect_allows_failure(const struct xml_element *skipped)
@@ -149,8 +216,8 @@ static bool is_made_up(const struct case_record *record, const struct table *gro
 		if (fits(made_up[i].classname, record->classname) &&
 		    fits(made_up[i].name, record->name))
 			return true;
-	return !record->name || stands_for_group(record, groups) || is_node_process(record) ||
-	       failed_collection(record) || is_internal_error(record);
+	return !record->name || bats_is_hook(record->name) || stands_for_group(record, groups) ||
+	       is_node_process(record) || failed_collection(record) || is_internal_error(record);
 }
 
 static bool is_go_test(const struct case_record *record)
@@ -215,59 +282,4 @@ int64_t junit_dialect_claimed_in_comment(const char *comment)
 	int64_t count;
 
 	return at && number_take(&at, &count) && text_equals(at, " ") ? MIN(count, INT32_MAX) : 0;
-}
-
-void junit_signs_take_header(struct junit_signs *signs, const struct xml_element *element)
-{
-	const char *name = xml_attr(element, "name");
-
-	signs->is_vitest |= !element->depth && text_equals(name, "vitest tests");
-	signs->is_untimed = text_equals(xml_attr(element, "time"), "0");
-	signs->is_bats = text_ends_with(name, ".bats");
-}
-
-/* Bats writes a test whose shell was killed as passed, and warns in the output of the last. */
-static void end_line(struct junit_signs *signs)
-{
-	const char *at;
-	int64_t executed, expected;
-
-	signs->line[signs->line_len] = '\0';
-	signs->line_len = 0;
-	at = text_after(signs->line, "bats warning: Executed ");
-	if (at && number_take(&at, &executed) && (at = text_after(at, " instead of expected ")) &&
-	    number_take(&at, &expected)) {
-		signs->executed = executed;
-		signs->expected = expected;
-	}
-}
-
-void junit_signs_take_text(struct junit_signs *signs, const char *data, size_t len)
-{
-	for (size_t i = 0; signs->is_bats && i < len; i++) {
-		if (data[i] == '\n')
-			end_line(signs);
-		else if (signs->line_len < sizeof(signs->line) - 1 &&
-			 (signs->line_len || !ascii_is_space(data[i])))
-			signs->line[signs->line_len++] = data[i];
-	}
-}
-
-void junit_signs_take_case(struct junit_signs *signs, const struct case_record *record)
-{
-	if (signs->is_bats)
-		end_line(signs);
-	signs->untimed_passes += record->status == CASE_PASSED && record->seconds.known &&
-				 record->seconds.value == 0;
-}
-
-/* Vitest times a file when it ends, and writes the tests of one whose worker died as passed. */
-void junit_signs_check(const struct junit_signs *signs, const char *suite, struct report *report)
-{
-	if (signs->is_vitest && signs->is_untimed && signs->untimed_passes)
-		report_unfinished(report, "Vitest never ended %s; its worker may have died",
-				  text_or(suite, "a file"));
-	if (signs->executed < signs->expected)
-		report_unfinished(report, "Bats ran %lld of %lld tests", (long long)signs->executed,
-				  (long long)signs->expected);
 }

@@ -1,10 +1,38 @@
-/* What a JUnit case means, where its producer says that only by a name or a message of its own. */
+/* What a JUnit suite or case means, where its producer says that only by habits of its own. */
 #ifndef REPORT_FORMATS_JUNIT_DIALECTS_H
 #define REPORT_FORMATS_JUNIT_DIALECTS_H
 
 #include "base/table.h"
 #include "parse/xml.h"
-#include "report/report.h"
+#include "report/case_builder.h"
+
+/* What a case takes from the suite around it. */
+struct junit_context {
+	const char *suite, *file;
+	bool is_pytest;
+	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
+	bool is_playwright;
+	bool maybe_node; /* The root has no attribute. */
+	const char *project;
+	const char
+		*suite_path; /* In a report of node:test, the names of all the suites around it. */
+	bool counts_flakes;  /* Its header does, as Flank's, and not among the failures. */
+};
+
+/* Note which producer a <testsuites> or a <testsuite> shows. own keeps the strings. */
+void junit_dialect_take_root(struct junit_context *context, const struct xml_element *root);
+void junit_dialect_take_suite(struct junit_context *context, const struct xml_element *suite,
+			      struct case_builder *own);
+
+/* Are a suite's properties those of the JVM, which are long and may hold secrets? */
+bool junit_dialect_dumps_jvm(struct property_rows properties);
+
+/* Is the file of this suite also that of the suites after it? */
+bool junit_dialect_names_file_of_siblings(const struct junit_context *context);
+
+/* Corrects the class and the line of a case, given whether its attributes had a line. */
+void junit_dialect_correct_names(struct case_record *record, const struct junit_context *context,
+				 bool has_line);
 
 /* Does this <skipped> say that the failure beside it is allowed? */
 bool junit_dialect_allows_failure(const struct xml_element *skipped);
@@ -28,22 +56,5 @@ void junit_dialect_check_finished(const struct case_record *record, bool is_play
 
 /* The failures that a comment under the root counts, as node:test writes its totals. */
 int64_t junit_dialect_claimed_in_comment(const char *comment);
-
-/* What shows that a suite stopped early, though its cases read as passed. All zeros is ready. */
-struct junit_signs {
-	bool is_vitest; /* A suite takes this from the one around it. */
-	bool is_untimed, is_bats;
-	int64_t untimed_passes;
-	char line[80]; /* The start of the line of text that is being read. */
-	size_t line_len;
-	int64_t executed, expected;
-};
-
-void junit_signs_take_header(struct junit_signs *signs, const struct xml_element *element);
-void junit_signs_take_text(struct junit_signs *signs, const char *data, size_t len);
-void junit_signs_take_case(struct junit_signs *signs, const struct case_record *record);
-
-/* At the suite's end, tells report if it did not finish. */
-void junit_signs_check(const struct junit_signs *signs, const char *suite, struct report *report);
 
 #endif

@@ -65,13 +65,14 @@ static void hold_entry(struct mocha *mocha, const json_t *entry, uint64_t tag, b
 	record->synthetic = failed && is_outside_tests(title);
 	record->status = !failed ? CASE_PASSED : record->synthetic ? CASE_ERRORED : CASE_FAILED;
 	builder->execution.type = json_get_text(error, "name");
-	json_add_lines(builder, DRAFT_MESSAGE, error, "message");
-	json_add_lines(builder, DRAFT_DETAILS, error, "stack");
+	json_add_lines(builder, BUILDER_MESSAGE, error, "message");
+	json_add_lines(builder, BUILDER_DETAILS, error, "stack");
 	reader_defer(&mocha->reader, tag | (uint64_t)MIN(retries, READER_MAX_RETRIES));
 }
 
-static void add_entry(struct mocha *mocha, const json_t *entry)
+static void add_entry(const json_t *entry, void *context)
 {
+	struct mocha *mocha = context;
 	uint64_t hash = hash_entry(entry);
 	bool failed = json_object_size(json_object_get(entry, "err")) > 0;
 
@@ -87,17 +88,6 @@ static void add_entry(struct mocha *mocha, const json_t *entry)
 	}
 }
 
-static int take_entry(struct json_pull *in, const char *key)
-{
-	json_t *entry = json_pull_value(in);
-
-	(void)key;
-	if (entry)
-		add_entry(in->context, entry);
-	json_decref(entry);
-	return entry ? 0 : -1;
-}
-
 static int take_member(struct json_pull *in, const char *key)
 {
 	static const char *const lists[] = { "tests", "failures", "pending", "passes" };
@@ -107,7 +97,7 @@ static int take_member(struct json_pull *in, const char *key)
 	if (texts_contain((struct texts){ lists, ARRAY_LEN(lists) }, key)) {
 		mocha->list = key;
 		mocha->has_tests |= text_equals(key, "tests");
-		if (json_pull_array(in, take_entry) < 0)
+		if (json_read_objects(in, add_entry) < 0)
 			return -1;
 		mocha->has_pending |= text_equals(key, "pending");
 		return 0;
@@ -185,11 +175,15 @@ static bool mocha_detect(const struct file_head *head)
 	return false;
 }
 
-static bool mocha_wrote(const struct file_head *head)
+static bool mocha_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "name=\"Mocha Tests\"");
+	return text_equals(xml_attr(root, "name"), "Mocha Tests");
 }
 
 const struct report_format mocha_format = {
-	.name = "mocha", .detect = mocha_detect, .read = mocha_read, .is_copy = mocha_wrote
+	.name = "mocha",
+	.detect = mocha_detect,
+	.read = mocha_read,
+	.wrote_junit = mocha_wrote,
+	.openings = { "{\"stats\":{\"suites\":" },
 };

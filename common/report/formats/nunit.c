@@ -108,13 +108,13 @@ static void open_detail(struct nunit *nunit, const struct xml_element *element)
 	if (text_equals(tag, "failure") || text_equals(tag, "reason"))
 		nunit->in_explanation = true;
 	else if (nunit->in_explanation && text_equals(tag, "message"))
-		xml_reader_capture_into(xml, DRAFT_MESSAGE);
+		xml_reader_capture_into(xml, BUILDER_MESSAGE);
 	else if (nunit->in_explanation && text_equals(tag, "stack-trace"))
-		xml_reader_capture_into(xml, DRAFT_DETAILS);
+		xml_reader_capture_into(xml, BUILDER_DETAILS);
 	else if (text_equals(tag, "output"))
-		xml_reader_capture_into(xml, DRAFT_OUT);
+		xml_reader_capture_into(xml, BUILDER_OUT);
 	else if (text_equals(tag, "category"))
-		case_builder_add_item(xml->base.builder, DRAFT_LABELS, name);
+		case_builder_add_item(xml->base.builder, BUILDER_LABELS, name);
 	else if (text_equals(tag, "property") && !text_starts_with(name, "_"))
 		dotnet_add_trait(xml->base.builder, name, xml_attr(element, "value"));
 	else if (text_equals(tag, "filePath"))
@@ -155,7 +155,7 @@ static void on_close(const char *name, void *context)
 	else if (text_equals(name, "failure") || text_equals(name, "reason"))
 		nunit->in_explanation = false;
 	else if (text_equals(name, "filePath") && reader->builder)
-		case_builder_add_item(reader->builder, DRAFT_ATTACHMENTS,
+		case_builder_add_item(reader->builder, BUILDER_ATTACHMENTS,
 				      xml_reader_value(&nunit->xml));
 }
 

@@ -32,7 +32,7 @@ static struct case_record *open_execution(struct playwright *playwright, const j
 	record->project = json_get_text(test, "projectName");
 	record->file = buf_text_or_null(&playwright->file);
 	record->line = json_get_whole(spec, "line");
-	json_add_items(builder, DRAFT_LABELS, json_object_get(spec, "tags"), NULL);
+	json_add_items(builder, BUILDER_LABELS, json_object_get(spec, "tags"), NULL);
 	for (size_t i = 0; i < json_array_size(notes); i++)
 		case_builder_add_property(builder, json_get_text(json_array_get(notes, i), "type"),
 					  json_get_text(json_array_get(notes, i), "description"));
@@ -66,20 +66,21 @@ static void add_try(struct playwright *playwright, const json_t *spec, const jso
 	if (is_expected(test, result)) {
 		record->status = passed ? CASE_PASSED : CASE_SKIPPED;
 		record->xfail = text_equals(json_get_text(result, "status"), "failed");
-		add_texts(builder, DRAFT_MESSAGE, json_object_get(test, "annotations"),
+		add_texts(builder, BUILDER_MESSAGE, json_object_get(test, "annotations"),
 			  "description");
 	} else {
 		record->status = CASE_FAILED;
 		record->retried = !is_last;
 		record->message = passed ? "It was expected to fail, but passed" : NULL;
-		json_add_lines(builder, DRAFT_MESSAGE, error, "message");
-		add_texts(builder, DRAFT_DETAILS, json_object_get(result, "errors"), "message");
-		if (!builder->texts[DRAFT_DETAILS].len)
-			json_add_lines(builder, DRAFT_DETAILS, error, "stack");
+		json_add_lines(builder, BUILDER_MESSAGE, error, "message");
+		add_texts(builder, BUILDER_DETAILS, json_object_get(result, "errors"), "message");
+		if (!builder->texts[BUILDER_DETAILS].len)
+			json_add_lines(builder, BUILDER_DETAILS, error, "stack");
 	}
-	add_texts(builder, DRAFT_OUT, json_object_get(result, "stdout"), "text");
-	add_texts(builder, DRAFT_ERR, json_object_get(result, "stderr"), "text");
-	json_add_items(builder, DRAFT_ATTACHMENTS, json_object_get(result, "attachments"), "path");
+	add_texts(builder, BUILDER_OUT, json_object_get(result, "stdout"), "text");
+	add_texts(builder, BUILDER_ERR, json_object_get(result, "stderr"), "text");
+	json_add_items(builder, BUILDER_ATTACHMENTS, json_object_get(result, "attachments"),
+		       "path");
 	reader_submit(&playwright->reader);
 }
 
@@ -210,12 +211,17 @@ static bool playwright_detect(const struct file_head *head)
 	return false;
 }
 
-static bool playwright_wrote(const struct file_head *head)
+/* Its root has no name of its own, so the order of the attributes tells. */
+static bool playwright_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "<testsuites id=");
+	return root->attribute_count == 7 && text_equals(root->attributes[0].name, "id") &&
+	       text_equals(root->attributes[4].name, "skipped");
 }
 
-const struct report_format playwright_format = { .name = "playwright",
-						 .detect = playwright_detect,
-						 .read = playwright_read,
-						 .is_copy = playwright_wrote };
+const struct report_format playwright_format = {
+	.name = "playwright",
+	.detect = playwright_detect,
+	.read = playwright_read,
+	.wrote_junit = playwright_wrote,
+	.openings = { "{\"config\":{\"argv\":[", "{\"config\":{\"configFile\":" },
+};

@@ -48,13 +48,11 @@ static void add_example(const json_t *example, void *context)
 	record->status = outcome_status(outcomes, json_get_text(example, "status"));
 	record->seconds = json_get_real(example, "run_time");
 	builder->execution.type = json_get_text(exception, "class");
-	json_add_lines(builder, DRAFT_MESSAGE, example, "pending_message");
-	json_add_lines(builder, DRAFT_MESSAGE, exception, "message");
-	json_add_lines(builder, DRAFT_DETAILS, exception, "message");
-	json_add_lines(builder, DRAFT_DETAILS, exception, "backtrace");
-	/* Examples of one description are different tests, so a failure beside a pass is no flake.
-	 */
-	reader_choose_batch(reader, case_status_is_bad(record->status) ? "bad" : NULL);
+	json_add_lines(builder, BUILDER_MESSAGE, example, "pending_message");
+	json_add_lines(builder, BUILDER_MESSAGE, exception, "message");
+	json_add_lines(builder, BUILDER_DETAILS, exception, "message");
+	json_add_lines(builder, BUILDER_DETAILS, exception, "backtrace");
+	reader_choose_batch_of_namesakes(reader, case_status_is_bad(record->status));
 	reader_submit(reader);
 }
 
@@ -127,11 +125,11 @@ static bool rspec_detect(const struct file_head *head)
 	return false;
 }
 
-static bool rspec_wrote(const struct file_head *head)
+static bool rspec_wrote(const struct xml_element *root)
 {
-	return file_head_root_has(head, "name=\"rspec");
+	return text_starts_with(xml_attr(root, "name"), "rspec");
 }
 
 const struct report_format rspec_format = {
-	.name = "rspec", .detect = rspec_detect, .read = rspec_read, .is_copy = rspec_wrote
+	.name = "rspec", .detect = rspec_detect, .read = rspec_read, .wrote_junit = rspec_wrote
 };

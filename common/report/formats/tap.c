@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "report/format.h"
+#include "report/formats/bats.h"
 #include "report/formats/tap_line.h"
 #include "report/reader.h"
 
@@ -77,8 +78,7 @@ static void release_point(struct execution *execution, uint64_t group, void *con
 		record->xfail = true;
 		record->synthetic = false;
 	}
-	/* Points of one name are different checks, so a failure beside a pass is no flake. */
-	reader_choose_batch(&tap->reader, case_status_is_bad(record->status) ? "bad" : NULL);
+	reader_choose_batch_of_namesakes(&tap->reader, case_status_is_bad(record->status));
 	reader_add(&tap->reader, execution);
 }
 
@@ -97,7 +97,7 @@ static void describe_process(struct tap *tap, struct case_record *record)
 
 	record->synthetic = true;
 	record->status = tap->yaml.killed ? CASE_CRASHED : CASE_ERRORED;
-	case_builder_add_text(builder, DRAFT_DETAILS, case_builder_complete(builder)->out);
+	case_builder_add_text(builder, BUILDER_DETAILS, case_builder_complete(builder)->out);
 	if (tap->yaml.killed)
 		report_unfinished(tap->reader.report, "the process of %s was killed", record->name);
 }
@@ -112,14 +112,6 @@ static bool is_case(const struct tap *tap, const struct case_record *record)
 	return !tap->is_parent && (!tap->yaml.is_suite || record->status == CASE_SKIPPED);
 }
 
-static bool is_bats_hook(const char *name)
-{
-	static const char *const names[] = { "setup_file failed", "teardown_file failed",
-					     "setup_suite", "teardown_suite", "bats-gather-tests" };
-
-	return texts_contain((struct texts){ names, ARRAY_LEN(names) }, name);
-}
-
 static void end_point(struct tap *tap)
 {
 	struct reader *reader = &tap->reader;
@@ -129,10 +121,10 @@ static void end_point(struct tap *tap)
 		return;
 	record = &reader->builder->execution.record;
 	if (case_status_is_bad(record->status)) {
-		record->synthetic = tap->yaml.is_suite || is_bats_hook(record->name);
+		record->synthetic = tap->yaml.is_suite || bats_is_hook(record->name);
 		if (tap->yaml.is_process && tap->yaml.location)
 			describe_process(tap, record);
-		case_builder_add_text(reader->builder, DRAFT_DETAILS, tap->yaml.location);
+		case_builder_add_text(reader->builder, BUILDER_DETAILS, tap->yaml.location);
 	}
 	if (is_case(tap, record))
 		reader_defer(reader, tap->levels[tap->depth].group);
@@ -263,7 +255,7 @@ static void take_point(struct tap *tap, const struct tap_line *line, size_t dept
 		close_level(tap, record);
 	tap->levels[depth].announced = NULL;
 	text_shorten(&tap->remarks, CASE_MAX_DETAILS_BYTES);
-	case_builder_add_text(tap->reader.builder, DRAFT_OUT, tap->remarks.data);
+	case_builder_add_text(tap->reader.builder, BUILDER_OUT, tap->remarks.data);
 	buf_clear(&tap->remarks);
 }
 
@@ -303,7 +295,7 @@ static void take_comment(struct tap *tap, const struct tap_line *line)
 			text_or(tap->levels[tap->depth].announced, keep_name(tap, name));
 	} else if (builder && case_status_is_bad(builder->execution.record.status) &&
 		   !tap->yaml.indent) {
-		case_builder_add_text(builder, DRAFT_DETAILS, text);
+		case_builder_add_text(builder, BUILDER_DETAILS, text);
 	} else {
 		text_add_bounded(&tap->remarks, text, strlen(text), CASE_MAX_DETAILS_BYTES);
 		text_add_bounded(&tap->remarks, "\n", 1, CASE_MAX_DETAILS_BYTES);
@@ -332,7 +324,7 @@ static bool take_under_point(struct tap *tap, const struct tap_line *line)
 		tap->in_yaml = true;
 		tap->yaml.indent = line->indent;
 	} else if (tap->opens_brace) {
-		case_builder_add_text(tap->reader.builder, DRAFT_OUT, line->text);
+		case_builder_add_text(tap->reader.builder, BUILDER_OUT, line->text);
 	}
 	return tap->in_yaml || tap->opens_brace;
 }

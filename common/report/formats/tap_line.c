@@ -157,8 +157,8 @@ static bool take_key(struct tap_yaml *yaml, const char *text, struct case_builde
 	const char *colon = strchr(text, ':'), *value = colon ? skip_blanks(colon + 1) : "";
 
 	if (text_starts_with(text, "message:") || text_starts_with(text, "error:")) {
-		case_builder_add_text(builder, DRAFT_MESSAGE, scalar(builder, value));
-		yaml->sink = DRAFT_MESSAGE;
+		case_builder_add_text(builder, BUILDER_MESSAGE, scalar(builder, value));
+		yaml->sink = BUILDER_MESSAGE;
 	} else if (text_starts_with(text, "duration_ms:")) {
 		builder->execution.record.seconds = seconds_from_ms(number_parse_seconds(value));
 	} else if (text_starts_with(text, "location:")) {
@@ -180,14 +180,14 @@ void tap_yaml_take(struct tap_yaml *yaml, const struct tap_line *line, struct ca
 	size_t kept_indent = line->indent - MIN(line->indent, yaml->indent);
 
 	if (*line->text && !kept_indent) {
-		yaml->sink = DRAFT_DETAILS;
+		yaml->sink = BUILDER_DETAILS;
 		if (take_key(yaml, line->text, builder))
 			return;
 	}
 	if (!case_status_is_bad(builder->execution.record.status))
 		return;
-	case_builder_capture_into(builder, yaml->sink ? yaml->sink : DRAFT_DETAILS);
-	for (size_t i = yaml->sink == DRAFT_MESSAGE ? 2 : 0; *line->text && i < kept_indent; i++)
+	case_builder_capture_into(builder, yaml->sink ? yaml->sink : BUILDER_DETAILS);
+	for (size_t i = yaml->sink == BUILDER_MESSAGE ? 2 : 0; *line->text && i < kept_indent; i++)
 		case_builder_capture(builder, " ", 1);
 	case_builder_capture(builder, line->text, strlen(line->text));
 	case_builder_capture(builder, "\n", 1);

@@ -49,9 +49,9 @@ static void add_groups(struct testng *testng, const char *method, const char *li
 		table_get(&testng->groups, method_key(testng, testng->classname.data, method));
 
 	for (size_t at = 0; groups && at < groups->len; at += strlen(groups->data + at) + 1)
-		case_builder_add_item(builder, DRAFT_LABELS, groups->data + at);
+		case_builder_add_item(builder, BUILDER_LABELS, groups->data + at);
 	for (char *rest = arena_strdup(&builder->memory, listed); rest;)
-		case_builder_add_item(builder, DRAFT_LABELS, text_skip_space(strsep(&rest, ",")));
+		case_builder_add_item(builder, BUILDER_LABELS, text_skip_space(strsep(&rest, ",")));
 }
 
 /* They are whole, so a comma before three digits groups thousands. */
@@ -100,9 +100,9 @@ static void close_method(struct testng *testng)
 		text_shorten(&testng->parameters, CASE_MAX_MESSAGE_BYTES);
 		case_builder_add_property(reader->builder, "parameters", testng->parameters.data);
 	}
-	/* A data provider's rows share a name, but a failure beside a pass is no flake. */
-	reader_choose_batch(reader,
-			    is_bad && !method->retried && testng->parameters.len ? "row" : NULL);
+	/* A data provider's rows share a name. */
+	reader_choose_batch_of_namesakes(reader,
+					 is_bad && !method->retried && testng->parameters.len);
 	reader_submit(reader);
 }
 
@@ -114,9 +114,9 @@ static void open_detail(struct xml_reader *xml, const struct xml_element *elemen
 	if (text_equals(tag, "exception"))
 		builder->execution.type = case_builder_keep(builder, xml_attr(element, "class"));
 	else if (text_equals(tag, "message"))
-		xml_reader_capture_into(xml, DRAFT_MESSAGE);
+		xml_reader_capture_into(xml, BUILDER_MESSAGE);
 	else if (text_equals(tag, "full-stacktrace") || text_equals(tag, "short-stacktrace"))
-		xml_reader_capture_into(xml, DRAFT_DETAILS);
+		xml_reader_capture_into(xml, BUILDER_DETAILS);
 	else if (text_equals(tag, "line") || text_equals(tag, "value"))
 		xml_reader_capture_value(xml);
 }
@@ -161,7 +161,7 @@ static void on_close(const char *name, void *context)
 	if (text_equals(name, "test-method"))
 		close_method(testng);
 	else if (builder && text_equals(name, "line"))
-		case_builder_add_text(builder, DRAFT_OUT, xml_reader_value(&testng->xml));
+		case_builder_add_text(builder, BUILDER_OUT, xml_reader_value(&testng->xml));
 	else if (builder && text_equals(name, "value"))
 		add_parameter(&testng->parameters, xml_reader_value(&testng->xml));
 	else if (text_equals(name, "suite"))

@@ -112,15 +112,15 @@ static void open_in_result(struct trx *trx, const struct xml_element *element)
 	if (text_equals(tag, "ErrorInfo") || text_equals(tag, "TextMessages"))
 		trx->in_log = *tag == 'T';
 	else if (text_equals(tag, "Message"))
-		xml_reader_capture_into(xml, trx->in_log ? DRAFT_OUT : DRAFT_MESSAGE);
+		xml_reader_capture_into(xml, trx->in_log ? BUILDER_OUT : BUILDER_MESSAGE);
 	else if (text_equals(tag, "StackTrace"))
-		xml_reader_capture_into(xml, DRAFT_DETAILS);
+		xml_reader_capture_into(xml, BUILDER_DETAILS);
 	else if (text_equals(tag, "StdOut"))
-		xml_reader_capture_into(xml, DRAFT_OUT);
+		xml_reader_capture_into(xml, BUILDER_OUT);
 	else if (text_equals(tag, "StdErr"))
-		xml_reader_capture_into(xml, DRAFT_ERR);
+		xml_reader_capture_into(xml, BUILDER_ERR);
 	else if (text_equals(tag, "ResultFile"))
-		case_builder_add_item(xml->base.builder, DRAFT_ATTACHMENTS,
+		case_builder_add_item(xml->base.builder, BUILDER_ATTACHMENTS,
 				      xml_attr(element, "path"));
 }
 
@@ -228,7 +228,7 @@ static const char *apply_description(struct trx *trx, size_t entry)
 			reader_choose_batch(&trx->xml.base, at);
 		}
 		if (part == PART_LABEL)
-			case_builder_add_item(builder, DRAFT_LABELS, at);
+			case_builder_add_item(builder, BUILDER_LABELS, at);
 		if (part == PART_VALUE)
 			dotnet_add_trait(builder, key, at);
 		classname = part == PART_CLASS ? at : classname;

@@ -58,15 +58,15 @@ static void open_detail(struct xml_reader *xml, const struct xml_element *elemen
 		builder->execution.type =
 			case_builder_keep(builder, xml_attr(element, "exception-type"));
 	else if (text_equals(tag, "message") || text_equals(tag, "reason"))
-		xml_reader_capture_into(xml, DRAFT_MESSAGE);
+		xml_reader_capture_into(xml, BUILDER_MESSAGE);
 	else if (text_equals(tag, "stack-trace"))
-		xml_reader_capture_into(xml, DRAFT_DETAILS);
+		xml_reader_capture_into(xml, BUILDER_DETAILS);
 	else if (text_equals(tag, "output"))
-		xml_reader_capture_into(xml, DRAFT_OUT);
+		xml_reader_capture_into(xml, BUILDER_OUT);
 	else if (text_equals(tag, "trait"))
 		dotnet_add_trait(builder, xml_attr(element, "name"), xml_attr(element, "value"));
 	else if (text_equals(tag, "attachment"))
-		case_builder_add_item(builder, DRAFT_ATTACHMENTS, xml_attr(element, "name"));
+		case_builder_add_item(builder, BUILDER_ATTACHMENTS, xml_attr(element, "name"));
 }
 
 static void on_open(const struct xml_element *element, void *context)

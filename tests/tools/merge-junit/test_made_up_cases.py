@@ -14,7 +14,7 @@ MADE_UP = [
     ("vitest unhandled errors", "Error: late"), ("Books Suite", "[BeforeSuite]"),
     ("shop.CartTest", "classMethod"), ("shop.CartTest", "executionError"), ("s", "s"),
     ("", "setUpClass (shop.CartTest)"), ("t.bats", "setup_file failed"),
-    ("@setup-script:db", "db"),
+    ("t.bats", "teardown_suite"), ("@setup-script:db", "db"),
 ]
 
 
