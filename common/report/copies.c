@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "stream/record.h"
+#include "report/reader.h"
 
 /* "›", which some runners put between titles. */
 #define WIDE_SEPARATOR "\xE2\x80\xBA"
@@ -150,7 +150,7 @@ bool originals_take(struct originals *originals, struct case_record *execution)
 
 	for (size_t i = 0; execution->synthetic && i < originals->count; i++)
 		if (originals->items[i]->has_error_outside &&
-		    text_equals(execution->message, COPY_UNTOLD_ERROR))
+		    text_equals(execution->message, READER_UNTOLD_ERROR))
 			return true;
 	for (size_t i = 0; i < originals->count * ARRAY_LEN(keys); i++) {
 		struct original_test *test =

@@ -8,9 +8,6 @@
 #include "base/table.h"
 #include "report/format.h"
 
-/* The message of a failure outside tests that a report only counts. Its JUnit may say more. */
-#define COPY_UNTOLD_ERROR "A hook failed, and the report does not hold its error"
-
 /* The executions of a JUnit file that may have a copy. */
 struct original {
 	const struct report_format *format; /* That of its copy. */

@@ -15,6 +15,9 @@
 /* The name of a synthetic case where the report gives none. */
 #define READER_OUTSIDE_TESTS "(outside any test)"
 
+/* The message of a failure that a report only counts. Its runner's JUnit may say more. */
+#define READER_UNTOLD_ERROR "A hook failed, and the report does not hold its error"
+
 struct reader_level {
 	struct case_builder builder;
 	int64_t cases_before, bad_before;

@@ -1,5 +1,4 @@
 /* The JSON of jest --json, and Vitest's, which has the same shape and other meanings. */
-#include "report/copies.h"
 #include "report/format.h"
 #include "report/reader_json.h"
 
@@ -100,7 +99,7 @@ static void add_test(struct jest *jest, const json_t *test, const char *file)
 static void add_error_outside(struct jest *jest, const char *file, const char *error)
 {
 	jest->has_error_outside = true;
-	reader_add_error(&jest->reader, file, text_or(error, COPY_UNTOLD_ERROR));
+	reader_add_error(&jest->reader, file, text_or(error, READER_UNTOLD_ERROR));
 }
 
 /* Jest's message for a file has the failures of its tests too; Vitest's has only its own. */

@@ -207,6 +207,35 @@ def test_durations_in_days_and_in_grouped_milliseconds():
     assert pick(read(grouped).of("case"), "seconds", "labels") == [(1.25, ["x", "y"])]
 
 
+def behave_step(result=None):
+    step = {"keyword": "Given", "step_type": "given", "name": "a cart"}
+    return {**step, "result": {"status": result, "duration": 0.5}} if result else step
+
+
+def behave_scenario(status, result):
+    return {"type": "scenario", "name": "pays", "tags": ["quick"], "location": "a.feature:5",
+            "status": status, "steps": [behave_step(result)]}
+
+
+@pytest.mark.parametrize("status, elements, cases", [
+    ("passed", [{"type": "background", "steps": [behave_step()]},
+                behave_scenario("passed", "passed")], [("passed", 5, ["quick"])]),
+    ("skipped", [behave_scenario("skipped", None)], [("skipped", 5, ["quick"])]),
+    ("failed", [behave_scenario("failed", "failed")], [("failed", 5, ["quick"])]),
+    ("failed", [behave_scenario("failed", None)], [("errored", 5, ["quick"])]),
+    ("failed", [behave_scenario("failed", "passed")], [("errored", 5, ["quick"])]),
+    ("failed", [behave_scenario("passed", "passed")],
+     [("passed", 5, ["quick"]), ("errored", None, None)]),
+    ("failed", None, [("errored", None, None)]),
+], ids=["background", "skipped", "step", "before_scenario", "after_scenario", "after_feature",
+        "before_feature"])
+def test_behave_shows_a_failed_hook_only_in_a_status(status, elements, cases):
+    feature = {"keyword": "Feature", "name": "cart", "location": "a.feature:1", "status": status}
+    found = read(json.dumps([{**feature, "elements": elements} if elements else feature]))
+    assert pick(found.of("case"), "status", "line", "labels") == cases
+    assert set(pick(found.of("case"), "file")) == {"a.feature"}
+
+
 def test_the_time_that_bats_adds_is_no_part_of_a_name():
     result = read("1..3\nok 1 adds in 27ms\nok 2 - answers in 50ms\nok 3 waits 5ms\n")
     assert pick(result.of("case"), "name", "seconds") == [
