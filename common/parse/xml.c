@@ -202,7 +202,8 @@ static void on_open(void *context, const xmlChar *name, const xmlChar *prefix, c
 		    const xmlChar **attributes)
 {
 	struct reading *in = context;
-	struct xml_element element = { (const char *)name, in->depth++, NULL, (size_t)count };
+	struct xml_element element = { (const char *)name, in->depth++, NULL, (size_t)count,
+				       &in->values };
 	struct error refusal;
 
 	(void)prefix, (void)uri, (void)namespaces, (void)defaulted;

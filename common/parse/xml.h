@@ -27,10 +27,20 @@ struct xml_element {
 	size_t depth; /* 0 for a root. */
 	const struct xml_attribute *attributes;
 	size_t attribute_count;
+	struct buf *values; /* Holds the values of the attributes. */
 };
 
 /* NULL if there is no such attribute. */
 const char *xml_attr(const struct xml_element *element, const char *name);
+
+/* Makes the values of its attributes last, without a copy, until keeper is used again. */
+static inline void xml_keep_values(const struct xml_element *element, struct buf *keeper)
+{
+	struct buf spare = *keeper;
+
+	*keeper = *element->values;
+	*element->values = spare;
+}
 
 struct xml_handlers {
 	/* Returns 0, or fills err and returns -1 to stop. */

@@ -35,14 +35,18 @@ static const char *tidy_text(struct buf *out, const char *text, const char *more
 }
 
 /* The hash keeps apart names that differ only in what is cut. */
-static const char *tidy_name(struct buf *out, const char *name)
+static const char *shorten_name(struct buf *out, const char *name)
 {
-	if (!name || strnlen(name, CASE_MAX_NAME_BYTES + 1) <= CASE_MAX_NAME_BYTES)
-		return text_or(name, NULL);
 	buf_set(out, name);
 	text_shorten(out, CASE_MAX_NAME_BYTES - NAME_HASH_BYTES);
 	buf_printf(out, " #%016" PRIx64, hash_stable(0, name, strlen(name)));
 	return out->data;
+}
+
+static inline const char *tidy_name(struct buf *out, const char *name)
+{
+	return name && strlen(name) > CASE_MAX_NAME_BYTES ? shorten_name(out, name)
+							  : text_or(name, NULL);
 }
 
 static const char *tidy_file(struct case_cleanup *tidy, const char *file)

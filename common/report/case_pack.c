@@ -8,20 +8,35 @@
 #include "stream/field_size.h"
 
 FIELDS_COPY(case_fields, case_record, CASE_FIELDS);
-_Static_assert(ARRAY_LEN(case_fields) <= 64, "a mask has a bit for each field");
+
+/* What an execution has beside its record. */
+static const struct field more_fields[] = {
+	{ .kind = FIELD_TEXT, .offset = offsetof(struct execution, type) },
+	{ .kind = FIELD_TEXT, .offset = offsetof(struct execution, out) },
+	{ .kind = FIELD_TEXT, .offset = offsetof(struct execution, err) },
+};
+
+#define EXECUTION_FIELDS (ARRAY_LEN(case_fields) + ARRAY_LEN(more_fields))
+_Static_assert(EXECUTION_FIELDS <= 64, "a mask has a bit for each field");
+_Static_assert(offsetof(struct execution, record) == 0, "offsets in the record hold here too");
 
 /* A list of strings is packed as rows that have one text each. */
 static const struct field text_field = { .kind = FIELD_TEXT };
 static const struct record_type text_row = { NULL, NULL, sizeof(char *), &text_field, 1 };
 
+static FIELDS_INLINE const struct field *field_at(size_t index)
+{
+	return index < ARRAY_LEN(case_fields) ? &case_fields[index]
+					      : &more_fields[index - ARRAY_LEN(case_fields)];
+}
+
 static inline void add_text(struct buf *out, const char *text)
 {
-	size_t size = text ? strlen(text) + 1 : 0;
+	size_t size = strlen(text) + 1;
 	char *to = buf_reserve(out, sizeof(size) + size);
 
 	memcpy(to, &size, sizeof(size));
-	if (size)
-		memcpy(to + sizeof(size), text, size);
+	memcpy(to + sizeof(size), text, size);
 	buf_advance(out, sizeof(size) + size);
 }
 
@@ -37,7 +52,7 @@ static inline const char *take_text(char **at)
 
 	take_bytes(at, &size, sizeof(size));
 	*at += size;
-	return size ? *at - size : NULL;
+	return *at - size;
 }
 
 static void add_list(struct buf *out, const struct record_type *row, struct rows list);
@@ -113,35 +128,27 @@ static struct rows take_list(char **at, const struct record_type *row)
 
 void case_pack_add(struct buf *out, const struct execution *execution)
 {
-	const char *record = (const char *)&execution->record;
 	size_t start = out->len;
 	uint64_t mask = 0;
 
 	buf_add(out, &mask, sizeof(mask));
 	FIELDS_UNROLL
-	for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
-		if (add_member(out, &case_fields[i], record + case_fields[i].offset))
+	for (size_t i = 0; i < EXECUTION_FIELDS; i++)
+		if (add_member(out, field_at(i), (const char *)execution + field_at(i)->offset))
 			mask |= (uint64_t)1 << i;
 	memcpy(out->data + start, &mask, sizeof(mask));
-	add_text(out, execution->type);
-	add_text(out, execution->out);
-	add_text(out, execution->err);
 }
 
 void case_pack_take(char **at, struct execution *execution)
 {
-	char *record = (char *)&execution->record, *next = *at;
+	char *next = *at;
 	uint64_t mask;
 
+	*execution = (struct execution){ 0 };
 	take_bytes(&next, &mask, sizeof(mask));
 	FIELDS_UNROLL
-	for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
+	for (size_t i = 0; i < EXECUTION_FIELDS; i++)
 		if (mask >> i & 1)
-			take_member(&next, &case_fields[i], record + case_fields[i].offset);
-		else
-			memset(record + case_fields[i].offset, 0, field_size(case_fields[i].kind));
-	execution->type = take_text(&next);
-	execution->out = take_text(&next);
-	execution->err = take_text(&next);
+			take_member(&next, field_at(i), (char *)execution + field_at(i)->offset);
 	*at = next;
 }

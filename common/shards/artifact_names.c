@@ -40,8 +40,10 @@ static struct marker find_attempt(const char *name)
 {
 	struct marker found = { 0 };
 
-	for (const char *at = name; *at; at++) {
-		const char *end = text_or(text_after(at, "runattempt"), text_after(at, "attempt-"));
+	for (const char *word = name; (word = strstr(word, "attempt")); word++) {
+		bool is_run = word - name >= 3 && text_starts_with(word - 3, "run");
+		const char *at = is_run ? word - 3 : word;
+		const char *end = text_after(word, is_run ? "attempt" : "attempt-");
 		int64_t attempt;
 
 		if (end && (at == name || !is_word_byte(at[-1])) && number_take(&end, &attempt) &&
@@ -112,7 +114,7 @@ static struct marker find_shard(const char *name)
 	for (const char *at = name; *at; at++) {
 		struct marker pair = { 0 };
 
-		if (at == name || !ascii_is_digit(at[-1]))
+		if (ascii_is_digit(*at) && (at == name || !ascii_is_digit(at[-1])))
 			pair = read_pair(name, at, "of");
 		if (pair.len)
 			found = pair;
@@ -189,8 +191,9 @@ static size_t archive_extension_len(const char *name)
 	static const char *const extensions[] = { ".zip",     ".tar.gz", ".tgz",     ".tar",
 						  ".tar.xz",  ".txz",	 ".tar.zst", ".tzst",
 						  ".tar.bz2", ".tbz2",	 ".tbz" };
+	const char *dot = name ? strrchr(name, '.') : NULL;
 
-	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
+	for (size_t i = 0; dot && i < ARRAY_LEN(extensions); i++)
 		if (text_ends_with_nocase(name, extensions[i]))
 			return strlen(extensions[i]);
 	return 0;

@@ -7,6 +7,7 @@ void junit_case_release(struct junit_case *reading)
 {
 	case_builder_release(&reading->builder);
 	case_builder_release(&reading->failed_try);
+	buf_release(&reading->attributes);
 	buf_release(&reading->property_text);
 	table_release(&reading->groups);
 }
@@ -59,23 +60,23 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 		      const struct junit_context *context)
 {
 	struct case_record *record = begin(reading, context);
-	struct case_builder *builder = &reading->builder;
 	const char *line = NULL;
 
+	xml_keep_values(element, &reading->attributes);
 	reading->nameless = true;
 	for (size_t i = 0; i < element->attribute_count; i++) {
 		const char *name = element->attributes[i].name,
 			   *value = element->attributes[i].value;
 
 		if (text_is(name, "name")) {
-			record->name = case_builder_keep(builder, value);
+			record->name = text_or(value, NULL);
 			reading->nameless = false;
 		} else if (text_is(name, "classname")) {
-			record->classname = case_builder_keep(builder, value);
+			record->classname = text_or(value, NULL);
 		} else if (text_is(name, "time")) {
 			record->seconds = number_parse_seconds(value);
 		} else if (text_is(name, "file") || text_is(name, "filepath")) {
-			record->file = text_or(case_builder_keep(builder, value), record->file);
+			record->file = text_or(value, record->file);
 		} else if (text_is(name, "line") || text_is(name, "lineno")) {
 			line = value;
 		} else if (text_is(name, "status") || text_is(name, "result")) {
@@ -305,10 +306,9 @@ const struct execution *junit_case_close(struct junit_case *reading, size_t leve
 
 static void find_attachments(struct case_builder *builder, const struct buf *output)
 {
-	const char *at = buf_text(output);
+	const char *at = output->data;
 
-	while (output->len &&
-	       (at = text_after(strstr(at, MARK_ATTACHMENT_OPENING), MARK_ATTACHMENT_OPENING))) {
+	while ((at = text_after(strstr(at, MARK_ATTACHMENT_OPENING), MARK_ATTACHMENT_OPENING))) {
 		size_t len = strcspn(at, "]\n");
 
 		if (at[len] == ']' &&
@@ -334,8 +334,9 @@ const struct execution *junit_case_end(struct junit_case *reading, bool keep_out
 
 	if (was_interrupted(reading))
 		return NULL;
-	find_attachments(builder, &builder->texts[BUILDER_OUT]);
-	find_attachments(builder, &builder->texts[BUILDER_ERR]);
+	for (size_t stream = BUILDER_OUT; stream <= BUILDER_ERR; stream++)
+		if (builder->texts[stream].len)
+			find_attachments(builder, &builder->texts[stream]);
 	case_builder_complete(builder);
 	junit_dialect_note_groups(record, &reading->groups);
 	if (reading->may_fail && case_status_is_bad(record->status)) {
@@ -359,7 +360,7 @@ void junit_case_check_finished(const struct junit_case *reading,
 	if (was_interrupted(reading))
 		report_unfinished(report,
 				  "it has a case with no name, as pytest leaves when interrupted");
-	else
+	else if (reading->builder.execution.record.status != CASE_PASSED)
 		junit_dialect_check_finished(&reading->builder.execution.record,
 					     context->is_playwright, report);
 }

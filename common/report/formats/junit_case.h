@@ -7,6 +7,7 @@
 /* All zeros is ready. */
 struct junit_case {
 	struct case_builder builder;
+	struct buf attributes;		/* Those of the <testcase>, which hold its names. */
 	struct case_builder failed_try; /* The one that is open, as <flakyFailure> or the like. */
 	bool in_try, has_tries;
 	bool nameless;

@@ -61,6 +61,17 @@ static bool fits(const char *pattern, const char *text)
 	return !pattern || (text && glob_match_id(pattern, text));
 }
 
+static bool names_script(const char *name)
+{
+	static const char *const extensions[] = { ".js", ".jsx", ".mjs", ".cjs",
+						  ".ts", ".tsx", ".mts", ".cts" };
+
+	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
+		if (text_ends_with(name, extensions[i]))
+			return true;
+	return false;
+}
+
 void junit_dialect_take_root(struct junit_context *context, const struct xml_element *root)
 {
 	context->is_pytest = text_equals(xml_attr(root, "name"), "pytest tests");
@@ -178,13 +189,7 @@ static bool is_internal_error(const struct case_record *record)
 /* Vitest gives a file's cases the file's name for both class and suite. */
 static bool is_in_script(const struct case_record *record)
 {
-	static const char *const extensions[] = { ".js", ".jsx", ".mjs", ".cjs",
-						  ".ts", ".tsx", ".mts", ".cts" };
-
-	for (size_t i = 0; i < ARRAY_LEN(extensions); i++)
-		if (text_ends_with(record->classname, extensions[i]))
-			return text_equals(record->classname, record->suite);
-	return false;
+	return text_equals(record->classname, record->suite) && names_script(record->suite);
 }
 
 /* Vitest names a failed hook or import after its file or group, and Surefire after its class. */
@@ -199,14 +204,9 @@ static bool stands_for_group(const struct case_record *record, const struct tabl
 
 void junit_dialect_note_groups(const struct case_record *record, struct table *groups)
 {
-	/* Every case comes here, and one character is found much sooner than three. */
-	const char *at = record->name && strchr(record->name, '>')
-				 ? strstr(record->name, VITEST_SEPARATOR)
-				 : NULL;
-
-	if (!at || !is_in_script(record) || strlen(record->name) > CASE_MAX_NAME_BYTES)
+	if (!record->name || !is_in_script(record) || strlen(record->name) > CASE_MAX_NAME_BYTES)
 		return;
-	for (; at; at = strstr(at + 1, VITEST_SEPARATOR))
+	for (const char *at = record->name; (at = strstr(at, VITEST_SEPARATOR)); at++)
 		table_add(groups, record->name, (size_t)(at - record->name), NULL);
 }
 
@@ -257,8 +257,6 @@ void junit_dialect_check_finished(const struct case_record *record, bool is_play
 {
 	const char *name = text_or(record->name, "a test");
 
-	if (record->status == CASE_PASSED)
-		return;
 	if (failed_collection(record))
 		report_unfinished(report, "pytest could not collect %s", name);
 	else if (is_internal_error(record))

@@ -50,7 +50,7 @@ void junit_dialect_correct(struct case_record *record, const struct table *group
 /* Adds the groups that a case's name shows it to be in. */
 void junit_dialect_note_groups(const struct case_record *record, struct table *groups);
 
-/* Tells report if the case shows that the run did not finish. */
+/* Tells report if a case that did not pass shows that the run did not finish. */
 void junit_dialect_check_finished(const struct case_record *record, bool is_playwright,
 				  struct report *report);
 
