@@ -53,6 +53,14 @@ def test_another_runners_or_folders_namesakes_are_no_copy(path, name):
     assert len(run("merge-junit", "out/run.json", path).of("case")) == 10
 
 
+@pytest.mark.parametrize("root, cases", [("name='jest tests'", 6), ('name = "jest tests"', 6),
+                                         ('note="a > b" name="jest tests"', 6),
+                                         ('hostname="jest tests"', 10)])
+def test_the_runner_is_told_by_the_name_of_the_root_however_it_is_written(root, cases):
+    write("out/run.json", JSON), write("out/junit.xml", junit().replace('name="jest tests"', root))
+    assert len(run("merge-junit", "out").of("case")) == cases
+
+
 def test_many_pairs_are_each_matched_whatever_the_jobs():
     for number in range(150):
         write(f"all/p{number}/a.json", JSON), write(f"all/p{number}/junit.xml", junit())
