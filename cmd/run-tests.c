@@ -512,10 +512,7 @@ static int list_tests(struct run *run)
 	try_setting_remove_folders(&run->job.setting);
 	cancel_by_exiting(run->job.setting.cancelled_ms);
 	say_warnings(run);
-	for (size_t i = 0; i < ids.count; i++) {
-		(isatty(STDOUT_FILENO) ? text_add_inert : buf_puts)(&text, table_key(&ids, i));
-		buf_putc(&text, '\n');
-	}
+	id_list_add_lines(&text, (struct texts){ ids.keys, ids.count });
 	if (rc == 0 && fs_write_all(STDOUT_FILENO, text.data, text.len) < 0)
 		rc = error_errno(&err, "cannot write the list");
 	if (rc < 0)

@@ -1,6 +1,5 @@
 /* split-tests: deals tests to shards by their recorded times. */
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/env.h"
 #include "base/fs.h"
@@ -212,17 +211,6 @@ static void check_plan(struct stage *stage, const struct settings *settings,
 			   units->count, plan->count);
 }
 
-static void add_ids(struct buf *out, struct texts ids)
-{
-	/* Anywhere else they are a runner's arguments, and must stay as they are. */
-	bool shown = isatty(STDOUT_FILENO);
-
-	for (size_t i = 0; i < ids.count; i++) {
-		(shown ? text_add_inert : buf_puts)(out, ids.items[i]);
-		buf_putc(out, '\n');
-	}
-}
-
 static void add_table(struct buf *out, const struct split_plan *plan)
 {
 	struct grid *grid = grid_new(">Shard|>Tests|>Estimated|>Time");
@@ -279,7 +267,7 @@ static void write_plan(struct stage *stage, const struct settings *settings,
 			if (!settings->shard || settings->shard == plan->shards[i].index)
 				stage_emit(stage, &shard_type, &plan->shards[i]);
 	} else if (settings->shard) {
-		add_ids(&text, plan->shards[settings->shard - 1].tests);
+		id_list_add_lines(&text, plan->shards[settings->shard - 1].tests);
 	} else {
 		add_table(&text, plan);
 	}

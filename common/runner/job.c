@@ -209,19 +209,6 @@ static void look_behind_quarantine(struct job *job)
 	}
 }
 
-static void join_coverage(struct job *job)
-{
-	struct error err;
-	struct try last;
-
-	if (job->ledger.try < 2 || !job->setting.runner->join_coverage || job->setting.cancelled_ms)
-		return;
-	try_init(&last, &job->setting, job->ledger.try);
-	if (job->setting.runner->join_coverage(&last, &err) < 0)
-		try_warn(&last, "the coverage of later tries is not joined: %s", err.message);
-	try_release(&last);
-}
-
 void job_run(struct job *job)
 {
 	const struct selection selection = job_selection(job);
@@ -244,7 +231,6 @@ void job_run(struct job *job)
 		retry(job);
 	look_behind_quarantine(job);
 	job_repeat_new(job);
-	join_coverage(job);
 }
 
 static void count_failure(const struct case_record *record, void *context)

@@ -203,7 +203,7 @@ static bool prepare(struct job *job, struct try *try)
 	if (runner->prepare(try, &err) == 0)
 		return true;
 	if (runner->may_be_silent && is_plain(job) && !try->command->takes_tests) {
-		try_warn(try, "%s; Python runs without the plugin", err.message);
+		try_warn(try, "%s; the command runs without the plugin", err.message);
 		return true;
 	}
 	job_refuse(job, err.message, true);

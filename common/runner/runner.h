@@ -62,9 +62,6 @@ struct runner {
 	/* Of a status other than 0. If it is NULL, each is EXIT_TESTS_FAILED. */
 	enum exit_meaning (*exit_means)(int status);
 
-	/* May be NULL. Is called after the last of several tries, to join their coverage. */
-	int (*join_coverage)(struct try *last, struct error *err);
-
 	/*
 	 * Adds the unquoted words of a command that, in the session's folder, runs just that test.
 	 * target is the session's, or NULL. Both come from a report that a stranger may have

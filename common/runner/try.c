@@ -304,7 +304,7 @@ void invocation_run(struct invocation *invocation)
 	invocation->words.list.count--;
 	supervision.argv = invocation->words.list.items;
 	swap_variables(&invocation->variables);
-	invocation->try->setting->supervise(&supervision, ending);
+	setting->supervise(&supervision, ending);
 	swap_variables(&invocation->variables);
 	if (tap.fd >= 0)
 		close(tap.fd);

@@ -63,8 +63,7 @@ struct invocation {
 
 /* What all the tries of a job share. */
 struct try_setting {
-	/* supervise(). It needs Linux, and tools that only ask a runner for a command go without.
-	 */
+	/* It needs Linux, and tools that only ask a runner for a command go without. */
 	void (*supervise)(const struct supervision *supervision, struct ending *ending);
 	const struct runner *runner;
 	struct command command;

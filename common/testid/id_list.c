@@ -1,5 +1,7 @@
 #include "testid/id_list.h"
 
+#include <unistd.h>
+
 #include "base/fs.h"
 #include "base/glob.h"
 #include "stream/record_file.h"
@@ -231,6 +233,16 @@ int id_list_read(struct id_list *list, const char *path, struct error *err)
 void id_list_release(struct id_list *list)
 {
 	table_release(&list->ids);
+}
+
+void id_list_add_lines(struct buf *out, struct texts ids)
+{
+	bool shown = isatty(STDOUT_FILENO);
+
+	for (size_t i = 0; i < ids.count; i++) {
+		(shown ? text_add_inert : buf_puts)(out, ids.items[i]);
+		buf_putc(out, '\n');
+	}
 }
 
 size_t name_ungrouped_len(const char *name)

@@ -3,6 +3,7 @@
 #define TESTID_ID_LIST_H
 
 #include "base/table.h"
+#include "base/text.h"
 #include "parse/source.h"
 
 #define IDS_MAX_COUNT 5000000
@@ -22,6 +23,9 @@ int id_list_parse(struct id_list *list, struct source *source, struct error *err
 int id_list_read(struct id_list *list, const char *path, struct error *err);
 
 void id_list_release(struct id_list *list);
+
+/* Adds ids, one a line, for standard output. Only for a terminal are they made inert. */
+void id_list_add_lines(struct buf *out, struct texts ids);
 
 /* The length of a test's name less the "@GROUP" that xdist appends under --dist loadgroup. */
 size_t name_ungrouped_len(const char *name);
