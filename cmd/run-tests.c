@@ -370,7 +370,8 @@ static void explain(struct run *run, int status)
 		say(run, NULL, job->summary.data);
 	if (is_dropped(run))
 		diag_print(NULL, "no %s is left, since it would be incomplete", run->junit.data);
-	else if (!status && !job->quarantined && job_report_any_failed(run->job_report))
+	else if (job->hid_failures ||
+		 (!status && !job->quarantined && job_report_any_failed(run->job_report)))
 		say(run, "warning", "the command succeeded, but its report has failed tests");
 }
 

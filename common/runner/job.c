@@ -259,19 +259,34 @@ static void summarize(struct job *job)
 			   job->summary.len ? "; " : "", job->quarantined);
 }
 
+/* The status if some failure is not excused. A job that excuses none leaves that to the command. */
+static int status_of_tests(struct job *job)
+{
+	bool judges = job->retries || job->repeats > 1 || job->new_repeats || job->is_quarantined;
+	int status = job->has_unforgiven ? STATUS_GATE : 0;
+
+	for (size_t i = 0; i < job->steps.count; i++) {
+		const struct job_step *step = &job->steps.items[i];
+
+		if (step->any_failed && step->result.status)
+			status = step->result.unfinished ? STATUS_GATE : step->result.status;
+		job->hid_failures |= step->any_failed && !step->result.status;
+		if (step->any_failed && !status && judges && !step->is_accepted)
+			status = STATUS_GATE;
+	}
+	return status;
+}
+
 int job_conclude(struct job *job)
 {
 	bool all_ran = job->ledger.knows_all && !ledger_count(&job->ledger).unrun;
-	int status = 0, status_of_tests = job->has_unforgiven ? STATUS_GATE : 0;
 	size_t failures = 0;
+	int status = 0;
 
 	ledger_write(&job->ledger, job->report);
 	for (size_t i = 0; i < job->steps.count; i++) {
 		const struct job_step *step = &job->steps.items[i];
 
-		if (step->any_failed && step->result.status)
-			status_of_tests =
-				step->result.unfinished ? STATUS_GATE : step->result.status;
 		if (!stands(job, step, all_ran))
 			continue;
 		status = status ? status : step->result.status;
@@ -288,7 +303,7 @@ int job_conclude(struct job *job)
 	    job->is_quarantined(&job->ledger, job->quarantine))
 		job->quarantined = ledger_count(&job->ledger).failing;
 	else if (!status && failures)
-		status = status_of_tests;
+		status = status_of_tests(job);
 	summarize(job);
 	return !status && job_report_reasons(job->report).count ? STATUS_INCOMPLETE : status;
 }

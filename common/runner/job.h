@@ -16,8 +16,8 @@
 struct job_step {
 	struct job_result result;
 	bool any_failed;
-	/* Its status and its reason are those of failed tests, and so go if the tests are excused.
-	 */
+	bool is_accepted; /* --ok-exit names its status. */
+	/* Its status and reason are those of failed tests, and so go if the tests are excused. */
 	bool is_explained;
 };
 
@@ -44,6 +44,7 @@ struct job {
 	bool broke_off; /* The last try did. */
 	bool is_stopped;
 	bool has_unforgiven; /* A new test passed when retried, and fails the job all the same. */
+	bool hid_failures;   /* The command succeeded although tests failed. */
 	size_t quarantined;
 	struct buf summary; /* What several tries, or the quarantine, came to. */
 	struct arena memory;

@@ -175,6 +175,7 @@ static void judge(struct job *job, struct invocation *invocation)
 	is_the_test = step->result.case_status && !step->result.synthetic;
 	job->ledger.knows_all |= is_the_test;
 	step->any_failed = job->ledger.news.any_failed;
+	step->is_accepted = job->ok_statuses[ending->child.status % JOB_STATUSES];
 	step->is_explained = step->any_failed && (is_the_test || !step->result.case_status) &&
 			     (!step->result.unfinished || job->ledger.news.any_broke) &&
 			     !facts.missing_report && facts.meaning != EXIT_REFUSED &&

@@ -159,9 +159,14 @@ def test_what_a_command_with_a_report_comes_to(given, then, options, status, sta
     assert all(case["synthetic"] for case in report.cases if case.get("classname") == "run-tests")
 
 
-def test_success_with_failed_tests_is_pointed_out():
-    result = run_reporter(FAILING, "exit 0")
-    assert result.status == 0 and "its report has failed tests" in result.stderr
+@pytest.mark.parametrize("options, status", [
+    ([], 0), (["--retry", 1], 1), (["--repeat", 2], 1), (["--quarantine", "q"], 1),
+    (["--retry", 1, "--ok-exit", 0], 0)])
+def test_success_with_failed_tests_is_pointed_out(options, status):
+    write("q", "c::another\n")
+    result = run_reporter(FAILING, "exit 0", *options)
+    assert result.status == status and "its report has failed tests" in result.stderr
+    assert run("flaky-tally", input=Report().merged.stdout).one("summary")["result"] == "fail"
 
 
 @pytest.mark.parametrize("words", [["{junit}"], ["--junitxml=r.xml"], ["--output-junit", "r.xml"],
