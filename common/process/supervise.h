@@ -33,6 +33,12 @@ struct ending {
 	int write_error; /* The errno with which showing the output failed. */
 };
 
+/* Was the command stopped or killed? Its status is then not one that it chose. */
+static inline bool ending_was_violent(const struct ending *ending)
+{
+	return ending->stop || child_fatal_signal(&ending->child);
+}
+
 /*
  * A command that is stopped leaves no process behind. One that ends by itself may leave daemons,
  * which have a process group of their own. After a cancellation, nothing is started.

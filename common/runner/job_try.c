@@ -88,7 +88,8 @@ static enum exit_meaning meaning_of(const struct invocation *invocation)
 {
 	int status = invocation->ending.child.status;
 
-	if (!status || invocation->status_is_wrappers || !invocation->runner->exit_means)
+	if (!status || ending_was_violent(&invocation->ending) || invocation->status_is_wrappers ||
+	    !invocation->runner->exit_means)
 		return EXIT_TESTS_FAILED;
 	return invocation->runner->exit_means(status);
 }
@@ -164,7 +165,7 @@ static void judge(struct job *job, struct invocation *invocation)
 	struct wording wording = { 0 };
 	struct job_facts facts;
 	struct job_step *step;
-	bool is_the_test, was_killed = ending->stop || child_fatal_signal(&ending->child);
+	bool is_the_test;
 
 	ledger_begin_invocation(&job->ledger, invocation);
 	facts = gather_facts(job, invocation, &wording);
@@ -184,7 +185,7 @@ static void judge(struct job *job, struct invocation *invocation)
 	job->broke_off |= step->result.unfinished || job->ledger.news.any_broke;
 	job->is_stopped |= ending->stop == STOP_CANCEL || ending->child.start_error ||
 			   facts.meaning == EXIT_REFUSED;
-	if (invocation->measures_coverage && (was_killed || job->ledger.news.any_crashed))
+	if (invocation->measures_coverage && (ending_was_violent(ending) || job->ledger.news.any_crashed))
 		try_warn(invocation->try,
 			 "a process of try %lld died, and may have lost the coverage that it had "
 			 "measured",

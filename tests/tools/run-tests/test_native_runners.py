@@ -85,6 +85,13 @@ def test_ctest_names_the_test_that_was_cancelled(env):
     assert Report().not_run == ["last"]
 
 
+def test_a_ctest_that_was_killed_has_refused_nothing(env):
+    write_ctest_tests({"kills": '[ "$TESTPIPE_TRY" != 1 ] || kill -KILL $PPID', "last": "true"})
+    result = run("run-tests", "--retry", 1, "--", *CTEST, env=env)
+    assert (result.status, tries()) == (0, [("kills", "crashed", True), ("kills", "passed", False),
+                                            ("last", "passed", False)]), result
+
+
 def test_gtest_after_a_crash_a_cancellation_and_an_early_stop(env):
     build_gtest_program("""
         struct Shop : testing::Test {
