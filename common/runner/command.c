@@ -52,6 +52,7 @@ static bool is_launched(struct texts words)
 	static const char *const launchers[] = {
 		"npx",	"pnpm", "pnpx",	   "yarn", "bunx",   "node",	 "env",	  "cross-env",
 		"time", "nice", "timeout", "uv",   "stdbuf", "xvfb-run", "nohup", "taskset",
+		"bundle",
 	};
 	const char *first = path_base(words.items[0]);
 	const char *second = words.count > 1 ? words.items[1] : NULL;

@@ -142,19 +142,23 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	return facts;
 }
 
-/* Where nothing ties cases to ids, all that is known is that the command was given them. */
-static void trust_command(struct job *job, const struct invocation *invocation,
-			  const struct job_facts *facts)
+/*
+ * A command with no report is one test, whatever it was given. After a failure the ids stay unrun,
+ * as the cases of a retry may yet tell of them.
+ */
+static void settle_unmatched_ids(struct job *job, const struct invocation *invocation,
+				 const struct job_facts *facts)
 {
 	const struct ledger_news *news = &job->ledger.news;
 
 	if (!invocation->ids_are_guessed || !invocation->ids.count || news->any_listed ||
-	    facts->missing_report || (facts->has_results && !news->any_case))
+	    facts->missing_report || (facts->has_results && (!news->any_case || news->any_failed)))
 		return;
-	if (facts->has_results)
-		try_warn(invocation->try,
-			 "no case of the report has a name, class or file that the list has, so "
-			 "a test that did not run would go unnoticed");
+	if (facts->has_results && invocation->try->command->takes_tests)
+		results_unfinished(&job->ledger,
+				   "no case shows that %s ran; list the tests by a name, class or "
+				   "file that their report has",
+				   invocation->ids.items[0]);
 	for (size_t i = 0; i < invocation->ids.count; i++)
 		results_leave(&job->ledger, invocation->ids.items[i]);
 }
@@ -169,7 +173,7 @@ static void judge(struct job *job, struct invocation *invocation)
 
 	ledger_begin_invocation(&job->ledger, invocation);
 	facts = gather_facts(job, invocation, &wording);
-	trust_command(job, invocation, &facts);
+	settle_unmatched_ids(job, invocation, &facts);
 	step = add_step(job, outcome_of(&facts));
 	if (step->result.case_status)
 		add_own_case(job, &step->result, invocation);

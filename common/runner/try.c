@@ -82,11 +82,21 @@ struct invocation *try_add_question(struct try *try, struct error *err)
 	return question;
 }
 
+int try_refuse_selection(const struct try *try, const char *why, struct error *err)
+{
+	if (!try->selection.plan && !try->selection.first_ids.count)
+		return 0;
+	return error_set(err, "%s cannot follow the %s: %s", try->command->program,
+			 try->selection.plan ? "plan" : "list", why);
+}
+
 int try_add_as_other(struct try *try, struct error *err)
 {
 	size_t first = try->invocations.count;
-	int rc = other_runner.prepare(try, err);
+	int rc = try_refuse_selection(try, "it is not asked to run its tests in the usual way", err);
 
+	if (rc == 0)
+		rc = other_runner.prepare(try, err);
 	for (size_t i = first; i < try->invocations.count; i++)
 		try->invocations.items[i]->runner = &other_runner;
 	return rc;

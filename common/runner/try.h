@@ -101,6 +101,9 @@ try {
 /* Adds an invocation of the command as it was given. NULL if its folder cannot be made. */
 struct invocation *try_add(struct try *try, struct error *err);
 
+/* Fails if the job has a plan or a list, which the command cannot follow for that reason. */
+int try_refuse_selection(const struct try *try, const char *why, struct error *err);
+
 /* Leaves the try to the row of other commands, where the runner is not asked to run tests. */
 int try_add_as_other(struct try *try, struct error *err);
 

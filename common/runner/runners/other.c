@@ -11,6 +11,19 @@ static size_t detect(struct texts words)
 	return 0;
 }
 
+/* These choose their tests themselves. Of any other command, only its run shows what it starts. */
+static bool is_runner_without_row(struct texts words)
+{
+	static const char *const programs[] = { "ava",	   "bats",  "cargo", "dotnet", "gradle",
+						"gradlew", "jasmine", "mocha", "mvn",	"mvnw",
+						"phpunit", "rspec" };
+
+	for (size_t i = 0; i < ARRAY_LEN(programs); i++)
+		if (command_find(words, programs[i]))
+			return true;
+	return false;
+}
+
 /* As in "sh -c" and "bash -ec". */
 static bool is_script_option(const char *word)
 {
@@ -63,6 +76,9 @@ static int prepare(struct try *try, struct error *err)
 	bool on_command_line = text_contains(try->command->line, COMMAND_TESTS);
 	struct texts rest = try->selection.ids;
 
+	if (!try->command->takes_tests && is_runner_without_row(words_list(&try->command->words)) &&
+	    try_refuse_selection(try, "put {tests} or {tests-file} in the command", err) < 0)
+		return -1;
 	if (!try->command->takes_tests)
 		return pytest_runner.prepare(try, err);
 	do {

@@ -91,11 +91,12 @@ def test_a_listed_test_that_did_not_run_makes_the_run_incomplete(names):
     assert (run_listed(names).status, Report().not_run) == (3, ["lost"])
 
 
-def test_ids_that_no_case_has_draw_a_warning():
+def test_ids_that_no_case_has_make_the_run_incomplete():
     write("only.txt", "7\n")
     result = run_script("echo '<testsuite><testcase name=\"a\"/></testsuite>' >{junit} # {tests}",
                         "--only", "only.txt")
-    assert (result.status, Report().complete) == (0, True) and "unnoticed" in result.stderr
+    assert (result.status, Report().complete) == (3, False)
+    assert "no case shows that 7 ran" in result.stderr
 
 
 def test_a_listed_file_is_known_by_its_absolute_path_too():
@@ -119,6 +120,15 @@ def test_a_command_that_cannot_follow_a_selection_does_not_pass(option):
     result = run("run-tests", "--junit", "r.xml", *option, "true")
     assert (result.status, Report("r.xml").complete) == (3, False)
     assert "was not followed" in result.stderr and "{tests}" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["mvn test", "npx mocha", "bundle exec rspec", "go test -bench .",
+                                     "ctest -T Test"])
+def test_what_is_known_not_to_follow_a_list_is_not_run(command):
+    write_program(command.split()[0], "touch ran")
+    result = run("run-tests", "--only", write("ids", "a\n"), "--", *f"./{command}".split())
+    assert (result.status, Report().complete, Path("ran").exists()) == (3, False, False)
+    assert "cannot follow the list" in result.stderr
 
 
 AWKWARD = ["a b", "it's $(touch hacked) *", "{junit} {tests-file} \\ é"]
