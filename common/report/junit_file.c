@@ -14,7 +14,7 @@ struct junit_file {
 	struct junit_totals totals;
 	struct spill suites; /* Those not yet written. */
 	struct outfile *out; /* NULL until they outgrow a piece. */
-	struct buf reasons;
+	struct buf reasons, warnings;
 	size_t reason_count;
 	bool failed;
 	struct error failure;
@@ -35,6 +35,7 @@ void junit_file_free(struct junit_file *file)
 	outfile_free(file->out);
 	spill_release(&file->suites);
 	buf_release(&file->reasons);
+	buf_release(&file->warnings);
 	free(file);
 }
 
@@ -88,15 +89,18 @@ void junit_file_mark_not_run(struct junit_file *file, const char *node_id)
 	junit_add_suite_property(&file->reasons, MARK_NOT_RUN, node_id);
 }
 
-static void add_ending(struct buf *out, const struct buf *reasons)
+void junit_file_mark_lost_coverage(struct junit_file *file, const char *how)
 {
-	if (reasons->len) {
-		buf_puts(out, "  <testsuite name=\"incomplete\"");
-		junit_totals_write(out, &(struct junit_totals){ 0 });
-		buf_printf(out, ">\n    <properties>\n%s    </properties>\n  </testsuite>\n",
-			   reasons->data);
-	}
-	buf_puts(out, "</testsuites>\n");
+	junit_add_suite_property(&file->warnings, MARK_LOST_COVERAGE, how);
+}
+
+static void add_suite_of_marks(struct buf *out, const char *name, const struct buf *marks)
+{
+	if (!marks->len)
+		return;
+	buf_printf(out, "  <testsuite name=\"%s\"", name);
+	junit_totals_write(out, &(struct junit_totals){ 0 });
+	buf_printf(out, ">\n    <properties>\n%s    </properties>\n  </testsuite>\n", marks->data);
 }
 
 int junit_file_commit(struct junit_file *file, struct error *err)
@@ -112,7 +116,9 @@ int junit_file_commit(struct junit_file *file, struct error *err)
 		goto out;
 	if (!has_room)
 		outfile_write(file->out, header.data, header.len);
-	add_ending(&file->suites.held, &file->reasons);
+	add_suite_of_marks(&file->suites.held, "warnings", &file->warnings);
+	add_suite_of_marks(&file->suites.held, "incomplete", &file->reasons);
+	buf_puts(&file->suites.held, "</testsuites>\n");
 	if (spill_copy(&file->suites, file->out, err) < 0)
 		goto out;
 	if (has_room)

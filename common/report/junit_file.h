@@ -22,6 +22,9 @@ void junit_file_mark_incomplete(struct junit_file *file, const char *reason);
 /* Names a test that the incomplete run collected and never ran. */
 void junit_file_mark_not_run(struct junit_file *file, const char *node_id);
 
+/* Marks the file, so that it reads back with that warning. */
+void junit_file_mark_lost_coverage(struct junit_file *file, const char *how);
+
 int junit_file_commit(struct junit_file *file, struct error *err);
 
 #endif

@@ -34,6 +34,8 @@
 #define MARK_INCOMPLETE MARK_PREFIX "incomplete"
 /* Beside it, once for each test that was collected and never ran: its node id. */
 #define MARK_NOT_RUN MARK_PREFIX "not_run"
+/* How some of the run's coverage was lost. It too counts wherever it stands. */
+#define MARK_LOST_COVERAGE MARK_PREFIX "lost_coverage"
 
 /* Properties of a <testcase>. The first three may be repeated. */
 #define MARK_MARKER "marker"

@@ -22,6 +22,7 @@ struct report {
 	const struct report_record *part_with_attachments;
 	struct folder_use evidence;
 	size_t unfinished;
+	bool lost_coverage;
 
 	/* A file is one report, unless the marks of its suites make it several. */
 	struct report_record part;
@@ -296,13 +297,16 @@ void report_add_suite_output(struct report *report, const char *suite, const cha
 	keep_output_small(report);
 }
 
-/* It has the file's own origin: a merged file is incomplete even if its last part is superseded. */
+/*
+ * It has the file's own origin: a merged file is incomplete even if its last part is superseded.
+ * One with no reason only warns.
+ */
 static void add_problem(struct report *report, const char *kind, struct buf *message,
 			struct buf *reason)
 {
 	const struct report_record *part = &report->part;
 	struct problem_record problem = {
-		.level = report->is_try ? LEVEL_WARNING : LEVEL_ERROR,
+		.level = report->is_try || !reason ? LEVEL_WARNING : LEVEL_ERROR,
 		.kind = kind,
 		.path = text_or(report->request->archive, part->path),
 		.config = part->config,
@@ -314,10 +318,23 @@ static void add_problem(struct report *report, const char *kind, struct buf *mes
 	problem.message = message->data;
 	*VECTOR_PUSH(report->output.problems) =
 		record_copy(&problem_type, &problem, &report->memory);
+	buf_release(message);
+	if (!reason)
+		return;
 	text_shorten(reason, CASE_MAX_MESSAGE_BYTES);
 	*VECTOR_PUSH(report->output.reasons) = arena_strdup(&report->memory, buf_text(reason));
-	buf_release(message);
 	buf_release(reason);
+}
+
+void report_note_lost_coverage(struct report *report, const char *how)
+{
+	struct buf message = BUF_INIT;
+
+	if (report->lost_coverage)
+		return;
+	report->lost_coverage = true;
+	buf_printf(&message, "%s: %s", report->request->name, how);
+	add_problem(report, "lost-coverage", &message, NULL);
 }
 
 void report_unfinished(struct report *report, const char *format, ...)

@@ -27,7 +27,7 @@ struct reading_output {
 	/* The report records that are in records too, and the problems that are not. */
 	VECTOR(const struct report_record *) reports;
 	VECTOR(const struct problem_record *) problems;
-	VECTOR(const char *) reasons; /* For each problem so far, why the report is incomplete. */
+	VECTOR(const char *) reasons; /* For each error so far, why the report is incomplete. */
 	VECTOR(struct wanted_file) attachments; /* Of its bad executions. */
 	bool any_failed;			/* Some execution was bad and not retried. */
 };

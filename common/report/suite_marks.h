@@ -30,6 +30,9 @@ void report_enter(struct report *report, const struct suite_marks *scope);
 /* Notes a test that the report lists as never run. */
 void report_add_unrun(struct report *report, const char *id);
 
+/* Warns of that, once for a report. */
+void report_note_lost_coverage(struct report *report, const char *how);
+
 /* Output that a suite captured outside its cases; for --xml alone. */
 void report_add_suite_output(struct report *report, const char *suite, const char *out,
 			     const char *err);

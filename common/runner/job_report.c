@@ -24,7 +24,7 @@ struct job_report {
 	struct junit_file *file;
 	int64_t batches;
 	bool read_junit;
-	bool any_failed;
+	bool any_failed, lost_coverage;
 	VECTOR(const char *) reasons;
 	struct table attachments;
 	struct arena memory;
@@ -156,6 +156,13 @@ void job_report_not_run(struct job_report *job_report, const char *node_id)
 	junit_file_mark_not_run(job_report->file, node_id);
 }
 
+void job_report_lost_coverage(struct job_report *job_report, const char *how)
+{
+	if (!job_report->lost_coverage)
+		junit_file_mark_lost_coverage(job_report->file, how);
+	job_report->lost_coverage = true;
+}
+
 bool job_report_any_failed(const struct job_report *job_report)
 {
 	return job_report->any_failed;
@@ -176,7 +183,7 @@ int job_report_commit(struct job_report *job_report, struct error *err)
 	const struct report_record *known = &job_report->known;
 
 	if (job_report->read_junit && !job_report->report && !job_report->reasons.count &&
-	    !known->config && !known->shards && !(known->runner && job_report->any_failed))
+	    !job_report->lost_coverage && !known->config && !known->shards && !(known->runner && job_report->any_failed))
 		return 0;
 	/* Even with no cases, a suite must say which shard has reported. */
 	if (!job_report->report && !job_report->read_junit)

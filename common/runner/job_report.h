@@ -35,6 +35,9 @@ void job_report_add(struct job_report *job_report, const struct execution *execu
 void job_report_unfinished(struct job_report *job_report, const char *why);
 void job_report_not_run(struct job_report *job_report, const char *node_id);
 
+/* Only the first call counts. */
+void job_report_lost_coverage(struct job_report *job_report, const char *how);
+
 /* Is some execution bad and not retried? */
 bool job_report_any_failed(const struct job_report *job_report);
 

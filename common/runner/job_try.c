@@ -9,6 +9,7 @@
 #include "runner/runner.h"
 
 #define OWN_CLASS "run-tests"
+#define LOST_COVERAGE "a test process died, and may have lost the coverage that it had measured"
 
 static void add_own_case(struct job *job, const struct job_result *result,
 			 const struct invocation *invocation)
@@ -189,11 +190,11 @@ static void judge(struct job *job, struct invocation *invocation)
 	job->broke_off |= step->result.unfinished || job->ledger.news.any_broke;
 	job->is_stopped |= ending->stop == STOP_CANCEL || ending->child.start_error ||
 			   facts.meaning == EXIT_REFUSED;
-	if (invocation->measures_coverage && (ending_was_violent(ending) || job->ledger.news.any_crashed))
-		try_warn(invocation->try,
-			 "a process of try %lld died, and may have lost the coverage that it had "
-			 "measured",
-			 (long long)invocation->try->number);
+	if (invocation->measures_coverage &&
+	    (ending_was_violent(ending) || job->ledger.news.any_crashed)) {
+		try_warn(invocation->try, LOST_COVERAGE);
+		job_report_lost_coverage(job->report, LOST_COVERAGE);
+	}
 	buf_release(&wording.how);
 	buf_release(&wording.checks);
 	buf_release(&wording.cut_short);

@@ -171,6 +171,8 @@ static void take_suite_property(struct junit *junit, const struct xml_element *e
 
 	if (text_equals(name, MARK_INCOMPLETE))
 		report_unfinished(junit->report, "%s", text_or(value, "it is marked so"));
+	else if (text_equals(name, MARK_LOST_COVERAGE))
+		report_note_lost_coverage(junit->report, value);
 	else if (text_equals(name, MARK_NOT_RUN))
 		report_add_unrun(junit->report, value);
 	else if (text_equals(name, MARK_RETRIES))

@@ -158,9 +158,11 @@ def test_coverage_of_all_tries_is_kept(options, words):
 
 
 def test_coverage_that_a_killed_process_lost_is_reported():
-    result = run("run-tests", "--coverage-if", "C", python(), "-c", "import os; os.abort()",
-                 env={"C": 1})
-    assert "may have lost the coverage" in result.stderr
+    result = run("run-tests", "--coverage-if", "C", "--retry", 1, python(), "-c",
+                 f"import os\n{FIRST}FIRST and os.abort()", env={"C": 1})
+    assert result.status == 0 and "may have lost the coverage" in result.stderr
+    tally = shell("merge-junit test-results.xml | flaky-tally")
+    assert (tally.status, tally.problems("warning")) == (0, ["lost-coverage"])
 
 
 @slow
