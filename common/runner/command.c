@@ -156,3 +156,68 @@ const char *command_option(const struct command *command, const char *option)
 	}
 	return value;
 }
+
+bool command_is_script(struct texts words, size_t at)
+{
+	const char *option = at ? words.items[at - 1] : "";
+
+	return *option == '-' && option[1] != '-' && text_ends_with(option, "c");
+}
+
+/* A step ends at a ";", a "&&" or a newline that is not quoted. */
+static size_t step_len(const char *script)
+{
+	const char *at = script;
+
+	for (char quote = 0; *at; at++) {
+		if (*at == '\\' && at[1] && quote != '\'')
+			at++;
+		else if (*at == quote || (!quote && strchr("'\"", *at)))
+			quote = (char)(quote ? 0 : *at);
+		else if (!quote && (strchr(";\n", *at) || text_starts_with(at, "&&")))
+			break;
+	}
+	return (size_t)(at - script);
+}
+
+/* A comment, an assignment or one of the shell's own words checks nothing. */
+static bool is_idle_step(const char *step)
+{
+	static const char *const idle[] = { "",	    ".",      "cd", "done", "echo",   "esac",
+					    "exit", "export", "fi", "set",  "source", "}" };
+	size_t len = strcspn(step, " \t");
+	bool is_idle = *step == '#' || (strchr(step, '=') && !*text_skip_space(step + len));
+
+	for (size_t i = 0; i < ARRAY_LEN(idle); i++)
+		is_idle |= len == strlen(idle[i]) && !strncmp(step, idle[i], len);
+	return is_idle;
+}
+
+static size_t count_steps_from_runner(const char *script, const char *junit)
+{
+	size_t count = 0;
+
+	while (*(script += strspn(script, " \t\n;&"))) {
+		char *step = xstrndup(script, step_len(script));
+
+		if (text_contains(step, junit) || text_contains(step, COMMAND_TESTS) ||
+		    text_contains(step, COMMAND_TESTS_FILE))
+			count = 1;
+		else
+			count += !is_idle_step(step);
+		script += strlen(step);
+		free(step);
+	}
+	return count;
+}
+
+bool command_has_later_steps(const struct command *command)
+{
+	struct texts words = words_list(&command->words);
+	size_t at = MAX(command_find(words, "sh"), command_find(words, "bash"));
+
+	for (; at && at < words.count; at++)
+		if (command_is_script(words, at))
+			return count_steps_from_runner(words.items[at], command->junit) > 1;
+	return false;
+}

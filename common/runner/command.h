@@ -48,6 +48,12 @@ bool command_has_option(const struct command *command, const char *option);
 /* The value of the last "OPTION VALUE" or "OPTION=VALUE" among them, or NULL. */
 const char *command_option(const struct command *command, const char *option);
 
+/* Is the word at that index a script, as after "sh -c" and "bash -ec"? */
+bool command_is_script(struct texts words, size_t at);
+
+/* Does a shell's script in it do more after the runner's step, or after its first if none shows? */
+bool command_has_later_steps(const struct command *command);
+
 /* Replaces out with word, and value for each placeholder in it. */
 void command_substitute(struct buf *out, const char *word, const char *placeholder,
 			const char *value);

@@ -148,7 +148,7 @@ static void go_on_blindly(struct job *job)
  * Those that never ran go first, in a process of their own, or the test that crashed would keep
  * them from running again. A runner that stopped at a failure on purpose goes on once that is gone.
  */
-static void retry(struct job *job)
+void job_retry(struct job *job)
 {
 	bool is_stuck = false;
 
@@ -167,45 +167,6 @@ static void retry(struct job *job)
 		} else if (!try_again(job, TRY_RETRY)) {
 			return;
 		}
-	}
-}
-
-static bool all_failures_are_quarantined(struct job *job)
-{
-	return job->is_quarantined && ledger_count(&job->ledger).failing &&
-	       job->is_quarantined(&job->ledger, job->quarantine);
-}
-
-static bool script_may_have_stopped(const struct job *job)
-{
-	const struct command *command = &job->setting.command;
-
-	return command->is_wrapped && !command->takes_tests && job->ledger.runner &&
-	       job->ledger.runner->can_run_none &&
-	       job->steps.items[job->steps.count - 1].result.status;
-}
-
-/* The status of a quarantined failure may hide another, or keep a script from its later steps. */
-static void look_behind_quarantine(struct job *job)
-{
-	for (size_t known = 0; !job->setting.cancelled_ms && all_failures_are_quarantined(job);) {
-		struct selection selection = job_selection(job);
-		size_t tests = ledger_count(&job->ledger).tests;
-
-		if (job->ledger.objection) {
-			job_add_error(job, job->ledger.objection);
-			return;
-		}
-		if (tests == known || !script_may_have_stopped(job))
-			return;
-		known = tests;
-		selection.is_empty = true;
-		job_close_line(job);
-		diag_print(NULL, "try %lld: the rest of the script, past the quarantined failures",
-			   (long long)job->ledger.try + 1);
-		job_try(job, TRY_GO_ON, &selection);
-		if (job->retries)
-			retry(job);
 	}
 }
 
@@ -228,8 +189,8 @@ void job_run(struct job *job)
 	for (int64_t n = 1; n < job->repeats && !job->is_stopped; n++)
 		job_try(job, TRY_REPEAT, &selection);
 	if (job->retries)
-		retry(job);
-	look_behind_quarantine(job);
+		job_retry(job);
+	job_look_behind(job);
 	job_repeat_new(job);
 }
 

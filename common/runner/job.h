@@ -78,6 +78,12 @@ int job_run_cancel_hook(const struct job *job, const char *line, struct buf *out
 /* Says what the next try runs: so many tests "that" what. */
 void job_announce(struct job *job, const char *what, size_t count);
 
+/* Runs again what failed or never ran, as often as that is allowed and of use. */
+void job_retry(struct job *job);
+
+/* Comes after that, and looks for what the excused failures may hide. */
+void job_look_behind(struct job *job);
+
 /* Comes after all other tries. */
 void job_repeat_new(struct job *job);
 

@@ -162,6 +162,11 @@ struct ledger_counts ledger_count(struct results *ledger)
 	return counts;
 }
 
+static bool failed_by_subtests(const struct results *ledger, const struct ledger_entry *entry)
+{
+	return ledger->executions.items[entry->last - 1].execution.record.by_subtests;
+}
+
 static const char *spelling(const struct results *ledger, size_t at)
 {
 	return text_or(entry_at(ledger, at)->listed, table_key(&ledger->entries, at));
@@ -214,7 +219,7 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 			continue;
 		entry->asked_in = ledger->try + 1;
 		/* It runs with those of its subtests that failed, and shares their fate. */
-		if (ledger->executions.items[entry->last - 1].execution.record.by_subtests)
+		if (failed_by_subtests(ledger, entry))
 			continue;
 		needs_all |= !entry->selector;
 		table_insert(&chosen, text_or(entry->selector, ""));
@@ -241,6 +246,61 @@ size_t ledger_choose_unrun(struct results *ledger, struct words *ids, struct wor
 	}
 	ledger_add_others(ledger, others);
 	return ids->list.count;
+}
+
+static void note_failure_in(const char *name, size_t len, void *context)
+{
+	const struct results *ledger = context;
+	size_t at = table_find(&ledger->entries, name, len);
+
+	if (at != TABLE_ABSENT)
+		entry_at(ledger, at)->needs_look |= entry_at(ledger, at)->is_doubted;
+}
+
+void ledger_choose_doubted(struct results *ledger, struct words *ids, struct words *others)
+{
+	struct table chosen = { 0 }, narrowed = { 0 };
+
+	for (size_t i = 0; i < ledger->entries.count; i++)
+		if (entry_at(ledger, i)->failing)
+			selectors_around_id(table_key(&ledger->entries, i), note_failure_in, ledger);
+	for (size_t i = 0; i < ledger->entries.count; i++) {
+		struct ledger_entry *entry = entry_at(ledger, i);
+
+		if (entry->needs_look) {
+			entry->asked_in = ledger->try + 1;
+			table_insert(&chosen, spelling(ledger, i));
+		} else if (entry->ever_bad && !failed_by_subtests(ledger, entry)) {
+			words_add(others, spelling(ledger, i));
+		}
+	}
+	choose_wanted_of_units(ledger, &chosen, &narrowed);
+	for (size_t i = 0; i < chosen.count; i++) {
+		const char *id = table_key(&chosen, i);
+
+		if (!table_has(&narrowed, id) && !texts_contain(words_list(others), id))
+			words_add(ids, id);
+	}
+	table_release(&chosen);
+	table_release(&narrowed);
+}
+
+const char *ledger_find_sound(const struct results *ledger)
+{
+	struct table spoilt = { 0 };
+	const char *sound = NULL;
+
+	for (size_t i = 0; i < ledger->entries.count; i++)
+		if (entry_at(ledger, i)->ever_bad)
+			table_insert(&spoilt, text_or(entry_at(ledger, i)->selector, ""));
+	for (size_t i = 0; !sound && i < ledger->entries.count; i++) {
+		const struct ledger_entry *entry = entry_at(ledger, i);
+
+		if (entry->ever_passed && entry->selector && !table_has(&spoilt, entry->selector))
+			sound = entry->selector;
+	}
+	table_release(&spoilt);
+	return sound;
 }
 
 void ledger_each_failure(const struct results *ledger,

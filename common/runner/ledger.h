@@ -30,6 +30,7 @@ struct ledger_entry {
 	bool expected, accounted_for, is_open;
 	bool failing, is_outside_tests, unloadable;
 	bool stands_for_contents; /* It was skipped, and so was all that lies in it. */
+	bool is_doubted, needs_look; /* See results_doubt(). */
 	bool bad_now, passed_now, ever_bad, ever_passed;
 };
 
@@ -104,8 +105,13 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 /* The same for the tests and units that never ran. */
 size_t ledger_choose_unrun(struct results *ledger, struct words *ids, struct words *others);
 
-/* Adds the others of a selection, once the entries that the next try is to run have asked_in set.
- */
+/* The same for the doubted units that need a look, less the tests that have failed in them. */
+void ledger_choose_doubted(struct results *ledger, struct words *ids, struct words *others);
+
+/* An id that runs a test that passed, and none that ever failed; or NULL. */
+const char *ledger_find_sound(const struct results *ledger);
+
+/* Adds the others of a selection, once the entries that the next try runs have asked_in set. */
 void ledger_add_others(struct results *ledger, struct words *others);
 
 /* Hands over each bad execution that no retry has forgiven. */

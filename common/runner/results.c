@@ -301,6 +301,14 @@ void results_object(struct results *results, const char *why)
 	results->objection = arena_strdup(&results->memory, why);
 }
 
+void results_doubt(struct results *results, const char *unit, bool has_sign)
+{
+	struct ledger_entry *entry = ledger_entry(results, unit);
+
+	entry->is_doubted = true;
+	entry->needs_look |= has_sign;
+}
+
 void results_unfinished(struct results *results, const char *format, ...)
 {
 	struct buf why = BUF_INIT;

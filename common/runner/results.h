@@ -74,6 +74,12 @@ void results_add_unloadable(struct results *results, const struct execution *exe
  */
 void results_object(struct results *results, const char *why);
 
+/*
+ * The unit failed with some of its tests, and may have failed by itself too. It is run once more
+ * without them if they are quarantined, or if there is a sign of that and they are forgiven.
+ */
+void results_doubt(struct results *results, const char *unit, bool has_sign);
+
 /* Makes the run incomplete, whatever later tries do. */
 PRINTF_LIKE(2, 3) void results_unfinished(struct results *results, const char *format, ...);
 

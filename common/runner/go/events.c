@@ -21,6 +21,7 @@ struct go_package {
 	const char *unbuilt; /* The name of its case, if it would not build. */
 	enum case_status status;
 	bool printed_pass, printed_fail, panicked;
+	bool spoke_last; /* Something of its own followed the FAIL that ends its tests. */
 };
 
 struct go_events {
@@ -110,6 +111,9 @@ static struct go_package *find_package(struct go_events *go, const char *path)
 
 static void take_package_line(struct go_package *package, const char *line)
 {
+	package->spoke_last |= package->printed_fail && !go_output_is_framing(line) &&
+			       !text_starts_with(line, "coverage: ") &&
+			       !text_equals(line, "exit status 1\n");
 	package->printed_pass |= text_equals(line, "PASS\n");
 	package->printed_fail |= text_equals(line, "FAIL\n");
 	if (text_starts_with(line, "FAIL\t") && text_contains(line, " [build failed]"))
@@ -247,8 +251,7 @@ static bool add_tests(struct go_events *go, struct go_package *package, const ch
 {
 	bool any_bad = false;
 
-	/* Subtests come first. Output with no newline at its end can hide that a test has passed.
-	 */
+	/* Subtests come first. Output that ends in no newline can hide that a test has passed. */
 	for (size_t i = package->tests.count; i--;) {
 		struct go_test *test = &package->tests.items[i];
 
@@ -263,6 +266,15 @@ static bool add_tests(struct go_events *go, struct go_package *package, const ch
 	for (size_t i = 0; i < package->tests.count; i++)
 		add_test(go, package, path, &package->tests.items[i]);
 	return any_bad;
+}
+
+/* A TestMain that fails after a test has, or that checks nothing then, ends as that test alone. */
+static void doubt_main(struct go_events *go, const struct go_package *package, const char *path)
+{
+	struct try *try = go->invocation->try;
+
+	if (package->spoke_last || (try->setting->has_quarantine && go_may_have_main(try, path)))
+		results_doubt(go->results, path, package->spoke_last);
 }
 
 static void add_package(struct go_events *go, struct go_package *package, const char *path)
@@ -282,7 +294,10 @@ static void add_package(struct go_events *go, struct go_package *package, const 
 
 	if (is_whole)
 		results_enter(go->results, path);
-	failed &= !add_tests(go, package, path);
+	if (add_tests(go, package, path) && failed) {
+		doubt_main(go, package, path);
+		failed = false;
+	}
 	text_shorten(&package->output, REPORT_MAX_OUTPUT_BYTES);
 	own.record.details = buf_text_or_null(&package->output);
 	if (is_whole && reached_end)

@@ -26,6 +26,9 @@ struct go_run {
 /* Is id that package or test, or something in it? */
 bool go_id_is_within(const char *id, const char *outer);
 
+/* False if it is sure that the package's tests have no TestMain. */
+bool go_may_have_main(struct try *try, const char *package);
+
 /* Turns the events of go test -json back into what go test would have printed. */
 void go_show(struct invocation *invocation, const char *line, struct buf *shown);
 void go_show_end(struct go_run *run);

@@ -7,12 +7,15 @@
 #include "runner/go/args.h"
 #include "split/plan_read.h"
 
-#define USAGE_ERROR 2
-#define MAX_PROFILE_BYTES ((size_t)1024 * 1024 * 1024)
+#define TESTS_FAILED 1
+#define MAX_FILE_BYTES ((size_t)1024 * 1024 * 1024)
 /* The package of files that the command names one by one. */
 #define LOOSE_FILES "command-line-arguments"
 /* For each package "+" if it has tests or will not load, else "-"; and its path. */
 #define LIST_FORMAT "{{if or .TestGoFiles .XTestGoFiles .Error}}+{{else}}-{{end}}{{.ImportPath}}"
+/* "+" and the path of each of its test files. */
+#define FILES_FORMAT "{{range .TestGoFiles}}+{{$.Dir}}/{{.}}\n{{end}}" \
+	"{{range .XTestGoFiles}}+{{$.Dir}}/{{.}}\n{{end}}"
 
 /* What one invocation runs. All zeros is what the command says. */
 struct go_choice {
@@ -31,7 +34,7 @@ static size_t detect(struct texts words)
 
 static enum exit_meaning exit_means(int status)
 {
-	return status == USAGE_ERROR ? EXIT_REFUSED : EXIT_TESTS_FAILED;
+	return status == TESTS_FAILED ? EXIT_TESTS_FAILED : EXIT_REFUSED;
 }
 
 bool go_id_is_within(const char *id, const char *outer)
@@ -63,8 +66,9 @@ static struct texts keep(struct try *try, struct texts list)
 	return (struct texts){ items, list.count };
 }
 
-/* Adds the command's packages that have one of those marks of LIST_FORMAT. */
-static int ask_packages(struct try *try, const char *marks, struct words *out, struct error *err)
+/* Adds the rest of each line that go list starts with mark. With no package, for the command's. */
+static int ask_list(struct try *try, const char *package, const char *format, char mark,
+		    struct words *out, struct error *err)
 {
 	const struct command *command = try->command;
 	struct go_args args = go_args_split(command_args(command));
@@ -81,14 +85,17 @@ static int ask_packages(struct try *try, const char *marks, struct words *out, s
 	words_add(&question->words, "list");
 	go_args_add_for_list(&question->words, &args);
 	words_add_all(&question->words,
-		      (struct texts){ (const char *[]){ "-e", "-f", LIST_FORMAT }, 3 });
-	words_add_all(&question->words, args.packages);
-	if (command->is_wrapped)
+		      (struct texts){ (const char *[]){ "-e", "-f", format }, 3 });
+	if (package && !text_equals(package, LOOSE_FILES))
+		words_add(&question->words, package);
+	else if (command->is_wrapped)
 		words_add(&question->words, "./...");
+	else
+		words_add_all(&question->words, args.packages);
 	if (try_ask(question, err) < 0 || !(source = source_open(question->output_path, err)))
 		return -1;
 	while ((rc = source_line(source, &line, err)) > 0)
-		if (line.len > 1 && strchr(marks, *line.text))
+		if (line.len > 1 && *line.text == mark)
 			words_add(out, line.text + 1);
 	source_free(source);
 	return rc;
@@ -97,12 +104,29 @@ static int ask_packages(struct try *try, const char *marks, struct words *out, s
 static int list(struct try *try, struct table *ids, struct error *err)
 {
 	struct words packages = { 0 };
-	int rc = ask_packages(try, "+", &packages, err);
+	int rc = ask_list(try, NULL, LIST_FORMAT, '+', &packages, err);
 
 	for (size_t i = 0; i < packages.list.count; i++)
 		table_insert(ids, packages.list.items[i]);
 	words_release(&packages);
 	return rc;
+}
+
+bool go_may_have_main(struct try *try, const char *package)
+{
+	struct words files = { 0 };
+	struct buf text = BUF_INIT;
+	struct error err;
+	bool may = ask_list(try, package, FILES_FORMAT, '+', &files, &err) < 0;
+
+	for (size_t i = 0; !may && i < files.list.count; i++) {
+		buf_clear(&text);
+		may = fs_read_file(files.list.items[i], MAX_FILE_BYTES, &text, &err) < 0 ||
+		      text_contains(text.data, "func TestMain(");
+	}
+	words_release(&files);
+	buf_release(&text);
+	return may;
 }
 
 /* -run and -skip match each level of a name by itself, and "|" parts whole names. */
@@ -308,7 +332,7 @@ static int add_selection(struct try *try, struct error *err)
 		rc = add_package(try, table_key(&packages, i), &whole, err);
 	/* Packages with no tests are not dealt, yet they must build and count in the coverage. */
 	if (rc == 0 && try->number == 1 && selection->plan && selection->plan->shard == 1)
-		rc = ask_packages(try, "-", &whole, err);
+		rc = ask_list(try, NULL, LIST_FORMAT, '-', &whole, err);
 	for (struct texts rest = words_list(&whole); rest.count && rc == 0;) {
 		struct texts part = try_take_ids(&rest);
 		struct go_choice choice = { .ids = part, .packages = part };
@@ -338,7 +362,7 @@ static int prepare(struct try *try, struct error *err)
 	if (!invocation)
 		return -1;
 	run = invocation->state;
-	rc = run->fails_fast ? ask_packages(try, "+", &packages, err) : 0;
+	rc = run->fails_fast ? ask_list(try, NULL, LIST_FORMAT, '+', &packages, err) : 0;
 	run->packages = keep(try, words_list(&packages));
 	words_release(&packages);
 	return rc;
@@ -348,7 +372,7 @@ static int prepare(struct try *try, struct error *err)
 static int join_profile(const struct go_run *run, struct error *err)
 {
 	struct buf text = BUF_INIT;
-	int rc = fs_read_file(run->own_profile, MAX_PROFILE_BYTES, &text, err);
+	int rc = fs_read_file(run->own_profile, MAX_FILE_BYTES, &text, err);
 	const char *blocks = strchr(buf_text(&text), '\n');
 
 	if (rc == 0 && blocks) {

@@ -11,6 +11,7 @@
 #include "runner/report_file.h"
 #include "runner/runner.h"
 
+#define TESTS_FAILED 1
 #define FLAG "--gtest_"
 #define LISTING_FILE "listing.xml"
 #define RUN_MARK "[ RUN      ] "
@@ -439,6 +440,20 @@ static void read_results(struct gtest_reading *reading, const struct gtest_run *
 	invocation->cut_short |= !reading->has_ended;
 }
 
+/* A sanitizer, a main() or a script around the program may fail after the tests. */
+static void check_status(struct gtest_reading *reading)
+{
+	const struct ending *ending = &reading->invocation->ending;
+	struct buf how = BUF_INIT;
+
+	if (!reading->has_ended || !reading->any_failed || ending_was_violent(ending) ||
+	    ending->child.status <= TESTS_FAILED)
+		return;
+	invocation_add_ending(&how, reading->invocation);
+	add_outside_failure(reading, how.data);
+	buf_release(&how);
+}
+
 static bool collect(struct invocation *invocation, struct results *results)
 {
 	const struct gtest_run *run = invocation->state;
@@ -458,6 +473,7 @@ static bool collect(struct invocation *invocation, struct results *results)
 		      text_contains(invocation->output.data, RUN_MARK);
 	if (has_results)
 		read_results(&reading, run);
+	check_status(&reading);
 	table_release(&reading.tests);
 	buf_release(&reading.id);
 	buf_release(&reading.output);

@@ -24,12 +24,6 @@ static bool is_runner_without_row(struct texts words)
 	return false;
 }
 
-/* As in "sh -c" and "bash -ec". */
-static bool is_script_option(const char *word)
-{
-	return *word == '-' && word[1] != '-' && text_ends_with(word, "c");
-}
-
 static void add_word(struct invocation *invocation, const char *word, bool is_script,
 		     const char *file)
 {
@@ -65,8 +59,7 @@ static int add_invocation(struct try *try, struct texts ids, struct error *err)
 		if (i && text_equals(given.items[i], COMMAND_TESTS))
 			words_add_all(&invocation->words, ids);
 		else
-			add_word(invocation, given.items[i],
-				 i && is_script_option(given.items[i - 1]), file);
+			add_word(invocation, given.items[i], command_is_script(given, i), file);
 	}
 	return 0;
 }

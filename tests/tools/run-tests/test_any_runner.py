@@ -189,6 +189,23 @@ def test_the_quarantine_does_not_excuse_an_incomplete_run(script, status):
     assert run_script(script, "--quarantine", write("q", "*")).status == status
 
 
+@pytest.mark.parametrize("script, names, status", [
+    ("./runner {tests} && touch later", ["fail", "ok"], 0),
+    ("./runner {tests} && exit 7", ["fail", "ok"], 7),
+    ("./runner {tests}; false", ["fail", "ok"], 1),
+    ("./runner {tests} && touch later", ["fail"], 1),
+    ("./runner {tests} || true\ntouch later", ["fail"], 0),
+    ("mkdir a && A='b; c' ./runner {tests} \\\n>log; s=$?\n# done\nexit $s", ["fail"], 0),
+])
+def test_the_quarantine_hides_no_later_step_of_a_script(script, names, status):
+    write_program("runner", RUNNER)
+    result = run_script(script, "--only", write("ids", "\n".join(names)), "--reports", "out",
+                        "--quarantine", write("q", "shop.fail::t"))
+    assert (result.status, Path("later").exists()) == (status, "later" in script and not status)
+    assert {case["status"] for case in Report().cases} & {"failed", "errored"} == (
+        {"failed", "errored"} if status else {"failed"})
+
+
 def test_without_its_quarantine_file_the_job_runs_and_fails():
     result = run_listed(["ok"], "--quarantine", "absent")
     assert (result.status, verdicts()) == (3, {"ok": "passed"}) and "absent: " in result.stderr

@@ -164,3 +164,26 @@ def test_no_retry_forgives_a_failure_outside_the_tests(env):
     """)
     assert run_go(env, ["--retry", 1], "./a").status == 1
     assert sorted(last_tries().values()) == ["errored", "passed"]
+
+
+@pytest.mark.parametrize("ending, option, status, runs", [
+    ("", "--retry=1", 0, 1),
+    ('println("stopping")', "--retry=1", 0, 2),
+    ('if leaked { println("leak"); code = 1 }', "--retry=1", 1, 2),
+    ("", "--quarantine=q", 0, 2),
+    ("if code == 0 && leaked { code = 1 }", "--quarantine=q", 1, 2),
+    (None, "--quarantine=q", 0, 1),
+])
+def test_a_failed_test_hides_no_failure_of_testmain(env, ending, option, status, runs):
+    write("q", "*::TestSub/flake\n")
+    main = f"func TestMain(m *testing.M) {{ code := m.Run(); {ending}\nos.Exit(code) }}"
+    write_go_tests("a", """
+        var leaked bool
+        func TestSub(t *testing.T) {
+            t.Run("leaks", func(t *testing.T) { note("leaks"); leaked = true })
+            t.Run("flake", func(t *testing.T) { if note("flake") < 2 { t.Fail() } })
+        }
+    """ + main * (ending is not None))
+    result = run_go(env, [option], "./a")
+    assert (result.status, ran()["leaks"], Report().complete) == (status, runs, True), result
+    assert list(last_tries().values()).count("errored") == status

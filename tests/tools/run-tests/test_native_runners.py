@@ -9,7 +9,7 @@ import pytest
 from harness import environment, run, write
 from runner_projects import (CTEST_FLAKE, build_gtest_program, nextest_environment,
                              write_ctest_tests, write_rust_tests)
-from running import Report, started, wait_until
+from running import Report, started, wait_until, write_program
 
 pytestmark = pytest.mark.slow
 
@@ -121,6 +121,8 @@ def test_gtest_after_a_crash_a_cancellation_and_an_early_stop(env):
     for ending in ({}, {"EXIT": 1}):
         assert run(*retry, env={**env, "SPOIL": 1, **ending}).status == 1
         assert take_ran()["flake"] == 2
+    write_program("script", './cart_test "$@" || exit 7')
+    assert (run(*retry[:-1], "./script", env=env).status, take_ran()["flake"]) == (7, 2)
     result = run(*retry, env={**env, "GTEST_TOTAL_SHARDS": 2, "GTEST_SHARD_INDEX": 0})
     assert (result.status, take_ran()) == (0, {"flake": 2}), result
 
