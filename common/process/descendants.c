@@ -12,6 +12,7 @@
 #include "process/proc_stat.h"
 
 #define MAX_STAT_BYTES 4096
+#define MAX_ENVIRONMENT_BYTES ((size_t)2 * 1024 * 1024)
 #define KILL_WAIT_MS 500
 #define KILL_TICK_MS 2
 
@@ -135,6 +136,45 @@ bool descendants_signal(const struct descendants *descendants, pid_t group, int 
 	}
 	free(list.all.items);
 	return anybody;
+}
+
+static const char *find_variable(const struct buf *environment, const char *name)
+{
+	const char *value = NULL;
+
+	for (size_t at = 0; !value && at < environment->len; at += strlen(environment->data + at) + 1)
+		value = text_after(text_after(environment->data + at, name), "=");
+	return value;
+}
+
+static void add_variables(pid_t pid, struct texts names, struct buf *out)
+{
+	char *path = xasprintf("/proc/%d/environ", (int)pid);
+	struct buf environment = BUF_INIT;
+	size_t start = out->len, found = 0;
+	const char *value;
+	struct error gone;
+
+	(void)fs_read_file(path, MAX_ENVIRONMENT_BYTES, &environment, &gone);
+	while (found < names.count && (value = find_variable(&environment, names.items[found])))
+		buf_printf(out, "%s%c", value, ++found < names.count ? ' ' : '\n');
+	if (found < names.count)
+		buf_truncate(out, start);
+	buf_release(&environment);
+	free(path);
+}
+
+void descendants_add_variables(const struct descendants *descendants, struct texts names,
+			       struct buf *out)
+{
+	struct processes list = { 0 };
+
+	list_processes(&list);
+	mark_descendants(descendants, &list);
+	for (size_t i = 0; i < list.all.count; i++)
+		if (list.all.items[i].is_ours)
+			add_variables(list.all.items[i].stat.pid, names, out);
+	free(list.all.items);
 }
 
 void descendants_kill(const struct descendants *descendants)

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 struct descendants {
 	VECTOR(pid_t) strangers;
@@ -23,6 +24,10 @@ void descendants_release(struct descendants *descendants);
  * whether there was anybody; the signal 0 only asks.
  */
 bool descendants_signal(const struct descendants *descendants, pid_t group, int signal_number);
+
+/* Adds a line for each that was started with all those variables: their values, blanks between. */
+void descendants_add_variables(const struct descendants *descendants, struct texts names,
+			       struct buf *out);
 
 /* Kills and reaps all of them, but does not wait long for one that is stuck in a driver. */
 void descendants_kill(const struct descendants *descendants);

@@ -189,12 +189,17 @@ static void end_processes(struct supervisor *s)
 	enum stop_cause stop = s->ending->stop;
 	int64_t grace_ms = s->rules->grace_ms;
 	int first = stop == STOP_CANCEL ? s->cancel_signal : SIGINT;
-	bool gone = stop ? signal_and_wait(s, first, grace_ms) : signal_and_wait(s, 0, LINGER_MS);
+	bool loses_workers = s->rules->worker_variables.count && ending_was_violent(s->ending);
+	bool gone;
 
+	if (loses_workers)
+		descendants_add_variables(&s->descendants, s->rules->worker_variables,
+					  s->rules->workers);
+	gone = stop ? signal_and_wait(s, first, grace_ms) : signal_and_wait(s, 0, LINGER_MS);
 	/* A second SIGTERM would only interrupt a handler of the first. */
 	if (!gone && !signal_and_wait(s, first == SIGTERM ? 0 : SIGTERM, grace_ms))
 		signal_and_wait(s, SIGKILL, KILLED_WAIT_MS);
-	if (stop && !s->cancel_signal)
+	if ((stop || loses_workers) && !s->cancel_signal)
 		descendants_kill(&s->descendants);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/text.h"
 #include "process/child.h"
 
 struct supervision {
@@ -20,6 +21,12 @@ struct supervision {
 	/* Is shown the output of both streams as it comes. */
 	void (*watch)(const char *data, size_t len, void *context);
 	void *context;
+	/*
+	 * The variables by which the command names the workers that it starts, if it does. If it is
+	 * stopped or killed, those that still run are added to workers, a line each, and are ended.
+	 */
+	struct texts worker_variables;
+	struct buf *workers;
 };
 
 enum stop_cause { STOP_NONE, STOP_TIMEOUT, STOP_IDLE, STOP_CANCEL };

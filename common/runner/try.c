@@ -33,6 +33,7 @@ void try_release(struct try *try)
 		words_release(&invocation->words);
 		words_release(&invocation->variables);
 		buf_release(&invocation->output);
+		buf_release(&invocation->workers);
 		table_release(&invocation->known_reports);
 	}
 	free(try->invocations.items);
@@ -305,6 +306,8 @@ void invocation_run(struct invocation *invocation)
 		.filter = is_filtered ? filter : NULL,
 		.watch = watch,
 		.context = &tap,
+		.worker_variables = invocation->worker_variables,
+		.workers = &invocation->workers,
 	};
 	struct ending *ending = &invocation->ending;
 

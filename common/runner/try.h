@@ -41,6 +41,7 @@ struct invocation {
 	bool is_filtered;	/* Save just standard output there, and show it through filter(). */
 	bool measures_coverage; /* So that a loss is pointed out if it is killed. */
 	bool ids_are_guessed;	/* Its cases have no node_id, and go by their names and files. */
+	struct texts worker_variables; /* See struct supervision. */
 	void *state;		/* The row's own, from the try's memory. */
 
 	const char *folder; /* Empty, temporary and its own, until the job ends. */
@@ -49,6 +50,7 @@ struct invocation {
 	/* collect() may read these. */
 	struct ending ending;
 	struct buf output; /* The head and tail of what was shown, with no NUL. */
+	struct buf workers;
 
 	/* collect() may change these. */
 	const struct runner *runner; /* That whose exit statuses apply. */

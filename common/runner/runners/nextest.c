@@ -1,6 +1,7 @@
 /*
  * cargo-nextest. A test's id is "BINARY-ID NAME", as nextest prints it. The results are those of
- * its JUnit, which it also writes after a signal; if it is killed outright, of its console.
+ * its JUnit, which it also writes after a signal; if it is killed outright, of its console
+ * and of the processes that it leaves.
  */
 #include "base/env.h"
 #include "base/fs.h"
@@ -196,6 +197,7 @@ static int ask_for_junit(struct invocation *invocation, struct error *err)
 
 static int prepare(struct try *try, struct error *err)
 {
+	static const char *const id_variables[] = { "NEXTEST_BINARY_ID", "NEXTEST_TEST_NAME" };
 	struct texts rest = try->selection.ids;
 
 	if (command_has_option(try->command, "--no-run") ||
@@ -208,6 +210,7 @@ static int prepare(struct try *try, struct error *err)
 			return -1;
 		invocation->state = arena_alloc(&try->memory, sizeof(struct nextest_run));
 		invocation->keeps_output = true;
+		invocation->worker_variables = (struct texts){ id_variables, ARRAY_LEN(id_variables) };
 		invocation->ids = try_take_ids(&rest);
 		if ((invocation->ids.count && add_selection(invocation, err) < 0) ||
 		    ask_for_junit(invocation, err) < 0)
@@ -289,6 +292,17 @@ static enum case_status status_of(const char *label)
 	return 0;
 }
 
+/* id must have a blank, and outlive the record. */
+static struct case_record record_of(const struct nextest_reading *reading, const char *id)
+{
+	size_t len = strcspn(id, " ");
+	const char *binary = arena_strndup(&reading->invocation->try->memory, id, len);
+
+	return (struct case_record){
+		.node_id = id, .classname = binary, .suite = binary, .name = id + len + 1
+	};
+}
+
 /* As in "  TRY 2 FAIL [   0.233s] (1/4) shop tests::adds". The label is 12 columns wide. */
 static void take_console_line(char *line, void *context)
 {
@@ -296,6 +310,7 @@ static void take_console_line(char *line, void *context)
 	char *open = strstr(line, " ["), *close = open ? strstr(open, "s] ") : NULL, *id, *blank;
 	struct execution execution = { 0 };
 	struct case_record *record = &execution.record;
+	bool is_retried = false;
 
 	reading->has_ended |= text_starts_with(line, "     Summary [");
 	if (reading->has_ended || !close || open - line != 12)
@@ -303,36 +318,41 @@ static void take_console_line(char *line, void *context)
 	*open = *close = '\0';
 	id = close + strlen("s] ");
 	if (*id == '(' && (blank = strstr(id, ") "))) {
-		record->retried = text_contains(line, "TRY") && !ascii_is_digit(blank[-1]);
+		is_retried = text_contains(line, "TRY") && !ascii_is_digit(blank[-1]);
 		id = blank + strlen(") ");
 	}
 	id += strspn(id, " ");
-	blank = strchr(id, ' ');
-	record->status = status_of(line);
-	if (!blank || !record->status)
+	if (!strchr(id, ' ') || !status_of(line))
 		return;
-	buf_set(&reading->id, id);
-	*blank = '\0';
-	record->node_id = reading->id.data;
-	record->classname = record->suite = id;
-	record->name = blank + 1;
+	*record = record_of(reading, id);
+	record->status = status_of(line);
+	record->retried = is_retried;
 	record->seconds = number_parse_seconds(text_skip_space(open + 2));
 	record->message = record->status == CASE_PASSED ? NULL : text_skip_space(line);
-	table_insert(&reading->seen, record->node_id);
+	if (!is_retried)
+		table_insert(&reading->seen, record->node_id);
 	results_add(reading->results, &execution);
 }
 
-static void add_ignored(struct results *results, const char *id)
+/* A test that has ended may have left a process too. */
+static void add_running(struct nextest_reading *reading)
 {
-	char *binary = xstrndup(id, strcspn(id, " "));
-	const struct execution execution = { .record = { .node_id = id,
-							 .classname = binary,
-							 .suite = binary,
-							 .name = id + strlen(binary) + 1,
-							 .status = CASE_SKIPPED } };
+	for (char *rest = reading->invocation->workers.data, *id; (id = strsep(&rest, "\n"));) {
+		if (strchr(id, ' ') && !table_has(&reading->seen, id)) {
+			struct case_record record = record_of(reading, id);
 
-	results_add(results, &execution);
-	free(binary);
+			table_insert(&reading->seen, id);
+			results_start(reading->results, &record, 0);
+		}
+	}
+}
+
+static void add_ignored(const struct nextest_reading *reading, const char *id)
+{
+	struct execution execution = { .record = record_of(reading, id) };
+
+	execution.record.status = CASE_SKIPPED;
+	results_add(reading->results, &execution);
 }
 
 /* The report has neither the ignored tests nor those that a failure kept from running. */
@@ -359,7 +379,7 @@ static void account_for_rest(struct nextest_reading *reading)
 
 		results_expect(reading->results, ids.items[i]);
 		if (is_ignored && *is_ignored && !table_has(&reading->seen, ids.items[i]))
-			add_ignored(reading->results, ids.items[i]);
+			add_ignored(reading, ids.items[i]);
 	}
 	table_release(&tests);
 }
@@ -411,6 +431,7 @@ static bool collect(struct invocation *invocation, struct results *results)
 			     &(struct results_file){ reading.junit, adjust, &reading, false });
 	else
 		invocation_read_lines(invocation, take_console_line, &reading);
+	add_running(&reading);
 	has_results = reading.junit || reading.seen.count || reading.has_ended;
 	if (has_results)
 		account_for_rest(&reading);

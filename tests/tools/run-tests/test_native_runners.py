@@ -9,7 +9,7 @@ import pytest
 from harness import environment, run, write
 from runner_projects import (CTEST_FLAKE, build_gtest_program, nextest_environment,
                              write_ctest_tests, write_rust_tests)
-from running import Report, started, wait_until, write_program
+from running import Report, is_alive, started, wait_until, write_program
 
 pytestmark = pytest.mark.slow
 
@@ -142,8 +142,9 @@ def test_nextest_with_its_own_tries_report_and_early_stop(env):
             if std::env::var("HANG").is_ok() { note("hang"); loop { std::thread::park(); } }
         }
         #[test] fn d_kills() {
-            if std::env::var("KILL").is_ok() {
-                let kill = format!("kill -KILL {}", std::os::unix::process::parent_id());
+            if std::env::var("KILL").is_ok() && note("kills") < 2 {
+                let kill = format!("echo $PPID >pid; kill -KILL {}; exec sleep 60",
+                                   std::os::unix::process::parent_id());
                 std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
             }
         }
@@ -159,7 +160,11 @@ def test_nextest_with_its_own_tries_report_and_early_stop(env):
     assert (result.status, tries(), take_ran()) == (0, expected, {"first": 1, "flake": 2}), result
 
     assert run("run-tests", "--", *command, "--retries=1", env={**env, "KILL": 1}).status == 137
-    assert (tries(), Report().complete) == (expected[:-1], False)
+    assert (tries(), Report().complete) == ([*expected[:-1], ("d_kills", "crashed", False)], False)
+    assert not is_alive(Path("pid").read_text())
+    take_ran()
+    result = run("run-tests", "--retry", 1, "--", *command, "--retries=1", env={**env, "KILL": 1})
+    assert (result.status, Report().results[-1]) == (0, ("d_kills", "passed")), result
     cancel_at_hang(command, {**env, "HANG": 1})
     assert Report().results[-1] == ("c_hangs", "crashed") and len(Report().results) == 3
 
