@@ -7,6 +7,7 @@ struct target {
 	const char *node_id, *token;
 	/* Stands in for a report that run-tests did not write. */
 	const struct report_record *session;
+	bool has_lookalike;
 };
 
 void reruns_release(struct reruns *reruns)
@@ -39,7 +40,7 @@ static void recognize(struct reruns *reruns, const struct case_record *execution
 void reruns_add_case(struct reruns *reruns, const struct case_record *execution)
 {
 	const char *batch = text_or(execution->batch, "");
-	struct target *kept, found = { 0 };
+	struct target *kept, found = { .has_lookalike = runner_saw_lookalike(execution) };
 	int order;
 
 	if (!case_status_is_bad(execution->status) || execution->past)
@@ -88,7 +89,8 @@ void reruns_describe(struct reruns *reruns, struct test_record *test)
 	const struct report_record *session = written ? *written : target ? target->session : NULL;
 
 	buf_clear(&reruns->scratch);
-	if (session && runner_add_reproduce(&reruns->scratch, session, target->node_id))
+	if (session && !target->has_lookalike &&
+	    runner_add_reproduce(&reruns->scratch, session, target->node_id))
 		test->reproduce = reruns->scratch.data;
 	if (is_wanted(reruns->wanted, test) && (target || !test->synthetic))
 		table_insert(&reruns->ids, target ? target->node_id : test->id);

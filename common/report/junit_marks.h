@@ -50,6 +50,8 @@
 #define MARK_BY_SUBTESTS MARK_PREFIX "by_subtests"
 #define MARK_NEW_FLAKE MARK_PREFIX "new_flake"
 #define MARK_RETRIED MARK_PREFIX "retried" /* A try whose last execution is not in this suite. */
+/* A command that chooses it by its id would run another test too. It stays a plain property. */
+#define MARK_LOOKALIKE MARK_PREFIX "lookalike"
 
 /* The type of an <error>, <flakyError> or <rerunError> that stands for a crash. */
 #define MARK_CRASHED MARK_PREFIX "crashed"

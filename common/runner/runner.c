@@ -1,6 +1,7 @@
 #include "runner/runner.h"
 
 #include "base/path.h"
+#include "report/junit_marks.h"
 
 /* clang-format off */
 static const struct runner *const runners[] = {
@@ -82,6 +83,14 @@ bool runner_stays_inside(const char *path)
 	return is_plain(path) && !path_is_absolute(path) && !text_equals(path, "..") &&
 	       !text_starts_with(path, "../") && !text_contains(path, "/../") &&
 	       !text_ends_with(path, "/..");
+}
+
+bool runner_saw_lookalike(const struct case_record *execution)
+{
+	for (size_t i = 0; i < execution->properties.count; i++)
+		if (text_equals(execution->properties.items[i].name, MARK_LOOKALIKE))
+			return true;
+	return false;
 }
 
 bool runner_add_reproduce(struct buf *out, const struct report_record *report, const char *node_id)

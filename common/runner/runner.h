@@ -119,6 +119,9 @@ void runner_add_names(struct buf *out);
 /* Is it a plain relative path with no ".." in it? */
 bool runner_stays_inside(const char *path);
 
+/* Did the runner know of another test that reproduce() would choose with this one? */
+bool runner_saw_lookalike(const struct case_record *execution);
+
 /*
  * Adds a line for a shell that, at the checkout's root, runs just the test with that node id.
  * It reads the test_ fields of report. False, and adds nothing, if there is no sure one.

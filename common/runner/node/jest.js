@@ -42,9 +42,10 @@ function follow(file, unit, environment) {
 	const tests = new Map();
 
 	function choose(state) {
-		const name = session.namer(unit, SEPARATOR);
-		for (const [test, titles] of testsOf(state.rootDescribeBlock)) {
-			const record = name(titles);
+		const found = [...testsOf(state.rootDescribeBlock)];
+		const records = session.recordsOf(unit, SEPARATOR, found.map(([, titles]) => titles));
+		for (const [at, [test, titles]] of found.entries()) {
+			const record = records[at];
 			if (!session.wants(record))
 				test.mode = "skip";
 			else if (state.testNamePattern?.test(titles.join(" ")) ?? true)
@@ -118,10 +119,10 @@ function addFile(result) {
 	const config = result.testResults.length ? result : brokenConfig ?? result;
 	const unit = result.journalUnit ?? unitOf(result.testFilePath, config);
 	if (!result.journalUnit && result.testResults.length) {
-		const name = session.namer(unit, SEPARATOR);
+		const records = session.recordsOf(unit, SEPARATOR, result.testResults.map((test) => [...test.ancestorTitles, test.title]));
 		session.expectTests(unit, []);
-		for (const test of result.testResults)
-			session.end(name([...test.ancestorTitles, test.title]), STATUSES[test.status] ?? "skipped",
+		for (const [at, test] of result.testResults.entries())
+			session.end(records[at], STATUSES[test.status] ?? "skipped",
 				test.failureMessages, { seconds: (test.duration ?? 0) / 1000 });
 	}
 	delete result.journalUnit;

@@ -2,12 +2,13 @@
 "use strict";
 
 const path = require("path");
-const { asked, begin, earlierNotes, mainScript } = require("./session.js");
+const { asked, begin, earlierNotes, lookalikeFiles, mainScript } = require("./session.js");
 
 const SEPARATOR = " \u203A ";
 
 const groupsOf = (test) => (test.parent ? [...groupsOf(test.parent), test.parent] : []);
-const fileOf = (test) => groupsOf(test).find((group) => group.type === "file").location.file;
+const fileGroupOf = (test) => groupsOf(test).find((group) => group.type === "file");
+const fileOf = (test) => fileGroupOf(test).location.file;
 const textOf = (chunks) => chunks.join("") || undefined;
 
 class Reporter {
@@ -25,7 +26,7 @@ class Reporter {
 		const isNamed = process.argv.some((word) => /^(-c|--config)(=|$)/.test(word));
 		const session = begin({ config: isNamed ? config.configFile : undefined });
 		const needed = config.projects.flatMap((project) => [...project.dependencies, project.teardown]);
-		Object.assign(this, { session, config, seen: new Set(), early: [], cutOff: [], undo: [] });
+		Object.assign(this, { session, config, seen: new Set(), records: new Map(), early: [], cutOff: [], undo: [] });
 		for (const project of config.projects) {
 			const test = (file) => {
 				this.seen.add(file);
@@ -44,12 +45,25 @@ class Reporter {
 		settings[key] = value;
 	}
 
+	// A file on the command line chooses each whose path ends in it.
+	unitOf(file, project) {
+		this.session.state.lookalikes ??= lookalikeFiles([...this.seen], (each) => `/${path.relative("", each)}\n`);
+		return this.session.unit(file, project);
+	}
+
 	recordOf(test) {
-		const [, project, classname, ...titles] = test.titlePath();
-		const unit = this.session.unit(fileOf(test), project || undefined);
-		const line = test.location.file === fileOf(test) ? test.location.line : undefined;
-		const record = this.session.namer(unit, SEPARATOR)(titles.filter(Boolean));
-		return { ...record, classname, suite: classname, line, labels: test.tags };
+		if (!this.records.has(test)) {
+			const [, project, classname] = test.titlePath();
+			const file = fileOf(test);
+			const tests = fileGroupOf(test).allTests();
+			const titles = tests.map((each) => each.titlePath().slice(3).filter(Boolean));
+			this.session.recordsOf(this.unitOf(file, project || undefined), SEPARATOR, titles).forEach((record, at) => {
+				const { location, tags } = tests[at];
+				const line = location.file === file ? location.line : undefined;
+				this.records.set(tests[at], { ...record, classname, suite: classname, line, labels: tags });
+			});
+		}
+		return this.records.get(test);
 	}
 
 	// The tests of a serial group build on each other, so they run together.
@@ -79,7 +93,7 @@ class Reporter {
 		const [file] = [...this.seen].filter((each) => text.includes(each))
 			.sort((a, b) => text.lastIndexOf(b) - text.lastIndexOf(a));
 		if (file)
-			this.session.failUnit(this.session.unit(file), [error]);
+			this.session.failUnit(this.unitOf(file), [error]);
 		else
 			this.session.failOutside([error]);
 		return Boolean(file);

@@ -18,6 +18,8 @@ const ANY = "\u2423";
 const seconds = () => Number(clock()) / 1e9;
 const fileId = (file) => path.relative(asked.base, file);
 const idPart = (text) => text.replace(/[\p{Cc}\p{Cs}\u2028\u2029]|(?<=:):|^[:\s]|[:\s]$/gu, ANY);
+// Marks a case for which no command can be given, as report/junit_marks.h says.
+const LOOKALIKE = { properties: [{ name: "testpipe.lookalike", value: "true" }] };
 const isBad = (status) => status !== "passed" && status !== "skipped";
 
 // JSON for C may hold neither NUL nor half a surrogate pair.
@@ -67,19 +69,22 @@ class Session {
 	// The record of a file as a whole.
 	unit(file, project) {
 		const node_id = fileId(file) + (project ? `::${idPart(project)}` : "");
-		return { node_id, name: fileId(file), file: path.relative(this.state.checkout, file), project, synthetic: true };
+		return { node_id, name: fileId(file), file: path.relative(this.state.checkout, file), project, synthetic: true,
+			...(this.state.lookalikes?.includes(file) && LOOKALIKE) };
 	}
 
-	// Gives a function from the titles of each test in a unit, in order, to its record.
-	namer(unit, separator) {
+	// Gives the records of all tests of a unit, from the titles of each, in order.
+	recordsOf(unit, separator, allTitles) {
 		const seen = new Map();
-		return (titles) => {
+		const records = allTitles.map((titles) => {
 			const plain = titles.join(separator);
 			const id = idPart(plain) || ANY;
 			seen.set(id, (seen.get(id) ?? 0) + 1);
 			const suffix = seen.get(id) > 1 ? ` (namesake ${seen.get(id)})` : "";
 			return { ...unit, synthetic: undefined, name: plain + suffix || ANY, node_id: `${unit.node_id}::${id}${suffix}` };
-		};
+		});
+		markLookalikes(records, separator);
+		return records;
 	}
 
 	// From here on the job knows what this session has to run, so a later try may narrow it.
@@ -201,6 +206,28 @@ function sharedFiles(pairs) {
 	return [...projects.keys()].filter((file) => projects.get(file).size > 1);
 }
 
+// The files of which partOf() gives something that is in another's path too.
+function lookalikeFiles(files, partOf) {
+	const text = files.map((file) => `${file}\n`).join("").toLowerCase();
+	const isTwice = (part) => text.includes(part, text.indexOf(part) + 1);
+	return files.filter((file) => isTwice(partOf(file).toLowerCase()));
+}
+
+// Marks those of a unit's records whose pattern in node.c would choose another of them too.
+function markLookalikes(records, separator) {
+	const keyOf = (record) => idPart(record.name.replace(/ \(namesake \d+\)$/, "")).replaceAll(separator, " ").toLowerCase();
+	const keys = records.map(keyOf);
+	const counts = new Map();
+	for (const key of keys)
+		counts.set(key, (counts.get(key) ?? 0) + 1);
+	const fits = (key, other) => other !== key && other.length === key.length &&
+		key.split("").every((each, at) => each === ANY || each === other[at]);
+	keys.forEach((key, at) => {
+		if (counts.get(key) > 1 || (key.includes(ANY) && keys.some((other) => fits(key, other))))
+			Object.assign(records[at], LOOKALIKE);
+	});
+}
+
 // Writes a module for a worker to load, and gives its path.
 function writeModule(name, text) {
 	const file = path.join(__dirname, `${process.pid}-${name}`);
@@ -215,4 +242,4 @@ function mainScript() {
 
 const earlierNotes = () => readJson(ownNotes());
 
-module.exports = { Session, asked, begin, earlierNotes, mainScript, seconds, sharedFiles, writeModule };
+module.exports = { Session, asked, begin, earlierNotes, lookalikeFiles, mainScript, seconds, sharedFiles, writeModule };

@@ -5,7 +5,7 @@
 const fs = require("fs");
 const path = require("path");
 const { pathToFileURL } = require("url");
-const { Session, asked, begin, mainScript, seconds, sharedFiles, writeModule } = require("./session.js");
+const { Session, asked, begin, lookalikeFiles, mainScript, seconds, sharedFiles, writeModule } = require("./session.js");
 
 const SEPARATOR = " > ";
 const STATUSES = { pass: "passed", fail: "failed" };
@@ -33,9 +33,10 @@ class FileRun {
 		this.file = file;
 		this.unit = unitOf(session, file.filepath, file.projectName);
 		this.waiting = new Map();
-		const name = session.namer(this.unit, SEPARATOR);
-		for (const [test, titles] of testsOf(file)) {
-			const record = { ...name(titles), line: test.location?.line, labels: test.tags };
+		const found = [...testsOf(file)];
+		const records = session.recordsOf(this.unit, SEPARATOR, found.map(([, titles]) => titles));
+		for (const [at, [test, titles]] of found.entries()) {
+			const record = { ...records[at], line: test.location?.line, labels: test.tags };
 			if (!session.wants(record) && !test.result)
 				test.mode = "skip";
 			else if (test.mode !== "skip" || !pattern || [" ", SEPARATOR].some((joint) => titles.join(joint).match(pattern)))
@@ -233,6 +234,12 @@ function holdToThresholds(session, vitest) {
 		Object.assign(options ?? {}, { reportOnFailure: true });
 }
 
+// A file on the command line chooses each of its project whose path holds it.
+async function lookalikesIn(project) {
+	const { testFiles } = await project.globTestFiles();
+	return lookalikeFiles(testFiles, (file) => path.relative(project.config.dir || project.config.root, file));
+}
+
 async function start(vitest, filters, dist) {
 	const { config, specifications } = vitest;
 	const names = (pattern) => process.argv.some((word) => pattern.test(word));
@@ -248,6 +255,7 @@ async function start(vitest, filters, dist) {
 	session.expectFiles(specs.map((spec) => spec.moduleId));
 	if (!asked.number)
 		process.exit(0);
+	session.state.lookalikes = (await Promise.all(vitest.projects.map(lookalikesIn))).flat();
 	const runner = writeRunner(dist, session.state);
 	for (const project of vitest.projects.filter((each) => !each.config.browser?.enabled))
 		project.config.runner ??= runner;

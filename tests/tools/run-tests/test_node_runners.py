@@ -240,6 +240,22 @@ def test_reproduce(runner, target, node_id, words):
     assert shlex.split(reproduce(runner, node_id, target)) == words
 
 
+@pytest.mark.parametrize("runner", ["jest", "vitest", "playwright"])
+def test_no_command_is_given_that_would_run_a_lookalike_too(runner):
+    write_node_tests(runner, """
+        const fail = () => { throw new Error("no"); };
+        for (const title of ["alone", "Case", "a b", "x\\ny"]) test(title, fail);
+        for (const title of ["case", "x-y"]) test(title, () => {});
+        describe("a", () => { test("b", () => {}); });
+    """)
+    write_node_tests(runner, 'test("twin", () => { throw new Error("no"); });', "b.test.js")
+    write_node_tests(runner, 'test("twin", () => {});', "sub/b.test.js")
+    assert run_tests("--", *node_command(runner)).status == 1
+    tests = run("flaky-tally", input=Report().merged.stdout).of("test")
+    assert {test["id"].rpartition("::")[2] for test in tests if "reproduce" in test} == (
+        {"alone", "twin"} if runner == "jest" else {"alone"})
+
+
 KNOWN = 'test("known", () => { note("known"); throw new Error("known"); });'
 
 
