@@ -10,7 +10,8 @@ Each test of a project first appends its role and a newline to the file that $RA
     crash              kills its process, as by SIGKILL or abort()
     after              passes, and comes after "crash" in the same process
 
-One more file or package, "unloadable", does not load or build.
+One more file or package, "unloadable", does not load or build. Where that keeps every test from
+running, the project gets it later, from its spoil().
 """
 
 import dataclasses
@@ -26,10 +27,11 @@ from running import NO_AUTOLOAD, pytest_command, write_tests
 @dataclasses.dataclass
 class Project:
     command: list
-    # By role, the node id of its case. Leave out "unloadable" only if the runner has no such thing.
+    # By role, the node id of its case. It has "unloadable" unless there is a spoil().
     ids: dict
     # Beside the usual ones. PATH must hold the program that `reproduce` names.
     env: dict = dataclasses.field(default_factory=dict)
+    spoil: object = None
 
 
 def on_path(folder):
@@ -159,7 +161,6 @@ def write_rust_tests(text):
 
 
 def nextest_project():
-    """Nothing runs if any crate does not build, so none is unloadable."""
     write_rust_tests("""
         #[test] fn pass() { note("pass"); }
         #[test] #[ignore] fn skip() {}
@@ -171,7 +172,8 @@ def nextest_project():
     names = {"pass": "pass", "skip": "skip", "flake": "flake", "fail": "cart::flake",
              "crash": "crash", "after": "crash_not"}
     return Project(["cargo", "nextest", "run", "--no-fail-fast"], env=nextest_environment(),
-                   ids={role: f"shop {name}" for role, name in names.items()})
+                   ids={role: f"shop {name}" for role, name in names.items()},
+                   spoil=lambda: write("tests/unloadable.rs", "absent!{}\n"))
 
 
 def write_ctest_tests(scripts, more=""):
@@ -217,8 +219,8 @@ def build_gtest_program(text):
 
 
 def gtest_project():
-    """It is one program, so no part of it is unloadable."""
     build_gtest_program("""
+        static bool loaded = access("unloadable", F_OK) || (throw "no fixture", false);
         TEST(Cart, Crash) { note("crash"); abort(); }
         TEST(Cart, CrashNot) { note("after"); }
         TEST(Cart, Pass) { note("pass"); printf("no newline"); }
@@ -230,7 +232,8 @@ def gtest_project():
     """)
     return Project(["./cart_test", "--gtest_color=yes"], ids={
         "pass": "Cart.Pass", "skip": "Cart.DISABLED_Skip", "flake": "Some/Rows.Flake/0",
-        "fail": "Cart.Fail", "crash": "Cart.Crash", "after": "Cart.CrashNot"})
+        "fail": "Cart.Fail", "crash": "Cart.Crash", "after": "Cart.CrashNot"},
+        spoil=lambda: write("unloadable", ""))
 
 
 PROJECTS = {

@@ -70,3 +70,17 @@ def test_two_shards_with_every_kind_of_test(name, monkeypatch):
         done = subprocess.run(["sh", "-c", line], cwd=root, env=environment(env), timeout=120,
                               capture_output=True, stdin=subprocess.DEVNULL)
         assert (done.returncode != 0, take_roles_that_ran(ran)) == (True, {role: 1}), (line, done)
+
+    if project.spoil:
+        project.spoil()
+        listed = run("run-tests", "--list", "--", *project.command, env=env)
+        assert (listed.status, listed.text) == (3, "")
+        lost = []
+        for index in (1, 2):
+            shard = run("run-tests", "--plan", "plan.jsonl", "--shard", f"{index}/2", "--retry", 1,
+                        "--", *project.command, env=env)
+            report = Report(f"test-results-{index}of2.xml")
+            assert shard.status and not report.complete, shard
+            assert report.cases and all(case["synthetic"] for case in report.cases)
+            lost += report.not_run
+        assert (sorted(lost), take_roles_that_ran(ran)) == (sorted(project.ids.values()), {})
