@@ -142,7 +142,8 @@ static const char *find_variable(const struct buf *environment, const char *name
 {
 	const char *value = NULL;
 
-	for (size_t at = 0; !value && at < environment->len; at += strlen(environment->data + at) + 1)
+	for (size_t at = 0; !value && at < environment->len;
+	     at += strlen(environment->data + at) + 1)
 		value = text_after(text_after(environment->data + at, name), "=");
 	return value;
 }

@@ -50,9 +50,9 @@ static bool is_program(const char *word, const char *program)
 static bool is_launched(struct texts words)
 {
 	static const char *const launchers[] = {
-		"npx",	"pnpm", "pnpx",	   "yarn", "bunx",   "node",	 "env",	  "cross-env",
-		"time", "nice", "timeout", "uv",   "stdbuf", "xvfb-run", "nohup", "taskset",
-		"bundle",
+		"npx",	  "pnpm",      "pnpx",	"yarn",	   "bunx",    "node",
+		"env",	  "cross-env", "time",	"nice",	   "timeout", "uv",
+		"stdbuf", "xvfb-run",  "nohup", "taskset", "bundle",
 	};
 	const char *first = path_base(words.items[0]);
 	const char *second = words.count > 1 ? words.items[1] : NULL;

@@ -183,7 +183,8 @@ int job_report_commit(struct job_report *job_report, struct error *err)
 	const struct report_record *known = &job_report->known;
 
 	if (job_report->read_junit && !job_report->report && !job_report->reasons.count &&
-	    !job_report->lost_coverage && !known->config && !known->shards && !(known->runner && job_report->any_failed))
+	    !job_report->lost_coverage && !known->config && !known->shards &&
+	    !(known->runner && job_report->any_failed))
 		return 0;
 	/* Even with no cases, a suite must say which shard has reported. */
 	if (!job_report->report && !job_report->read_junit)

@@ -263,7 +263,8 @@ void ledger_choose_doubted(struct results *ledger, struct words *ids, struct wor
 
 	for (size_t i = 0; i < ledger->entries.count; i++)
 		if (entry_at(ledger, i)->failing)
-			selectors_around_id(table_key(&ledger->entries, i), note_failure_in, ledger);
+			selectors_around_id(table_key(&ledger->entries, i), note_failure_in,
+					    ledger);
 	for (size_t i = 0; i < ledger->entries.count; i++) {
 		struct ledger_entry *entry = entry_at(ledger, i);
 

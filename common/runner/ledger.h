@@ -29,7 +29,7 @@ struct ledger_entry {
 
 	bool expected, accounted_for, is_open;
 	bool failing, is_outside_tests, unloadable;
-	bool stands_for_contents; /* It was skipped, and so was all that lies in it. */
+	bool stands_for_contents;    /* It was skipped, and so was all that lies in it. */
 	bool is_doubted, needs_look; /* See results_doubt(). */
 	bool bad_now, passed_now, ever_bad, ever_passed;
 };

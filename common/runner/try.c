@@ -94,7 +94,8 @@ int try_refuse_selection(const struct try *try, const char *why, struct error *e
 int try_add_as_other(struct try *try, struct error *err)
 {
 	size_t first = try->invocations.count;
-	int rc = try_refuse_selection(try, "it is not asked to run its tests in the usual way", err);
+	int rc =
+		try_refuse_selection(try, "it is not asked to run its tests in the usual way", err);
 
 	if (rc == 0)
 		rc = other_runner.prepare(try, err);

@@ -42,7 +42,7 @@ struct invocation {
 	bool measures_coverage; /* So that a loss is pointed out if it is killed. */
 	bool ids_are_guessed;	/* Its cases have no node_id, and go by their names and files. */
 	struct texts worker_variables; /* See struct supervision. */
-	void *state;		/* The row's own, from the try's memory. */
+	void *state;		       /* The row's own, from the try's memory. */
 
 	const char *folder; /* Empty, temporary and its own, until the job ends. */
 	const char *output_path;

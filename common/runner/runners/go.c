@@ -14,7 +14,8 @@
 /* For each package "+" if it has tests or will not load, else "-"; and its path. */
 #define LIST_FORMAT "{{if or .TestGoFiles .XTestGoFiles .Error}}+{{else}}-{{end}}{{.ImportPath}}"
 /* "+" and the path of each of its test files. */
-#define FILES_FORMAT "{{range .TestGoFiles}}+{{$.Dir}}/{{.}}\n{{end}}" \
+#define FILES_FORMAT                                      \
+	"{{range .TestGoFiles}}+{{$.Dir}}/{{.}}\n{{end}}" \
 	"{{range .XTestGoFiles}}+{{$.Dir}}/{{.}}\n{{end}}"
 
 /* What one invocation runs. All zeros is what the command says. */

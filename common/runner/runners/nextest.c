@@ -210,7 +210,8 @@ static int prepare(struct try *try, struct error *err)
 			return -1;
 		invocation->state = arena_alloc(&try->memory, sizeof(struct nextest_run));
 		invocation->keeps_output = true;
-		invocation->worker_variables = (struct texts){ id_variables, ARRAY_LEN(id_variables) };
+		invocation->worker_variables =
+			(struct texts){ id_variables, ARRAY_LEN(id_variables) };
 		invocation->ids = try_take_ids(&rest);
 		if ((invocation->ids.count && add_selection(invocation, err) < 0) ||
 		    ask_for_junit(invocation, err) < 0)

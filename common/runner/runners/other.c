@@ -14,9 +14,9 @@ static size_t detect(struct texts words)
 /* These choose their tests themselves. Of any other command, only its run shows what it starts. */
 static bool is_runner_without_row(struct texts words)
 {
-	static const char *const programs[] = { "ava",	   "bats",  "cargo", "dotnet", "gradle",
-						"gradlew", "jasmine", "mocha", "mvn",	"mvnw",
-						"phpunit", "rspec" };
+	static const char *const programs[] = { "ava",	  "bats",    "cargo",	"dotnet",
+						"gradle", "gradlew", "jasmine", "mocha",
+						"mvn",	  "mvnw",    "phpunit", "rspec" };
 
 	for (size_t i = 0; i < ARRAY_LEN(programs); i++)
 		if (command_find(words, programs[i]))
