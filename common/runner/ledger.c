@@ -162,11 +162,6 @@ struct ledger_counts ledger_count(struct results *ledger)
 	return counts;
 }
 
-static bool failed_by_subtests(const struct results *ledger, const struct ledger_entry *entry)
-{
-	return ledger->executions.items[entry->last - 1].execution.record.by_subtests;
-}
-
 static const char *spelling(const struct results *ledger, size_t at)
 {
 	return text_or(entry_at(ledger, at)->listed, table_key(&ledger->entries, at));
@@ -219,7 +214,7 @@ size_t ledger_choose_failed(struct results *ledger, int64_t retries, struct word
 			continue;
 		entry->asked_in = ledger->try + 1;
 		/* It runs with those of its subtests that failed, and shares their fate. */
-		if (failed_by_subtests(ledger, entry))
+		if (ledger->executions.items[entry->last - 1].execution.record.by_subtests)
 			continue;
 		needs_all |= !entry->selector;
 		table_insert(&chosen, text_or(entry->selector, ""));
@@ -271,7 +266,7 @@ void ledger_choose_doubted(struct results *ledger, struct words *ids, struct wor
 		if (entry->needs_look) {
 			entry->asked_in = ledger->try + 1;
 			table_insert(&chosen, spelling(ledger, i));
-		} else if (entry->ever_bad && !failed_by_subtests(ledger, entry)) {
+		} else if (entry->ever_bad_itself) {
 			words_add(others, spelling(ledger, i));
 		}
 	}

@@ -32,6 +32,7 @@ struct ledger_entry {
 	bool stands_for_contents;    /* It was skipped, and so was all that lies in it. */
 	bool is_doubted, needs_look; /* See results_doubt(). */
 	bool bad_now, passed_now, ever_bad, ever_passed;
+	bool ever_bad_itself; /* And not just through its subtests. */
 };
 
 struct ledger_execution {

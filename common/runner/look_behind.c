@@ -77,8 +77,8 @@ static void look_behind_quarantine(struct job *job)
 			if (command_has_later_steps(&job->setting.command))
 				job_add_error(job,
 					      "the quarantined failures may hide a later step of "
-					      "the script; give the runner's command alone, or put "
-					      "'|| true' after it");
+					      "the script; give run-tests the runner's command "
+					      "alone");
 			return;
 		}
 		known = counts.tests;

@@ -267,6 +267,7 @@ void results_add(struct results *results, const struct execution *execution)
 	if (!is_news(results, entry, record))
 		return;
 	entry->bad_now |= is_bad;
+	entry->ever_bad_itself |= is_bad && !record->by_subtests;
 	entry->passed_now |= record->status == CASE_PASSED;
 	entry->is_outside_tests = record->synthetic;
 	entry->stands_for_contents = record->status == CASE_SKIPPED;

@@ -5,6 +5,9 @@
 #include "runner/python_inject.h"
 #include "runner/runner.h"
 
+/* Surefire's reports just lack the classes that it did not finish, and its status may be 0. */
+#define FORK_DIED "The forked VM terminated without properly saying goodbye"
+
 static size_t detect(struct texts words)
 {
 	(void)words;
@@ -83,6 +86,9 @@ static int prepare(struct try *try, struct error *err)
 
 static bool collect(struct invocation *invocation, struct results *results)
 {
+	if (text_contains(invocation->output.data, FORK_DIED))
+		results_unfinished(results,
+				   "a JVM ended before its tests did, as by System.exit()");
 	return pytest_runner.collect(invocation, results);
 }
 

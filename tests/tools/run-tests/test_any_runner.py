@@ -206,6 +206,13 @@ def test_the_quarantine_hides_no_later_step_of_a_script(script, names, status):
         {"failed", "errored"} if status else {"failed"})
 
 
+def test_the_quarantine_does_not_hide_that_a_fork_of_maven_died():
+    write_program("mvn", 'echo "[ERROR] The forked VM terminated without properly saying goodbye."'
+                  + RUNNER)
+    result = run("run-tests", "--quarantine", write("q", "*"), "--reports", "out", "./mvn", "fail")
+    assert (result.status, Report().complete) == (1, False) and "System.exit" in result.stderr
+
+
 def test_without_its_quarantine_file_the_job_runs_and_fails():
     result = run_listed(["ok"], "--quarantine", "absent")
     assert (result.status, verdicts()) == (3, {"ok": "passed"}) and "absent: " in result.stderr
