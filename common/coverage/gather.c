@@ -48,34 +48,31 @@ static bool awaits_python(const struct cov_gather *gather, const struct task *ta
 	return gather->options->python && task->format == &cov_pydata_format;
 }
 
-static const char *name_from_checkout(struct buf *name, const struct cov_gather *gather,
-				      const struct task *task)
-{
-	path_from_checkout(name, task->name, cov_paths_checkout(cov_set_paths(gather->whole.set)));
-	return buf_text(name);
-}
-
 static void read_task(void *item, struct pool_turn turn, void *context)
 {
 	const struct cov_gather *gather = context;
 	struct task *task = item;
-	struct buf name = BUF_INIT;
+	const struct cov_paths *paths = cov_set_paths(gather->whole.set);
+	struct buf name = BUF_INIT, job = BUF_INIT;
 	/* The paths of an export start from the checkout, wherever it lies. */
-	char *home = task->is_export ? NULL
-				     : cov_paths_home(cov_set_paths(gather->whole.set), task->file);
+	char *home = task->is_export ? NULL : cov_paths_home(paths, task->file);
 	struct cov_reading reading = {
 		.set = awaits_python(gather, task) ? task->sets.traced : task->sets.set,
 		.source = task->source,
 		.path = task->file->path,
 		.home = home,
-		.report = { .name = name_from_checkout(&name, gather, task),
-			    .is_export = task->is_export },
+		.report.is_export = task->is_export,
 	};
 	struct error err;
-	int rc = task->source ? cov_format_read(task->format, &reading, &err)
-			      : cov_format_read_path(&reading, &err);
+	int rc;
 
 	(void)turn;
+	path_from_checkout(&name, task->name, cov_paths_checkout(paths));
+	cov_report_add_job(&job, buf_text(&name));
+	reading.report.name = buf_text(&name);
+	reading.report.job = buf_text(&job);
+	rc = task->source ? cov_format_read(task->format, &reading, &err)
+			  : cov_format_read_path(&reading, &err);
 	if (rc < 0) {
 		task->trouble = text_or(reading.problem_kind, "damaged-coverage");
 		task->cause = xstrdup(err.message);
@@ -83,6 +80,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	task->delivered = reading.delivered;
 	source_free(task->source);
 	buf_release(&name);
+	buf_release(&job);
 	free(home);
 }
 

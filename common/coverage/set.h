@@ -20,10 +20,14 @@ const struct cov_paths *cov_set_paths(const struct cov_set *set);
 /* What may tell where a report's relative paths start. All zeros tells nothing. */
 struct cov_report {
 	const char *name;   /* "ARTIFACT/MEMBER", or its path from the checkout. */
+	const char *job;    /* The same as cov_report_add_job() gives it. */
 	const char *format; /* A name that outlives the set. */
 	const char *module; /* What it calls the module that is being read. */
 	bool is_export;
 };
+
+/* Adds a report's name less the numbers of shards, which is alike for all shards of one job. */
+void cov_report_add_job(struct buf *out, const char *name);
 
 /* Merges file into what is known under name, and clears it. Any thread may call it. */
 void cov_set_add(struct cov_set *set, const struct cov_report *report, const struct cov_name *name,

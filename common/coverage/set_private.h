@@ -16,7 +16,7 @@ struct cov_slot {
 
 /* The files that one report, or the like reports of several shards, name by relative paths. */
 struct cov_unplaced {
-	const char *name;    /* The report's, less the numbers of shards. */
+	const char *name;    /* The report's job. */
 	const char *module;  /* As in struct cov_report; may be NULL. */
 	const char *package; /* The folder of a workspace's package that it lies in, or NULL. */
 	const char *format;

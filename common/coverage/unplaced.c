@@ -3,10 +3,9 @@
 #include "coverage/set_private.h"
 #include "shards/artifact_names.h"
 
-/* Shards of one job share their slots, so that memory does not grow with their number. */
-static void add_less_shard_numbers(struct buf *out, const char *name, const char *end)
+void cov_report_add_job(struct buf *out, const char *name)
 {
-	while (name < end) {
+	while (*name) {
 		size_t len = strcspn(name, "/");
 		bool numbered = !name[len] || artifact_name_has_marker(name, len) ||
 				memmem(name, len, "shard", strlen("shard"));
@@ -23,15 +22,11 @@ static void add_less_shard_numbers(struct buf *out, const char *name, const char
 	}
 }
 
-static size_t folder_number(struct cov_set *set, const char *name)
+static size_t folder_number(struct cov_set *set, const struct cov_report *report)
 {
-	struct buf key = BUF_INIT;
-	size_t number;
+	const char *job = text_or(report->job, "");
 
-	add_less_shard_numbers(&key, name, path_base(name));
-	number = table_add(&set->folders, buf_text(&key), key.len, NULL);
-	buf_release(&key);
-	return number;
+	return table_add(&set->folders, job, (size_t)(path_base(job) - job), NULL);
 }
 
 bool cov_slot_was_named_in(const struct cov_slot *slot, size_t folder)
@@ -45,7 +40,7 @@ bool cov_slot_was_named_in(const struct cov_slot *slot, size_t folder)
 void cov_place_note_known(struct cov_set *set, const struct cov_report *report,
 			  struct cov_slot *slot)
 {
-	size_t folder = folder_number(set, text_or(report->name, ""));
+	size_t folder = folder_number(set, report);
 
 	if (!cov_slot_was_named_in(slot, folder))
 		*VECTOR_PUSH(slot->folders) = folder;
@@ -82,16 +77,16 @@ static const char *find_package(struct cov_set *set, const char *name)
 	return NULL;
 }
 
+/* Shards of one job share their slots, so that memory does not grow with their number. */
 struct cov_slot *cov_place_later(struct cov_set *set, const struct cov_report *report,
 				 const char *path)
 {
-	const char *name = text_or(report->name, "");
 	struct buf key = BUF_INIT;
 	struct cov_unplaced *group;
 	size_t entry;
 	bool added;
 
-	add_less_shard_numbers(&key, name, name + strlen(name));
+	buf_puts(&key, report->job);
 	buf_printf(&key, "%c%d%s %s", '\0', report->is_export, text_or(report->format, ""),
 		   text_or(report->module, ""));
 	entry = table_add(&set->unplaced, key.data, key.len, &added);
@@ -100,9 +95,9 @@ struct cov_slot *cov_place_later(struct cov_set *set, const struct cov_report *r
 		*group = (struct cov_unplaced){
 			.name = table_key(&set->unplaced, entry),
 			.module = arena_strdup(&set->memory, report->module),
-			.package = report->is_export ? NULL : find_package(set, name),
+			.package = report->is_export ? NULL : find_package(set, report->name),
 			.format = report->format,
-			.folder = folder_number(set, name),
+			.folder = folder_number(set, report),
 			.is_export = report->is_export,
 			.files = TABLE_INIT(struct cov_slot),
 		};
