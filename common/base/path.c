@@ -81,6 +81,13 @@ const char *path_under(const char *path, const char *dir)
 	return rest && *rest == '/' ? rest + 1 : NULL;
 }
 
+bool path_ends_with(const char *path, const char *tail)
+{
+	size_t before = strlen(path) - strlen(tail);
+
+	return text_ends_with(path, tail) && (!before || path[before - 1] == '/');
+}
+
 /* What follows "NAME/NAME/", the two folders that a runner names after the repository. */
 static const char *after_twin_folders(const char *path)
 {

@@ -19,6 +19,9 @@ void path_normalize(struct buf *out, const char *path);
 /* The rest of path if it lies under the folder dir, else NULL. Both are normalized. */
 const char *path_under(const char *path, const char *dir);
 
+/* Are the last components of path those of tail? */
+bool path_ends_with(const char *path, const char *tail);
+
 /*
  * The rest of a normalized absolute path that lies in an Actions runner's checkout, on Linux,
  * macOS or Windows, hosted or not, or in a container; else NULL.

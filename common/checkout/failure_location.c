@@ -50,7 +50,7 @@ void failure_locator_free(struct failure_locator *locator)
 	free(locator);
 }
 
-/* Leaves path in places->path, normalized and, if it lies under the root, relative. */
+/* Leaves path in locator->path, normalized and, if it lies under the root, relative. */
 static const char *normalize(struct failure_locator *locator, const char *path)
 {
 	struct buf *out = &locator->path;
@@ -74,7 +74,7 @@ static bool find_home_by_name(struct failure_locator *locator, const char *name,
 	       find_file_by_class(locator->checkout, name, test, &locator->home);
 }
 
-/* Sets places->home, and tells whether that is the file which the report named. */
+/* Sets locator->home, and tells whether that is the file which the report named. */
 static bool find_home(struct failure_locator *locator, const struct case_record *test)
 {
 	const char *node_end = test->node_id ? strstr(test->node_id, "::") : NULL;
@@ -95,21 +95,14 @@ static bool find_home(struct failure_locator *locator, const struct case_record 
 	return false;
 }
 
-/* A frame's path may be relative to any folder, and so be only the end of the file's. */
-static bool is_end_of(const char *file, const char *path)
-{
-	size_t before = strlen(file) - strlen(path);
-
-	return text_ends_with(file, path) && (!before || file[before - 1] == '/');
-}
-
-/* Sets places->located. */
+/* Sets locator->located. */
 static bool locate_frame(struct failure_locator *locator, const char *given,
 			 const struct case_record *test)
 {
 	const char *path = normalize(locator, given);
 
-	if (locator->home.len && is_end_of(locator->home.data, path)) {
+	/* A frame's path may be relative to any folder, and so be only the end of the file's. */
+	if (locator->home.len && path_ends_with(locator->home.data, path)) {
 		buf_set(&locator->located, locator->home.data);
 		return true;
 	}

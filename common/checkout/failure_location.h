@@ -12,7 +12,7 @@ void failure_locator_free(struct failure_locator *locator);
 
 /*
  * Improves the file and line of a bad case, without changing its identity. Where nothing is found
- * it keeps what the report said. A new file's text lives in file.  report is the path that the
+ * it keeps what the report said. A new file's text lives in file. report is the path that the
  * case's report has, or had where it was made, or NULL. Any thread may call it.
  */
 void failure_locator_find(struct failure_locator *locator, struct case_record *record,

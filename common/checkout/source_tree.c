@@ -108,6 +108,20 @@ bool source_tree_has(struct source_tree *checkout, const char *path)
 	return S_ISREG(mode_of(checkout, path));
 }
 
+char *source_tree_on_disk(const struct source_tree *checkout, const char *path)
+{
+	return path_is_absolute(path) ? xstrdup(path) : xasprintf("%s/%s", checkout->root, path);
+}
+
+bool source_tree_exists(const struct source_tree *checkout, const char *path)
+{
+	char *on_disk = source_tree_on_disk(checkout, path);
+	bool exists = fs_is_file(on_disk);
+
+	free(on_disk);
+	return exists;
+}
+
 /* The names of folders and files may hold the joint too. file holds the folder so far. */
 static const char *find_module(struct source_tree *checkout, const char *name, char joint,
 			       struct buf *file)

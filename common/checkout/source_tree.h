@@ -19,8 +19,15 @@ struct source_tree;
 struct source_tree *source_tree_new(const char *root);
 void source_tree_free(struct source_tree *checkout);
 
-/* Is it a regular file under the root? */
+/* Is it a regular file under the root, and so one whose text may be read and shown? */
 bool source_tree_has(struct source_tree *checkout, const char *path);
+
+/*
+ * These two also take a path that is absolute or leads out of the root, follow links, and may be
+ * called by any thread. The caller frees the path on this machine.
+ */
+char *source_tree_on_disk(const struct source_tree *checkout, const char *path);
+bool source_tree_exists(const struct source_tree *checkout, const char *path);
 
 /*
  * Adds to file, which is empty or a folder and a slash, the Python file there whose path, with

@@ -33,7 +33,7 @@ char *cov_folder_make_twin(const char *folder,
 			   const void *context)
 {
 	char *real = realpath(folder, NULL), *twin = NULL;
-	struct stat old, new;
+	struct stat old, made;
 
 	if (real && stat(real, &old) == 0 && !fs_is_same(real, ".") && access(real, W_OK) == 0 &&
 	    holds_only(real, is_replaced, context))
@@ -41,9 +41,8 @@ char *cov_folder_make_twin(const char *folder,
 				 (int)(path_base(real) - real), real);
 	free(real);
 	if (twin && mkdtemp(twin)) {
-		if (stat(twin, &new) == 0 &&
-		    new.st_dev == old.st_dev &&new.st_uid == old.st_uid &&new.st_gid ==
-			    old.st_gid &&
+		if (stat(twin, &made) == 0 && made.st_dev == old.st_dev &&
+		    made.st_uid == old.st_uid && made.st_gid == old.st_gid &&
 		    chmod(twin, old.st_mode & 07777) == 0)
 			return twin;
 		rmdir(twin);

@@ -3,23 +3,20 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/table.h"
-#include "checkout/source_tree.h"
 #include "coverage/language.h"
 
 struct cov_namesakes {
-	const char *checkout;
 	struct source_tree *tree;
 	struct table found;   /* From a path to its struct cov_fits. */
 	struct table modules; /* From a folder to the module that its go.mod names, or NULL. */
 	struct arena memory;
 };
 
-struct cov_namesakes *cov_namesakes_new(const char *checkout)
+struct cov_namesakes *cov_namesakes_new(struct source_tree *tree)
 {
 	struct cov_namesakes *namesakes = xmalloc(sizeof(*namesakes));
 
-	*namesakes = (struct cov_namesakes){ .checkout = checkout,
-					     .tree = source_tree_new(checkout),
+	*namesakes = (struct cov_namesakes){ .tree = tree,
 					     .found = TABLE_INIT(struct cov_fits),
 					     .modules = TABLE_INIT(const char *) };
 	return namesakes;
@@ -31,7 +28,6 @@ void cov_namesakes_free(struct cov_namesakes *namesakes)
 		return;
 	for (size_t i = 0; i < namesakes->found.count; i++)
 		free(((struct cov_fits *)table_value(&namesakes->found, i))->items);
-	source_tree_free(namesakes->tree);
 	table_release(&namesakes->found);
 	table_release(&namesakes->modules);
 	arena_release(&namesakes->memory);
@@ -42,7 +38,7 @@ bool cov_fit_by_tail(struct cov_fit *fit, const char *tail)
 {
 	size_t len = strlen(fit->path) - strlen(tail);
 
-	if (!text_ends_with(fit->path, tail) || (len && fit->path[len - 1] != '/'))
+	if (!path_ends_with(fit->path, tail))
 		return false;
 	fit->root_len = len;
 	/* One module of the JVM has several source folders: src/main/java, src/main/kotlin. */
@@ -76,7 +72,8 @@ static const char *module_at(struct cov_namesakes *namesakes, const char *path, 
 		table_value(&namesakes->modules, table_add(&namesakes->modules, path, len, &added));
 
 	if (added) {
-		char *go_mod = xasprintf("%s/%.*sgo.mod", namesakes->checkout, (int)len, path);
+		char *name = xasprintf("%.*sgo.mod", (int)len, path);
+		char *go_mod = source_tree_on_disk(namesakes->tree, name);
 		struct buf text = BUF_INIT;
 		struct error ignored;
 
@@ -85,6 +82,7 @@ static const char *module_at(struct cov_namesakes *namesakes, const char *path, 
 			*module = find_module(namesakes, buf_text(&text));
 		buf_release(&text);
 		free(go_mod);
+		free(name);
 	}
 	return *module;
 }
@@ -110,8 +108,7 @@ static bool fit_by_short_package(struct cov_fit *fit, const char *path)
 	const char *rest = text_or(text_after(strstr(fit->path, "/kotlin/"), "/kotlin/"),
 				   text_after(strstr(fit->path, "/scala/"), "/scala/"));
 
-	return rest && cov_fit_by_tail(&(struct cov_fit){ .path = path }, rest) &&
-	       cov_fit_by_tail(fit, rest);
+	return rest && path_ends_with(path, rest) && cov_fit_by_tail(fit, rest);
 }
 
 static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
@@ -119,10 +116,9 @@ static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
 	const char *name = path_base(path), *dot = strrchr(name, '.');
 	const struct source_tree_file *file =
 		dot ? source_tree_find(namesakes->tree, name, (size_t)(dot - name)) : NULL;
-	char *at_top = xasprintf("%s/%s", namesakes->checkout, path);
 	struct cov_fits fits = { 0 };
 
-	if (fs_is_file(at_top))
+	if (source_tree_exists(namesakes->tree, path))
 		VECTOR_PUSH(fits)->path = path;
 	for (const struct source_tree_file *each = file; each; each = each->next) {
 		struct cov_fit fit = { .path = each->path };
@@ -139,7 +135,6 @@ static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
 		if (fit_by_short_package(&fit, path))
 			*VECTOR_PUSH(fits) = fit;
 	}
-	free(at_top);
 	return fits;
 }
 

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "checkout/source_tree.h"
+
 struct cov_fit {
 	const char *path;
 	size_t root_len; /* Of the folder of its package or module, slash and all; 0 for the top. */
@@ -21,7 +23,8 @@ bool cov_fit_by_tail(struct cov_fit *fit, const char *tail);
 
 struct cov_namesakes;
 
-struct cov_namesakes *cov_namesakes_new(const char *checkout);
+/* Borrows tree. */
+struct cov_namesakes *cov_namesakes_new(struct source_tree *tree);
 void cov_namesakes_free(struct cov_namesakes *namesakes);
 
 /* Adds to fits, whose paths live as long as namesakes. */

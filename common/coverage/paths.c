@@ -1,9 +1,6 @@
 #include "coverage/paths.h"
 
-#include <unistd.h>
-
 #include "base/env.h"
-#include "base/fs.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/utf8.h"
@@ -16,12 +13,8 @@ struct cov_paths {
 	struct cov_path_options options;
 	VECTOR(struct map) maps;
 	char *checkout;
+	struct source_tree *tree;
 };
-
-static char *on_disk(const struct cov_paths *paths, const char *path)
-{
-	return path_is_absolute(path) ? xstrdup(path) : xasprintf("%s/%s", paths->checkout, path);
-}
 
 static int add_map(struct cov_paths *paths, const char *text, struct error *err)
 {
@@ -45,6 +38,7 @@ struct cov_paths *cov_paths_new(const struct cov_path_options *options, struct e
 
 	paths->options = *options;
 	paths->checkout = env_checkout();
+	paths->tree = source_tree_new(paths->checkout);
 	for (size_t i = 0; i < options->maps.count; i++) {
 		if (add_map(paths, options->maps.items[i], err) < 0) {
 			cov_paths_free(paths);
@@ -63,6 +57,7 @@ void cov_paths_free(struct cov_paths *paths)
 		buf_release(&paths->maps.items[i].to);
 	}
 	free(paths->maps.items);
+	source_tree_free(paths->tree);
 	free(paths->checkout);
 	free(paths);
 }
@@ -72,13 +67,14 @@ const char *cov_paths_checkout(const struct cov_paths *paths)
 	return paths->checkout;
 }
 
+struct source_tree *cov_paths_tree(const struct cov_paths *paths)
+{
+	return paths->tree;
+}
+
 bool cov_paths_exists(const struct cov_paths *paths, const char *path)
 {
-	char *place = on_disk(paths, path);
-	bool exists = fs_is_file(place);
-
-	free(place);
-	return exists;
+	return source_tree_exists(paths->tree, path);
 }
 
 static char *folder_of(const char *path)
@@ -311,9 +307,9 @@ char *cov_paths_find_on_disk(const struct cov_paths *paths, const char *given)
 	if (name.installed)
 		origins = cov_paths_find_origins(paths, buf_text(&name.path));
 	else if (cov_paths_exists(paths, buf_text(&name.path)))
-		place = on_disk(paths, buf_text(&name.path));
+		place = source_tree_on_disk(paths->tree, buf_text(&name.path));
 	if (origins.count == 1)
-		place = on_disk(paths, origins.first);
+		place = source_tree_on_disk(paths->tree, origins.first);
 	free(origins.first);
 	buf_release(&name.path);
 	return place;

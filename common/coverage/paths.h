@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "checkout/source_tree.h"
 #include "stream/records_files.h"
 
 #define COV_MAX_PATH_BYTES 4096
@@ -14,7 +15,7 @@ struct cov_path_options {
 	struct texts include, exclude;
 };
 
-/* Never changed once made, so threads may share it. */
+/* Threads may share it, but for cov_paths_tree(). */
 struct cov_paths;
 
 /* Borrows the options' lists. NULL if a map is not FROM=TO. */
@@ -25,8 +26,8 @@ void cov_paths_free(struct cov_paths *paths);
 enum cov_choice { COV_UNDECIDED, COV_INCLUDED, COV_LEFT_OUT };
 
 struct cov_name {
-	struct buf
-		path;	/* Relative to the checkout where it lies in one. The caller releases it. */
+	/* Relative to the checkout where it lies in one. The caller releases it. */
+	struct buf path;
 	bool installed; /* It is relative to site-packages instead. */
 	bool relative;	/* What it starts from is not known yet. */
 	bool ambiguous; /* It fits several files of the checkout, and names them all. */
@@ -51,6 +52,9 @@ void cov_paths_rename(const struct cov_paths *paths, const char *given, const ch
 		      struct buf *out);
 
 const char *cov_paths_checkout(const struct cov_paths *paths);
+
+/* The checkout's files, which are listed once for all sets. */
+struct source_tree *cov_paths_tree(const struct cov_paths *paths);
 
 /* Is there a file at a resolved path on this machine? */
 bool cov_paths_exists(const struct cov_paths *paths, const char *path);

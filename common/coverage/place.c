@@ -363,7 +363,7 @@ void cov_place_all(struct cov_set *set)
 	VECTOR(struct move) moves = { 0 };
 	struct buf name = BUF_INIT;
 
-	placing.namesakes = cov_namesakes_new(cov_paths_checkout(set->paths));
+	placing.namesakes = cov_namesakes_new(cov_paths_tree(set->paths));
 	if (set->unplaced.count)
 		index_sources(&placing);
 	for (size_t i = 0; i < set->unplaced.count; i++) {

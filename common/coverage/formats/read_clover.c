@@ -1,5 +1,5 @@
 /* Clover XML, as Clover, PHPUnit and Istanbul write it. */
-#include "coverage/format.h"
+#include "coverage/formats/read_xml.h"
 
 struct clover {
 	struct cov_reading *reading;
@@ -25,8 +25,8 @@ static void open_file(struct clover *in, const struct xml_element *element)
 static void add_condition(struct clover *in, const struct xml_element *element, int64_t line)
 {
 	const char *count = xml_attr(element, "count");
-	int64_t yes = cov_parse_count(xml_attr(element, "truecount"));
-	int64_t no = cov_parse_count(xml_attr(element, "falsecount"));
+	int64_t yes = xml_count(element, "truecount");
+	int64_t no = xml_count(element, "falsecount");
 
 	if (count) {
 		/* Istanbul, which gives a count, means the numbers of branches taken and not. */

@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "base/table.h"
-#include "coverage/format.h"
+#include "coverage/formats/read_xml.h"
 #include "coverage/formats/unread.h"
 
 #define MAX_SOURCES 256
@@ -20,11 +20,6 @@ struct cobertura {
 	bool method_has_hits;
 	int64_t lines_claimed, lines_seen;
 };
-
-static int64_t count_of(const struct xml_element *element, const char *name)
-{
-	return cov_parse_count(xml_attr(element, name));
-}
 
 static void open_class(struct cobertura *in, const struct xml_element *element)
 {
@@ -52,7 +47,7 @@ static void open_method(struct cobertura *in, const struct xml_element *element)
 
 	in->in_method = element->depth;
 	in->method_has_hits = xml_attr(element, "hits") != NULL;
-	cov_add_function(in->reading, name, 0, 0, count_of(element, "hits"));
+	cov_add_function(in->reading, name, 0, 0, xml_count(element, "hits"));
 	free(name);
 }
 
@@ -129,7 +124,8 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 	} else if (!element->depth) {
 		table_release(&in->sources);
 		buf_clear(&in->choices);
-		in->lines_claimed = number_sum(in->lines_claimed, count_of(element, "lines-valid"));
+		in->lines_claimed =
+			number_sum(in->lines_claimed, xml_count(element, "lines-valid"));
 	}
 	return 0;
 }

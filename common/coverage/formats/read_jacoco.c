@@ -1,6 +1,6 @@
 /* JaCoCo's XML report. It says whether a line ran, and not how often. */
 #include "base/path.h"
-#include "coverage/format.h"
+#include "coverage/formats/read_xml.h"
 
 struct jacoco {
 	struct cov_reading *reading;
@@ -8,11 +8,6 @@ struct jacoco {
 	bool in_method;
 	bool has_line_counter, has_lines;
 };
-
-static int64_t count_of(const struct xml_element *element, const char *name)
-{
-	return cov_parse_count(xml_attr(element, name));
-}
 
 static void begin_file(struct jacoco *in, const char *name)
 {
@@ -28,7 +23,7 @@ static void open_method(struct jacoco *in, const struct xml_element *element)
 	char *name = xasprintf("%s.%s", path_base(buf_text(&in->class_name)),
 			       text_or(xml_attr(element, "name"), ""));
 
-	cov_add_function(in->reading, name, count_of(element, "line"), 0, 0);
+	cov_add_function(in->reading, name, xml_count(element, "line"), 0, 0);
 	in->in_method = true;
 	free(name);
 }
@@ -38,18 +33,19 @@ static void open_counter(struct jacoco *in, const struct xml_element *element)
 	struct cov_file *file = &in->reading->file;
 
 	in->has_line_counter |= text_equals(xml_attr(element, "type"), "LINE");
-	if (in->in_method && count_of(element, "covered"))
+	if (in->in_method && xml_count(element, "covered"))
 		file->functions.items[file->functions.count - 1].hits = 1;
 }
 
 static void open_line(struct jacoco *in, const struct xml_element *element)
 {
 	int64_t line = cov_require_count(in->reading, xml_attr(element, "nr"));
-	int64_t taken = count_of(element, "cb");
+	int64_t taken = xml_count(element, "cb");
 
 	in->has_lines = true;
-	cov_add_line(in->reading, line, count_of(element, "ci") > 0);
-	cov_add_counted(in->reading, line, number_sum(taken, count_of(element, "mb")), taken, true);
+	cov_add_line(in->reading, line, xml_count(element, "ci") > 0);
+	cov_add_counted(in->reading, line, number_sum(taken, xml_count(element, "mb")), taken,
+			true);
 }
 
 static int on_open(const struct xml_element *element, void *context, struct error *err)

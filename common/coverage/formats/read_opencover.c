@@ -1,6 +1,6 @@
 /* OpenCover's XML, as OpenCover, coverlet and AltCover write it. */
 #include "base/table.h"
-#include "coverage/format.h"
+#include "coverage/formats/read_xml.h"
 
 /* The line that a compiler gives to code of its own. */
 #define HIDDEN_LINE 0xfeefee
@@ -21,11 +21,6 @@ struct opencover {
 	int64_t block, offset;
 };
 
-static int64_t count_of(const struct xml_element *element, const char *name)
-{
-	return cov_parse_count(xml_attr(element, name));
-}
-
 /* Has the cov_add functions describe a held file; a second call puts it back. */
 static void swap(struct opencover *in, struct held_file *held)
 {
@@ -39,7 +34,7 @@ static void add_point(struct opencover *in, const struct xml_element *element, b
 {
 	struct cov_reading *reading = in->reading;
 	const char *uid = text_or(xml_attr(element, "fileid"), buf_text(&in->file_ref));
-	int64_t line = count_of(element, "sl"), hits;
+	int64_t line = xml_count(element, "sl"), hits;
 	struct held_file *held;
 
 	/* Code without symbols has points, and no lines. */
@@ -50,14 +45,14 @@ static void add_point(struct opencover *in, const struct xml_element *element, b
 	cov_require_count(reading, xml_attr(element, "sl"));
 	hits = cov_require_count(reading, xml_attr(element, "vc"));
 	if (is_branch) {
-		in->block += count_of(element, "offset") != in->offset;
-		in->offset = count_of(element, "offset");
-		cov_add_numbered(reading, line, in->block, count_of(element, "path"), hits);
+		in->block += xml_count(element, "offset") != in->offset;
+		in->offset = xml_count(element, "offset");
+		cov_add_numbered(reading, line, in->block, xml_count(element, "path"), hits);
 	} else {
-		cov_add_span(reading, line, MAX(line, count_of(element, "el")), hits);
+		cov_add_span(reading, line, MAX(line, xml_count(element, "el")), hits);
 		in->hits = in->first_line ? in->hits : hits;
 		in->first_line = in->first_line ? MIN(in->first_line, line) : line;
-		in->last_line = MAX(in->last_line, count_of(element, "el"));
+		in->last_line = MAX(in->last_line, xml_count(element, "el"));
 		in->has_points = true;
 	}
 	swap(in, held);
@@ -86,7 +81,7 @@ static int on_open(const struct xml_element *element, void *context, struct erro
 		buf_clear(&in->name);
 		buf_clear(&in->file_ref);
 	} else if (text_equals(element->name, "Summary")) {
-		in->claims_points |= count_of(element, "numSequencePoints") > 0;
+		in->claims_points |= xml_count(element, "numSequencePoints") > 0;
 	}
 	in->in_name = in->in_method && text_equals(element->name, "Name");
 	return 0;

@@ -90,13 +90,6 @@ static bool measures_any(const struct cov_result *result, const char *languages)
 	return !*languages && result->count;
 }
 
-static bool ends_in(const char *path, const char *tail)
-{
-	size_t extra = strlen(path) - strlen(tail);
-
-	return text_ends_with(path, tail) && (!extra || path[extra - 1] == '/');
-}
-
 /* Of a path on another machine, only the file's own name can be compared. */
 static bool lacks_source(const struct cov_result *result, const struct cov_paths *paths,
 			 const char *source)
@@ -112,8 +105,8 @@ static bool lacks_source(const struct cov_result *result, const struct cov_paths
 		!(result->unselected && (name.relative || path_is_absolute(path)));
 	path = path_is_absolute(path) ? path_base(path) : path;
 	for (size_t i = 0; i < result->count && lacks; i++)
-		lacks = !ends_in(result->entries[i].path, path) &&
-			!ends_in(path, result->entries[i].path);
+		lacks = !path_ends_with(result->entries[i].path, path) &&
+			!path_ends_with(path, result->entries[i].path);
 	buf_release(&name.path);
 	return lacks;
 }
