@@ -252,9 +252,10 @@ static const char *notes(void)
 	static struct buf text;
 
 	buf_puts(&text,
-		 "With no operand it reads file records, or one report, from standard input. "
-		 "Without\n--strict or a gate, missing and damaged data is only a warning. "
-		 "Files are told by their\ncontent. The formats are:\n  ");
+		 "With no operand it reads artifact or file records, or one report, from standard "
+		 "input.\nWithout --strict or a gate, missing and damaged data is only a warning. "
+		 "Files "
+		 "are told by\ntheir content. The formats are:\n  ");
 	cov_format_add_names(&text);
 	return text.data;
 }

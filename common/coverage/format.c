@@ -1,5 +1,6 @@
 #include "coverage/format.h"
 
+#include "base/path.h"
 #include "coverage/formats/write.h"
 
 /* Detection takes the first match, so the loosest signatures go last. */
@@ -21,6 +22,14 @@ const struct cov_format *cov_format_detect(const struct file_head *head)
 bool cov_format_exists(const struct file_head *head)
 {
 	return cov_format_detect(head) != NULL;
+}
+
+bool cov_format_is_neighbor(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		if (text_equals(formats[i]->neighbor, path_base(path)))
+			return true;
+	return false;
 }
 
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading, struct error *err)

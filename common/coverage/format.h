@@ -1,4 +1,5 @@
-/* The formats that are read. A new one is a file here, a line below and a row in format.c. */
+/* The formats that are read. A new one is a file in formats/, a line below and a row in format.c.
+ */
 #ifndef COVERAGE_FORMAT_H
 #define COVERAGE_FORMAT_H
 
@@ -15,6 +16,12 @@ struct cov_format {
 	int (*read)(struct cov_reading *reading, struct error *err);
 	/* Sound runs leave such files with no source file in them, beside the others. */
 	bool may_be_empty;
+	/* It is read by name and tells only which lines ran, so --python analyses it. */
+	bool is_raw_data;
+	/* An export's file in this format says all that its others do. */
+	bool exports_all;
+	/* The name of a file that is no coverage, and that a wildcard for these files takes too. */
+	const char *neighbor;
 };
 
 extern const struct cov_format cov_clover_format;
@@ -36,6 +43,9 @@ const struct cov_format *cov_format_detect(const struct file_head *head);
 
 /* Is there such a format? For struct file_reader. */
 bool cov_format_exists(const struct file_head *head);
+
+/* Is it some format's neighbor? */
+bool cov_format_is_neighbor(const char *path);
 
 /* Runs a format's reader, and fails too if the report passed a limit. Releases reading's memory. */
 int cov_format_read(const struct cov_format *format, struct cov_reading *reading,

@@ -43,9 +43,14 @@ struct cov_gather {
 	struct arena memory;
 };
 
+static bool is_raw_data(const struct task *task)
+{
+	return task->format && task->format->is_raw_data;
+}
+
 static bool awaits_python(const struct cov_gather *gather, const struct task *task)
 {
-	return gather->options->python && task->format == &cov_pydata_format;
+	return gather->options->python && is_raw_data(task);
 }
 
 static void read_task(void *item, struct pool_turn turn, void *context)
@@ -186,12 +191,11 @@ static bool pass_over(struct cov_gather *gather, const struct file_record *file,
 			  text_ends_with(name, COV_KEPT_SUFFIX));
 }
 
-/* A wildcard names the last two along with an export's reports and coverage.py's data files. */
+/* A wildcard names the last two along with the coverage that they lie beside. */
 bool cov_owns_file(const struct file_head *head)
 {
 	return cov_format_exists(head) || cov_unread_detect(head) ||
-	       text_starts_with(head->text, COV_META_OPENING) ||
-	       text_equals(path_base(head->name), ".coveragerc");
+	       text_starts_with(head->text, COV_META_OPENING) || cov_format_is_neighbor(head->name);
 }
 
 enum stage_use cov_gather_take(struct input *input, void *context)
@@ -217,9 +221,9 @@ enum stage_use cov_gather_take(struct input *input, void *context)
 	if (sniffed->readable && cov_is_export(sniffed->head.text) && is_replaced(gather, file))
 		return STAGE_CONSUME;
 	task = add_task(gather, file, sniffed);
-	task->is_spare = task->is_export && task->format && task->format != &cov_pyjson_format;
+	task->is_spare = task->is_export && task->format && !task->format->exports_all;
 	/* These are read by name. */
-	if ((task->is_spare || task->format == &cov_pydata_format) && input_save(input, &err) < 0) {
+	if ((task->is_spare || is_raw_data(task)) && input_save(input, &err) < 0) {
 		task->is_spare = false;
 		task->trouble = "write-failed";
 		task->cause = xstrdup(err.message);

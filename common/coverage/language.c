@@ -27,6 +27,13 @@ bool cov_is_named_by_package(const char *path)
 	return text_equals(language, "go") || text_equals(language, "java");
 }
 
+bool cov_is_interpreted(const char *path)
+{
+	const char *language = cov_language(path);
+
+	return text_equals(language, "js") || text_equals(language, "py");
+}
+
 bool cov_is_never_measured(const char *path)
 {
 	static const char *const patterns[] = {

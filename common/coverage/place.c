@@ -248,8 +248,7 @@ static void place_group(struct placing *placing, struct move *moves, size_t coun
 
 	find_fits(placing, moves, count);
 	roots = count_roots(moves, count);
-	/* What is generated lies where the rest does. Without a checkout, the report's place tells.
-	 */
+	/* What is generated lies with the rest. Without a checkout, the report's place tells. */
 	if (roots.fitted)
 		root = 2 * roots.fitted >= count ? roots.sole : NULL;
 	for (size_t i = 0; i < count && !roots.fitted; i++)
@@ -302,15 +301,13 @@ static bool has_many_own_lines(const struct cov_file *file, struct cov_file *oth
 static bool are_two_files(const struct move *a, const struct move *b)
 {
 	const struct cov_unplaced *one = a->group, *other = b->group;
-	const char *language = cov_language(a->path);
 	struct cov_file *x = &a->slot->file, *y = &b->slot->file;
 
 	if (one->module && other->module)
 		return !text_equals(one->module, other->module) &&
 		       (text_equals(one->name, other->name) || !have_same_lines(x, y));
-	/* Of compiled code, a report may well list only the functions that it linked. */
-	return (text_equals(language, "js") || text_equals(language, "py")) &&
-	       one->format == other->format && !have_same_lines(x, y) &&
+	return cov_is_interpreted(a->path) && one->format == other->format &&
+	       !have_same_lines(x, y) &&
 	       (have_other_functions(x, y) ||
 		(has_many_own_lines(x, y) && has_many_own_lines(y, x)));
 }

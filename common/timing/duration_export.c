@@ -20,17 +20,6 @@ void duration_export_release(struct duration_export *export)
 	buf_release(&export->id);
 }
 
-/* A Python test's own id is of no use to a plan or to pytest-split, which go by node ids. */
-static bool needs_node_id(const struct case_record *execution)
-{
-	const char *class = identity_class(execution);
-
-	if (text_equals(execution->suite, "pytest") || text_ends_with(execution->file, ".py"))
-		return true;
-	return !execution->file && text_starts_with(execution->name, "test") &&
-	       (text_starts_with(class, "test_") || text_contains(class, ".test_"));
-}
-
 /* Behind its file, where that is known, so that a list of files can be weighed. */
 static void add_own_id(struct buf *out, const struct case_record *execution)
 {
@@ -48,7 +37,7 @@ void duration_export_add_case(struct duration_export *export, const struct case_
 	size_t len;
 	bool found = node_ids_find(export->ids, execution, &export->id);
 
-	if (!found && !needs_node_id(execution)) {
+	if (!found && !node_id_is_needed(execution)) {
 		add_own_id(&export->id, execution);
 	} else if (!found) {
 		identity_add(&export->id, execution);

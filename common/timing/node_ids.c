@@ -102,7 +102,6 @@ static bool add_parent_from_checkout(struct node_ids *ids, const char *classname
 
 	buf_clear(&ids->path);
 	classes = added ? source_tree_find_module(ids->checkout, classname, '.', &ids->path) : NULL;
-
 	if (classes) {
 		add_classes(&ids->path, classes);
 		*parent = arena_strdup(&ids->memory, ids->path.data);
@@ -181,4 +180,15 @@ bool node_ids_find(struct node_ids *ids, const struct case_record *execution, st
 	if (!text_ends_with(out->data, name + len))
 		buf_puts(out, name + len);
 	return true;
+}
+
+bool node_id_is_needed(const struct case_record *execution)
+{
+	const char *class = identity_class(execution);
+
+	if (text_equals(execution->suite, "pytest") ||
+	    text_ends_with(execution->file, PYTHON_SUFFIX))
+		return true;
+	return !execution->file && text_starts_with(execution->name, "test") &&
+	       (text_starts_with(class, "test_") || text_contains(class, ".test_"));
 }

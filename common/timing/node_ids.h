@@ -17,4 +17,7 @@ void node_ids_free(struct node_ids *ids);
 /* Replaces out with the node id, an xdist group's suffix included; false if there is none. */
 bool node_ids_find(struct node_ids *ids, const struct case_record *execution, struct buf *out);
 
+/* A Python test's own id is of no use to a plan or to pytest-split, which go by node ids. */
+bool node_id_is_needed(const struct case_record *execution);
+
 #endif

@@ -138,4 +138,6 @@ const struct cov_format cov_pydata_format = {
 	.detect = pydata_detect,
 	.read = pydata_read,
 	.may_be_empty = true,
+	.is_raw_data = true,
+	.neighbor = ".coveragerc",
 };

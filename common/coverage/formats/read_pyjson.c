@@ -201,4 +201,5 @@ const struct cov_format cov_pyjson_format = {
 	.name = "coverage.py-json",
 	.detect = pyjson_detect,
 	.read = pyjson_read,
+	.exports_all = true,
 };
