@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/table.h"
 #include "checkout/failure_location.h"
 #include "parse/source.h"
 
@@ -23,6 +24,7 @@ struct rule {
 
 struct codeowners {
 	VECTOR(struct rule) rules;
+	struct table by_file; /* Of struct texts, since a file has many tests. */
 	struct arena memory;
 	struct failure_locator *locator;
 	struct error flaw;
@@ -106,6 +108,7 @@ struct codeowners *codeowners_parse(const char *text)
 	struct codeowners *owners = xcalloc(1, sizeof(*owners));
 	struct buf word = BUF_INIT;
 
+	owners->by_file = (struct table)TABLE_INIT(struct texts);
 	for (size_t len; *(text += strspn(text, "\r\n")); text += len) {
 		len = strcspn(text, "\r\n");
 		add_line(owners, text, text + len, &word);
@@ -148,6 +151,7 @@ void codeowners_free(struct codeowners *owners)
 	for (size_t i = 0; i < owners->rules.count; i++)
 		rule_release(&owners->rules.items[i]);
 	free(owners->rules.items);
+	table_release(&owners->by_file);
 	arena_release(&owners->memory);
 	failure_locator_free(owners->locator);
 	free(owners);
@@ -158,8 +162,7 @@ const char *codeowners_flaw(const struct codeowners *owners)
 	return text_or(owners->flaw.message, NULL);
 }
 
-/* Only the last ANY_FOLDERS is ever given more, so the time is at most the product of the counts.
- */
+/* Only the last ANY_FOLDERS is given more, so the time is at most the product of the counts. */
 static bool matches(const struct words *pattern, const struct words *path)
 {
 	size_t want = 0, after_any = 0, resume = 0;
@@ -214,8 +217,12 @@ struct texts codeowners_of_test(struct codeowners *owners, const struct test_rec
 
 	if (!sought.file && sought.name && owners->locator)
 		failure_locator_find(owners->locator, &sought, NULL, &file);
-	if (sought.file)
-		found = codeowners_of_path(owners, sought.file);
+	if (sought.file && owners->rules.count) {
+		if (table_insert(&owners->by_file, sought.file))
+			*(struct texts *)table_get(&owners->by_file, sought.file) =
+				codeowners_of_path(owners, sought.file);
+		found = *(struct texts *)table_get(&owners->by_file, sought.file);
+	}
 	buf_release(&file);
 	return found;
 }

@@ -7,8 +7,11 @@
 
 struct cov_namesakes {
 	struct source_tree *tree;
-	struct table found;   /* From a path to its struct cov_fits. */
-	struct table modules; /* From a folder to the module that its go.mod names, or NULL. */
+	/* These three are of struct cov_fits. */
+	struct table by_stem; /* The files of each stem that was asked for, sorted by their ends. */
+	struct table by_import; /* The Go files among those, by their import paths. */
+	struct table found;	/* By the path that was asked for. */
+	struct table modules;	/* From a folder to the module that its go.mod names, or NULL. */
 	struct arena memory;
 };
 
@@ -17,24 +20,34 @@ struct cov_namesakes *cov_namesakes_new(struct source_tree *tree)
 	struct cov_namesakes *namesakes = xmalloc(sizeof(*namesakes));
 
 	*namesakes = (struct cov_namesakes){ .tree = tree,
+					     .by_stem = TABLE_INIT(struct cov_fits),
+					     .by_import = TABLE_INIT(struct cov_fits),
 					     .found = TABLE_INIT(struct cov_fits),
 					     .modules = TABLE_INIT(const char *) };
 	return namesakes;
+}
+
+static void release_fits(struct table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(((struct cov_fits *)table_value(table, i))->items);
+	table_release(table);
 }
 
 void cov_namesakes_free(struct cov_namesakes *namesakes)
 {
 	if (!namesakes)
 		return;
-	for (size_t i = 0; i < namesakes->found.count; i++)
-		free(((struct cov_fits *)table_value(&namesakes->found, i))->items);
-	table_release(&namesakes->found);
+	release_fits(&namesakes->by_stem);
+	release_fits(&namesakes->by_import);
+	release_fits(&namesakes->found);
 	table_release(&namesakes->modules);
 	arena_release(&namesakes->memory);
 	free(namesakes);
 }
 
-bool cov_fit_by_tail(struct cov_fit *fit, const char *tail)
+/* Does fit's path end in the components of tail? If so, sets its root. */
+static bool fit_by_tail(struct cov_fit *fit, const char *tail)
 {
 	size_t len = strlen(fit->path) - strlen(tail);
 
@@ -46,6 +59,43 @@ bool cov_fit_by_tail(struct cov_fit *fit, const char *tail)
 		if ((!at || fit->path[at - 1] == '/') && text_starts_with(fit->path + at, "src/"))
 			fit->root_len = at;
 	return true;
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+	const char *a = ((const struct cov_fit *)left)->path,
+		   *b = ((const struct cov_fit *)right)->path;
+	size_t a_len = strlen(a), b_len = strlen(b);
+
+	while (a_len && b_len)
+		if (a[--a_len] != b[--b_len])
+			return COMPARE(a[a_len], b[b_len]);
+	return COMPARE(a_len, b_len);
+}
+
+void cov_fits_sort_by_end(struct cov_fits *files)
+{
+	VECTOR_SORT(*files, compare_ends);
+}
+
+void cov_fits_find_by_tail(const struct cov_fits *files, const char *tail, struct cov_fits *fits)
+{
+	size_t low = 0, high = files->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_ends(&files->items[middle], &(struct cov_fit){ .path = tail }) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < files->count && text_ends_with(files->items[low].path, tail); low++) {
+		struct cov_fit fit = files->items[low];
+
+		if (fit_by_tail(&fit, tail))
+			*VECTOR_PUSH(*fits) = fit;
+	}
 }
 
 static const char *find_module(struct cov_namesakes *namesakes, const char *go_mod)
@@ -87,19 +137,45 @@ static const char *module_at(struct cov_namesakes *namesakes, const char *path, 
 	return *module;
 }
 
-static bool fit_by_import_path(struct cov_namesakes *namesakes, struct cov_fit *fit,
-			       const char *path)
+static void index_import_path(struct cov_namesakes *namesakes, const char *path)
 {
-	for (size_t len = strlen(fit->path); len--;) {
-		const char *module = !len || fit->path[len - 1] == '/'
-					     ? module_at(namesakes, fit->path, len)
-					     : NULL;
+	for (size_t len = strlen(path); len--;) {
+		const char *module =
+			!len || path[len - 1] == '/' ? module_at(namesakes, path, len) : NULL;
+		char *import = module ? xasprintf("%s/%s", module, path + len) : NULL;
 
-		fit->root_len = len;
+		/* A file that ends in its import path is found by that. */
+		if (import && !path_ends_with(path, import)) {
+			struct cov_fits *fits = table_put(&namesakes->by_import, import);
+
+			*VECTOR_PUSH(*fits) = (struct cov_fit){ path, len };
+		}
+		free(import);
 		if (module)
-			return text_equals(path_under(path, module), fit->path + len);
+			return;
 	}
-	return false;
+}
+
+/* Thousands of files may be called index.ts or doc.go, so they are not gone through for each. */
+static struct cov_fits files_named_like(struct cov_namesakes *namesakes, const char *path)
+{
+	const char *name = path_base(path), *dot = strrchr(name, '.');
+	size_t len = dot ? (size_t)(dot - name) : 0;
+	bool added;
+	struct cov_fits *files =
+		table_value(&namesakes->by_stem, table_add(&namesakes->by_stem, name, len, &added));
+
+	if (added && dot) {
+		for (const struct source_tree_file *file =
+			     source_tree_find(namesakes->tree, name, len);
+		     file; file = file->next) {
+			VECTOR_PUSH(*files)->path = file->path;
+			if (text_ends_with(file->path, ".go"))
+				index_import_path(namesakes, file->path);
+		}
+		cov_fits_sort_by_end(files);
+	}
+	return *files;
 }
 
 /* Kotlin's and Scala's folders may leave out the packages that all of a module's files are in. */
@@ -108,29 +184,29 @@ static bool fit_by_short_package(struct cov_fit *fit, const char *path)
 	const char *rest = text_or(text_after(strstr(fit->path, "/kotlin/"), "/kotlin/"),
 				   text_after(strstr(fit->path, "/scala/"), "/scala/"));
 
-	return rest && path_ends_with(path, rest) && cov_fit_by_tail(fit, rest);
+	return rest && path_ends_with(path, rest) && fit_by_tail(fit, rest);
+}
+
+static void add_all(struct cov_fits *fits, const struct cov_fits *more)
+{
+	for (size_t i = 0; more && i < more->count; i++)
+		*VECTOR_PUSH(*fits) = more->items[i];
 }
 
 static struct cov_fits search(struct cov_namesakes *namesakes, const char *path)
 {
-	const char *name = path_base(path), *dot = strrchr(name, '.');
-	const struct source_tree_file *file =
-		dot ? source_tree_find(namesakes->tree, name, (size_t)(dot - name)) : NULL;
-	struct cov_fits fits = { 0 };
+	struct cov_fits files = files_named_like(namesakes, path), fits = { 0 };
 
-	if (source_tree_exists(namesakes->tree, path))
+	cov_fits_find_by_tail(&files, path, &fits);
+	/* The shortest comes first. The tree does not list links, hidden files and the like. */
+	if (!(fits.count && text_equals(fits.items->path, path)) &&
+	    source_tree_exists(namesakes->tree, path))
 		VECTOR_PUSH(fits)->path = path;
-	for (const struct source_tree_file *each = file; each; each = each->next) {
-		struct cov_fit fit = { .path = each->path };
-
-		if (!text_equals(each->path, path) &&
-		    (cov_fit_by_tail(&fit, path) ||
-		     (text_equals(dot, ".go") && fit_by_import_path(namesakes, &fit, path))))
-			*VECTOR_PUSH(fits) = fit;
-	}
-	for (file = fits.count || !cov_is_named_by_package(path) ? NULL : file; file;
-	     file = file->next) {
-		struct cov_fit fit = { .path = file->path };
+	add_all(&fits, table_get(&namesakes->by_import, path));
+	if (fits.count || !text_equals(cov_language(path), "java"))
+		return fits;
+	for (size_t i = 0; i < files.count; i++) {
+		struct cov_fit fit = files.items[i];
 
 		if (fit_by_short_package(&fit, path))
 			*VECTOR_PUSH(fits) = fit;
@@ -146,8 +222,7 @@ void cov_namesakes_find(struct cov_namesakes *namesakes, const char *path, struc
 
 	if (added)
 		*found = search(namesakes, table_key(&namesakes->found, entry));
-	for (size_t i = 0; i < found->count; i++)
-		*VECTOR_PUSH(*fits) = found->items[i];
+	add_all(fits, found);
 }
 
 const char *cov_namesakes_less_module(struct cov_namesakes *namesakes, const char *path)

@@ -18,8 +18,10 @@ struct cov_fits {
 	size_t count, room;
 };
 
-/* Does fit's path end in the components of tail? If so, sets its root. */
-bool cov_fit_by_tail(struct cov_fit *fit, const char *tail);
+void cov_fits_sort_by_end(struct cov_fits *files);
+
+/* Adds to fits those of files, which are sorted so, that end in the components of tail. */
+void cov_fits_find_by_tail(const struct cov_fits *files, const char *tail, struct cov_fits *fits);
 
 struct cov_namesakes;
 

@@ -2,7 +2,6 @@
  * Works out what a report's relative paths start from: by the reports beside it, by the checkout,
  * and by where it lies. A path that still fits two files is given to neither.
  */
-#include "base/path.h"
 #include "coverage/language.h"
 #include "coverage/namesakes.h"
 #include "coverage/set_private.h"
@@ -21,8 +20,7 @@ struct move {
 struct placing {
 	struct cov_set *set;
 	struct cov_namesakes *namesakes;
-	struct table
-		by_base; /* From a file's name to the struct cov_fits of the sources called so. */
+	struct cov_fits sources; /* Sorted by their ends. */
 };
 
 static bool has_executable_lines_of(struct cov_file *file, const struct cov_file *other)
@@ -43,20 +41,18 @@ static bool have_same_lines(struct cov_file *a, struct cov_file *b)
 /* The files that the reports in the same folder give the same lines, under a longer path. */
 static struct cov_fits find_in_siblings(struct placing *placing, const struct move *move)
 {
-	const struct cov_fits *all = table_get(&placing->by_base, path_base(move->path));
 	struct cov_fits fits = { 0 };
+	size_t kept = 0;
 
-	for (size_t i = 0; all && i < all->count; i++) {
-		struct cov_fit fit = all->items[i];
-		struct cov_slot *slot;
+	cov_fits_find_by_tail(&placing->sources, move->path, &fits);
+	for (size_t i = 0; i < fits.count; i++) {
+		struct cov_slot *slot = table_get(&placing->set->sources, fits.items[i].path);
 
-		if (!cov_fit_by_tail(&fit, move->path))
-			continue;
-		slot = table_get(&placing->set->sources, fit.path);
 		if (cov_slot_was_named_in(slot, move->group->folder) &&
 		    have_same_lines(&slot->file, &move->slot->file))
-			*VECTOR_PUSH(fits) = fit;
+			fits.items[kept++] = fits.items[i];
 	}
+	fits.count = kept;
 	return fits;
 }
 
@@ -341,28 +337,17 @@ static void keep_apart(struct move *moves, size_t count)
 	table_release(&firsts);
 }
 
-static void index_sources(struct placing *placing)
-{
-	const struct table *sources = &placing->set->sources;
-
-	for (size_t i = 0; i < sources->count; i++) {
-		struct cov_fits *all =
-			table_put(&placing->by_base, path_base(table_key(sources, i)));
-
-		VECTOR_PUSH(*all)->path = table_key(sources, i);
-	}
-}
-
 void cov_place_all(struct cov_set *set)
 {
-	struct placing placing = { .set = set, .by_base = TABLE_INIT(struct cov_fits) };
+	struct placing placing = { .set = set };
 	size_t *order = table_sorted(&set->unplaced);
 	VECTOR(struct move) moves = { 0 };
 	struct buf name = BUF_INIT;
 
 	placing.namesakes = cov_namesakes_new(cov_paths_tree(set->paths));
-	if (set->unplaced.count)
-		index_sources(&placing);
+	for (size_t i = 0; i < set->sources.count && set->unplaced.count; i++)
+		VECTOR_PUSH(placing.sources)->path = table_key(&set->sources, i);
+	cov_fits_sort_by_end(&placing.sources);
 	for (size_t i = 0; i < set->unplaced.count; i++) {
 		const struct cov_unplaced *group = table_value(&set->unplaced, order[i]);
 		size_t count = group->files.count;
@@ -387,9 +372,7 @@ void cov_place_all(struct cov_set *set)
 		cov_slot_move(table_put(&set->sources, buf_text(&name)), move->slot);
 		free(move->target);
 	}
-	for (size_t i = 0; i < placing.by_base.count; i++)
-		free(((struct cov_fits *)table_value(&placing.by_base, i))->items);
-	table_release(&placing.by_base);
+	free(placing.sources.items);
 	cov_namesakes_free(placing.namesakes);
 	buf_release(&name);
 	free(moves.items);

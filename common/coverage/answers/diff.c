@@ -34,13 +34,21 @@ void cov_diff_release(struct cov_diff *diff)
 
 bool cov_past_line(const struct cov_past *past, int64_t *line)
 {
-	const struct cov_edit *edit = NULL;
+	size_t low = 0, high = past->edits.count;
+	const struct cov_edit *edit;
 	int64_t offset;
 
-	for (size_t i = 0; i < past->edits.count && past->edits.items[i].new_first <= *line; i++)
-		edit = &past->edits.items[i];
-	if (!edit)
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (past->edits.items[middle].new_first <= *line)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
 		return true;
+	edit = &past->edits.items[low - 1];
 	offset = MIN(*line, INT32_MAX) - edit->new_first;
 	if (offset >= edit->new_count) {
 		*line = edit->old_first + edit->old_count + offset - edit->new_count;
