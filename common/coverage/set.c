@@ -70,6 +70,7 @@ void cov_slot_move(struct cov_slot *into, struct cov_slot *from)
 	cov_file_release(&from->file);
 	into->choice = MAX(into->choice, from->choice);
 	into->ambiguous |= from->ambiguous;
+	into->left_out |= from->left_out;
 }
 
 void cov_set_add(struct cov_set *set, const struct cov_report *report, const struct cov_name *name,
@@ -96,6 +97,7 @@ void cov_set_add(struct cov_set *set, const struct cov_report *report, const str
 	cov_file_merge(&slot->file, file);
 	slot->choice = MAX(slot->choice, left_out ? COV_UNDECIDED : name->choice);
 	slot->ambiguous |= name->ambiguous && !left_out;
+	slot->left_out |= left_out;
 	pthread_mutex_unlock(&set->lock);
 }
 
@@ -241,7 +243,7 @@ struct cov_result cov_set_finish(struct cov_set *set)
 			*VECTOR_PUSH(set->ambiguous) = path;
 		if (slot->file.depth == COV_MENTIONED ||
 		    !cov_paths_selects(set->paths, path, slot->choice)) {
-			result.unselected++;
+			result.unselected += slot->left_out || slot->file.depth != COV_MENTIONED;
 			continue;
 		}
 		cov_file_settle(&slot->file);

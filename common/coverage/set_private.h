@@ -11,6 +11,7 @@ struct cov_slot {
 	struct cov_file file;
 	enum cov_choice choice;
 	bool ambiguous;
+	bool left_out;		/* A report has it under a path that --exclude names. */
 	VECTOR(size_t) folders; /* Of the reports that gave its whole path. */
 };
 

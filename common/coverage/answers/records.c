@@ -125,6 +125,7 @@ static void add_source(struct coverage_record *record, struct answering *answeri
 /*
  * Lines that ran in the base, were not touched, and run no more. Where the diff does not lead from
  * the base's lines to these, the base is of another version of the file, and none is named.
+ * Nor is any after a series of patches, each of which numbers the lines in its own way.
  */
 static void add_lost(struct coverage_record *record, struct line_list *list,
 		     const struct cov_file *file, const struct cov_file *before,
@@ -152,7 +153,7 @@ static void add_lost(struct coverage_record *record, struct line_list *list,
 		}
 	}
 	end_run(list);
-	if (count && strays * STRAY_LINE_IN <= untouched) {
+	if (count && strays * STRAY_LINE_IN <= untouched && !(past && past->patched_again)) {
 		record->lost_lines = count;
 		record->lost = list->text.data;
 	}

@@ -229,7 +229,8 @@ def test_a_data_file_that_is_damaged_or_holds_a_program_is_refused():
     '<report><counter type="LINE" missed="1" covered="1"/></report>',
     '{"data":[{"files":[{"filename":"a.c","summary":{"instantiations":{}}}]}]}'])
 def test_totals_without_lines_cannot_be_merged(report):
-    assert merged(report).problems() == ["summary-only", "no-coverage"]
+    result = merged(report)
+    assert result.problems() == ["summary-only", "no-coverage"] and "--exclude" not in result.stderr
 
 
 def test_a_stranger_is_a_problem_only_if_it_was_named_or_its_name_promises_coverage():

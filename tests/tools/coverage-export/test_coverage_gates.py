@@ -180,6 +180,14 @@ def test_untouched_lines_that_lost_their_coverage_are_followed_through_the_diff(
     assert summary(result)["lost_lines"] == 5
 
 
+def test_no_line_is_called_lost_after_a_series_of_patches():
+    merged(lcov("a.c", {n: int(n != 3) for n in range(1, 9)}), args=["--out", "base"])
+    write("pr.diff", adding("a.c", 7, 1).replace("-0,0", "-6,0") + adding("a.c", 1, 1))
+    result = merged(lcov("a.c", {n: int(n != 4) for n in range(2, 8)}),
+                    args=["--base", "base", "--diff", "pr.diff"])
+    assert by_path(result, "lost") == {"a.c": (None,)}
+
+
 @pytest.mark.parametrize("reports, words", [
     ([lcov()], "50.0%"), ([lcov(), ""], "incomplete"), ([""], "unknown")])
 def test_the_badge_shows_no_figure_that_would_mislead(reports, words):

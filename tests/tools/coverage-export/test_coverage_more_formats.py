@@ -105,6 +105,14 @@ def test_another_packages_report_does_not_stand_in_for_unread_coverage(content, 
     assert export("run", "--fail-under=1", "--include", other).status == 0
 
 
+def test_a_file_that_a_report_only_mentions_does_not_hide_unread_coverage():
+    write("run/one/coverage.json",
+          json.dumps({"A.dll": {"/app/A.cs": {"Lines": {}, "Branches": []}}}))
+    write("run/two/coverage.xml",
+          OPENCOVER.replace("<Files>", '<Files><File uid="9" fullPath="I.cs"/>'))
+    assert export("run", "--strict").problems("error") == ["unread-coverage"]
+
+
 @pytest.mark.parametrize("pipe", ["coverage-export --strict <in",
                                   "merge-junit <in | coverage-export --strict"])
 def test_unread_coverage_is_seen_inside_an_artifact(pipe):
