@@ -375,6 +375,18 @@ static void raise_ambiguous(const struct cov_gather *gather, struct texts paths)
 			paths.items[0], paths.count, text_plural((long long)paths.count));
 }
 
+static void raise_shared(const struct cov_gather *gather, struct texts paths)
+{
+	if (paths.count)
+		stage_warn(
+			gather->stage, "shared-path", paths.items[0],
+			"%s is merged as one file, though its reports list different lines and no "
+			"checkout has it (%zu such path%s in all); if they are of different "
+			"packages, "
+			"run in the checkout and name each artifact after its package",
+			paths.items[0], paths.count, text_plural((long long)paths.count));
+}
+
 static const char *check_commits(const struct cov_gather *gather)
 {
 	const char *first = NULL, *last = NULL;
@@ -473,6 +485,7 @@ struct cov_gathered cov_gather_finish(struct cov_gather *gather)
 	gathered.configs = gather->configs.all.items;
 	gathered.config_count = gather->configs.all.count;
 	raise_ambiguous(gather, gathered.result.ambiguous);
+	raise_shared(gather, gathered.result.shared);
 	raise_unread(gather, &gathered.result);
 	settle_meta(gather, &gathered);
 	VECTOR_SORT(gather->shards, compare_shards);

@@ -14,7 +14,8 @@ struct move {
 	const char *path;
 	struct cov_slot *slot;
 	struct cov_fits fits;
-	char *target; /* NULL if nothing tells. */
+	char *target;		  /* NULL if nothing tells. */
+	const struct move *first; /* If not, an earlier report's file of the same path, or NULL. */
 };
 
 struct placing {
@@ -294,6 +295,11 @@ static bool has_many_own_lines(const struct cov_file *file, struct cov_file *oth
 	return own > 1 && 3 * own > all;
 }
 
+static bool have_other_lines(struct cov_file *a, struct cov_file *b)
+{
+	return has_many_own_lines(a, b) && has_many_own_lines(b, a);
+}
+
 static bool are_two_files(const struct move *a, const struct move *b)
 {
 	const struct cov_unplaced *one = a->group, *other = b->group;
@@ -303,9 +309,7 @@ static bool are_two_files(const struct move *a, const struct move *b)
 		return !text_equals(one->module, other->module) &&
 		       (text_equals(one->name, other->name) || !have_same_lines(x, y));
 	return cov_is_interpreted(a->path) && one->format == other->format &&
-	       !have_same_lines(x, y) &&
-	       (have_other_functions(x, y) ||
-		(has_many_own_lines(x, y) && has_many_own_lines(y, x)));
+	       !have_same_lines(x, y) && (have_other_functions(x, y) || have_other_lines(x, y));
 }
 
 /* Where nothing tells what a path starts from, the reports may still show that it is two files. */
@@ -322,6 +326,7 @@ static void keep_apart(struct move *moves, size_t count)
 			continue;
 		first = table_put(&firsts, move->path);
 		first->several |= first->move && are_two_files(first->move, move);
+		move->first = first->move;
 		first->move = first->move ? first->move : move;
 	}
 	for (struct move *move = moves; move < moves + count; move++) {
@@ -335,6 +340,33 @@ static void keep_apart(struct move *moves, size_t count)
 				      : xasprintf("{%s}/%s", move->group->name, move->path);
 	}
 	table_release(&firsts);
+}
+
+/* Is it merged with another report's file on no more than a path that may start anywhere? */
+static bool is_merged_on_trust(const struct move *move)
+{
+	return !move->target && move->first && move->first->group->format == move->group->format &&
+	       !move->group->is_export && !move->first->group->is_export &&
+	       !cov_is_named_by_package(move->path);
+}
+
+/*
+ * Two systems give a few of a project's files other lines. Where one report does so for most of
+ * those that it shares with others, it is more likely of another project.
+ */
+static void mark_shared(struct move *moves, size_t count)
+{
+	size_t merged = 0, unlike = 0;
+
+	for (struct move *move = moves; move < moves + count; move++) {
+		if (!is_merged_on_trust(move) || !move->slot->file.lines.count)
+			continue;
+		move->slot->shared = have_other_lines(&move->slot->file, &move->first->slot->file);
+		merged++;
+		unlike += move->slot->shared;
+	}
+	for (size_t i = 0; i < count && 2 * unlike <= merged; i++)
+		moves[i].slot->shared = false;
 }
 
 void cov_place_all(struct cov_set *set)
@@ -361,6 +393,8 @@ void cov_place_all(struct cov_set *set)
 			place_group(&placing, moves.items + moves.count - count, count);
 	}
 	keep_apart(moves.items, moves.count);
+	for (size_t i = 0; i < moves.count; i += moves.items[i].group->files.count)
+		mark_shared(&moves.items[i], moves.items[i].group->files.count);
 	for (size_t i = 0; i < moves.count; i++) {
 		struct move *move = &moves.items[i];
 

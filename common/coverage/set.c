@@ -49,6 +49,7 @@ void cov_set_free(struct cov_set *set)
 	pthread_mutex_destroy(&set->lock);
 	free(set->entries.items);
 	free(set->ambiguous.items);
+	free(set->shared.items);
 	free(set);
 }
 
@@ -70,6 +71,7 @@ void cov_slot_move(struct cov_slot *into, struct cov_slot *from)
 	cov_file_release(&from->file);
 	into->choice = MAX(into->choice, from->choice);
 	into->ambiguous |= from->ambiguous;
+	into->shared |= from->shared;
 	into->left_out |= from->left_out;
 }
 
@@ -246,6 +248,8 @@ struct cov_result cov_set_finish(struct cov_set *set)
 			result.unselected += slot->left_out || slot->file.depth != COV_MENTIONED;
 			continue;
 		}
+		if (slot->shared)
+			*VECTOR_PUSH(set->shared) = path;
 		cov_file_settle(&slot->file);
 		entry = VECTOR_PUSH(set->entries);
 		*entry = (struct cov_entry){ path, &slot->file, cov_totals_of(&slot->file) };
@@ -253,6 +257,7 @@ struct cov_result cov_set_finish(struct cov_set *set)
 	}
 	free(order);
 	result.ambiguous = (struct texts){ set->ambiguous.items, set->ambiguous.count };
+	result.shared = (struct texts){ set->shared.items, set->shared.count };
 	result.entries = set->entries.items;
 	result.count = set->entries.count;
 	return result;

@@ -48,6 +48,7 @@ struct cov_result {
 	struct cov_totals totals;
 	const struct table *languages; /* The cov_language() of each file, be it left out or not. */
 	struct texts ambiguous;	       /* The names given to paths that fit several files. */
+	struct texts shared;	       /* Paths that were merged, and may well be several files. */
 	size_t unselected;	       /* Files that --include and --exclude left out. */
 };
 

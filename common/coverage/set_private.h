@@ -11,6 +11,7 @@ struct cov_slot {
 	struct cov_file file;
 	enum cov_choice choice;
 	bool ambiguous;
+	bool shared;		/* Reports that seem to be of different projects have its path. */
 	bool left_out;		/* A report has it under a path that --exclude names. */
 	VECTOR(size_t) folders; /* Of the reports that gave its whole path. */
 };
@@ -36,7 +37,7 @@ struct cov_set {
 	struct table languages;
 	struct arena memory;
 	VECTOR(struct cov_entry) entries;
-	VECTOR(const char *) ambiguous;
+	VECTOR(const char *) ambiguous, shared;
 };
 
 /* Adds from to into, and releases it. */

@@ -134,6 +134,24 @@ def test_without_a_checkout_other_lines_show_that_a_path_is_two_files(lines, pro
     assert export("run").problems() == problems
 
 
+def test_without_a_checkout_a_merge_of_unlike_files_is_told():
+    write("run/api/lcov.info", lcov("src/lib.rs", {1: 1, 2: 0, 3: 0}) + lcov("src/a.rs"))
+    write("run/web/lcov.info", lcov("src/lib.rs", {2: 1, 5: 0, 6: 0}))
+    result = export("run", "--strict")
+    assert (result.status, result.problems()) == (0, ["shared-path"])
+    assert "src/lib.rs" in result.stderr and by_path(result)["src/lib.rs"] == (2, 5)
+    assert export("run", "--exclude", "lib.rs").problems() == []
+    checkout("api/src/lib.rs", "api/src/a.rs", "web/src/lib.rs")
+    result = export("run")
+    assert (result.problems(), len(by_path(result))) == ([], 3)
+
+
+def test_systems_that_differ_in_a_few_files_are_merged_in_silence():
+    write("run/linux/lcov.info", lcov("src/os.rs", {1: 1, 2: 0, 3: 0}) + lcov("src/a.rs"))
+    write("run/macos/lcov.info", lcov("src/os.rs", {2: 1, 5: 0, 6: 0}) + lcov("src/a.rs"))
+    assert export("run").problems() == []
+
+
 def test_a_go_module_is_found_wherever_it_is_nested():
     write("go.mod", "module example.com/mono\n")
     write("services/pay/go.mod", '// Pays.\r\nmodule\t"example.com/mono/pay"\r\n')
