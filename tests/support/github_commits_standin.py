@@ -76,6 +76,14 @@ def _commits(github, folder, *selection):
     return found
 
 
+def changed_file(name, status, patch="", blob="b" * 40):
+    added, removed = patch.count("\n+"), patch.count("\n-")
+    return {"filename": name, "status": status, "sha": blob,
+            "additions": added, "deletions": removed, "changes": added + removed,
+            **dict.fromkeys(("blob_url", "raw_url", "contents_url"), "https://x.invalid"),
+            **({"patch": patch} if 0 < len(patch) <= MAX_PATCH_BYTES else {})}
+
+
 def changed_files(folder, old, new):
     """The files of GitHub's comparison."""
     words = iter(git(folder, "diff", "-z", "--raw", "--no-abbrev", f"{old}...{new}").split("\0"))
@@ -85,11 +93,7 @@ def changed_files(folder, old, new):
         *_, blob, status = next(words).split()
         names = [next(words) for _ in range(1 + (status[0] == "R"))]
         patch = section[section.index("\n@@") + 1:].removesuffix("\n") if "\n@@" in section else ""
-        added, removed = patch.count("\n+"), patch.count("\n-")
-        files.append({"filename": names[-1], "status": STATUSES[status[0]], "sha": blob,
-                      "additions": added, "deletions": removed, "changes": added + removed,
-                      **dict.fromkeys(("blob_url", "raw_url", "contents_url"), "https://x.invalid"),
-                      **({"patch": patch} if 0 < len(patch) <= MAX_PATCH_BYTES else {}),
+        files.append({**changed_file(names[-1], STATUSES[status[0]], patch, blob),
                       **({"previous_filename": names[0]} if status[0] == "R" else {})})
     return files[:MAX_FILES]
 

@@ -19,7 +19,8 @@ from pathlib import Path
 import yaml
 
 from github_commits_standin import serve_commits
-from github_standin import GitHub, timestamp, zip_of
+from github_reports_standin import DENIED, GitHubWithReports
+from github_standin import timestamp, zip_of
 from harness import ROOT, write
 from standin import Reply, Standin
 from workflow import act_command, enter_namespace, event_of, lay_out_actions, run_isolated
@@ -186,7 +187,7 @@ class Project:
         return run
 
 
-class Hub(GitHub):
+class Hub(GitHubWithReports):
     """GitHub with a project's runs, while one of them goes on."""
 
     def __init__(self, project, run):
@@ -202,12 +203,10 @@ class Hub(GitHub):
         for job in run.jobs:
             self._list_job(job)
         serve_commits(self, project.origin.folder)
-        self.route("GET", rf"/repos/{self.repo}/(?:commits/\w+/)?pulls",
-                   lambda request: Reply(200, []))
-        issues = f"/repos/{self.repo}/issues"
-        self.route("GET", issues + r"/\d+/comments", lambda request: Reply(200, project.comments))
-        self.route("POST", issues + r"/\d+/comments", self._comment)
-        self.route("PATCH", issues + r"/comments/(\d+)", self._comment)
+        self.comments = project.comments
+        if "head_repository" in run.fields:
+            for method in ("POST", "PATCH"):
+                self.fail("/comments", DENIED, times=None, method=method)
         self.service = Standin()
         self.service.route("POST", "/(.+)", self._upload)
         self.service.route("GET", "/(.+)", self._download)
@@ -215,17 +214,6 @@ class Hub(GitHub):
     def close(self):
         self.service.close()
         super().close()
-
-    def _comment(self, request, id=None):
-        if "head_repository" in self.run.fields:
-            return Reply(403, {"message": "Resource not accessible by integration"})
-        comments = self.project.comments
-        if not id:
-            comments.append({"id": len(comments) + 1,
-                             "user": {"login": "github-actions[bot]", "type": "Bot"}})
-        comment = comments[int(id or 0) - 1]
-        comment.update(json.loads(request.body))
-        return Reply(200 if id else 201, comment)
 
     def _list_upload(self, shown, upload):
         files = upload.files()

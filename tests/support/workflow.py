@@ -18,10 +18,9 @@ from pathlib import Path
 import yaml
 
 from github_commits_standin import pull_request_event, serve_commits
-from github_reports_standin import DENIED
-from github_standin import GitHub, zip_of
+from github_reports_standin import DENIED, GitHubWithReports
+from github_standin import zip_of
 from harness import ROOT, environment, found_or_skip, need, write
-from standin import Reply
 
 ACTION = "OWNER/testpipe@v0"
 DEFINITION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -217,15 +216,9 @@ def _serve(github, job):
         run.add_artifact(name, zip_of(members), attempt)
     for name, conclusion in job.jobs:
         run.add_job(name, conclusion)
-    repository = f"/repos/{github.repo}"
-    github.route("GET", repository + r"/issues/\d+/comments", lambda request: Reply(200, []))
-    github.route("POST", repository + r"/(?:issues/\d+/comments|check-runs)",
-                 lambda request: Reply(201, {"id": 1}))
-    github.route("PATCH", repository + "/check-runs/1", lambda request: Reply(200, {"id": 1}))
-    head = {"sha": run.fields["head_sha"], "ref": run.fields["head_branch"],
-            "repo": run.fields["head_repository"]}
-    pulls = [{"number": 7, "state": "open", "head": head}] if job.triggered else []
-    github.route("GET", repository + r"/(?:commits/\w+/)?pulls", lambda request: Reply(200, pulls))
+    if job.triggered:
+        github.add_pull(7, run.fields["head_sha"], run.fields["head_repository"]["full_name"],
+                        run.fields["head_branch"])
     return run
 
 
@@ -244,7 +237,7 @@ def event_of(run, name, origin):
 def main():
     (fields, act), env = enter_namespace()
     job = Job(**fields)
-    with GitHub() as github:
+    with GitHubWithReports() as github:
         run = _serve(github, job)
         write("event.json", json.dumps(event_of(run, job.event, job.origin)))
         variables = {**github.env(run), **job.env}

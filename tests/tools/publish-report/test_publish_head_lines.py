@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from github_commits_standin import git, serve_commits
+import github_openapi
+from github_commits_standin import changed_file, git, serve_commits
 from github_reports_standin import DENIED, GitHubWithReports
 from harness import write
 from publishing import commands, judged, links, publish, rendered, verdict_of
@@ -18,6 +19,13 @@ from standin import Reply
 OWN = {"id": 1, "full_name": "octo/widgets"}
 ODD = 'ü "q".py'
 NOTE = "annotations may be some lines off"
+# Comparisons that do not tell all.
+FILES = {
+    "picture": [changed_file("a.png", "modified")],
+    "no-patch": [changed_file("a.py", "modified")],
+    "cut-list": [changed_file(f"{n}.c", "added") for n in range(300)],
+    "garbled": [changed_file("a.py", "modified", "@@ -1,9 +1,9 @@\n+x")],
+}
 
 
 def numbered(word, count):
@@ -164,7 +172,7 @@ def test_the_page_links_to_the_merge(github, pull):
 
 
 def test_a_changed_picture_costs_no_other_file_its_place(github, pull):
-    github.edit_files = lambda files: [{"filename": "a.png", "status": "modified", "changes": 0}]
+    github.edit_files = lambda files: FILES["picture"]
     result = report(github, pull, [pull.failure_at("same.py", "same.py 9")])
     assert pull.text_at(links(rendered())["same.py 9"]) == (pull.head, "same.py 9")
     assert result.stderr == ""
@@ -176,16 +184,20 @@ def test_without_the_changes_links_go_to_the_merge_and_the_run_stays_green(githu
     pull.check_out(1)
     if trouble in ("denied", "down"):
         github.fail("/compare/", DENIED if trouble == "denied" else Reply(502))
-    github.edit_files = lambda files: {
-        "no-patch": [{"filename": "a.py", "status": "modified", "changes": 0}],
-        "cut-list": [{"filename": f"{n}.c", "status": "added"} for n in range(300)],
-        "garbled": [{"filename": "a.py", "status": "modified", "patch": "@@ -1,9 +1,9 @@\n+x"}],
-    }.get(trouble, files)
+    github.edit_files = lambda files: FILES.get(trouble, files)
     result = report(github, pull, [pull.failure_at("a.py", "mine 2")],
                     **({"GITHUB_TOKEN": ""} if trouble == "no-token" else {}))
     assert NOTE in result.stderr and annotated(result) == {"mine 2": ("a.py", "35")}
     assert pull.text_at(links(rendered())["mine 2"]) == (pull.merge, "mine 2")
     assert len(github.seen("/compare/")) == (trouble != "no-token")
+
+
+@pytest.mark.slow
+def test_each_comparison_is_as_github_describes_it(github, pull):
+    for name in ("real", *FILES):
+        github.edit_files = lambda files: FILES.get(name, files)
+        report(github, pull, [pull.failure_at("a.py", "mine 2")])
+    assert len(github.exchanges) == 1 + len(FILES) and github_openapi.departures(github) == []
 
 
 @pytest.mark.parametrize("how", ["checkout", "option", "pull_request_target", "workflow_run"])
