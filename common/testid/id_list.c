@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/glob.h"
+#include "parse/file_head.h"
 #include "stream/record_file.h"
 #include "stream/records_durations.h"
 
@@ -206,13 +207,23 @@ static int take_plan(struct id_list *list, struct source *source, struct error *
 	return 0;
 }
 
+/* A program such as jq -S may have moved "type" from its place at the start. */
+static bool holds_records(struct source *source, struct error *err)
+{
+	size_t len;
+	const char *text = source_head(source, &len, err);
+
+	return text && file_head_opens_object(text) &&
+	       (file_head_member(text, text + len, "type") ||
+		file_head_member(text, text + len, "shards"));
+}
+
 int id_list_parse(struct id_list *list, struct source *source, struct error *err)
 {
 	struct listing in = { .list = list };
-	size_t len;
 	int rc;
 
-	if (list->takes_plan && text_starts_with(source_peek(source, 16, &len, err), "{\"type\":"))
+	if (list->takes_plan && holds_records(source, err))
 		return take_plan(list, source, err);
 	rc = take_lines(&in, source, err);
 	if (rc == 0)

@@ -208,13 +208,18 @@ static int vitest_read(struct source *source, struct report *report, struct erro
 /* The totals come first, as a rule, and only Jest's count the files that would not run. */
 static const char *find_totals(const struct file_head *head)
 {
+	static const char *const others[] = { "coverageMap", "openHandles", "runExecError",
+					      "snapshot",    "startTime",   "wasInterrupted",
+					      NULL };
 	const char *end = head->text + head->len;
+	bool has_results = file_head_member(head->text, end, "testResults");
 
 	for (const char *at = NULL; (at = file_head_next_object(head, at));) {
 		const char *key = text_skip_space(at + 1);
 
 		if (text_starts_with(key, "\"num") || text_starts_with(key, "\"success\"") ||
-		    text_starts_with(key, "\"testResults\""))
+		    text_starts_with(key, "\"testResults\"") ||
+		    (has_results && file_head_string_is(key, others)))
 			return file_head_member(at, end, "numTotalTests") ||
 					       file_head_member(at, end, "assertionResults")
 				       ? at
@@ -223,11 +228,14 @@ static const char *find_totals(const struct file_head *head)
 	return NULL;
 }
 
+/* Where a program has put the members in another order, a test's "meta" still tells. */
 static bool vitest_detect(const struct file_head *head)
 {
 	const char *at = find_totals(head), *end = head->text + head->len;
 
-	return at && text_starts_with(text_skip_space(at + 1), "\"numTotalTestSuites\"") &&
+	return at &&
+	       (text_starts_with(text_skip_space(at + 1), "\"numTotalTestSuites\"") ||
+		file_head_member(at, end, "meta")) &&
 	       !file_head_member(at, end, "numRuntimeErrorTestSuites") &&
 	       !file_head_member(at, end, "invocations");
 }

@@ -202,12 +202,20 @@ static int playwright_read(struct source *source, struct report *report, struct 
 
 static bool playwright_detect(const struct file_head *head)
 {
+	static const char *const others[] = { "suites", "errors", "stats", NULL };
 	const char *end = head->text + head->len;
+	bool has_test = file_head_member(head->text, end, "specs") &&
+			file_head_member(head->text, end, "expectedStatus");
 
-	for (const char *at = NULL; (at = file_head_next_object(head, at));)
-		if (text_starts_with(text_skip_space(at + 1), "\"config\""))
+	for (const char *at = NULL; (at = file_head_next_object(head, at));) {
+		const char *key = text_skip_space(at + 1);
+
+		if (text_starts_with(key, "\"config\""))
 			return file_head_member(at, end, "forbidOnly") ||
 			       file_head_member(at, end, "specs");
+		if (has_test && file_head_string_is(key, others))
+			return true;
+	}
 	return false;
 }
 

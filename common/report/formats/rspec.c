@@ -111,7 +111,8 @@ static int rspec_read(struct source *source, struct report *report, struct error
 
 static bool rspec_detect(const struct file_head *head)
 {
-	static const char *const keys[] = { "version", "seed", "messages", "examples", NULL };
+	static const char *const keys[] = { "version", "seed",	  "messages",	  "examples",
+					    "profile", "summary", "summary_line", NULL };
 	const char *end = head->text + head->len, *printed = file_head_find_in_log(head, OPENING);
 
 	if (printed && text_contains(printed, ",\"examples\":[{\"id\":\""))
@@ -119,7 +120,8 @@ static bool rspec_detect(const struct file_head *head)
 	for (const char *at = NULL; (at = file_head_next_object(head, at));)
 		if (file_head_string_is(text_skip_space(at + 1), keys))
 			return file_head_member(at, end, "full_description") ||
-			       file_head_member(at, end, "example_count") ||
+			       (file_head_member(at, end, "example_count") &&
+				file_head_member(at, end, "examples")) ||
 			       (file_head_member(at, end, "messages") &&
 				text_contains(at, "\"\\nAn error occurred "));
 	return false;

@@ -84,6 +84,7 @@ def test_an_expected_test_that_ran_in_no_shard_is_an_error(others):
     "pkg.C::t\rpkg.C::u\r",
     "pkg.C::t\n\n1 test collected in 0.01s\npkg.C::u\n\n1 test collected in 0.01s\n",
     "#ours\npkg.C::t\n=== slow ones ===\npkg.C::u\n",
+    '{"index": 1, "shards": 1, "tests": ["pkg.C::t", "pkg.C::u"], "type": "shard"}\n',
 ])
 def test_the_whole_list_of_expected_tests_is_read(listing):
     assert outcome(expecting(listing, [case(), case("u")])) == PASS

@@ -1,6 +1,7 @@
 """What holds for every format but JUnit, on the model-labelled reports in tests/cases/formats."""
 
 import gzip
+import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -158,6 +159,25 @@ def test_a_form_gives_the_same_cases(name):
     assert cases_of(result) == cases_of(run("merge-junit", SAMPLES[name])) * len(FORMS)
 
 
+def key_orders(text):
+    """Sorted, as jq -S leaves them; reversed; and with each member of the document first."""
+    yield json.loads(text, object_pairs_hook=lambda pairs: dict(sorted(pairs)))
+    yield json.loads(text, object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+    document = json.loads(text)
+    if isinstance(document, dict):
+        yield from ({key: document[key], **document} for key in document)
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if SAMPLES[name].suffix == ".json"])
+def test_the_order_of_keys_loses_no_result(name):
+    paths = [write(f"out/{number:02}/report.json", json.dumps(each))
+             for number, each in enumerate(key_orders(text_of(name)))]
+    result = run("merge-junit", "out")
+    assert (result.status, pick(result.of("report"), "format")) == (0, [name] * len(paths))
+    assert (sorted(pick(result.of("case"), "name", "status"))
+            == sorted(each[:2] for each in EXPECTED[name][1] * len(paths)))
+
+
 @each_format
 def test_two_documents_on_standard_input_are_both_read(name):
     result = run("merge-junit", input=text_of(name) * 2)
@@ -211,6 +231,9 @@ def test_look_alikes_in_a_folder_are_passed_over():
         "assembly.xml": '<assembly xmlns="urn:maven:assembly"><id>a</id></assembly>',
         "Build.xml": '<Site Name="runner"><Build><Log/></Build></Site>',
         "package.json": '{"name": "shop", "scripts": {"tests": "mocha"}}',
+        "jest-totals.json": '{"startTime": 1, "numTotalTests": 4}',
+        "rspec-totals.json": '{"summary": {"example_count": 3}}',
+        "browsers.json": '{"suites": [{"name": "smoke", "specs": ["cart.js"]}]}',
         "policy.json": '{"Action": "run", "Effect": "Allow"}',
         "build.log": "compiling\n1..1\nnot ok 1 - a copy\n",
         "go.txt": "ok  \texample.com/shop\t0.1s\n",
