@@ -49,6 +49,16 @@ static inline const char *tidy_name(struct buf *out, const char *name)
 							  : text_or(name, NULL);
 }
 
+void case_cleanup_shorten(struct buf *name)
+{
+	if (name->len > CASE_MAX_NAME_BYTES) {
+		char *whole = buf_detach(name);
+
+		shorten_name(name, whole);
+		free(whole);
+	}
+}
+
 static const char *tidy_file(struct case_cleanup *tidy, const char *file)
 {
 	if (file && !text_equals(file, tidy->given_file.data)) {

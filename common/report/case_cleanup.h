@@ -20,4 +20,7 @@ void case_cleanup_execution(struct case_cleanup *tidy, struct execution *executi
 /* Then takes out what it printed. Of details that are output, the lines of the error stay. */
 void case_cleanup_drop_output(struct case_cleanup *tidy, struct execution *execution);
 
+/* For a name that many cases share, which would else be gone through for each of them. */
+void case_cleanup_shorten(struct buf *name);
+
 #endif

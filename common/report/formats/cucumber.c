@@ -1,4 +1,5 @@
 /* Cucumber's JSON: a list of features, whose scenarios have no result but those of their steps. */
+#include "report/case_cleanup.h"
 #include "report/format.h"
 #include "report/reader_json.h"
 
@@ -7,7 +8,7 @@
 struct cucumber {
 	struct reader reader;
 	struct table names; /* Of a feature's scenarios, with how many have had each. */
-	struct buf name, file;
+	struct buf name, classname, file;
 };
 
 /* Cucumber fails a run for an undefined step, unless it is told not to be strict. */
@@ -48,6 +49,7 @@ static void find_file(struct buf *file, const json_t *feature)
 	buf_set(file, text_or(text_after(uri, "file:"), uri));
 	if (!uri && strchr(location, ':'))
 		buf_add(file, location, (size_t)(strrchr(location, ':') - location));
+	case_cleanup_shorten(file);
 }
 
 /* A step that did not run makes the scenario a skip, unless another went wrong. */
@@ -114,9 +116,10 @@ static void make_name(struct cucumber *cucumber, const json_t *scenario)
 	count = table_put(&cucumber->names, cucumber->name.data);
 	if (++*count > 1)
 		buf_printf(&cucumber->name, " #%lld", (long long)*count);
+	case_cleanup_shorten(&cucumber->name);
 }
 
-static void add_scenario(struct cucumber *cucumber, const json_t *feature, const json_t *background,
+static void add_scenario(struct cucumber *cucumber, const json_t *background,
 			 const json_t *scenario, bool is_again)
 {
 	struct case_record *record = reader_open(&cucumber->reader);
@@ -124,7 +127,7 @@ static void add_scenario(struct cucumber *cucumber, const json_t *feature, const
 	const json_t *tags = json_object_get(scenario, "tags");
 
 	*record = (struct case_record){ .name = cucumber->name.data,
-					.classname = json_get_text(feature, "name"),
+					.classname = buf_text_or_null(&cucumber->classname),
 					.file = buf_text_or_null(&cucumber->file),
 					.line = line_of(scenario),
 					.status = CASE_PASSED };
@@ -152,6 +155,8 @@ static void add_feature(const json_t *feature, void *context)
 	bool is_again = false;
 
 	reader_begin_batch(reader);
+	buf_set(&cucumber->classname, json_get_text(feature, "name"));
+	case_cleanup_shorten(&cucumber->classname);
 	find_file(&cucumber->file, feature);
 	for (size_t i = 0; i < json_array_size(elements); i++) {
 		const json_t *element = json_array_get(elements, i);
@@ -163,7 +168,7 @@ static void add_feature(const json_t *feature, void *context)
 		if (!is_again)
 			make_name(cucumber, element);
 		is_again = is_repeated(elements, i);
-		add_scenario(cucumber, feature, background, element, is_again);
+		add_scenario(cucumber, background, element, is_again);
 		background = NULL;
 	}
 	if (claims_failure(feature) && reader->bad == bad_before)
@@ -178,6 +183,7 @@ static int cucumber_read(struct source *source, struct report *report, struct er
 	int rc = json_read_lists(&in, add_feature);
 
 	buf_release(&cucumber.name);
+	buf_release(&cucumber.classname);
 	buf_release(&cucumber.file);
 	return reader_finish(&cucumber.reader, rc, err);
 }

@@ -1,4 +1,5 @@
 /* The JSON of jest --json, and Vitest's, which has the same shape and other meanings. */
+#include "report/case_cleanup.h"
 #include "report/format.h"
 #include "report/reader_json.h"
 
@@ -8,7 +9,7 @@
 struct jest {
 	struct reader reader;
 	bool is_vitest, has_results;
-	struct buf name;
+	struct buf name, file;
 
 	/* Of one document. */
 	json_t *totals;
@@ -118,10 +119,13 @@ static void add_file(const json_t *result, void *context)
 {
 	struct jest *jest = context;
 	const json_t *tests = json_object_get(result, "assertionResults");
-	const char *file = json_get_text(result, "name"), *error = own_error(jest, result);
+	const char *file, *error = own_error(jest, result);
 	bool failed = text_equals(json_get_text(result, "status"), "failed");
 	int64_t bad_before = jest->reader.bad;
 
+	buf_set(&jest->file, json_get_text(result, "name"));
+	case_cleanup_shorten(&jest->file);
+	file = buf_text_or_null(&jest->file);
 	reader_begin_batch(&jest->reader);
 	for (size_t i = 0; i < json_array_size(tests); i++)
 		add_test(jest, json_array_get(tests, i), file);
@@ -191,6 +195,7 @@ static int read_results(struct jest *jest, struct source *source, struct error *
 	if (!rc && !jest->has_results)
 		rc = error_set(err, "it has no list at testResults");
 	buf_release(&jest->name);
+	buf_release(&jest->file);
 	return reader_finish(&jest->reader, rc, err);
 }
 

@@ -1,4 +1,5 @@
 /* Playwright's JSON: nested suites of specs, each with a test for each project and its tries. */
+#include "report/case_cleanup.h"
 #include "report/format.h"
 #include "report/reader_json.h"
 
@@ -8,8 +9,7 @@ struct playwright {
 	struct reader reader;
 	bool has_suites;
 	json_t *totals; /* The document's other members; "config" comes before the suites. */
-	const char *classname;
-	struct buf name, file;
+	struct buf root, classname, name, file;
 	int64_t unended;
 };
 
@@ -26,13 +26,16 @@ static struct case_record *open_execution(struct playwright *playwright, const j
 	struct case_record *record = reader_open(&playwright->reader);
 	struct case_builder *builder = playwright->reader.builder;
 	const json_t *notes = json_object_get(test, "annotations");
+	const json_t *tags = json_object_get(spec, "tags");
 
 	record->name = buf_text(&playwright->name);
-	record->classname = record->suite = playwright->classname;
+	record->classname = record->suite = buf_text_or_null(&playwright->classname);
 	record->project = json_get_text(test, "projectName");
 	record->file = buf_text_or_null(&playwright->file);
 	record->line = json_get_whole(spec, "line");
-	json_add_items(builder, BUILDER_LABELS, json_object_get(spec, "tags"), NULL);
+	for (size_t i = 0; i < MIN(json_array_size(tags), REPORT_MAX_LIST_ITEMS); i++)
+		case_builder_add_item(builder, BUILDER_LABELS,
+				      json_string_value(json_array_get(tags, i)));
 	for (size_t i = 0; i < json_array_size(notes); i++)
 		case_builder_add_property(builder, json_get_text(json_array_get(notes, i), "type"),
 					  json_get_text(json_array_get(notes, i), "description"));
@@ -98,21 +101,25 @@ static void add_test(struct playwright *playwright, const json_t *spec, const js
 		reader_submit(&playwright->reader);
 	}
 	for (size_t i = 0; i < count; i++)
-		if (!is_unended(test, json_array_get(results, i)))
+		if ((i < READER_MAX_RETRIES || i + 1 == count) &&
+		    !is_unended(test, json_array_get(results, i)))
 			add_try(playwright, spec, test, json_array_get(results, i), i + 1 == count);
 }
 
-static void add_spec(struct playwright *playwright, const json_t *spec)
+static void set_name(struct buf *name, const char *start, const char *rest)
+{
+	buf_set(name, start);
+	buf_puts(name, rest);
+	case_cleanup_shorten(name);
+}
+
+static void add_spec(struct playwright *playwright, const json_t *spec, const char *titles)
 {
 	const json_t *tests = json_object_get(spec, "tests");
-	const json_t *config = json_object_get(playwright->totals, "config");
-	const char *root = json_get_text(config, "rootDir"), *file = json_get_text(spec, "file");
+	const char *file = json_get_text(spec, "file");
 
-	buf_puts(&playwright->name, json_get_text(spec, "title"));
-	buf_clear(&playwright->file);
-	if (root && file)
-		buf_printf(&playwright->file, "%s/", root);
-	buf_puts(&playwright->file, file);
+	set_name(&playwright->name, titles, json_get_text(spec, "title"));
+	set_name(&playwright->file, file ? playwright->root.data : NULL, file);
 	for (size_t i = 0; i < json_array_size(tests); i++) {
 		const json_t *test = json_array_get(tests, i);
 
@@ -121,25 +128,24 @@ static void add_spec(struct playwright *playwright, const json_t *spec)
 	}
 }
 
-/* jansson bounds the depth. */
-static void add_suite(struct playwright *playwright, const json_t *suite)
+/* titles are those of the suites so far, each with its separator. jansson bounds the depth. */
+static void add_suite(struct playwright *playwright, const json_t *suite, const char *titles)
 {
 	const json_t *specs = json_object_get(suite, "specs"),
 		     *suites = json_object_get(suite, "suites");
-	size_t len = playwright->name.len;
+	struct buf inner = BUF_INIT;
 
-	for (size_t i = 0; i < json_array_size(specs); i++) {
-		add_spec(playwright, json_array_get(specs, i));
-		buf_truncate(&playwright->name, len);
-	}
+	for (size_t i = 0; i < json_array_size(specs); i++)
+		add_spec(playwright, json_array_get(specs, i), titles);
 	for (size_t i = 0; i < json_array_size(suites); i++) {
-		const char *title = json_get_text(json_array_get(suites, i), "title");
+		const char *title =
+			text_or(json_get_text(json_array_get(suites, i), "title"), NULL);
 
-		if (title && *title)
-			buf_printf(&playwright->name, "%s" TITLE_SEPARATOR, title);
-		add_suite(playwright, json_array_get(suites, i));
-		buf_truncate(&playwright->name, len);
+		set_name(&inner, titles, title);
+		buf_puts(&inner, title ? TITLE_SEPARATOR : "");
+		add_suite(playwright, json_array_get(suites, i), buf_text(&inner));
 	}
+	buf_release(&inner);
 }
 
 static void add_file(const json_t *suite, void *context)
@@ -147,17 +153,19 @@ static void add_file(const json_t *suite, void *context)
 	struct playwright *playwright = context;
 
 	reader_begin_batch(&playwright->reader);
-	playwright->classname = json_get_text(suite, "title");
-	add_suite(playwright, suite);
+	set_name(&playwright->classname, NULL, json_get_text(suite, "title"));
+	add_suite(playwright, suite, "");
 }
 
 static int take_member(struct json_pull *in, const char *key)
 {
 	struct playwright *playwright = in->context;
+	const char *root = json_get_text(json_object_get(playwright->totals, "config"), "rootDir");
 
 	if (!text_equals(key, "suites"))
 		return json_keep_member(in, key, &playwright->totals);
 	playwright->has_suites = true;
+	set_name(&playwright->root, root, root ? "/" : NULL);
 	return json_read_objects(in, add_file);
 }
 
@@ -195,6 +203,8 @@ static int playwright_read(struct source *source, struct report *report, struct 
 
 	if (!rc && !playwright.has_suites)
 		rc = error_set(err, "it has no list of suites");
+	buf_release(&playwright.root);
+	buf_release(&playwright.classname);
 	buf_release(&playwright.name);
 	buf_release(&playwright.file);
 	return reader_finish(&playwright.reader, rc, err);

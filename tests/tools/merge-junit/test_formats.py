@@ -206,6 +206,25 @@ def test_a_huge_text_loses_its_middle_and_nothing_else(name):
     assert result.status == 0 and len(result.stdout) < 50_000
 
 
+@pytest.mark.parametrize("name, shared, field", [
+    ("jest", "test/cart.test.js", "file"), ("cucumber", "cart", "classname"),
+    ("cucumber", "pays", "name"), ("playwright", "cart.spec.js", "classname"),
+    ("playwright", "pays", "name")])
+def test_long_names_that_cases_share_are_shortened_and_stay_distinct(name, shared, field):
+    texts = [text_of(name).replace(f'"{shared}"', f'"{"x" * 5000}{middle}{"x" * 5000}"')
+             for middle in "ab"]
+    one, other = ({each[field] for each in run("merge-junit", input=text).of("case")
+                   if each.get(field, "").startswith("xxx")} for text in texts)
+    assert one and other and not one & other and max(map(len, one)) <= 4096
+
+
+def test_playwrights_last_try_counts_however_many_came_before():
+    failed = '{"status": "timedOut", "duration": 30000, "error": {"message": "reset"}},'
+    result = run("merge-junit", input=text_of("playwright").replace(failed, failed * 150))
+    assert ([each["status"] for each in result.of("case") if each["name"] == "pays"]
+            == ["failed"] * 100 + ["passed"])
+
+
 @pytest.mark.parametrize("name", ["nunit2", "nunit3", "xunit", "trx", "ctest"])
 def test_a_decimal_comma_is_read(name):
     text = text_of(name).replace("0.25", "0,25").replace("1.125", "1,125")
