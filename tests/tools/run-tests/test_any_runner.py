@@ -122,8 +122,8 @@ def test_a_command_that_cannot_follow_a_selection_does_not_pass(option):
     assert "was not followed" in result.stderr and "{tests}" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["mvn test", "npx mocha", "bundle exec rspec", "go test -bench .",
-                                     "ctest -T Test"])
+@pytest.mark.parametrize("command", ["mvn test", "npx mocha", "bundle exec rspec",
+                                     "go test -bench .", "ctest -T Test"])
 def test_what_is_known_not_to_follow_a_list_is_not_run(command):
     write_program(command.split()[0], "touch ran")
     result = run("run-tests", "--only", write("ids", "a\n"), "--", *f"./{command}".split())
