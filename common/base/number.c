@@ -47,24 +47,19 @@ bool number_parse_int(const char *text, int64_t *value)
 	return true;
 }
 
-/* Digits around at most one point: dividing two exact doubles rounds as strtod() does. */
-static bool parse_short_decimal(const char *text, size_t len, double *value)
+/* Dividing two exact doubles rounds as strtod() does. */
+const char *number_take_decimal(const char *text, const char *end, double *value)
 {
-	size_t point = len;
+	const char *at = text, *point = NULL, *last = text + MIN(end - text, EXACT_DIGITS);
 	int64_t digits = 0;
 
-	if (len > EXACT_DIGITS || !ascii_is_digit(*text))
-		return false;
-	for (size_t i = 0; i < len; i++) {
-		if (ascii_is_digit(text[i]))
-			digits = digits * 10 + (text[i] - '0');
-		else if (text[i] == '.' && point == len)
-			point = i;
-		else
-			return false;
-	}
-	*value = (double)digits / powers_of_ten[point == len ? 0 : len - point - 1];
-	return true;
+	for (; at < last && ascii_is_digit(*at); at++)
+		digits = digits * 10 + (*at - '0');
+	if (at > text && last - at > 1 && *at == '.' && ascii_is_digit(at[1]))
+		for (point = ++at; at < last && ascii_is_digit(*at); at++)
+			digits = digits * 10 + (*at - '0');
+	*value = (double)digits / powers_of_ten[point ? at - point : 0];
+	return at;
 }
 
 bool number_parse_real_span(const char *text, size_t len, double *value)
@@ -75,8 +70,10 @@ bool number_parse_real_span(const char *text, size_t len, double *value)
 
 	if (!len)
 		return false;
-	if (parse_short_decimal(text, len, value))
+	if (number_take_decimal(text, text + len, &parsed) == text + len) {
+		*value = parsed;
 		return true;
+	}
 	/* The tools never set LC_NUMERIC. strspn() keeps out "inf", "nan" and hexadecimal. */
 	copy = xstrndup(text, len);
 	parsed = strtod(copy, &end);

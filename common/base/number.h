@@ -40,6 +40,9 @@ bool number_parse_real(const char *text, double *value);
 /* The same for the len bytes at text, with no spaces. */
 bool number_parse_real_span(const char *text, size_t len, double *value);
 
+/* Reads as much as is plainly "12" or "0.25", but at most 15 bytes, and gives where it stopped. */
+const char *number_take_decimal(const char *text, const char *end, double *value);
+
 /*
  * A duration in seconds as reports write it: "1,234.56", "1.234,56", "0,288", "1.7e-05". A lone
  * comma is a decimal mark. Unknown if text is NULL, unreadable or negative.

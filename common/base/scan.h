@@ -35,12 +35,13 @@ static inline ptrdiff_t scan_first(scan_block hits)
 #endif
 }
 
+typedef uint32_t scan_words __attribute__((vector_size(16)));
+
 #define SCAN_WORD_BYTES ((ptrdiff_t)sizeof(uint32_t))
 
 /* A block that holds each of the 4 to 15 bytes from at to end at least once, and no other. */
 static inline scan_block scan_load_short(const char *at, const char *end)
 {
-	typedef uint32_t words __attribute__((vector_size(16)));
 	ptrdiff_t step = end - at >= 2 * SCAN_WORD_BYTES ? SCAN_WORD_BYTES : 0;
 	uint32_t first, second, third, fourth;
 
@@ -48,7 +49,20 @@ static inline scan_block scan_load_short(const char *at, const char *end)
 	memcpy(&second, at + step, sizeof(second));
 	memcpy(&third, end - SCAN_WORD_BYTES - step, sizeof(third));
 	memcpy(&fourth, end - SCAN_WORD_BYTES, sizeof(fourth));
-	return (scan_block)(words){ first, second, third, fourth };
+	return (scan_block)(scan_words){ first, second, third, fourth };
+}
+
+/* The reverse. */
+static inline void scan_store_short(char *at, char *end, scan_block block)
+{
+	scan_words words = (scan_words)block;
+	ptrdiff_t step = end - at >= 2 * SCAN_WORD_BYTES ? SCAN_WORD_BYTES : 0;
+	uint32_t first = words[0], second = words[1], third = words[2], fourth = words[3];
+
+	memcpy(at, &first, sizeof(first));
+	memcpy(at + step, &second, sizeof(second));
+	memcpy(end - SCAN_WORD_BYTES - step, &third, sizeof(third));
+	memcpy(end - SCAN_WORD_BYTES, &fourth, sizeof(fourth));
 }
 
 static inline scan_block scan_load(const char *at)

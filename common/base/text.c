@@ -18,18 +18,6 @@ bool text_equals_nocase(const char *text, const char *other)
 	return text && other && !strcasecmp(text, other);
 }
 
-const char *text_after(const char *text, const char *prefix)
-{
-	size_t len = strlen(prefix);
-
-	return text && !strncmp(text, prefix, len) ? text + len : NULL;
-}
-
-bool text_starts_with(const char *text, const char *prefix)
-{
-	return text_after(text, prefix) != NULL;
-}
-
 /* The end of text that is as long as suffix, or NULL. */
 static const char *tail_like(const char *text, const char *suffix)
 {

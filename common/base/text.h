@@ -57,14 +57,23 @@ static inline bool text_is(const char *text, const char *literal)
 }
 
 bool text_equals_nocase(const char *text, const char *other);
-bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_ends_with_nocase(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
 bool text_contains_nocase(const char *text, const char *part);
 
 /* What follows prefix, or NULL if text is NULL or does not start with it. */
-const char *text_after(const char *text, const char *prefix);
+static inline const char *text_after(const char *text, const char *prefix)
+{
+	if (!text || (*prefix && *text != *prefix))
+		return NULL;
+	return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	return text_after(text, prefix) != NULL;
+}
 
 /* text, unless it is NULL or empty. */
 static inline const char *text_or(const char *text, const char *otherwise)

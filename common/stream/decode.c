@@ -37,7 +37,17 @@ static inline int take_text(struct decoder *decoder, const struct field *field, 
 	return json_take_string(&decoder->scan, text);
 }
 
-static int take_real(struct decoder *decoder, const struct field *field, double *value)
+/* Numbers as we write them are read in one pass, and others are left to the whole grammar. */
+static inline bool take_plain_number(struct json_scan *scan, const char *stop)
+{
+	if (stop == scan->at || stop == scan->end || (*stop != ',' && *stop != '}') ||
+	    (*scan->at == '0' && ascii_is_digit(scan->at[1])))
+		return false;
+	scan->at = stop;
+	return true;
+}
+
+static int take_any_real(struct decoder *decoder, const struct field *field, double *value)
 {
 	const char *digits;
 	size_t len;
@@ -46,6 +56,15 @@ static int take_real(struct decoder *decoder, const struct field *field, double 
 	    !number_parse_real_span(digits, len, value))
 		return refuse(decoder, field, "a number");
 	return 0;
+}
+
+static inline int take_real(struct decoder *decoder, const struct field *field, double *value)
+{
+	struct json_scan *scan = &decoder->scan;
+
+	if (take_plain_number(scan, number_take_decimal(scan->at, scan->end, value)))
+		return 0;
+	return take_any_real(decoder, field, value);
 }
 
 /* JSON has one kind of number, so 3.0 and 1e3 are whole. */
@@ -62,34 +81,28 @@ static bool parse_whole(const char *digits, size_t len, struct arena *memory, in
 	return true;
 }
 
-/* Takes a count as we write one, and leaves any other to the whole grammar. */
-static bool take_plain_int(struct json_scan *scan, int64_t *value)
-{
-	const char *at = scan->at, *last = at + MIN(scan->end - at - 1, SAFE_DIGITS);
-	int64_t sum = 0;
-
-	for (; at < last && ascii_is_digit(*at); at++)
-		sum = sum * 10 + (*at - '0');
-	if (at == scan->at || (*at != ',' && *at != '}'))
-		return false;
-	if (*scan->at == '0' && at - scan->at > 1)
-		return false;
-	scan->at = at;
-	*value = sum;
-	return true;
-}
-
-static int take_int(struct decoder *decoder, const struct field *field, int64_t *value)
+static int take_any_int(struct decoder *decoder, const struct field *field, int64_t *value)
 {
 	const char *digits;
 	size_t len;
 
-	if (take_plain_int(&decoder->scan, value))
-		return 0;
 	if (json_take_number(&decoder->scan, &digits, &len) < 0 ||
 	    !parse_whole(digits, len, decoder->memory, value))
 		return refuse(decoder, field, "a whole number");
 	return 0;
+}
+
+static FIELDS_INLINE int take_int(struct decoder *decoder, const struct field *field,
+				  int64_t *value)
+{
+	struct json_scan *scan = &decoder->scan;
+	const char *at = scan->at, *last = at + MIN(scan->end - at, SAFE_DIGITS);
+	int64_t sum = 0;
+
+	for (; at < last && ascii_is_digit(*at); at++)
+		sum = sum * 10 + (*at - '0');
+	*value = sum;
+	return take_plain_number(scan, at) ? 0 : take_any_int(decoder, field, value);
 }
 
 static int take_bool(struct decoder *decoder, const struct field *field, bool *value)
@@ -231,32 +244,44 @@ static int take_member(struct decoder *decoder, const struct record_type *type, 
 	return field ? take_value(decoder, field, record + offset) : json_skip_value(scan, 1);
 }
 
+/* The first letter of the next member's name, if that stands as we write it. */
+static inline char next_initial(const struct json_scan *scan)
+{
+	return scan->end - scan->at > 2 ? scan->at[2] : '\0';
+}
+
+/* Most fields are absent, and *initial tells so with one comparison. */
 static FIELDS_INLINE int take_if_next(struct decoder *decoder, const struct field *field,
-				      char *record)
+				      char *record, char *initial)
 {
 	struct json_scan *scan = &decoder->scan;
 	size_t len = field_key_len(field);
 
-	if ((size_t)(scan->end - scan->at) <= len || scan->at[2] != field->key[2] ||
+	if (*initial != field->key[2] || (size_t)(scan->end - scan->at) <= len ||
 	    field->kind == FIELD_GROUP || memcmp(scan->at, field->key, len) != 0)
 		return 0;
 	scan->at += len;
-	return take_value(decoder, field, record + field->offset);
+	if (take_value(decoder, field, record + field->offset) < 0)
+		return -1;
+	*initial = next_initial(scan);
+	return 0;
 }
 
 /* Takes members for as long as they stand as we write them, which needs no search by name. */
 static int take_members_in_order(struct decoder *decoder, const struct record_type *type,
 				 char *record)
 {
+	char initial = next_initial(&decoder->scan);
+
 	if (type == &case_type) {
 		FIELDS_UNROLL
 		for (size_t i = 0; i < ARRAY_LEN(case_fields); i++)
-			if (take_if_next(decoder, &case_fields[i], record) < 0)
+			if (take_if_next(decoder, &case_fields[i], record, &initial) < 0)
 				return -1;
 		return 0;
 	}
 	for (size_t i = 0; i < type->field_count; i++)
-		if (take_if_next(decoder, &type->fields[i], record) < 0)
+		if (take_if_next(decoder, &type->fields[i], record, &initial) < 0)
 			return -1;
 	return 0;
 }

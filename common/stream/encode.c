@@ -45,24 +45,55 @@ static size_t add_unusual(struct buf *out, const char *at, const char *end)
 	return len;
 }
 
-void json_add_string(struct buf *out, const char *text)
+__attribute__((noinline)) static void add_any_string(struct buf *out, const char *text,
+						     const char *end)
 {
-	const char *end = text + strlen(text), *stop = find_unusual(text, end);
-	size_t plain = (size_t)(stop - text);
-	char *to = buf_reserve(out, plain + 2);
+	buf_putc(out, '"');
+	for (;;) {
+		const char *stop = find_unusual(text, end);
 
-	*to = '"';
-	memcpy(to + 1, text, plain);
-	to[plain + 1] = '"';
-	buf_advance(out, plain + 1 + (stop == end));
-	if (stop == end)
-		return;
-	while (stop < end) {
-		text = stop + add_unusual(out, stop, end);
-		stop = find_unusual(text, end);
 		buf_add(out, text, (size_t)(stop - text));
+		if (stop == end)
+			break;
+		text = stop + add_unusual(out, stop, end);
 	}
 	buf_putc(out, '"');
+}
+
+/* Checks and copies in one pass. False if text is very short or has an unusual byte. */
+static inline bool copy_plain(char *to, const char *text, ptrdiff_t len)
+{
+	scan_block block;
+
+	if (len < SCAN_WORD_BYTES)
+		return false;
+	if (len < SCAN_BLOCK_BYTES) {
+		block = scan_load_short(text, text + len);
+		scan_store_short(to, to + len, block);
+		return find_unusual_in_block(block) == SCAN_BLOCK_BYTES;
+	}
+	for (ptrdiff_t at = 0; at < len - SCAN_BLOCK_BYTES; at += SCAN_BLOCK_BYTES) {
+		block = scan_load(text + at);
+		memcpy(to + at, &block, sizeof(block));
+		if (find_unusual_in_block(block) < SCAN_BLOCK_BYTES)
+			return false;
+	}
+	block = scan_load(text + len - SCAN_BLOCK_BYTES);
+	memcpy(to + len - SCAN_BLOCK_BYTES, &block, sizeof(block));
+	return find_unusual_in_block(block) == SCAN_BLOCK_BYTES;
+}
+
+void json_add_string(struct buf *out, const char *text)
+{
+	size_t len = strlen(text);
+	char *to = buf_reserve(out, len + 2);
+
+	if (!copy_plain(to + 1, text, (ptrdiff_t)len)) {
+		add_any_string(out, text, text + len);
+		return;
+	}
+	to[0] = to[len + 1] = '"';
+	buf_advance(out, len + 2);
 }
 
 static FIELDS_INLINE bool is_known(const struct field *field, const void *value)

@@ -98,6 +98,19 @@ __attribute__((noinline)) static int take_rest(struct json_scan *scan)
 	return 0;
 }
 
+/* Fewer bytes are left than a block holds. Most lines end in a short string and a brace. */
+__attribute__((noinline)) static int take_last_string(struct json_scan *scan)
+{
+	const char *quote = scan->end - MIN(scan->end - scan->at, 2);
+
+	if (quote == scan->end || *quote != '"' || find_unusual(scan->at, quote) != quote)
+		return take_rest(scan);
+	copy(scan, (size_t)(quote - scan->at));
+	scan->at++;
+	*scan->strings++ = '\0';
+	return 0;
+}
+
 /*
  * A plain string is copied in whole blocks, which saves a call. What is copied too much is written
  * over later, and fits: strings has at least as much room left as the input has bytes.
@@ -127,7 +140,7 @@ int json_take_string(struct json_scan *scan, const char **text)
 	}
 	scan->at = from;
 	scan->strings = to;
-	return take_rest(scan);
+	return end - from < SCAN_BLOCK_BYTES ? take_last_string(scan) : take_rest(scan);
 }
 
 int json_take_key(struct json_scan *scan, const char **key)
