@@ -50,10 +50,12 @@ static void emit(struct judge *judge, const struct record_type *type, const void
 
 static enum stage_use take_case(const void *record, void *context)
 {
+	const struct case_record *execution = record;
 	struct judge *judge = context;
 
-	tally_add(&judge->tally, record);
-	reruns_add_case(&judge->reruns, record);
+	tally_add(&judge->tally, execution);
+	if (case_status_is_bad(execution->status) && !execution->past)
+		reruns_add_failure(&judge->reruns, execution);
 	return STAGE_CONSUME;
 }
 

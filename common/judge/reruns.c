@@ -37,14 +37,12 @@ static void recognize(struct reruns *reruns, const struct case_record *execution
 }
 
 /* Of several executions, the least by id and batch stands, whichever came first. */
-void reruns_add_case(struct reruns *reruns, const struct case_record *execution)
+void reruns_add_failure(struct reruns *reruns, const struct case_record *execution)
 {
 	const char *batch = text_or(execution->batch, "");
 	struct target *kept, found = { .has_lookalike = runner_saw_lookalike(execution) };
 	int order;
 
-	if (!case_status_is_bad(execution->status) || execution->past)
-		return;
 	found.node_id = arena_strdup(&reruns->memory, execution->node_id);
 	recognize(reruns, execution, &found);
 	if (!found.node_id)

@@ -22,7 +22,9 @@ struct reruns {
 
 void reruns_release(struct reruns *reruns);
 
-void reruns_add_case(struct reruns *reruns, const struct case_record *execution);
+/* Takes a bad execution of the run being judged. */
+void reruns_add_failure(struct reruns *reruns, const struct case_record *execution);
+
 void reruns_add_report(struct reruns *reruns, const struct report_record *report);
 void reruns_add_unrun(struct reruns *reruns, const struct unrun_record *unrun);
 

@@ -5,8 +5,7 @@ const char *identity_class(const struct case_record *execution)
 	return text_or(execution->classname, execution->suite);
 }
 
-/* Does it say nothing of where it lives, as "TestX" does and "pkg.TestX" or "a/b.js" do not? */
-static bool is_bare_word(const char *classname)
+bool identity_needs_file(const char *classname)
 {
 	return !classname || !classname[strcspn(classname, "./\\:")];
 }
@@ -16,7 +15,7 @@ void identity_add_scope(struct buf *out, const struct case_record *execution)
 	const char *classname = identity_class(execution);
 	const char *file = execution->inferred ? execution->reported_file : execution->file;
 
-	if (file && is_bare_word(classname)) {
+	if (file && identity_needs_file(classname)) {
 		buf_puts(out, file);
 		buf_puts(out, "::");
 	}

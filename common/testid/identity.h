@@ -8,6 +8,9 @@
 /* The class, or the suite where there is none; may be NULL. */
 const char *identity_class(const struct case_record *execution);
 
+/* Is the class a bare word, as "TestX" is and "pkg.TestX" or "a/b.js" are not? */
+bool identity_needs_file(const char *classname);
+
 /* Adds the id: "classname::name", after "file::" where the class is a bare word. */
 void identity_add(struct buf *out, const struct case_record *execution);
 

@@ -18,6 +18,8 @@ struct executions {
 	struct table jobs;    /* From a batch without its token to its job_micros. */
 	struct arena memory;
 	const struct batch *last;
+	struct buf last_file;
+	uint32_t last_source;
 };
 
 struct executions *executions_new(void)
@@ -39,6 +41,7 @@ void executions_free(struct executions *executions)
 	table_release(&executions->batches);
 	table_release(&executions->jobs);
 	arena_release(&executions->memory);
+	buf_release(&executions->last_file);
 	free(executions);
 }
 
@@ -49,17 +52,22 @@ static bool is_of_project(const char *project, const struct batch *batch)
 	return !strcmp(text_or(project, ""), own + (*own && *batch->report_config));
 }
 
+static inline bool is_text_of(const char *text, const char *kept)
+{
+	return text ? !strcmp(text, kept) : !*kept;
+}
+
 static bool is_of_batch(const struct case_record *execution, const struct batch *batch)
 {
 	return execution->run_id == batch->run_id && MAX(execution->attempt, 1) == batch->attempt &&
 	       execution->shard == batch->shard && execution->past == batch->past &&
 	       execution->superseded == batch->superseded &&
-	       !strcmp(text_or(execution->batch, ""), batch->token) &&
-	       !strcmp(text_or(execution->config, ""), batch->report_config) &&
-	       !strcmp(text_or(execution->folder, ""), batch->folder) &&
+	       is_text_of(execution->batch, batch->token) &&
+	       is_text_of(execution->config, batch->report_config) &&
+	       is_text_of(execution->folder, batch->folder) &&
 	       (execution->project ? is_of_project(execution->project, batch)
 				   : batch->config == batch->report_config) &&
-	       !strcmp(text_or(execution->sha, ""), batch->sha);
+	       is_text_of(execution->sha, batch->sha);
 }
 
 /* The zeroed thing of the given size that table keeps for key. */
@@ -112,14 +120,18 @@ static bool is_same_place(const struct sighting *a, const struct sighting *b)
 }
 
 /* A path outside the checkout may differ from try to try, as a sandbox's does, but for its name. */
-static uint32_t source_of(const struct case_record *execution)
+static uint32_t source_of(struct executions *executions, const struct case_record *execution)
 {
 	const char *file = execution->inferred ? execution->reported_file : execution->file;
 
 	if (!file || execution->past)
 		return 0;
-	file = path_is_absolute(file) ? path_base(file) : file;
-	return (uint32_t)hash_stable(0, file, strlen(file)) | 1;
+	if (!text_equals(file, executions->last_file.data)) {
+		buf_set(&executions->last_file, file);
+		file = path_is_absolute(file) ? path_base(file) : file;
+		executions->last_source = (uint32_t)hash_stable(0, file, strlen(file)) | 1;
+	}
+	return executions->last_source;
 }
 
 static uint32_t step_after(struct executions *executions, uint32_t trail, struct sighting sighting)
@@ -145,7 +157,7 @@ uint32_t executions_extend(struct executions *executions, uint32_t trail,
 {
 	const struct sighting *head = &executions->steps.items[trail].sighting;
 	unsigned seen = SEEN(execution->status);
-	uint32_t source = source_of(execution);
+	uint32_t source = source_of(executions, execution);
 
 	if (!executions->last || !is_of_batch(execution, executions->last))
 		executions->last = find_batch(executions, execution);

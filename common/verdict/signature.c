@@ -86,21 +86,29 @@ static bool is_frame(const char *line)
 	return call_in(line) || text_starts_with(line, "File \"") || opens_with_place(line);
 }
 
+static bool is_own_frame(const char *line)
+{
+	return is_frame(line) && !text_contains_any(line, line_length(line), assertion_libraries,
+						    ARRAY_LEN(assertion_libraries));
+}
+
 /* Python lists the innermost frame last; the JVM, .NET and JavaScript list it first. */
 static const char *innermost_frame(const char *details)
 {
-	const char *frame = "";
+	VECTOR(const char *) lines = { 0 };
+	const char *frame = NULL;
 
-	for (const char *line = text_skip_space(details); *line; line = next_line(line)) {
-		if (!is_frame(line) ||
-		    text_contains_any(line, line_length(line), assertion_libraries,
-				      ARRAY_LEN(assertion_libraries)))
-			continue;
-		frame = line;
-		if (call_in(line))
-			break;
+	for (const char *line = text_skip_space(details); *line && !frame; line = next_line(line)) {
+		if (!call_in(line))
+			*VECTOR_PUSH(lines) = line;
+		else if (is_own_frame(line))
+			frame = line;
 	}
-	return frame;
+	while (!frame && lines.count)
+		if (is_own_frame(lines.items[--lines.count]))
+			frame = lines.items[lines.count];
+	free(lines.items);
+	return text_or(frame, "");
 }
 
 static bool says_nothing(const char *message)

@@ -5,6 +5,7 @@
 
 struct scope {
 	const char *classname;
+	bool is_of_class_alone; /* No file is a part of it, whatever file a case names. */
 	size_t tests;
 };
 
@@ -73,19 +74,27 @@ size_t test_index_add(struct test_index *index, size_t scope, const char *name)
 	return index->last_test;
 }
 
-size_t test_index_add_case(struct test_index *index, const struct case_record *execution)
+static size_t add_scope_of(struct test_index *index, const struct case_record *execution)
 {
 	const char *classname = identity_class(execution);
-	struct scope *scope;
-	size_t number;
+	struct scope *scope =
+		index->scopes.count ? table_value(&index->scopes, index->last_scope) : NULL;
 
+	if (scope && scope->is_of_class_alone && text_equals(classname, scope->classname))
+		return index->last_scope;
 	buf_clear(&index->scratch);
 	identity_add_scope(&index->scratch, execution);
-	number = test_index_add_scope(index, buf_text(&index->scratch));
-	scope = table_value(&index->scopes, number);
-	if (classname && !scope->classname)
+	scope = table_value(&index->scopes, test_index_add_scope(index, buf_text(&index->scratch)));
+	if (classname && !scope->classname) {
 		scope->classname = arena_strdup(&index->memory, classname);
-	return test_index_add(index, number, text_or(execution->name, ""));
+		scope->is_of_class_alone = !identity_needs_file(classname);
+	}
+	return index->last_scope;
+}
+
+size_t test_index_add_case(struct test_index *index, const struct case_record *execution)
+{
+	return test_index_add(index, add_scope_of(index, execution), text_or(execution->name, ""));
 }
 
 struct test_name test_index_name(const struct test_index *index, size_t test)
