@@ -23,21 +23,31 @@ static uint32_t from_windows_1252(unsigned char byte)
 	return byte >= 0x80 && byte < 0xA0 ? row[byte - 0x80] : byte;
 }
 
+/* The first byte that cannot stay as it is, or end. */
+static const char *skip_clean(const char *at, const char *end, bool single_bytes)
+{
+	while ((at = find_unusual(at, end)) < end && !single_bytes) {
+		uint32_t code = 0;
+		size_t len = utf8_decode(at, end, &code);
+
+		/* XML has no place for U+FFFE and U+FFFF. */
+		if (len < 2 || (code | 1) == 0xFFFF)
+			break;
+		at += len;
+	}
+	return at;
+}
+
 static size_t clean(struct buf *out, const char *data, size_t len, bool single_bytes, bool last)
 {
 	const char *end = data + len;
 	const char *kept = data, *at = data;
 
-	while ((at = find_unusual(at, end)) < end) {
+	while ((at = skip_clean(at, end, single_bytes)) < end) {
 		unsigned char byte = (unsigned char)*at;
 		uint32_t code = 0;
 		size_t taken = byte < ' ' || single_bytes ? 0 : utf8_decode(at, end, &code);
 
-		/* XML has no place for U+FFFE and U+FFFF. */
-		if (taken && (code | 1) != 0xFFFF) {
-			at += taken;
-			continue;
-		}
 		if (!taken && !last && end - at < UTF8_MAX_BYTES)
 			break;
 		buf_add(out, kept, (size_t)(at - kept));
@@ -76,6 +86,13 @@ static size_t convert(struct encoding *decoder, const char *data, size_t len, bo
 		}
 	}
 	return len - in_left;
+}
+
+size_t encoding_clean_len(const struct encoding *decoder, const char *data, size_t len)
+{
+	if (decoder->converts)
+		return 0;
+	return (size_t)(skip_clean(data, data + len, decoder->single_bytes) - data);
 }
 
 size_t encoding_add(struct encoding *decoder, struct buf *out, const char *data, size_t len,

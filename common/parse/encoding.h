@@ -19,6 +19,9 @@ struct encoding {
 size_t encoding_init(struct encoding *decoder, const char *head, size_t len);
 void encoding_release(struct encoding *decoder);
 
+/* How many bytes at the start of data encoding_add() would add unchanged. */
+size_t encoding_clean_len(const struct encoding *decoder, const char *data, size_t len);
+
 /*
  * Adds the text of data to out and gives the number of bytes used. Unless last is set, a character
  * that may go on in the next piece is left.

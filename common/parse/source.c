@@ -24,7 +24,7 @@ struct source *source_from_bytes(struct gunzip *bytes)
 	struct source *source = xcalloc(1, sizeof(*source));
 
 	source->bytes = bytes;
-	buf_reserve(&source->text, 1);
+	buf_reserve(&source->text, 2 * PIECE_BYTES);
 	buf_advance(&source->text, 0);
 	return source;
 }
@@ -57,29 +57,40 @@ static size_t shown(const struct source *source)
 	return source->text.len - source->taken;
 }
 
-static void decode_piece(struct source *source)
+static void read_piece(struct source *source, struct buf *out)
 {
-	struct buf *raw = &source->raw;
-	ssize_t got = gunzip_read(source->bytes, buf_reserve(raw, PIECE_BYTES), PIECE_BYTES,
+	ssize_t got = gunzip_read(source->bytes, buf_reserve(out, PIECE_BYTES), PIECE_BYTES,
 				  &source->failure);
-	size_t used = 0;
 
 	if (gunzip_inflated(source->bytes) > SOURCE_MAX_INFLATED_BYTES)
 		got = error_set(&source->failure, "it inflates to more than %d GiB",
 				(int)(SOURCE_MAX_INFLATED_BYTES >> 30));
 	source->failed = got < 0;
 	source->at_end = got <= 0;
-	buf_advance(raw, (size_t)MAX(got, 0));
+	buf_advance(out, (size_t)MAX(got, 0));
+}
+
+/* Most pieces are clean, so each is read into its place, and only what is not is taken back. */
+static void decode_piece(struct source *source)
+{
+	struct buf *raw = &source->raw, *text = &source->text;
+	size_t ready;
+
+	buf_remove(text, 0, source->taken);
+	source->taken = 0;
+	ready = text->len;
+	buf_add(text, raw->data, raw->len);
+	buf_clear(raw);
+	read_piece(source, text);
 	if (!source->started)
-		used = encoding_init(&source->decoder, raw->data, raw->len);
+		buf_remove(text, ready,
+			   encoding_init(&source->decoder, text->data + ready, text->len - ready));
 	source->started = true;
-	if (source->taken) {
-		buf_remove(&source->text, 0, source->taken);
-		source->taken = 0;
-	}
-	used += encoding_add(&source->decoder, &source->text, raw->data + used, raw->len - used,
-			     source->at_end);
-	buf_remove(raw, 0, used);
+	ready += encoding_clean_len(&source->decoder, text->data + ready, text->len - ready);
+	buf_add(raw, text->data + ready, text->len - ready);
+	buf_truncate(text, ready);
+	buf_remove(raw, 0,
+		   encoding_add(&source->decoder, text, buf_text(raw), raw->len, source->at_end));
 }
 
 const char *source_peek(struct source *source, size_t want, size_t *len, struct error *err)
