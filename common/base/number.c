@@ -145,7 +145,7 @@ bool number_parse_bytes(const char *text, int64_t *bytes)
 	       !__builtin_mul_overflow(*bytes, scale, bytes);
 }
 
-void number_add_int(struct buf *out, int64_t value)
+static void add_any_int(struct buf *out, int64_t value)
 {
 	char *sign = buf_reserve(out, sizeof("-9223372036854775808")), *at;
 	uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
@@ -159,6 +159,14 @@ void number_add_int(struct buf *out, int64_t value)
 		*--at = (char)('0' + magnitude % 10);
 	while (magnitude /= 10);
 	buf_advance(out, len);
+}
+
+void number_add_int(struct buf *out, int64_t value)
+{
+	if (value >= 0 && value <= 9)
+		buf_putc(out, (char)('0' + value));
+	else
+		add_any_int(out, value);
 }
 
 static void add_micros(struct buf *out, int64_t micros)

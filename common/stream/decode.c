@@ -167,15 +167,18 @@ static FIELDS_INLINE int take_value(struct decoder *decoder, const struct field 
 	struct maybe_int *maybe = member;
 	struct maybe_real *real = member;
 	const char **text = member;
+	char next = json_peek(&decoder->scan);
 	bool truth;
 
-	if (json_peek(&decoder->scan) == 'n' && json_take_word(&decoder->scan, "null")) {
+	if (next == 'n' && json_take_word(&decoder->scan, "null")) {
 		memset(member, 0, field_size(field->kind));
 		return 0;
 	}
 	switch (field->kind) {
 	case FIELD_TEXT:
-		if (take_text(decoder, field, text) < 0)
+		if (next != '"')
+			return refuse(decoder, field, "a string");
+		if (json_take_string(&decoder->scan, text) < 0)
 			return -1;
 		*text = text_or(*text, NULL);
 		return 0;

@@ -17,9 +17,16 @@ TEST(whole_numbers_are_taken_whole_or_not_at_all)
 
 TEST(reals_round_as_strtod_does)
 {
-	static const char *const texts[] = { "0.1",	"123456.78901234",   "1.7e-05",
-					     "-2.5",	"0.000000000000001", "9007199254740993",
-					     "4.9e-324" };
+	static const char *const texts[] = { "0.1",
+					     "123456.78901234",
+					     "1.7e-05",
+					     "-2.5",
+					     "0.000000000000001",
+					     "9007199254740993",
+					     "4.9e-324",
+					     "12.",
+					     ".5",
+					     "12345678901234.5" };
 	static const char *const refused[] = { "", ".", "inf", "nan", "0x10", "1e999", "1.2.3" };
 	double value;
 
@@ -53,6 +60,9 @@ TEST(sizes_are_powers_of_1024)
 TEST(numbers_are_written_for_machines)
 {
 	ASSERT_ADDS("-9223372036854775808", number_add_int, INT64_MIN);
+	ASSERT_ADDS("-1", number_add_int, -1);
+	ASSERT_ADDS("9", number_add_int, 9);
+	ASSERT_ADDS("10", number_add_int, 10);
 	ASSERT_ADDS("0.0", number_add_real, 0);
 	ASSERT_ADDS("12.000001", number_add_real, 12.000001);
 	ASSERT_ADDS("0.30000000000000004", number_add_real, 0.1 + 0.2);

@@ -67,6 +67,25 @@ def test_a_line_changed_anywhere_is_refused_exactly_when_jansson_refuses_it(reco
     assert len(results) == len(changed) and b"null" in results
 
 
+def test_a_line_as_we_write_it_is_no_easier_to_get_past_the_reader():
+    line = (b'{"type":"case","name":"t","line":105,"status":"passed","seconds":10.25,"shard":7,'
+            b'"folder":"reports"}')
+    changed = [line[:at] + bytes([byte]) + line[at + 1:]
+               for at in range(len(line)) for byte in b'"\\,}-.0e \xc3']
+    cut = [line[:at] for at in range(1, len(line))]
+    assert len(through_codec(changed)) == len(changed)
+    assert through_codec([*cut, line]) == [b"null"] * len(cut) + [line]
+
+
+def test_a_string_of_any_length_may_need_an_escape_anywhere():
+    letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    lines = [json.dumps({"type": "gate", "name": letters[:at] + unusual + letters[at:length]},
+                        separators=(",", ":")).encode()
+             for length in range(1, len(letters)) for at in range(length + 1)
+             for unusual in ("", '"')]
+    assert through_codec(lines) == lines
+
+
 def test_what_utf8_or_c_cannot_hold_becomes_the_replacement_character():
     assert through_codec([rb'{"type":"gate","name":"a\u0000b\ud800c"}']) == [
         '{"type":"gate","name":"a\ufffdb\ufffdc"}'.encode()]
