@@ -17,7 +17,7 @@
 #include "process/cancel.h"
 #include "runner/bundle.h"
 #include "runner/job.h"
-#include "runner/python_inject.h"
+#include "runner/pytest_inject.h"
 #include "shards/artifact_names.h"
 #include "stream/encode.h"
 #include "stream/records_stream.h"
@@ -475,7 +475,7 @@ static int install_plugin(struct try_setting *setting)
 {
 	struct buf folder = BUF_INIT;
 	struct error err;
-	int rc = python_install_plugin(setting, &folder, &err);
+	int rc = pytest_install_plugin(setting, &folder, &err);
 
 	try_setting_remove_folders(setting);
 	if (rc < 0)

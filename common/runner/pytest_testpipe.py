@@ -25,7 +25,7 @@ from typing import Any, Callable, Generator, Iterable, TypeVar, cast
 
 import pytest
 
-# What run-tests hands over; runners/pytest.c and python_inject.c have the other side.
+# What run-tests hands over; runners/pytest.c and pytest_inject.c have the other side.
 RUN_VARIABLE = "TESTPIPE_RUN"
 PROBE_VARIABLE = "TESTPIPE_PROBE_RUNNER"
 CAPABILITIES_VARIABLE = "TESTPIPE_CAPABILITIES"

@@ -58,6 +58,14 @@ const struct runner *runner_of_case(const struct case_record *execution, struct 
 	return NULL;
 }
 
+int runner_inject_all(struct invocation *invocation, struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_LEN(runners); i++)
+		if (runners[i]->inject && runners[i]->inject(invocation, err) < 0)
+			return -1;
+	return 0;
+}
+
 void runner_add_names(struct buf *out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(runners); i++)

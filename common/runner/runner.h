@@ -38,6 +38,9 @@ struct runner {
 	 */
 	int (*list)(struct try *try, struct table *ids, struct error *err);
 
+	/* May be NULL. Is given each new invocation of any row, as any command may start it. */
+	int (*inject)(struct invocation *invocation, struct error *err);
+
 	/*
 	 * Adds the invocations that run try->selection, with try_add(): one as a rule, and several
 	 * where one command line cannot say it or would be too long. Their output must look as the
@@ -112,6 +115,9 @@ const struct runner *runner_of_case(const struct case_record *execution, struct 
 
 /* The runner whose mark is in the head of a report, or NULL. */
 const struct runner *runner_of_report(const char *head);
+
+/* Calls each row's inject(). */
+int runner_inject_all(struct invocation *invocation, struct error *err);
 
 /* Adds the runners' names, for --help. */
 void runner_add_names(struct buf *out);

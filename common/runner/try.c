@@ -72,7 +72,9 @@ struct invocation *try_add(struct try *try, struct error *err)
 	if (!invocation->folder)
 		return NULL;
 	invocation->output_path = invocation_path(invocation, "output");
-	return python_inject(invocation, err) < 0 ? NULL : invocation;
+	if (runner_inject_all(invocation, err) < 0 || python_inject(invocation, err) < 0)
+		return NULL;
+	return invocation;
 }
 
 struct invocation *try_add_question(struct try *try, struct error *err)

@@ -2,7 +2,7 @@
  * Any other command. It is handed its tests through {tests} or {tests-file}, and may be a script
  * around pytest, whose plugin then does the rest.
  */
-#include "runner/python_inject.h"
+#include "runner/pytest_inject.h"
 #include "runner/runner.h"
 
 /* Surefire's reports just lack the classes that it did not finish, and its status may be 0. */
@@ -56,7 +56,7 @@ static int add_invocation(struct try *try, struct texts ids, struct error *err)
 		return -1;
 	invocation->ids = ids;
 	invocation->ids_are_guessed = true;
-	invocation_set_variable(invocation, PYTHON_RUN_VARIABLE, invocation->folder);
+	invocation_set_variable(invocation, PYTEST_RUN_VARIABLE, invocation->folder);
 	words_release(&invocation->words);
 	for (size_t i = 0; i < given.count; i++) {
 		if (i && text_equals(given.items[i], COMMAND_TESTS))

@@ -4,7 +4,7 @@
 #include "parse/json_load.h"
 #include "runner/journal.h"
 #include "runner/ledger.h"
-#include "runner/python_inject.h"
+#include "runner/pytest_inject.h"
 #include "split/plan_read.h"
 #include "testid/id_list.h"
 
@@ -12,7 +12,7 @@
 #define PLAN_FILE "plan.json"
 #define TRY_FILE "try.json"
 
-enum { INTERRUPTED = 2, INTERNAL_ERROR, USAGE_ERROR, NO_TESTS };
+enum { TESTS_FAILED = 1, INTERRUPTED, INTERNAL_ERROR, USAGE_ERROR, NO_TESTS };
 
 /* It may stand anywhere, as in "docker run IMAGE pytest", but for an option's value. */
 static size_t detect(struct texts words)
@@ -87,7 +87,7 @@ static int prepare(struct try *try, struct error *err)
 	if (!invocation || write_try(invocation, err) < 0 ||
 	    (plan && !invocation_write(invocation, PLAN_FILE, plan->json.data, err)))
 		return -1;
-	invocation_set_variable(invocation, PYTHON_RUN_VARIABLE, invocation->folder);
+	invocation_set_variable(invocation, PYTEST_RUN_VARIABLE, invocation->folder);
 	return 0;
 }
 
@@ -147,6 +147,10 @@ static bool collect(struct invocation *invocation, struct results *results)
 		is_own_status |=
 			status == (journals.items[i].exit ? journals.items[i].exit : USAGE_ERROR);
 	}
+	/* The journal has a 1 where pytest's 2 means only that it stopped at a failure. */
+	if (status == INTERRUPTED && !invocation->cut_short &&
+	    journals.items[journals.count - 1].exit == TESTS_FAILED)
+		is_own_status = false;
 	invocation->status_is_wrappers = !is_own_status;
 	return journals_replay(journals, invocation, results);
 }
@@ -184,7 +188,7 @@ static int list(struct try *try, struct table *ids, struct error *err)
 
 	if (!question)
 		return -1;
-	invocation_set_variable(question, PYTHON_RUN_VARIABLE, question->folder);
+	invocation_set_variable(question, PYTEST_RUN_VARIABLE, question->folder);
 	invocation_extend_variable(question, "PYTEST_ADDOPTS", "--collect-only", " ");
 	if (try_ask(question, err) == 0)
 		error_format(err,
@@ -244,6 +248,7 @@ const struct runner pytest_runner = {
 	.name = "pytest",
 	.detect = detect,
 	.list = list,
+	.inject = pytest_inject,
 	.prepare = prepare,
 	.collect = collect,
 	.exit_means = exit_means,
