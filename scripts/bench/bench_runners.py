@@ -68,19 +68,19 @@ def compare(track: Track, runner: str, command: Command, count: int) -> Result:
     bare = Contender(runner, [command], check_output)
     # This fills the runner's caches.
     track.time(bare, memory=False)
-    timings = track.race(
+    timings, ratio = track.close_race(
         bare,
         Contender(f"run-tests -- {runner}", [track.tool("run-tests", "--", *command)],
-                  lambda out: check_report(0)),
+                  lambda out: check_report(0)))
+    twice, retried = track.race(
         Contender(f"one flake: {runner} twice", [["sh", "-c", f"{line} || {line}"]], check_rerun,
                   env=flaky),
         Contender("one flake: run-tests --retry 1",
                   [track.tool("run-tests", "--retry", 1, "--", *command)],
                   lambda out: check_report(1), env=flaky))
-    alone, wrapped, twice, retried = (timing.wall for timing in timings)
-    return Result(f"{count:,} trivial tests under {runner}", timings, [
-        Target("% slower than the bare runner", (wrapped / alone - 1) * 100, "at most", 5),
-        Target("time to green, over that of a second run", retried / twice, "under", 1)])
+    return Result(f"{count:,} trivial tests under {runner}", [*timings, twice, retried], [
+        Target("% slower than the bare runner", (ratio - 1) * 100, "at most", 5),
+        Target("time to green, over that of a second run", retried.wall / twice.wall, "under", 1)])
 
 
 def pytest(track: Track, workloads: Workloads) -> Result:

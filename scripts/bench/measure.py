@@ -15,6 +15,9 @@ Command = Sequence[str | int | Path]
 # A contender that has run for this long in all is not run again.
 PATIENCE_SECONDS = 12
 BRIEF_ROUNDS_FACTOR = 30
+# Single runs differ by a tenth, so it takes many to see a few percent.
+CLOSE_ROUNDS_FACTOR = 8
+CLOSE_PATIENCE_SECONDS = 300
 KIB_IN_MIB = 1024
 
 
@@ -157,3 +160,12 @@ class Track:
                 if sum(each.wall for each in rounds) < PATIENCE_SECONDS:
                     rounds.append(self.time(contender, memory=not brief))
         return [summarize(rounds) for rounds in seen]
+
+    def close_race(self, first: Contender, second: Contender) -> tuple[list[Timing], float]:
+        """Times two that differ little. Also gives the median of second over first, by round."""
+        pairs: list[tuple[Timing, Timing]] = []
+        deadline = time.monotonic() + CLOSE_PATIENCE_SECONDS
+        while len(pairs) < self.rounds * CLOSE_ROUNDS_FACTOR and time.monotonic() < deadline:
+            pairs.append((self.time(first, memory=True), self.time(second, memory=True)))
+        return ([summarize(rounds) for rounds in zip(*pairs)],
+                statistics.median(late.wall / early.wall for early, late in pairs))
