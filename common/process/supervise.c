@@ -19,6 +19,9 @@
 #define LOOK_MS 20
 /* What the command leaves running, such as a tee, gets this long to end by itself. */
 #define LINGER_MS 500
+/* Waking us for each dot of a progress line slows the command, so after so little we rest. */
+#define TRICKLE_BYTES 32
+#define TRICKLE_REST_MS 10
 #define KILLED_WAIT_MS 250
 /* A daemon may write without end; this is more than a pipe can have held when the command ended. */
 #define LAST_OUTPUT_BYTES ((size_t)2 * 1024 * 1024)
@@ -36,6 +39,7 @@ struct supervisor {
 	int cancel_signal;
 	int64_t last_output_ms;
 	size_t output_bytes;
+	bool is_within_line;
 	struct buf line, filtered;
 };
 
@@ -99,6 +103,8 @@ static size_t step(struct supervisor *s, size_t stream)
 	bool reads = !relay_holds_output(relay);
 	size_t len = relay_step(relay);
 
+	if (len)
+		s->is_within_line = relay->data[len - 1] != '\n';
 	if (!stream && s->rules->filter && reads && (len || relay->from < 0))
 		filter_output(s, relay->data, len);
 	else if (len)
@@ -136,6 +142,15 @@ static int64_t deadline_after(int64_t start_ms, int64_t limit_ms)
 	return limit_ms ? start_ms + limit_ms : NEVER;
 }
 
+/* Only a signal ends it early. */
+static void rest(struct supervisor *s)
+{
+	struct pollfd signals = { .fd = s->signal_fd, .events = POLLIN };
+
+	if (!s->exited && !s->cancel_signal)
+		(void)poll(&signals, 1, TRICKLE_REST_MS);
+}
+
 static enum stop_cause run_until_stop(struct supervisor *s)
 {
 	int64_t timeout = deadline_after(s->ending->started_ms, s->rules->timeout_ms);
@@ -144,12 +159,16 @@ static enum stop_cause run_until_stop(struct supervisor *s)
 	while (!s->cancel_signal && !s->exited) {
 		int64_t idle = deadline_after(s->last_output_ms, s->rules->idle_timeout_ms);
 		int64_t now = clock_monotonic_ms();
+		size_t before = s->output_bytes;
 
 		if (now >= timeout)
 			return STOP_TIMEOUT;
 		if (now >= idle)
 			return STOP_IDLE;
 		attend(s, MIN(timeout, idle));
+		if (s->output_bytes > before && s->output_bytes - before < TRICKLE_BYTES &&
+		    s->is_within_line)
+			rest(s);
 	}
 	return s->cancel_signal ? STOP_CANCEL : STOP_NONE;
 }
