@@ -1,12 +1,14 @@
 """testpipe's pytest plugin; docs/pytest-plugin.md is its manual.
 
 One file, the standard library alone, pytest 7 to 9. run-tests carries a copy and loads it.
+It has no assertions, so: PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
 
 import contextlib
 import difflib
+import errno
 import json
 import os
 import re
@@ -16,9 +18,12 @@ import sys
 import traceback
 import zlib
 from collections import Counter
+from itertools import groupby
 # The journal is written between tests that may have patched these modules.
 from json import dumps
-from os import close as close_fd, getpid, open as open_fd, write as write_fd
+from json.encoder import encode_basestring_ascii as quoted
+from operator import attrgetter
+from os import write as write_fd
 from pathlib import Path
 from time import monotonic
 from typing import Any, Callable, Generator, Iterable, TypeVar, cast
@@ -34,6 +39,7 @@ TRY_FILE = "try.json"
 
 MAX_TEXT_CHARACTERS = 256 * 1024
 IDS_IN_ONE_ENTRY = 1000
+HIGH_DESCRIPTOR = 1000
 MAX_FOLDER_NAME_BYTES = 255
 DEV_DIRS = ".testpipe/tests"
 # The phase of the report that xdist and pytest-forked make up for a process that died.
@@ -42,6 +48,8 @@ RUNNER_PACKAGES = {"_pytest", "pluggy", "xdist"}
 NOT_PROBED = "nothing of that name was probed"
 NO_SUCH_PROBE = "there is no probe of that name"
 BUILT_IN_CAPABILITIES = "gpu cpus memory nvidia amd mpi ucx perf ptrace python".split()
+# What xdist under -x, and --stepwise, say when they interrupt a session.
+STOP_AT_FAILURE = r"stopping after \d+ failures|Test failed, continuing from this test"
 UNINFORMATIVE_MARKERS = {"parametrize", "usefixtures", "filterwarnings"}
 
 Function = TypeVar("Function")
@@ -82,6 +90,13 @@ def id_parts(node_id: str) -> list[str]:
 def worker_input(config: pytest.Config) -> dict[str, Any] | None:
     """What an xdist worker was told; None in any other process."""
     return getattr(config, "workerinput", None)
+
+
+def with_markers(items: list[pytest.Item]) -> list[pytest.Item]:
+    """Those that have any. Asking each one would walk up to the session for each."""
+    return [item for parent, children in groupby(items, attrgetter("parent"))
+            for inherits in [parent and any(parent.iter_markers())]
+            for item in children if inherits or item.own_markers]
 
 
 def keep_only(config: pytest.Config, items: list[pytest.Item],
@@ -128,16 +143,25 @@ def members(**fields: object) -> str:
     return f",{dumps(fields)[1:-1]}"
 
 
-def append_entry(path: str, kind: str, encoded: str = "", **fields: object) -> None:
-    """encoded holds further fields, as members() gives them."""
-    line = f'{{"type":"{kind}"{encoded}{members(**fields) if fields else ""}}}\n'.encode()
-    # A descriptor that stayed open could be closed, and reused, by a test.
-    fd = open_fd(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        while line:
-            line = line[write_fd(fd, line):]
-    finally:
-        close_fd(fd)
+def open_journal(path: str) -> int:
+    """A test may close any descriptor. The files that it opens next will not get one this high."""
+    import fcntl  # Windows lacks it, and has use for the rest of the plugin.
+
+    with open(path, "ab") as file:
+        lowest = min(HIGH_DESCRIPTOR, os.sysconf("SC_OPEN_MAX") * 3 // 4)
+        return fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, lowest)
+
+
+def append_note(path: str, kind: str, **fields: object) -> None:
+    """For the plugins beside the Journal, which may be in another process."""
+    with contextlib.suppress(OSError), open(path, "ab") as file:
+        file.write(f'{{"type":"{kind}"{members(**fields)}}}\n'.encode())
+
+
+def outside_tests(name: str, message: str, details: object = "") -> dict[str, object]:
+    """The case of a failure that no retry and no quarantine forgives."""
+    return {"classname": "pytest", "name": name, "status": "errored", "synthetic": True,
+            "message": shortened(message), "details": shortened(str(details))}
 
 
 def importing_path(journal_path: str, worker: str) -> Path:
@@ -148,28 +172,26 @@ def importing_path(journal_path: str, worker: str) -> Path:
 class Try:
     """One try of one test, put together from the reports of its phases."""
 
-    def __init__(self) -> None:
-        self.status = "passed"
-        self.message = ""
-        self.traces: list[str] = []
-        self.xfail = False
-        self.seconds = 0.0
+    status = "passed"
+    message = ""
+    traces: tuple[str, ...] = ()
+    xfail = False
+    seconds = 0.0
+    markers: list[str] | None
+    last: pytest.TestReport
 
     def add(self, report: pytest.TestReport) -> None:
-        is_subtest = hasattr(report, "context")
-        if not is_subtest:
-            self.seconds += report.duration
-        if report.skipped:
-            if self.status == "passed" and not is_subtest:
-                self.status = "skipped"
-                self.xfail = hasattr(report, "wasxfail")
-                self.message = getattr(report, "wasxfail") if self.xfail else message_of(report)
-        elif not report.passed:
+        """Takes a report that is no pass."""
+        if not report.skipped:
             self._add_trouble(report)
+        elif self.status == "passed" and not hasattr(report, "context"):
+            self.status = "skipped"
+            self.xfail = hasattr(report, "wasxfail")
+            self.message = getattr(report, "wasxfail") if self.xfail else message_of(report)
 
     def _add_trouble(self, report: pytest.TestReport) -> None:
         phase = str(report.when)
-        self.traces.append(subtest_line(report) + str(report.longrepr))
+        self.traces += (subtest_line(report) + str(report.longrepr),)
         self.xfail = False
         if phase == CRASH_PHASE:
             self.status, self.message = "crashed", message_of(report)
@@ -185,6 +207,7 @@ class Journal:
     """Writes down what happens as it happens; common/runner/journal.h lists the entries.
 
     Under xdist only the controller has one: it hears of every test, and of workers that die.
+    The benchmark sees each call that is made for a test that passes, so there are few.
     """
 
     NAME = "testpipe-journal"
@@ -192,16 +215,21 @@ class Journal:
     def __init__(self, config: pytest.Config, run_folder: str) -> None:
         self.config = config
         self.run_folder = run_folder
-        self.path = os.path.join(run_folder, f"journal-{int(monotonic() * 1e6):020}-{getpid()}")
-        self.writer_pid: int | None = getpid()
+        self.path = os.path.join(run_folder, f"journal-{int(monotonic() * 1e6):020}-{os.getpid()}")
+        self.fd: int | None = None
+        with contextlib.suppress(OSError):
+            self.fd = open_journal(self.path)
+        os.register_at_fork(after_in_child=lambda: setattr(self, "fd", None))
         self.session: pytest.Session | None = None
         self.collected: set[str] = set()
-        self.markers: dict[str, list[str]] = {}
+        self.classnames: dict[str, str] = {}
+        self.descriptions: dict[str, str] = {}
+        self.running: set[str] = set()
         self.tries: dict[tuple[str, object], Try] = {}
-        # The last test alone, whose end as a rule follows its start.
-        self.described: tuple[str | None, list[str] | None, str] = (None, None, "")
-        self.settings: dict[str, str] = {}
+        self.logs_passes = False
+        self.always_has_files = False
         self.calls_tests = True
+        self.stopped_at_failure = False
         self.any_worker_collected = False
         self.dead_workers: list[str] = []
         self.write("session", folder=str(config.rootpath))
@@ -216,48 +244,60 @@ class Journal:
             config.add_cleanup(journal.finish)
 
     def write(self, kind: str, encoded: str = "", **fields: object) -> None:
-        if getpid() != self.writer_pid:
-            return
-        try:
-            append_entry(self.path, kind, encoded, **fields)
-        except OSError:
-            # The tests go on. A journal with no end makes the run incomplete.
-            self.writer_pid = None
+        """encoded holds further fields, as members() gives them."""
+        self.append(f'{{"type":"{kind}"{encoded}{members(**fields) if fields else ""}}}\n'.encode())
+
+    def append(self, line: bytes) -> None:
+        while line and self.fd is not None:
+            try:
+                line = line[write_fd(self.fd, line):]
+            except OSError as error:
+                # The tests go on. A journal with no end makes the run incomplete.
+                self.fd = None
+                if error.errno == errno.EBADF:
+                    with contextlib.suppress(OSError):
+                        self.fd = open_journal(self.path)
 
     def finish(self) -> None:
-        self.write("finish", exit=int(self.session.exitstatus) if self.session else None)
+        status = int(self.session.exitstatus) if self.session else None
+        if self.stopped_at_failure and status == pytest.ExitCode.INTERRUPTED:
+            status = int(pytest.ExitCode.TESTS_FAILED)
+        self.write("finish", exit=status)
+        if self.fd is not None:
+            os.close(self.fd)
+        self.fd = None
         os.environ[RUN_VARIABLE] = self.run_folder
 
     def setting(self, name: str, default: str) -> str:
         """An ini option of pytest's JUnit plugin, which may be turned off."""
-        if name not in self.settings:
-            has_junit = self.config.pluginmanager.has_plugin("junitxml")
-            self.settings[name] = str(self.config.getini(name)) if has_junit else default
-        return self.settings[name]
+        has_junit = self.config.pluginmanager.has_plugin("junitxml")
+        return str(self.config.getini(name)) if has_junit else default
 
-    def names(self, node_id: str) -> dict[str, Any]:
-        """The names that pytest's own report would give, so that the identity is the same."""
-        node_id = real_id(self.config, node_id)
+    def report_names(self, node_id: str) -> tuple[str, str]:
+        """The class and name that pytest's own report would give, for the same identity."""
         parts = id_parts(node_id)
         parts[0] = parts[0].replace("/", ".")
         parts[0] = parts[0][:-3] if parts[0].endswith(".py") else parts[0]
-        prefix = self.config.getoption("junitprefix", None)
-        classes = [prefix, *parts[:-1]] if prefix else parts[:-1]
-        return {"node_id": node_id, "classname": ".".join(classes), "name": parts[-1]}
+        name, prefix = parts.pop(), self.config.getoption("junitprefix", None)
+        return ".".join([prefix, *parts] if prefix else parts), name
 
-    def describe(self, node_id: str, location: tuple[str, int | None, str]) -> str:
-        markers = self.markers.get(node_id)
-        if self.described[:2] != (node_id, markers):
-            self.described = (node_id, markers,
-                              members(**self.locate(node_id, location), markers=markers))
-        return self.described[2]
-
-    def locate(self, node_id: str, location: tuple[str, int | None, str]) -> dict[str, Any]:
-        case = self.names(node_id)
+    def describe(self, node_id: str, location: tuple[str, int | None, str] | None = None,
+                 markers: list[str] | None = None) -> str:
+        """The members that name a test in each of its entries."""
+        node_id = real_id(self.config, node_id)
+        scope, _, name = node_id.rpartition("::")
+        classname = self.classnames.get(scope)
+        if classname is None:
+            classname, name = self.report_names(node_id)
+            # Not if that "::" was within the parameters.
+            if node_id == f"{scope}::{name}":
+                self.classnames[scope] = classname
+        text = f',"node_id":{quoted(node_id)},"classname":{quoted(classname)},"name":{quoted(name)}'
         # Beside a class that is a bare word, a file would become part of the identity.
-        if "." in case["classname"] or self.setting("junit_family", "xunit2") != "xunit2":
-            case.update(file=location[0], line=None if location[1] is None else location[1] + 1)
-        return case
+        if location and ("." in classname or self.always_has_files):
+            line = "null" if location[1] is None else location[1] + 1
+            text += f',"file":{quoted(location[0])},"line":{line}'
+        return text + members(markers=markers) if markers else text
 
     def write_collected(self, node_ids: Iterable[str]) -> None:
         new = [node_id for node_id in node_ids if node_id not in self.collected]
@@ -273,8 +313,7 @@ class Journal:
             # What pytest would show of a failure in the job's log.
             shown = str(self.config.getoption("showcapture", "all"))
             wanted = {"stdout": "system-out", "stderr": "system-err"}.get(shown, shown)
-        if wanted == "no" or (status == "passed"
-                              and self.setting("junit_log_passing_tests", "") == "False"):
+        if wanted == "no":
             return
         log = report.caplog if wanted in ("log", "all") else ""
         out = report.capstdout if wanted in ("system-out", "out-err", "all") else ""
@@ -286,6 +325,9 @@ class Journal:
         self.session = session
         # Under --setup-only and --setup-plan, a test that is never called would seem to pass.
         self.calls_tests = not self.config.getoption("setuponly", False)
+        self.always_has_files = self.setting("junit_family", "xunit2") != "xunit2"
+        self.logs_passes = (self.setting("junit_logging", "no") != "no"
+                            and self.setting("junit_log_passing_tests", "") != "False")
         junit = self.config.getoption("xmlpath", None)
         self.write("session", suite=self.setting("junit_suite_name", "pytest"),
                    junit=junit and os.path.abspath(os.path.expanduser(os.path.expandvars(junit))),
@@ -297,8 +339,9 @@ class Journal:
         node_id = ""
         with contextlib.suppress(OSError, ValueError):
             node_id = json.loads(importing_path(self.path, self.dead_workers[0]).read_bytes())
-        names = self.names(node_id) if node_id else {"classname": "pytest", "name": "collection"}
-        self.write("unloadable", **names, status="crashed", message="collection failure",
+        names = (self.describe(node_id) if node_id
+                 else members(classname="pytest", name="collection"))
+        self.write("unloadable", names, status="crashed", message="collection failure",
                    details="xdist's workers died before they had collected the tests")
 
     def pytest_sessionfinish(self) -> None:
@@ -314,24 +357,30 @@ class Journal:
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
         is_file = isinstance(collector, pytest.File)
         if is_file:
-            self.write("collecting", **self.names(collector.nodeid))
+            self.write("collecting", self.describe(collector.nodeid))
         outcome = yield
         if is_file and not outcome.excinfo:
             self.write("collecting")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.write("unloadable", **self.names(report.nodeid), status="errored",
+            self.write("unloadable", self.describe(report.nodeid), status="errored",
                        message="collection failure", details=shortened(str(report.longrepr)))
         elif report.skipped:
-            self.write("case", **self.names(report.nodeid), status="skipped",
+            self.write("case", self.describe(report.nodeid), status="skipped",
                        message="collection skipped", details=shortened(message_of(report)))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         # This hook is called after an interrupt too, with the tests that were found until then.
         if sys.exc_info()[0] is None:
             self.write_collected(item.nodeid for item in session.items)
-        self.markers = {item.nodeid: marker_names(item) for item in session.items}
+        # In one loop this takes a fraction of what it would between the tests.
+        if not self.config.getoption("collectonly", False):
+            markers = {item.nodeid: marker_names(item) for item in with_markers(session.items)}
+            for item in session.items:
+                node_id = item.nodeid
+                self.descriptions[node_id] = self.describe(node_id, item.location,
+                                                           markers.get(node_id))
 
     @hook(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
@@ -348,47 +397,69 @@ class Journal:
     def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
         # The start of a test is the case that it will be if nothing more is heard of it.
         if self.calls_tests:
-            self.write("start", f'{self.describe(nodeid, location)},"status":"crashed",'
-                                f'"seconds":{monotonic():.6f}')
+            self.running.add(nodeid)
+            names = self.descriptions.get(nodeid) or self.describe(nodeid, location)
+            self.append(f'{{"type":"start"{names},"status":"crashed",'
+                        f'"seconds":{monotonic():.6f}}}\n'.encode())
 
     @hook(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         key = (report.nodeid, getattr(report, "node", None))
-        if not self.calls_tests:
-            return
-        if report.when == "teardown" and key not in self.tries:
-            return  # Its try was written when it was found to need another.
-        if hasattr(report, "testpipe_markers"):
-            self.markers[report.nodeid] = report.testpipe_markers
-        done = self.tries.get(key) or self.tries.setdefault(key, Try())
+        done = self.tries.get(key)
+        if not done:
+            # The try of such a teardown was written when it was found to need another.
+            if report.when == "teardown" or not self.calls_tests:
+                return
+            done = self.tries[key] = Try()
+            done.markers = getattr(report, "testpipe_markers", None)
+        done.last = report
+        if not hasattr(report, "context"):
+            done.seconds += report.duration
+        retried = report.outcome != "passed" and self.take_trouble(done, report)
+        if retried or report.when in ("teardown", CRASH_PHASE):
+            self.write_try(self.tries.pop(key), retried)
+
+    def take_trouble(self, done: Try, report: pytest.TestReport) -> bool:
+        """Tells whether a plugin will try the test again."""
         fixture = getattr(report, "testpipe_shared_fixture", None)
         if fixture and report.failed:
-            self.write("case", classname="pytest", name=f"teardown of {fixture}", status="errored",
-                       synthetic=True, message=shortened(message_of(report)),
-                       details=shortened(str(report.longrepr)))
+            self.write("case", "", **outside_tests(f"teardown of {fixture}", message_of(report),
+                                                   report.longrepr))
         else:
             done.add(report)
-        retried = report.outcome not in ("passed", "failed", "skipped")
-        if retried or str(report.when) in ("teardown", CRASH_PHASE):
-            self.write_try(report, self.tries.pop(key), retried)
+        return not (report.failed or report.skipped)
 
-    def write_try(self, report: pytest.TestReport, done: Try, retried: bool) -> None:
-        self.write_output(report, done.status)
-        case = (f'{self.describe(report.nodeid, report.location)},"status":"{done.status}",'
-                f'"seconds":{max(done.seconds, 0):.6f}')
+    def write_try(self, done: Try, retried: bool) -> None:
+        report, details = done.last, ""
+        self.running.discard(report.nodeid)
+        if done.status != "passed" or self.logs_passes:
+            self.write_output(report, done.status)
         if done.status != "passed" or retried or report.user_properties:
-            case += members(message=shortened(done.message), retried=retried, xfail=done.xfail,
-                            details=shortened("\n\n".join(done.traces)),
-                            properties=as_properties(report.user_properties))
-        self.write("case", case)
+            details = members(message=shortened(done.message), retried=retried, xfail=done.xfail,
+                              details=shortened("\n\n".join(done.traces)),
+                              properties=as_properties(report.user_properties))
+        names = self.descriptions.get(report.nodeid) or self.describe(
+            report.nodeid, report.location, done.markers)
+        self.append(f'{{"type":"case"{names},"status":"{done.status}",'
+                    f'"seconds":{max(done.seconds, 0):.6f}{details}}}\n'.encode())
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.stopped_at_failure = bool(re.match(STOP_AT_FAILURE, str(excinfo.value)))
+        if not self.stopped_at_failure:
+            return
+        # xdist may not have waited to hear how the tests that were running ended.
+        for done in self.tries.values():
+            if done.traces:
+                self.write_try(done, False)
+        for node_id in self.running:
+            self.write("stop", node_id=real_id(self.config, node_id))
 
     @hook(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["testpipe_journal"] = self.path
 
     def pytest_internalerror(self, excrepr: object) -> None:
-        self.write("case", classname="pytest", name="internal", status="errored", synthetic=True,
-                   message="internal error", details=shortened(str(excrepr)))
+        self.write("case", "", **outside_tests("internal", "internal error", excrepr))
 
 
 class Witness:
@@ -397,7 +468,6 @@ class Witness:
     def __init__(self, config: pytest.Config, journal_path: str) -> None:
         self.config = config
         self.journal_path = journal_path
-        self.node_id: str | None = None
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         worker = worker_input(self.config)
@@ -405,9 +475,6 @@ class Witness:
             with contextlib.suppress(OSError):
                 path = importing_path(self.journal_path, worker["workerid"])
                 path.write_text(dumps(collector.nodeid))
-
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.node_id = real_id(self.config, nodeid)
 
     # SIGTERM follows soon, and pytest's own way to show a stack can take seconds.
     @hook(tryfirst=True)
@@ -419,9 +486,10 @@ class Witness:
                   if RUNNER_PACKAGES.isdisjoint(Path(frame.filename).parts)]
         lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames),
                  *traceback.format_exception_only(excinfo.type, excinfo.value)]
-        with contextlib.suppress(OSError):
-            append_entry(self.journal_path, "interrupted", node_id=self.node_id,
-                         err=shortened("".join(lines)))
+        item = next((frame.f_locals.get("item") for frame, _ in traceback.walk_tb(excinfo.tb)
+                     if frame.f_code.co_name == "pytest_runtest_protocol"), None)
+        append_note(self.journal_path, "interrupted", err=shortened("".join(lines)),
+                    node_id=real_id(self.config, item.nodeid) if item else None)
 
 
 def marker_names(item: pytest.Item) -> list[str]:
@@ -471,11 +539,23 @@ class Blame:
         yield
         self.failed_in_loop = session.testsfailed
 
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if 0 < self.failed_in_loop < session.testsfailed:
-            with contextlib.suppress(OSError):
-                append_entry(self.journal_path, "objection", err="a plugin of pytest failed the "
-                             "session after its tests, as --cov-fail-under does")
+    # Beside a failed test, the status of 1 would tell of neither.
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
+        why = "a plugin or conftest.py failed the session after its tests"
+        is_counted = 0 < self.failed_in_loop < session.testsfailed
+        if is_counted and session.config.pluginmanager.has_plugin("_cov"):
+            # Later tries add to the coverage, and may yet satisfy it.
+            append_note(self.journal_path, "objection", err=f"{why}, as --cov-fail-under does")
+        elif is_counted:
+            append_note(self.journal_path, "case", **outside_tests("session", why))
+        outcome = yield
+        error = outcome.excinfo and outcome.excinfo[1]
+        # pytest.exit() may also leave the status as it is, or make it 0.
+        if (session.testsfailed and isinstance(error, (Exception, SystemExit, pytest.fail.Exception))
+                and getattr(error, "returncode", 1)):
+            trace = "".join(traceback.format_exception(*outcome.excinfo))
+            append_note(self.journal_path, "case", **outside_tests("session", why, trace))
 
 
 # Shards
@@ -559,8 +639,7 @@ class Selection:
         found = {each for node_id in (kept if asked else []) for each in enclosing(node_id)}
         moved = [each for each in self.planned if each not in shards and without_group(each)
                  in shards or shards.get(each, self.plan["index"]) != self.plan["index"]]
-        with contextlib.suppress(OSError):
-            append_entry(self.journal_path, "leave", tests=[*sorted(asked & found), *moved])
+        append_note(self.journal_path, "leave", tests=[*sorted(asked & found), *moved])
 
     @hook(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -693,9 +772,24 @@ def shortfall(name: str, least: int, capabilities: dict[str, dict[str, Any]]) ->
     return f"this machine has {count}" if count < least else None
 
 
+class MalformedNeeds:
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        for marker in filter(is_malformed, item.iter_markers("needs")):
+            pytest.fail('needs() takes names such as "gpu" or "gpu>=2", not '
+                        f"{marker.args or marker.kwargs}", pytrace=False)
+
+
+def is_malformed(marker: pytest.Mark) -> bool:
+    return not marker.args or not all(map(parse_need, marker.args))
+
+
 def skip_by_capability(config: pytest.Config, items: list[pytest.Item]) -> None:
-    texts = [(item, text) for item in items for marker in item.iter_markers("needs")
-             for text in marker.args if isinstance(text, str)]
+    marked = [(item, marker) for item in with_markers(items)
+              for marker in item.iter_markers("needs")]
+    if any(is_malformed(marker) for _, marker in marked):
+        config.pluginmanager.register(MalformedNeeds())
+    texts = [(item, text) for item, marker in marked for text in marker.args
+             if isinstance(text, str)]
     needs = {text: need for _, text in texts for need in [parse_need(text)] if need}
     if not needs:
         return
@@ -704,13 +798,6 @@ def skip_by_capability(config: pytest.Config, items: list[pytest.Item]) -> None:
     for item, text in texts:
         if reasons.get(text):
             item.add_marker(pytest.mark.skip(reason=f"needs {text}: {reasons[text]}"))
-
-
-def pytest_runtest_setup(item: pytest.Item) -> None:
-    for marker in item.iter_markers("needs"):
-        if not marker.args or not all(map(parse_need, marker.args)):
-            pytest.fail('needs() takes names such as "gpu" or "gpu>=2", not '
-                        f"{marker.args or marker.kwargs}", pytrace=False)
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

@@ -361,3 +361,20 @@ def test_trouble_with_coverage_never_changes_the_result(name, content, why):
     assert (result.status, result.text) == (0, "the project has its own\n")
     assert result.stderr.startswith("run-tests: warning: ") and why in result.stderr
     assert Report().only_case["status"] == "passed"
+
+
+def test_the_journal_outlives_a_test_that_closes_its_descriptor():
+    write_tests("""
+        pytestmark = pytest.mark.inherited
+        def test_closes():
+            os.closerange(100, 2000)
+        @pytest.mark.parametrize("text", ["a", "a::b", "a::c"])
+        def test_later(text): pass
+        def test_dies(): os._exit(0)
+    """)
+    assert run_pytest().status == 3
+    assert Report().results == [
+        ("test_closes", "passed"), ("test_later[a]", "passed"), ("test_later[a::b]", "passed"),
+        ("test_later[a::c]", "passed"), ("test_dies", "crashed")]
+    assert {(case["classname"], *case["markers"]) for case in Report().cases} == {
+        ("test_a", "inherited")}
