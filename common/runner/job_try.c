@@ -95,6 +95,14 @@ static enum exit_meaning meaning_of(const struct invocation *invocation)
 	return invocation->runner->exit_means(status);
 }
 
+/* A coverage threshold is for the try that runs the last tests. Without one the run is incomplete.
+ */
+static bool objects_too_soon(struct job *job, const struct invocation *invocation)
+{
+	return job->retries && job->ledger.objection && !job->ledger.news.any_failed &&
+	       invocation->ending.child.status == STATUS_GATE && ledger_count(&job->ledger).unrun;
+}
+
 /* The texts of an invocation's facts. */
 struct wording {
 	struct buf how, checks, cut_short, missing;
@@ -131,7 +139,7 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	facts.how = wording->how.data;
 	facts.meaning = meaning_of(invocation);
 	facts.status_is_ok = job->ok_statuses[invocation->ending.child.status % JOB_STATUSES] ||
-			     facts.meaning == EXIT_NO_TESTS;
+			     facts.meaning == EXIT_NO_TESTS || objects_too_soon(job, invocation);
 	/* There is no time to read files after a cancellation. */
 	if (!invocation->ending.stop)
 		facts.checks = checks_finish(&job->setting.checks, &wording->checks);

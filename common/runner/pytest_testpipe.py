@@ -21,7 +21,7 @@ from collections import Counter
 from itertools import groupby
 # The journal is written between tests that may have patched these modules.
 from json import dumps
-from json.encoder import encode_basestring_ascii as quoted
+from json.encoder import encode_basestring_ascii as quoted  # type: ignore[attr-defined]
 from operator import attrgetter
 from os import write as write_fd
 from pathlib import Path
@@ -519,12 +519,28 @@ def shared_fixture(error: BaseException) -> str | None:
     return next(filter(None, map(shared_fixture, causes)), None)
 
 
+class StatusOfTests(int):
+    """The exit status that failed tests caused, which can be told from a 1 that a hook sets."""
+
+    # syrupy, for one, always does: session.exitstatus |= exitstatus | its own.
+    def __or__(self, other: int) -> int:
+        return self if other is self or not other else int(self) | other
+
+    __ror__ = __or__
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(pytest.ExitCode(int(self)), name)
+
+
 class Blame:
     """Keeps a retry or the quarantine from forgiving, with a test, what that test did not cause."""
+
+    WHY = "a plugin or conftest.py failed the session after its tests"
 
     def __init__(self, journal_path: str) -> None:
         self.journal_path = journal_path
         self.failed_in_loop = 0
+        self.has_coverage = False
 
     # pytest blames the last test before the teardown. Run alone, that may well pass.
     @hook(hookwrapper=True)
@@ -538,24 +554,35 @@ class Blame:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, None]:
         yield
         self.failed_in_loop = session.testsfailed
+        plugins = session.config.pluginmanager
+        self.has_coverage = plugins.has_plugin("_cov")
+        if not worker_input(session.config):
+            plugins.add_hookcall_monitoring(self.before_hook, lambda *_: None)
 
-    # Beside a failed test, the status of 1 would tell of neither.
-    @hook(hookwrapper=True, tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, Any, None]:
-        why = "a plugin or conftest.py failed the session after its tests"
-        is_counted = 0 < self.failed_in_loop < session.testsfailed
-        if is_counted and session.config.pluginmanager.has_plugin("_cov"):
+    def before_hook(self, name: str, _: object, arguments: Any) -> None:
+        """A hook wrapper could not replace the argument."""
+        if name != "pytest_sessionfinish":
+            return
+        session = arguments["session"]
+        if self.failed_in_loop < session.testsfailed and self.has_coverage:
             # Later tries add to the coverage, and may yet satisfy it.
-            append_note(self.journal_path, "objection", err=f"{why}, as --cov-fail-under does")
-        elif is_counted:
-            append_note(self.journal_path, "case", **outside_tests("session", why))
-        outcome = yield
-        error = outcome.excinfo and outcome.excinfo[1]
-        # pytest.exit() may also leave the status as it is, or make it 0.
-        if (session.testsfailed and isinstance(error, (Exception, SystemExit, pytest.fail.Exception))
-                and getattr(error, "returncode", 1)):
-            trace = "".join(traceback.format_exception(*outcome.excinfo))
-            append_note(self.journal_path, "case", **outside_tests("session", why, trace))
+            append_note(self.journal_path, "objection", err=f"{self.WHY}, as --cov-fail-under does")
+        elif 0 < self.failed_in_loop < session.testsfailed:
+            self.write_failure("It added to session.testsfailed.")
+        if session.testsfailed and session.exitstatus:
+            session.exitstatus = arguments["exitstatus"] = StatusOfTests(session.exitstatus)
+            session.config.add_cleanup(lambda: self.check_status(session))
+
+    def check_status(self, session: pytest.Session) -> None:
+        """Runs after the last hook, also if that raised."""
+        if isinstance(sys.exc_info()[1], (Exception, SystemExit, pytest.fail.Exception)):
+            self.write_failure(traceback.format_exc())
+        elif session.exitstatus and not isinstance(session.exitstatus, StatusOfTests):
+            self.write_failure(f"It set session.exitstatus to {int(session.exitstatus)}. If it has "
+                               "no reason but the failed tests, it should leave that as it is.")
+
+    def write_failure(self, details: str) -> None:
+        append_note(self.journal_path, "case", **outside_tests("session", self.WHY, details))
 
 
 # Shards
@@ -594,12 +621,20 @@ class Selection:
         earlier = [each for each in os.listdir(folder) if "journal-" <= each < name]
         is_known = len(earlier) < handed.get("sessions", 0)
         self.others = set(handed.get("others", []) if is_known else [])
+        self.is_exact = handed.get("exact", False)
         self.is_plain = handed.get("plain", True)
         self.is_empty = is_known and handed["empty"]
         self.spares_junit = is_known and not handed["reads_junit"]
         shards = self.plan.get("shards", [])
         self.planned = shards[self.plan["index"] - 1] if shards else []
         self.elsewhere = {each for ids in shards for each in ids} - set(self.planned)
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        """--stepwise would leave out what comes before the last try's last failure."""
+        stepwise: Any = session.config.pluginmanager.get_plugin("stepwiseplugin")
+        if stepwise and self.is_later_try:
+            stepwise.lastfailed = None  # Before pytest 8.4.
+            stepwise.reset = True
 
     def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         """Spares the import of a file that has nothing to run, and may not load."""
@@ -1039,6 +1074,9 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(selection, "testpipe-selection")
         # A file that the command line names is imported even if it is known not to load.
         config.option.continue_on_collection_errors |= selection.is_later_try
+        # --last-failed would leave out the tests that never ran or that crashed.
+        if selection.is_exact:
+            config.option.lf = False
     if worker_input(config):
         config.pluginmanager.register(MarkerCourier(), "testpipe-markers")
 

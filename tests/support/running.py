@@ -27,11 +27,12 @@ def python(newest=False):
     return sys.executable
 
 
-def pytest_command(*args, newest=False, plugins=()):
+def pytest_command(*args, newest=False, plugins=(), cache=False):
     """pytest less the installed plugins that are not named, which would double its start-up."""
     modules = {"xdist": "xdist.plugin", "reruns": "pytest_rerunfailures"}
     loaded = [word for name in plugins for word in ("-p", modules[name])]
-    return [python(newest), "-m", "pytest", "-p", "no:cacheprovider", *loaded, *map(str, args)]
+    loaded += [] if cache else ["-p", "no:cacheprovider"]
+    return [python(newest), "-m", "pytest", *loaded, *map(str, args)]
 
 
 NO_AUTOLOAD = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

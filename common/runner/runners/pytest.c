@@ -61,13 +61,13 @@ static int write_try(struct invocation *invocation, struct error *err)
 	bool is_narrow = try->number > 1 && selection->others.count && !try->command->is_wrapped;
 	bool reads_junit = try->command->promises_report || try->command->reports.count;
 	struct texts none = { 0 };
-	json_t *fields =
-		json_pack("{sI sb sb sb sI so so so}", "number", (json_int_t)try->number, "plain",
-			  try->setting->is_plain, "empty", selection->is_empty, "reads_junit",
-			  reads_junit, "sessions", (json_int_t)try->setting->most_sessions, "only",
-			  as_array(is_narrow ? selection->ids : selection->first_ids), "others",
-			  as_array(selection->others), "order",
-			  as_array(selection->is_ordered ? selection->ids : none));
+	json_t *fields = json_pack(
+		"{sI sb sb sb sb sI so so so}", "number", (json_int_t)try->number, "exact",
+		is_narrow, "plain", try->setting->is_plain, "empty", selection->is_empty,
+		"reads_junit", reads_junit, "sessions", (json_int_t)try->setting->most_sessions,
+		"only", as_array(is_narrow ? selection->ids : selection->first_ids), "others",
+		as_array(selection->others), "order",
+		as_array(selection->is_ordered ? selection->ids : none));
 	char *text = json_dumps(fields, JSON_COMPACT);
 	const char *path;
 

@@ -34,6 +34,41 @@ def test_it_goes_on_and_is_green_if_all_pass_in_the_end(trouble, options, args):
     assert sorted(last_tries()) == [("test_after", "passed"), ("test_once", "passed")]
 
 
+@pytest.mark.parametrize("args, newest, last", [
+    ("--sw", False, "passed"),
+    *[pytest.param(*row, marks=slow) for row in [
+        ("--sw", True, "failed"), ("--sw-skip", False, "passed"), ("--sw-skip", True, "passed"),
+        ("--maxfail=2", True, "failed"), ("--lf -x", True, "passed"), ("-x -n1", False, "passed"),
+        ("-x -n1", True, "passed")]]])
+def test_a_stop_at_a_flake_is_green_only_once_all_have_passed(args, newest, last):
+    write_tests(f"{AFTER}{FLAKE}def test_flake2(): assert not FIRST\n")
+    write_tests(f"def test_last(): assert {last == 'passed'}", "test_b.py")
+    result = run_pytest(*args.split(), options=["--retry", 1], newest=newest, cache=True,
+                        plugins=["xdist"] * ("-n1" in args))
+    assert (bool(result.status), Report().complete) == (last == "failed", True), result
+    assert sorted(last_tries()) == [("test_after", "passed"), ("test_flake", "passed"),
+                                    ("test_flake2", "passed"), ("test_last", last)]
+
+
+@slow
+@pytest.mark.parametrize("newest", [False, True])
+def test_last_failed_loses_none_of_the_tests_that_it_chose(newest):
+    write_tests(f"{FLAKE}{AFTER}def test_not_chosen(): assert 0")
+    write(".pytest_cache/v/cache/lastfailed",
+          '{"test_a.py::test_flake": true, "test_a.py::test_after": true}')
+    result = run_pytest("--lf", "-x", options=["--retry", 1], newest=newest, cache=True)
+    assert (result.status, Report().complete) == (0, True), result
+    assert last_tries() == [("test_flake", "passed"), ("test_after", "passed")]
+
+
+@slow
+def test_last_failed_does_not_hide_what_a_dead_worker_left():
+    write_tests(f"{FLAKE}def test_crash(): FIRST and os._exit(1)\n{AFTER}")
+    result = run_pytest("--lf", "-n1", "--max-worker-restart=0", options=["--retry", 1],
+                        cache=True, plugins=["xdist"])
+    assert (result.status, Report().complete, len(last_tries())) == (0, True, 3), result
+
+
 @slow
 def test_a_test_that_always_crashes_costs_no_other_its_retry():
     write_tests(f"{FIRST}def test_crash(): os._exit(1)\n"
@@ -240,3 +275,43 @@ def pool():
     assert result.status == status, result
     assert sorted(last_tries()) == [("teardown of pool", "errored")] * status + [
         ("test_after", "passed")]
+
+
+@pytest.mark.parametrize("hook, action, newest, excuse, status", [
+    ("sessionfinish", "session.exitstatus = 1", False, "quarantine", 1),
+    *[pytest.param(*row, marks=slow) for row in [
+        ("sessionfinish", "session.exitstatus = pytest.ExitCode.TESTS_FAILED", True, "retry", 1),
+        ("sessionfinish", "session.exitstatus = 7", False, "retry", 7),
+        ("sessionfinish", "session.exitstatus |= exitstatus | 1", True, "quarantine", 1),
+        ("sessionfinish", "pytest.exit('leak', 1)", True, "quarantine", 1),
+        ("sessionfinish", "assert 0, 'leak'", False, "retry", 1),
+        ("sessionfinish", "pytest.fail('leak')", True, "retry", 1),
+        ("unconfigure", "session.exitstatus = 1", True, "retry", 1),
+        ("sessionfinish", "session.exitstatus |= exitstatus | 0", True, "retry", 0),
+        ("sessionfinish", "session.exitstatus = 0 if exitstatus == 5 else exitstatus", False,
+         "quarantine", 0),
+        ("sessionfinish", "assert exitstatus.name == 'TESTS_FAILED'", False, "quarantine", 0)]]])
+def test_a_session_that_a_conftest_fails_is_not_forgiven(hook, action, newest, excuse, status):
+    write_tests(f"{FIRST}def test_known(): assert not FIRST\n{AFTER}")
+    write_tests(f"""{FIRST}
+def pytest_sessionstart(session): globals().update(session=session)
+def pytest_{hook}({"exitstatus" * (hook == "sessionfinish")}):
+    if FIRST: {action}
+""", "conftest.py")
+    result = run_pytest(options=quarantine() if excuse == "quarantine" else ["--retry", 1],
+                        newest=newest)
+    assert result.status == status, result
+    assert (("session", "errored") in last_tries()) == bool(status)
+
+
+@slow
+@pytest.mark.parametrize("unused, args, status", [
+    ("def unused():\n    pass\n", [], 1), ("def unused():\n    pass\n", ["-x"], 1),
+    ("", ["-x"], 0)], ids=["missed", "missed after a stop", "met after a stop"])
+def test_a_coverage_threshold_is_held_against_all_tries(unused, args, status):
+    write("measured.py", f"def late():\n    pass\n{unused}")
+    write_tests(f"import measured\n{FLAKE}def test_late(): measured.late()")
+    result = run_pytest("-p", "pytest_cov.plugin", "--cov=measured", "--cov-fail-under=100", *args,
+                        options=["--retry", 1])
+    assert (result.status, Report().complete) == (status, True), result
+    assert {("test_flake", "passed"), ("test_late", "passed")} <= set(last_tries())
