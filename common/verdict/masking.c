@@ -58,6 +58,15 @@ static void add_mask(struct buf *out)
 	buf_putc(out, '#');
 }
 
+/* pytest shortens a long value anywhere, as in "<a.Bag obj...x7f2be44c7e90>". */
+static bool ends_cut_address(const struct buf *before, const char *text, size_t len)
+{
+	size_t prefix = *text == 'x';
+
+	return before->len >= 3 && !memcmp(before->data + before->len - 3, "...", 3) &&
+	       strspn(text + prefix, "0123456789abcdef") == len - prefix;
+}
+
 static void add_masked_word(struct buf *out, const char *at, const char *end)
 {
 	while (at < end) {
@@ -70,6 +79,7 @@ static void add_masked_word(struct buf *out, const char *at, const char *end)
 		if (stop == at) {
 			buf_putc(out, *at++);
 		} else if (is_hexadecimal(at, (size_t)(stop - at)) ||
+			   ends_cut_address(out, at, (size_t)(stop - at)) ||
 			   ((in_uuid || in_java_address) &&
 			    strspn(at, "abcdefABCDEF") >= (size_t)(stop - at))) {
 			add_mask(out);

@@ -14,6 +14,10 @@
 /* Of a trace's other exceptions, so many are looked at. */
 #define MAX_OTHER_EXCEPTIONS 50
 
+/* Of a Go test's log, so many last lines are looked at, and so many words of an ordinary one. */
+#define MAX_LOGGED_LINES 16
+#define MAX_LOGGED_WORDS 3
+
 #define LOAD_FAILURE_MESSAGE "collection failure"
 
 /* What Vitest's JUnit has in place of "at ". */
@@ -38,7 +42,8 @@ static const char *const compared[] = {
 };
 
 static const char *const trouble_words[] = {
-	"fail", "error", "exception", "assert", "expect", "panic", "fatal", "timeout", "timed out",
+	"fail",	 "error", "exception", "assert",    "expect",
+	"panic", "fatal", "timeout",   "timed out", "want",
 };
 
 /* What "go test" writes around a test's own output. */
@@ -173,6 +178,26 @@ static const char *find_load_error(const char *details)
 	return error;
 }
 
+static bool tells_of_trouble(const char *line)
+{
+	for (const char *at = line; *at && *at != '\n' && *at != '\r'; at++)
+		for (size_t i = 0; i < ARRAY_LEN(trouble_words); i++)
+			if ((*at | 0x20) == *trouble_words[i] &&
+			    !strncasecmp(at, trouble_words[i], strlen(trouble_words[i])))
+				return true;
+	return false;
+}
+
+/* The text of "a_test.go:9: TEXT", which t.Log and t.Error write alike; else NULL. */
+static const char *logged_text(const char *line)
+{
+	const char *colon = line + strcspn(line, ": \r\n");
+
+	if (*colon != ':' || colon - line < 3 || !text_starts_with(colon - 3, ".go"))
+		return NULL;
+	return text_after(colon + 1 + strspn(colon + 1, "0123456789"), ": ");
+}
+
 /* Like signature_headline(), but empty where nothing tells one failure from another. */
 static const char *telling_line(const char *message, const char *details)
 {
@@ -195,6 +220,10 @@ const char *signature_headline(const struct test_record *test)
 	const char *line = text_or(telling_line(test->message, test->details),
 				   text_skip_space(text_or(test->message, "")));
 
+	if (logged_text(line) && !tells_of_trouble(logged_text(line)))
+		for (const char *at = text_or(test->details, ""); *at; at = next_line(at))
+			if (logged_text(at) && tells_of_trouble(logged_text(at)))
+				return at;
 	return *line ? line : NULL;
 }
 
@@ -246,16 +275,6 @@ static void add_comparison(char *part, const char *headline, const char *details
 	     line = next_line(line))
 		if (announces || opens_with_any(line, compared, ARRAY_LEN(compared)))
 			add_line(part, added++ || !announces ? "; " : " ", line);
-}
-
-static bool tells_of_trouble(const char *line)
-{
-	for (const char *at = line; *at && *at != '\n' && *at != '\r'; at++)
-		for (size_t i = 0; i < ARRAY_LEN(trouble_words); i++)
-			if ((*at | 0x20) == *trouble_words[i] &&
-			    !strncasecmp(at, trouble_words[i], strlen(trouble_words[i])))
-				return true;
-	return false;
 }
 
 /* Output opens with the same greeting whatever goes wrong later. */
@@ -345,13 +364,24 @@ static const char *exception_at(const char *line, const char *previous)
 	return text_after(line, "Caused by: ");
 }
 
+static void add_if_new(char *part, const char *line)
+{
+	struct buf known = BUF_INIT, masked = BUF_INIT;
+
+	masking_add_line(&known, part, "");
+	masking_add_line(&masked, line, "");
+	if (!memmem(known.data, known.len, masked.data, masked.len - 1))
+		add_line(part, "; ", line);
+	buf_release(&known);
+	buf_release(&masked);
+}
+
 /*
  * One message can stand for several errors: those that an exception wraps, those of later subtests
  * and that of a teardown. Each that reads differently is added.
  */
 static void add_other_exceptions(char *part, const char *details)
 {
-	struct buf known = BUF_INIT, masked = BUF_INIT;
 	const char *found[MAX_OTHER_EXCEPTIONS], *previous = "";
 	size_t count = 0, marked = 0;
 
@@ -364,16 +394,35 @@ static void add_other_exceptions(char *part, const char *details)
 	/* The message's own, which may be worded differently there. */
 	if (count == 1 && marked)
 		return;
-	for (size_t i = 0; i < count; i++) {
-		buf_clear(&known);
-		buf_clear(&masked);
-		masking_add_line(&known, part, "");
-		masking_add_line(&masked, found[i], "");
-		if (!memmem(known.data, known.len, masked.data, masked.len - 1))
-			add_line(part, "; ", found[i]);
+	for (size_t i = 0; i < count; i++)
+		add_if_new(part, found[i]);
+}
+
+/*
+ * Any line that a Go test logged may be its error, the later the likelier. One that does not read
+ * like an error counts by its first words, since names that differ by chance come after them.
+ */
+static void add_logged_lines(char *part, const char *output)
+{
+	const char *last[MAX_LOGGED_LINES];
+	size_t count = 0;
+
+	for (const char *line = text_skip_space(output); *line; line = next_line(line))
+		if (logged_text(line))
+			last[count++ % ARRAY_LEN(last)] = logged_text(line);
+	for (size_t i = 1; i <= MIN(count, ARRAY_LEN(last)); i++) {
+		const char *text = last[(count - i) % ARRAY_LEN(last)];
+		size_t len = 0;
+		char *opening;
+
+		for (int words = 0; words < MAX_LOGGED_WORDS; words++) {
+			len += strspn(text + len, " ");
+			len += strcspn(text + len, " \r\n");
+		}
+		opening = xstrndup(text, tells_of_trouble(text) ? line_length(text) : len);
+		add_if_new(part, opening);
+		free(opening);
 	}
-	buf_release(&known);
-	buf_release(&masked);
 }
 
 struct signature_parts signature_parts(const char *message, const char *details, bool is_output)
@@ -384,6 +433,7 @@ struct signature_parts signature_parts(const char *message, const char *details,
 	if (!*headline)
 		return parts;
 	details = text_or(details, "");
+	is_output |= logged_text(headline) != NULL;
 	trouble = headline = with_error_class(headline, details);
 	add_line(parts.line, "", headline);
 	if (is_output && !tells_of_trouble(headline) && *text_skip_space(details))
@@ -391,7 +441,9 @@ struct signature_parts signature_parts(const char *message, const char *details,
 	if (!is_same_line(trouble, headline))
 		add_line(parts.line, "; ", trouble);
 	add_comparison(parts.line, trouble, details);
-	if (!is_output)
+	if (is_output)
+		add_logged_lines(parts.line, details);
+	else
 		add_other_exceptions(parts.line, details);
 	add_frame(parts.frame, innermost_frame(details));
 	if (!is_output)

@@ -123,7 +123,24 @@ def by_testify(error):
     return f"a_test.go:9: \n\tError Trace:\ta_test.go:9\n\t\tb.go:3\n\tError:      \t{error}"
 
 
+def between_logs(*lines):
+    lines = ["starting; expect delays", *lines, "server stopped"]
+    log = "\n    ".join(f"a_test.go:{9 + n}: {line}" for n, line in enumerate(lines))
+    return log.splitlines()[0], log
+
+
 SIGNATURES = {
+    "Go's errors between logs":
+        (between_logs("greeting is misspelt"), between_logs("database is corrupt"), False),
+    "Go's long errors between logs": (between_logs("Get of the key = a, want b"),
+                                      between_logs("Get of the key = a, want c"), False),
+    "Go's panics after logs": (("a_test.go:9: go", "a_test.go:9: go\npanic: nil map"),
+                               ("a_test.go:9: go", "a_test.go:9: go\npanic: closed"), False),
+    "Go's logs that repeat or name things":
+        (between_logs("try 1", "made the pod web-qz", "no route"),
+         between_logs("try 1", "try 2", "made the pod web-kw", "no route"), True),
+    "addresses that pytest cut": (("assert <a.B...x7f2be44c7e90> == <a.B obj...beef>", None),
+                                  ("assert <a.B...x7fa99ec5c0b0> == <a.B obj...4c10>", None), True),
     "Go's panics": (("Failed", go_log("TestA", "panic: nil map")),
                     ("Failed", go_log("TestB", "panic: closed channel")), False),
     "Go's equal logs": (("Failed", go_log("TestA/x", "db_test.go:7: port 81 is shut")),
@@ -180,6 +197,12 @@ def test_failures_that_say_nothing_are_not_one_cause(details):
     cases = [bad(name, message="Failed", details=details) for name in "ab"]
     assert [test.get("signature") for test in tally(cases).of("test")] == [None, None]
     assert text(cases).startswith("Failures (2)\n  Failed\n    pkg.C::a\n")
+
+
+def test_of_a_go_log_the_line_that_reads_like_an_error_is_shown():
+    log = "a_test.go:7: starting\n    a_test.go:8: got 1, want 2\n    a_test.go:9: stopped"
+    assert "  a_test.go:8: got 1, want 2\n    pkg.C::t" in text(
+        [bad(message="a_test.go:7: starting", details=log)])
 
 
 def test_a_message_that_says_nothing_gives_way_to_the_log():
