@@ -211,7 +211,8 @@ static void set_up_command(struct try_setting *setting, const struct options *o,
 				       o->reports.count && !o->list ? &other_runner : runner);
 	setting->command.reports = o->reports;
 	setting->coverage_sources = o->coverage_sources;
-	setting->with_coverage = o->coverage_if && text_equals(env_text(o->coverage_if), "1");
+	setting->with_coverage = o->coverage_if ? text_equals(env_text(o->coverage_if), "1")
+						: o->coverage_sources.count > 0;
 	setting->timeout_ms = to_ms(o->timeout);
 	setting->idle_timeout_ms = to_ms(o->idle_timeout);
 	setting->grace_ms = to_ms(o->grace);
@@ -235,8 +236,6 @@ static void set_up_job(struct job *job, const struct options *o)
 		cli_fail("--list-problem needs --list");
 	if (o->retry && o->repeat > 1)
 		cli_fail("--retry does not go with --repeat");
-	if (o->coverage_sources.count && !o->coverage_if)
-		cli_fail("--coverage-source needs --coverage-if");
 	if (o->keep_order && !o->plan && !o->only)
 		cli_fail("--keep-order needs --plan or --only");
 	if (o->repeat_new && (!o->plan || o->repeat > 1))

@@ -211,8 +211,9 @@ def test_an_installed_package_is_measured_and_the_plugin_can_be_installed():
     command = ["env/bin/python", "-m", "pytest", "--testpipe-ci", "--strict-markers", "test_a.py"]
     assert run("run-tests", "--install-plugin", "env/bin/python").status == 0
     assert shell(shlex.join(command)).status == 0
-    assert run("run-tests", "--coverage-if", "C", "--coverage-source", "shop", *command,
-               env={"C": 1}).status == 0
+    assert run("run-tests", "--coverage-if", "C", "--coverage-source", "shop", *command).status == 0
+    assert not list(Path().glob(".coverage.*"))
+    assert run("run-tests", "--coverage-source", "shop", *command).status == 0
     measured = run("coverage-export", "--python", python(), *Path().glob(".coverage.*"))
     assert (measured.one("coverage")["lines"], measured.one("coverage")["covered"]) == (4, 3)
 
