@@ -7,7 +7,7 @@
 /* At most count of the costliest flakes, and then as many suspected tests. */
 void questions_top(struct stage *stage, const struct flake_stats_options *options, size_t count);
 
-/* The stories of the tests that an id, a pytest node id or a glob names. */
+/* The stories of the tests that an id, a node id or a glob names. */
 void questions_show(struct stage *stage, const struct flake_stats_options *options,
 		    const char *pattern);
 

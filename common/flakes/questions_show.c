@@ -5,6 +5,7 @@
 #include "flakes/questions.h"
 #include "flakes/story.h"
 #include "render/links.h"
+#include "render/wording.h"
 #include "stream/records_flakes.h"
 #include "testid/identity.h"
 
@@ -13,7 +14,7 @@
 
 struct search {
 	const char *pattern;
-	struct buf as_reported; /* The pattern, if it is a node id, as pytest reports it. */
+	struct buf as_reported; /* The id that the pattern stands for, if it is a node id. */
 	size_t matches;
 };
 
@@ -72,12 +73,6 @@ static struct story_record describe(struct stories *stories, const struct story 
 	};
 }
 
-static void add_list(struct buf *out, const char *before, struct texts list, const char *joint)
-{
-	for (size_t i = 0; i < list.count; i++)
-		buf_printf(out, "%s%s", i ? joint : before, list.items[i]);
-}
-
 /* Moves what line holds, if anything, to out. */
 static void end_line(struct buf *out, const char *label, struct buf *line)
 {
@@ -98,7 +93,7 @@ static void add_errors(struct buf *out, struct past_error_rows errors, struct bu
 		end_line(out, "Error", line);
 		buf_printf(line, "%" PRId64 " run%s, %" PRId64 " flaky", error->runs,
 			   text_plural(error->runs), error->flaky_runs);
-		add_list(line, "; in ", error->configs, ", ");
+		wording_add_names(line, "; in ", error->configs, error->configs.count);
 		buf_printf(line, "; signature=%s", error->signature);
 		end_line(out, "", line);
 	}
@@ -111,7 +106,7 @@ static void add_story(struct buf *out, const struct story_record *story)
 	buf_puts(out, out->len ? "\n" : "");
 	text_add_inert(out, story->id);
 	buf_putc(out, '\n');
-	add_list(&line, "", story->owners, " ");
+	wording_add_names(&line, "", story->owners, story->owners.count);
 	end_line(out, "Owners", &line);
 	buf_printf(&line, "%" PRId64 ": %" PRId64 " flaky, %" PRId64 " failed", story->runs,
 		   story->flaky_runs, story->failed_runs);

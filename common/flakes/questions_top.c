@@ -5,6 +5,7 @@
 #include "cli/grid.h"
 #include "flakes/questions.h"
 #include "flakes/story.h"
+#include "render/wording.h"
 #include "stream/records_flakes.h"
 
 #define ERROR_COLUMNS 50
@@ -29,8 +30,7 @@ static void add_last_cells(struct ranking *ranking, const struct run *run, struc
 		clock_add_date(cell, run->started);
 	grid_text(ranking->grid, buf_text(cell));
 	buf_clear(cell);
-	for (size_t i = 0; i < owners.count; i++)
-		buf_printf(cell, "%s%s", i ? " " : "", owners.items[i]);
+	wording_add_names(cell, "", owners, owners.count);
 	grid_text(ranking->grid, buf_text(cell));
 	buf_clear(cell);
 	text_add_fitted(cell, message, ERROR_COLUMNS);

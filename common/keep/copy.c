@@ -101,7 +101,7 @@ static bool starts_with(int fd, const char *opening)
 bool copy_is_packed(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool packed = fd >= 0 && starts_with(fd, "testpipe history ");
+	bool packed = fd >= 0 && starts_with(fd, COPY_KIND);
 
 	if (fd >= 0)
 		close(fd);
@@ -214,7 +214,9 @@ int copy_unpack(struct copy *copy, const char *path, struct error *err)
 	return rc;
 }
 
-int copy_move_part(struct copy *to, const struct copy *from, enum copy_part part, struct error *err)
+/* Does nothing if from lacks the part. */
+static int move_part(struct copy *to, const struct copy *from, enum copy_part part,
+		     struct error *err)
 {
 	if (!fs_is_file(from->paths[part]))
 		return 0;
@@ -230,9 +232,9 @@ int copy_move_coverage(struct copy *to, const struct copy *from, struct error *e
 	to->coverage_run = from->coverage_run;
 	json_decref(to->commit);
 	to->commit = json_incref(from->commit);
-	if (copy_move_part(to, from, COPY_PART_COVERAGE, err) < 0)
+	if (move_part(to, from, COPY_PART_COVERAGE, err) < 0)
 		return -1;
-	return copy_move_part(to, from, COPY_PART_COVERAGE_NOTE, err);
+	return move_part(to, from, COPY_PART_COVERAGE_NOTE, err);
 }
 
 /* Joining nothing checks the whole file. */
@@ -248,7 +250,7 @@ static int join_results(struct copy *into, const struct copy *from, struct error
 				      0, err);
 	if (join_histories(other, (struct texts){ 0 }, 0, err) < 0)
 		return -1;
-	return copy_move_part(into, from, COPY_PART_RESULTS, err);
+	return move_part(into, from, COPY_PART_RESULTS, err);
 }
 
 int copy_join(struct copy *into, const struct copy *from, struct error *err)
@@ -257,7 +259,7 @@ int copy_join(struct copy *into, const struct copy *from, struct error *err)
 		return -1;
 	for (enum copy_part part = COPY_PART_DURATIONS; part <= COPY_PART_BASELINE; part++)
 		if ((from->times_run > into->times_run || !fs_is_file(into->paths[part])) &&
-		    copy_move_part(into, from, part, err) < 0)
+		    move_part(into, from, part, err) < 0)
 			return -1;
 	if (from->coverage_run > into->coverage_run && copy_move_coverage(into, from, err) < 0)
 		return -1;

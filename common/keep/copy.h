@@ -10,7 +10,8 @@
 #include "coverage/export_meta.h"
 #include "parse/json_load.h"
 
-#define COPY_OPENING "testpipe history 1\n"
+#define COPY_KIND "testpipe history "
+#define COPY_OPENING COPY_KIND "1\n"
 #define COPY_MAX_BYTES ((int64_t)2 * 1024 * 1024 * 1024)
 #define COPY_COVERAGE_FOLDER "coverage"
 
@@ -52,9 +53,7 @@ int copy_pack(const struct copy *copy, const char *path, struct error *err);
 /* Into an empty copy. Reads the index too. */
 int copy_unpack(struct copy *copy, const char *path, struct error *err);
 
-/* Moves a part over, if from has it. */
-int copy_move_part(struct copy *to, const struct copy *from, enum copy_part part,
-		   struct error *err);
+/* Moves the export over, with its run and commit. */
 int copy_move_coverage(struct copy *to, const struct copy *from, struct error *err);
 
 /* Adds the runs of from's results, and takes its times and coverage if they are of a later run. */

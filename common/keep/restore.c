@@ -10,6 +10,7 @@
 #include "history/run.h"
 #include "keep/base_coverage.h"
 #include "keep/keep.h"
+#include "render/links.h"
 
 /* The others are left to later runs. */
 #define MAX_JOINED 8
@@ -210,19 +211,20 @@ static void settle_base_coverage(struct restoring *job)
 	if (pull_request_find(&pull, job->storage.github, &options->run, options->tested_commit,
 			      &job->storage.memory, &err) < 0) {
 		stage_problemf(job->stage, &note,
-			       "coverage is compared with that of %.7s, the latest, as the pull "
+			       "coverage is compared with that of %.*s, the latest, as the pull "
 			       "request's base is unknown: %s",
-			       json_string_value(job->whole.commit), err.message);
+			       SHORT_SHA_LEN, json_string_value(job->whole.commit), err.message);
 		return;
 	}
 	error_format(&err, "none is kept of it");
 	(void)take_coverage(job, base_coverage_choose(&job->whole, &job->storage, pull.base), &err);
 	if (!text_equals(pull.base, json_string_value(job->whole.commit)))
 		stage_problemf(job->stage, &note,
-			       "coverage is compared with that of %.7s, the nearest to the pull "
-			       "request's base %.7s: %s",
-			       text_or(json_string_value(job->whole.commit), "another"), pull.base,
-			       err.message);
+			       "coverage is compared with that of %.*s, the nearest to the pull "
+			       "request's base %.*s: %s",
+			       SHORT_SHA_LEN,
+			       text_or(json_string_value(job->whole.commit), "another"),
+			       SHORT_SHA_LEN, pull.base, err.message);
 }
 
 static void choose_coverage(struct restoring *job)

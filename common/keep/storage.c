@@ -11,6 +11,7 @@
 #include "remote/github_run.h"
 
 #define MAX_PAGES 10
+#define ENOUGH_IN_ORDER 50
 /* Keys count down from here, so that a bucket lists the newest first. */
 #define END_OF_TIME INT64_C(9999999999)
 
@@ -82,7 +83,7 @@ static void take_artifact(const json_t *json, void *context)
 static bool has_enough(void *context)
 {
 	struct search *search = context;
-	size_t enough = search->unordered ? STORAGE_MAX_COPIES : STORAGE_MAX_COPIES / 6;
+	size_t enough = search->unordered ? STORAGE_MAX_COPIES : ENOUGH_IN_ORDER;
 
 	return ++search->pages >= MAX_PAGES || search->storage->copies.count >= enough;
 }

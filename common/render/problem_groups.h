@@ -5,6 +5,10 @@
 
 #include "stream/records_stream.h"
 
+/* Of one group, in the summary and on a terminal. */
+#define PROBLEM_REMARKS_SHOWN 4
+#define PROBLEM_SUBJECTS_NAMED 3
+
 enum figure { FIGURE_NONE, FIGURE_COUNTS, FIGURE_NEW, FIGURE_SLOWER, FIGURE_COVERAGE, FIGURES };
 
 struct problem_remark {

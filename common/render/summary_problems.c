@@ -2,8 +2,6 @@
 #include "render/markdown.h"
 #include "render/summary_parts.h"
 
-#define REMARKS_SHOWN 4
-#define SUBJECTS_NAMED 3
 #define OPEN_CAVEATS 3
 
 static void add_labelled(struct summary *summary, const char *label, const char *message)
@@ -24,7 +22,7 @@ static void add_group(struct summary *summary, const void *items, size_t index)
 	summary_add_reference(summary, "see more", first->url);
 	if (group->count == 1)
 		return;
-	for (size_t i = 1; i < MIN(group->remarks.count, REMARKS_SHOWN); i++) {
+	for (size_t i = 1; i < MIN(group->remarks.count, PROBLEM_REMARKS_SHOWN); i++) {
 		struct buf remark = BUF_INIT;
 
 		problem_group_add_remark(&remark, group, i);
@@ -32,10 +30,11 @@ static void add_group(struct summary *summary, const void *items, size_t index)
 		markdown_add_prose(summary->out, buf_text(&remark));
 		buf_release(&remark);
 	}
-	if (group->remarks.count > REMARKS_SHOWN)
-		buf_printf(summary->out, "<br>and %zu more", group->remarks.count - REMARKS_SHOWN);
-	markdown_add_names(summary->out, "<br>In ", problem_group_subjects(group), SUBJECTS_NAMED,
-			   SUMMARY_NAME_COLUMNS);
+	if (group->remarks.count > PROBLEM_REMARKS_SHOWN)
+		buf_printf(summary->out, "<br>and %zu more",
+			   group->remarks.count - PROBLEM_REMARKS_SHOWN);
+	markdown_add_names(summary->out, "<br>In ", problem_group_subjects(group),
+			   PROBLEM_SUBJECTS_NAMED, SUMMARY_NAME_COLUMNS);
 }
 
 void summary_add_missing_evidence(struct summary *summary)

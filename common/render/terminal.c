@@ -13,8 +13,7 @@
 #define SECTION_ROWS 20
 #define GROUP_ROWS 5
 #define CONFIGS_SHOWN 4
-#define REMARKS_SHOWN 4
-#define SUBJECTS_NAMED 3
+#define OWNERS_NAMED 4
 
 void screen_put_line(struct screen *screen, const char *indent, const char *colour)
 {
@@ -62,13 +61,14 @@ static void put_problem_group(struct screen *screen, const struct problem_group 
 		screen_put_line(screen, "  ", screen->colours->yellow);
 		return;
 	}
-	wording_add_names(line, "", problem_group_subjects(group), SUBJECTS_NAMED);
+	wording_add_names(line, "", problem_group_subjects(group), PROBLEM_SUBJECTS_NAMED);
 	buf_puts(line, ": ");
-	for (size_t i = 0; i < MIN(group->remarks.count, REMARKS_SHOWN); i++) {
+	for (size_t i = 0; i < MIN(group->remarks.count, PROBLEM_REMARKS_SHOWN); i++) {
 		problem_group_add_remark(line, group, i);
 		screen_put_line(screen, i ? "    " : "  ", screen->colours->yellow);
 	}
-	put_rest(screen, "    ", group->remarks.count - MIN(group->remarks.count, REMARKS_SHOWN));
+	put_rest(screen, "    ",
+		 group->remarks.count - MIN(group->remarks.count, PROBLEM_REMARKS_SHOWN));
 }
 
 static void put_problem_groups(struct screen *screen, const struct problem_groups *groups)
@@ -144,8 +144,7 @@ static void put_test(struct screen *screen, const char *indent, const struct tes
 			   test->since);
 	wording_add_past(line, test);
 	add_gap(line);
-	for (size_t i = 0; i < MIN(test->owners.count, CONFIGS_SHOWN); i++)
-		buf_printf(line, "%s ", test->owners.items[i]);
+	wording_add_names(line, "", test->owners, OWNERS_NAMED);
 	add_gap(line);
 	buf_puts(line, test->link);
 	add_gap(line);

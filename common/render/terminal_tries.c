@@ -3,7 +3,6 @@
 #include "render/terminal_parts.h"
 #include "render/tries.h"
 
-#define OTHER_ERRORS_SHOWN 3
 #define FILES_SHOWN 3
 #define OUTPUT_LINES 6
 

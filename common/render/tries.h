@@ -16,6 +16,8 @@ void try_add_place(struct buf *out, const struct try_row *row);
 /* The bad try that the test's own message is from; else any bad one, or NULL. */
 const struct try_row *tries_main(const struct test_record *test);
 
+#define OTHER_ERRORS_SHOWN 3
+
 /* The first try of each error that is not the test's own, by their signatures. */
 struct other_errors {
 	const struct try_row *items[TEST_MAX_TRIES];

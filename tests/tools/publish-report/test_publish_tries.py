@@ -247,3 +247,8 @@ def test_a_failed_job_is_no_warning_if_the_report_already_tells_of_it(records, s
     warning = problem("its reports may be missing", "warning", "job-failed", url="https://x.test/1")
     publish(judged(PASSED, warning, *records))
     assert ("may be missing" in Path("summary.md").read_text()) == stays
+
+
+def test_the_terminal_counts_the_owners_that_it_leaves_out():
+    records = judged(verdict_of("a::t", owners=[f"@{each}" for each in "abcdef"]))
+    assert "@a, @b, @c, @d and 2 more" in publish(records, "--format", "text").text
