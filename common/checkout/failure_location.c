@@ -218,8 +218,14 @@ static void choose_place(struct failure_locator *locator, const struct case_reco
 	bool reported = find_home(locator, test);
 	const char *home = buf_text_or_null(&locator->home);
 	int64_t line = reported && test->line ? assertion_line(locator, test) : test->line;
+	bool has_line = reported && source_tree_has_line(locator->checkout, home, line);
 
-	if (!reported || !source_tree_has_line(locator->checkout, home, line)) {
+	/* The line beside a node id is only that of the test's declaration. */
+	if (has_line && test->node_id) {
+		choose_frame(locator, test->details, test, best);
+		if (best->rank == RANK_AT_HOME)
+			return;
+	} else if (!has_line) {
 		choose_frame(locator, test->details, test, best);
 		if (best->rank < RANK_AT_HOME)
 			choose_frame(locator, test->message, test, best);

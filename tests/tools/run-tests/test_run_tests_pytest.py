@@ -67,6 +67,15 @@ def test_the_journal_agrees_with_pytests_own_report(newest):
     assert "still locked" in ours.case("test_both")["details"]
 
 
+def test_a_failure_is_located_at_its_statement():
+    write_tests("def test_a():\n    pass\n    assert 0\n"
+                "def test_b():\n    pytest.fail('no trace', pytrace=False)")
+    run_pytest()
+    source = Path("test_a.py").read_text().splitlines()
+    assert [source[case["line"] - 1] for case in run("merge-junit", REPORT).of("case")] == [
+        "    assert 0", "def test_b():"]
+
+
 @pytest.mark.parametrize("death, status, how", [
     ("os.kill(os.getpid(), signal.SIGSEGV)", 139, "was killed by SIGSEGV"),
     ("os._exit(0)", 3, "exited with 0"),
