@@ -18,7 +18,8 @@
 
 static const struct file_reader reader = { FILE_COVERAGE, .is_report = report_format_exists,
 					   .is_report_stub = report_format_is_stub,
-					   .is_coverage = cov_owns_file };
+					   .is_coverage = cov_format_exists,
+					   .goes_with_coverage = cov_goes_with_coverage };
 
 struct settings {
 	struct cov_path_options paths;

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "base/term.h"
 #include "cli/grid.h"
+#include "coverage/format.h"
 #include "coverage/gather.h"
 #include "report/format.h"
 #include "report/merge.h"
@@ -14,7 +15,8 @@
 
 static const struct file_reader reader = { FILE_REPORT, .is_report = report_format_exists,
 					   .is_report_stub = report_format_is_stub,
-					   .is_coverage = cov_owns_file };
+					   .is_coverage = cov_format_exists,
+					   .goes_with_coverage = cov_goes_with_coverage };
 
 struct settings {
 	struct merge_options merge;

@@ -192,10 +192,10 @@ static bool pass_over(struct cov_gather *gather, const struct file_record *file,
 }
 
 /* A wildcard names the last two along with the coverage that they lie beside. */
-bool cov_owns_file(const struct file_head *head)
+bool cov_goes_with_coverage(const struct file_head *head)
 {
-	return cov_format_exists(head) || cov_unread_detect(head) ||
-	       text_starts_with(head->text, COV_META_OPENING) || cov_format_is_neighbor(head->name);
+	return cov_unread_detect(head) || text_starts_with(head->text, COV_META_OPENING) ||
+	       cov_format_is_neighbor(head->name);
 }
 
 enum stage_use cov_gather_take(struct input *input, void *context)

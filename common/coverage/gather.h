@@ -47,8 +47,8 @@ struct cov_gather *cov_gather_new(struct stage *stage, const struct cov_paths *p
 				  const struct cov_gather_options *options);
 void cov_gather_free(struct cov_gather *gather);
 
-/* For struct file_reader: is it coverage, or a file that lies beside that and is ours to judge? */
-bool cov_owns_file(const struct file_head *head);
+/* For struct file_reader: is it unread coverage, or does it lie beside coverage? */
+bool cov_goes_with_coverage(const struct file_head *head);
 
 /* For struct inputs_sink, with the gathering as its context. It writes nothing to the stage. */
 enum stage_use cov_gather_take(struct input *input, void *context);

@@ -107,6 +107,8 @@ struct xml_prolog xml_prolog_scan(const char *text, bool whole)
 	struct xml_prolog prolog = { 0 };
 	const char *declaration = NULL;
 
+	if (!strchr(text, '<'))
+		return prolog;
 	for (const char *at = text; at && *(at = text_skip_space(at));) {
 		bool is_tag = *at == '<' && (starts_name(at[1]) || !at[1]);
 		const char *name_end = is_tag ? skip_name(at + 1) : NULL;

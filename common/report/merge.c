@@ -420,7 +420,7 @@ enum stage_use merge_take_file(struct input *input, void *context)
 		task = new_task(merge, input, report_format_detect(&sniffed->head));
 		sniffed->source = NULL;
 		submit(merge, task, input->file->bytes.value);
-		return STAGE_CONSUME;
+		return sniffed->has_coverage ? STAGE_PASS : STAGE_CONSUME;
 	}
 	if (!sniffed->trouble)
 		return STAGE_PASS;

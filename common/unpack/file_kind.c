@@ -112,9 +112,13 @@ static enum file_kind kind_by_content(const struct file_reader *reader, bool mea
 
 		if (head->named || is_xml)
 			head->root_at = xml_sniff(head->text, head->len, head->root);
+		sniffed->has_coverage = reader->is_coverage && reader->is_coverage(head);
+		if (sniffed->has_coverage && reader->reads == FILE_COVERAGE)
+			return FILE_COVERAGE;
 		if (reader->is_report && reader->is_report(head))
 			return FILE_REPORT;
-		if (reader->is_coverage && reader->is_coverage(head))
+		if (sniffed->has_coverage ||
+		    (reader->goes_with_coverage && reader->goes_with_coverage(head)))
 			return FILE_COVERAGE;
 		if (head->root_at || !(is_xml || meant || is_json_behind_log(head)) ||
 		    head->len < wanted || head->len > XML_MAX_TAG_BYTES)
@@ -179,6 +183,7 @@ enum file_kind file_kind_of_source(struct source *source, const struct file_reco
 	if (file->named && !(reader->mixed && meant == FILE_COVERAGE))
 		meant = reader->reads;
 	sniffed->trouble = NULL;
+	sniffed->has_coverage = false;
 	sniffed->source = source;
 	if (sniffed->source)
 		kind = kind_by_content(reader, meant == FILE_REPORT, sniffed);

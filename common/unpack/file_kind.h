@@ -17,6 +17,7 @@ struct file_reader {
 	bool (*is_report)(const struct file_head *head);
 	bool (*is_report_stub)(const struct file_head *head); /* Too short for is_report. */
 	bool (*is_coverage)(const struct file_head *head);
+	bool (*goes_with_coverage)(const struct file_head *head); /* Asked last; may be NULL. */
 	bool mixed; /* A file that is named may be of the other kind, too. */
 };
 
@@ -24,7 +25,8 @@ struct sniffed {
 	struct source *source; /* NULL if it cannot be opened. The caller frees it. */
 	struct file_head head; /* Valid until the source is read. */
 	bool readable;	       /* It is in one of the reader's formats. */
-	/* Else the kind of problem that the reader must raise, or NULL, and its cause. */
+	bool has_coverage;     /* A report may have, and is then read by both tools. */
+	/* If it is not readable, the kind of problem that the reader must raise, or NULL. */
 	const char *trouble;
 	struct error cause;
 };

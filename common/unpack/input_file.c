@@ -275,7 +275,7 @@ static void deliver(struct input *input, struct input_tally *tally,
 	enum stage_use use = input_hand_over(input, mixed, courier);
 
 	if (tally) {
-		tally->coverage |= input->kind == FILE_COVERAGE;
+		tally->coverage |= input->kind == FILE_COVERAGE || input->sniffed.has_coverage;
 		tally->accounted |= input->kind || use == STAGE_CONSUME;
 	}
 }

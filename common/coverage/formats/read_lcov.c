@@ -342,8 +342,9 @@ static bool lcov_detect(const struct file_head *head)
 	if (text_starts_with(at, "TN:") || text_starts_with(at, "SF:"))
 		return true;
 	/* Behind other text, only the name tells a tracefile from a page that quotes one. */
-	return strstr(at, "\nSF:") && (text_ends_with_nocase(head->name, ".info") ||
-				       text_ends_with_nocase(head->name, ".lcov"));
+	return (text_ends_with_nocase(head->name, ".info") ||
+		text_ends_with_nocase(head->name, ".lcov")) &&
+	       strstr(at, "\nSF:");
 }
 
 const struct cov_format cov_lcov_format = {

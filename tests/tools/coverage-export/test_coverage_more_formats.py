@@ -119,3 +119,23 @@ def test_unread_coverage_is_seen_inside_an_artifact(pipe):
     write("a.zip", zipped({"junit.xml": passing(), "lcov.info": lcov(), "jacoco.exec": b"\1\xc0"}))
     write("in", stream({"type": "artifact", "name": "tests", "path": "a.zip"}))
     assert shell(pipe).problems("error") == ["unread-coverage"]
+
+
+@pytest.mark.parametrize("pipeline", [
+    "merge-junit run/jest.json | coverage-export --after-merge - run/jest.json",
+    "merge-junit run | coverage-export --after-merge - run",
+    "unzip-reports run.zip | merge-junit | coverage-export",
+    "merge-junit < artifacts | coverage-export",
+])
+def test_jests_json_is_both_a_report_and_coverage(pipeline):
+    text = json.dumps({
+        "numFailedTestSuites": 0, "numTotalTests": 1, "success": True,
+        "testResults": [{"name": "a.test.js", "status": "passed",
+                         "assertionResults": [{"title": "adds", "status": "passed"}]}],
+        "coverageMap": {"a.js": {"statementMap": {"0": {"start": {"line": 1}}}, "s": {"0": 1}}}})
+    write("run/jest.json", text)
+    write("run.zip", zipped({"jest.json": text}))
+    write("artifacts", stream({"type": "artifact", "name": "run", "path": "run.zip"}))
+    result = shell(pipeline)
+    assert (result.problems(), result.one("case")["name"]) == ([], "adds")
+    assert by_path(result) == {"a.js": (1, 1)}
