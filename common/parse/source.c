@@ -145,24 +145,21 @@ ssize_t source_read(struct source *source, char *data, size_t size, struct error
 
 int source_line(struct source *source, struct source_line *line, struct error *err)
 {
-	size_t searched = 0, len;
-	const char *newline;
+	const char *text = source->text.data + source->taken, *newline;
+	size_t searched = 0, len = shown(source);
 
-	for (;;) {
-		const char *text = source_peek(source, searched + 1, &len, err);
-
-		if (!text || !len)
-			return text ? 0 : -1;
-		newline = memchr(text + searched, '\n', len - searched);
-		if (newline || len == searched) {
-			len = newline ? (size_t)(newline - text) : len;
-			break;
-		}
+	while (!(newline = memchr(text + searched, '\n', len - searched))) {
 		if (len > SOURCE_MAX_LINE_BYTES)
 			return error_set(err, "line %lld is longer than %zu MiB",
 					 (long long)source->lines + 1, SOURCE_MAX_LINE_BYTES >> 20);
 		searched = len;
+		text = source_peek(source, searched + 1, &len, err);
+		if (!text || !len)
+			return text ? 0 : -1;
+		if (len == searched)
+			break;
 	}
+	len = newline ? (size_t)(newline - text) : len;
 	*line = (struct source_line){ source->text.data + source->taken, len, ++source->lines,
 				      newline != NULL };
 	source_skip(source, len + line->ended);
