@@ -156,7 +156,7 @@ static void answer(struct work *work, const struct cov_gathered *gathered,
 	stage_emit(work->stage, &coverage_summary_type, &summary);
 	coverage_view_render(work->view, &summary, &text);
 	stage_print(work->stage, &text);
-	cov_judge(&work->settings->gates, questions.result, &summary, work->stage);
+	cov_judge(&work->settings->gates, gathered, &summary, work->stage);
 	coverage_view_free(work->view);
 	arena_release(&memory);
 	buf_release(&text);

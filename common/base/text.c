@@ -98,6 +98,13 @@ void text_trim(struct buf *text)
 		buf_remove(text, 0, (size_t)(text_skip_space(text->data) - text->data));
 }
 
+char *text_trim_end(char *text)
+{
+	for (size_t len = strlen(text); len && ascii_is_space(text[len - 1]);)
+		text[--len] = '\0';
+	return text;
+}
+
 void text_shorten(struct buf *text, size_t max_bytes)
 {
 	const size_t mark_len = sizeof(CUT_MARK) - 1;

@@ -100,6 +100,9 @@ const char *text_skip_space(const char *text);
 /* Takes white space off both ends. */
 void text_trim(struct buf *text);
 
+/* Ends text before the white space at its end, and gives it. */
+char *text_trim_end(char *text);
+
 /* Cuts text to at most max_bytes by putting a mark in place of its middle. */
 void text_shorten(struct buf *text, size_t max_bytes);
 

@@ -46,25 +46,33 @@ static void read_config_lines(struct cov_export_meta *meta, const char *text)
 		*(struct cov_line_counts *)table_put(&meta->config_lines, text) = counts;
 }
 
+static void read_pair(struct cov_export_meta *meta, const char *text)
+{
+	const char *value;
+
+	if (is_lasting(value = text_after(text, COV_META_PROBLEM "=")))
+		table_insert(&meta->problems, value);
+	else if ((value = text_after(text, COV_META_GAP "=")))
+		table_insert(&meta->gaps, value);
+	else if ((value = text_after(text, COV_META_LACK "=")))
+		table_insert(&meta->lacks, value);
+	else if ((value = text_after(text, COV_META_CONFIG "=")))
+		table_insert(&meta->configs, value);
+	else if ((value = text_after(text, COV_META_CONFIG_LINES "=")))
+		read_config_lines(meta, value);
+}
+
 int cov_export_meta_read(struct cov_export_meta *meta, const char *path, struct error *err)
 {
 	struct source *source = source_open(path, err);
-	struct source_line line;
-	const char *value;
+	struct source_line line = { 0 };
 	int rc = -1;
 
-	while (source && (rc = source_line(source, &line, err)) > 0) {
-		if (is_lasting(value = text_after(line.text, COV_META_PROBLEM "=")))
-			table_insert(&meta->problems, value);
-		else if ((value = text_after(line.text, COV_META_GAP "=")))
-			table_insert(&meta->gaps, value);
-		else if ((value = text_after(line.text, COV_META_LACK "=")))
-			table_insert(&meta->lacks, value);
-		else if ((value = text_after(line.text, COV_META_CONFIG "=")))
-			table_insert(&meta->configs, value);
-		else if ((value = text_after(line.text, COV_META_CONFIG_LINES "=")))
-			read_config_lines(meta, value);
-	}
+	while (source && (rc = source_line(source, &line, err)) > 0)
+		for (char *rest = line.text; rest;)
+			read_pair(meta, text_trim_end(strsep(&rest, "\r")));
+	if (rc == 0 && !line.number)
+		rc = error_set(err, COV_META_NAME " is empty, so what the export lacks is unknown");
 	source_free(source);
 	return rc;
 }

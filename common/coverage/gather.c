@@ -191,10 +191,16 @@ static bool pass_over(struct cov_gather *gather, const struct file_record *file,
 			  text_ends_with(name, COV_KEPT_SUFFIX));
 }
 
+static bool is_export_note(const struct file_head *head)
+{
+	return text_starts_with(head->text, COV_META_OPENING) ||
+	       (head->text && !head->len && text_equals(path_base(head->name), COV_META_NAME));
+}
+
 /* A wildcard names the last two along with the coverage that they lie beside. */
 bool cov_goes_with_coverage(const struct file_head *head)
 {
-	return cov_unread_detect(head) || text_starts_with(head->text, COV_META_OPENING) ||
+	return cov_unread_detect(head) || is_export_note(head) ||
 	       cov_format_is_neighbor(head->name);
 }
 
@@ -203,7 +209,7 @@ enum stage_use cov_gather_take(struct input *input, void *context)
 	const struct file_record *file = input->file;
 	struct sniffed *sniffed = &input->sniffed;
 	struct cov_gather *gather = context;
-	bool is_note = text_starts_with(sniffed->head.text, COV_META_OPENING);
+	bool is_note = is_export_note(&sniffed->head);
 	struct task *task;
 	struct error err;
 

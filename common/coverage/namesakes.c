@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/table.h"
 #include "coverage/language.h"
+#include "parse/source.h"
 
 struct cov_namesakes {
 	struct source_tree *tree;
@@ -101,12 +102,12 @@ void cov_fits_find_by_tail(const struct cov_fits *files, const char *tail, struc
 static const char *find_module(struct cov_namesakes *namesakes, const char *go_mod)
 {
 	for (const char *line = go_mod; line; line = text_after(strchr(line, '\n'), "\n")) {
-		const char *at = text_after(line + strspn(line, " \t\xef\xbb\xbf"), "module");
+		const char *at = text_after(line + strspn(line, " \t"), "module");
 		char *module;
 
-		if (!at || !*at || !strchr(" \t\"", *at))
+		if (!at || !*at || !strchr(" \t\"(", *at))
 			continue;
-		at += strspn(at, " \t\"");
+		at += strspn(at, " \t\r\n\"(");
 		module = arena_strdup(&namesakes->memory, at);
 		module[strcspn(module, "\" \t\r\n")] = '\0';
 		return module;
@@ -128,7 +129,7 @@ static const char *module_at(struct cov_namesakes *namesakes, const char *path, 
 		struct error ignored;
 
 		if (fs_is_file(go_mod) &&
-		    fs_read_file(go_mod, SOURCE_TREE_MAX_SOURCE_BYTES, &text, &ignored) == 0)
+		    source_read_file(go_mod, SOURCE_TREE_MAX_SOURCE_BYTES, &text, &ignored) == 0)
 			*module = find_module(namesakes, buf_text(&text));
 		buf_release(&text);
 		free(go_mod);

@@ -61,6 +61,9 @@ struct source_line {
 	bool ended;	/* False for a last line that has no newline. */
 };
 
+/* The cause to give if a file's only line holds a CR, and its format knows no such line end. */
+#define SOURCE_BARE_RETURNS "its lines end in carriage returns alone; save it with line feeds"
+
 /* Gives 1 and the next line, 0 at the end, or -1. */
 int source_line(struct source *source, struct source_line *line, struct error *err);
 

@@ -16,15 +16,6 @@ struct listing {
 	bool from_pytest; /* What follows the ids has begun: warnings, tracebacks or the count. */
 };
 
-static char *trim(char *line)
-{
-	char *end = line + strlen(line);
-
-	while (end > line && ascii_is_space(end[-1]))
-		*--end = '\0';
-	return line + (text_skip_space(line) - line);
-}
-
 /* As in "=== warnings summary ===" and "!!! Interrupted !!!". */
 static bool is_heading(const char *line)
 {
@@ -162,8 +153,11 @@ static int take_lines(struct listing *in, struct source *source, struct error *e
 		buf_clear(&plain);
 		text_add_plain(&plain, line.text);
 		buf_putc(&plain, '\0'); /* An empty line is a line too. */
-		for (char *rest = plain.data; rest && got > 0;)
-			got = take_line(in, trim(strsep(&rest, "\r")), err) < 0 ? -1 : 1;
+		for (char *rest = plain.data; rest && got > 0;) {
+			const char *text = text_skip_space(text_trim_end(strsep(&rest, "\r")));
+
+			got = take_line(in, text, err) < 0 ? -1 : 1;
+		}
 	}
 	buf_release(&plain);
 	return got;

@@ -265,8 +265,7 @@ static int read_row(struct parser *in, const char *text, struct error *err)
 {
 	if (in->old_left || in->new_left)
 		return read_hunk_line(in, text, err);
-	/* With bare carriage returns for line ends, all of a diff would pass for its header. */
-	if (text_starts_with(text, "diff --git ") && !strchr(text, '\r'))
+	if (text_starts_with(text, "diff --git "))
 		read_git_header(in, text + strlen("diff --git "));
 	else if (text_starts_with(text, "rename from "))
 		read_name(&in->renamed_from, text + strlen("rename from "));
@@ -311,7 +310,7 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 {
 	struct parser in = { .diff = diff };
 	struct source_line line;
-	bool has_text = false;
+	bool has_text = false, bare_returns = false;
 	int rc;
 
 	diff->files = (struct table)TABLE_INIT(struct cov_changes);
@@ -320,6 +319,7 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 	while ((rc = source_line(source, &line, err)) > 0) {
 		diff->is_empty = false;
 		has_text |= *text_skip_space(line.text) != '\0';
+		bare_returns = line.number == 1 && strchr(line.text, '\r');
 		rc = read_row(&in, line.text, err);
 		if (rc == 0 && in.new_name.len > COV_MAX_PATH_BYTES)
 			rc = error_set(err, "a path is longer than 4,096 bytes");
@@ -328,6 +328,8 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 			break;
 		}
 	}
+	if (rc == 0 && bare_returns)
+		rc = error_set(err, SOURCE_BARE_RETURNS);
 	if (rc == 0 && (in.old_left || in.new_left))
 		rc = error_set(err, "it is cut off in a hunk of %s", buf_text(&in.new_name));
 	if (rc == 0 && has_text && !in.is_diff)

@@ -91,12 +91,14 @@ bool cov_gates_need_configs(const struct cov_gates *gates)
 	return false;
 }
 
-static void explain_absence(const struct cov_result *result, struct stage *stage)
+static void explain_absence(const struct cov_result *result, bool found_files, struct stage *stage)
 {
 	if (result->unselected)
 		stage_error(stage, "no-coverage", NULL,
 			    "--include and --exclude leave none of the %zu measured file%s",
 			    result->unselected, text_plural((long long)result->unselected));
+	else if (found_files)
+		stage_error(stage, "no-coverage", NULL, "no coverage file gave any lines");
 	else
 		stage_error(
 			stage, "no-coverage", NULL,
@@ -192,9 +194,10 @@ static void require_configs(struct texts gates, struct coverage_part_rows config
 	}
 }
 
-void cov_judge(const struct cov_gates *gates, const struct cov_result *result,
+void cov_judge(const struct cov_gates *gates, const struct cov_gathered *gathered,
 	       const struct coverage_summary_record *summary, struct stage *stage)
 {
+	const struct cov_result *result = &gathered->result;
 	const struct coverage_part_row whole = { .percent = summary->percent,
 						 .base_percent = summary->base_percent,
 						 .change = summary->change,
@@ -203,7 +206,7 @@ void cov_judge(const struct cov_gates *gates, const struct cov_result *result,
 
 	if (!result->count) {
 		if (result->unselected || !gates->allow_empty || cov_gates_any(gates))
-			explain_absence(result, stage);
+			explain_absence(result, gathered->shard_count, stage);
 		return;
 	}
 	if (result->totals.traced_files)

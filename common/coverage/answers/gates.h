@@ -2,7 +2,7 @@
 #ifndef COVERAGE_ANSWERS_GATES_H
 #define COVERAGE_ANSWERS_GATES_H
 
-#include "coverage/set.h"
+#include "coverage/gather.h"
 #include "stream/records_coverage.h"
 #include "stream/stage.h"
 
@@ -26,7 +26,7 @@ bool cov_gates_need_diff(const struct cov_gates *gates);
 bool cov_gates_need_configs(const struct cov_gates *gates);
 
 /* Raises no-coverage and no-percentage. A gate that has no figure to judge is an error. */
-void cov_judge(const struct cov_gates *gates, const struct cov_result *result,
+void cov_judge(const struct cov_gates *gates, const struct cov_gathered *gathered,
 	       const struct coverage_summary_record *summary, struct stage *stage);
 
 #endif

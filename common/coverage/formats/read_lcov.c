@@ -271,10 +271,7 @@ static void begin_record(struct lcov *in, const char *path)
 			cov_note_flaw(in->reading, "a record is cut off: it has no end_of_record");
 		end_record(in);
 	}
-	buf_set(&in->path, path);
-	while (in->path.len && ascii_is_space(in->path.data[in->path.len - 1]))
-		buf_truncate(&in->path, in->path.len - 1);
-	buf_remove(&in->path, 0, stray_space(in, buf_text(&in->path)));
+	buf_set(&in->path, path + stray_space(in, path));
 	in->open = true;
 }
 
@@ -299,31 +296,40 @@ static void read_row(struct lcov *in, char *text)
 	while (ascii_is_space(*text))
 		text++;
 	/* Nearly every row is one of these. */
-	if (in->open && text[0] == 'D' && text[1] == 'A' && text[2] == ':')
+	if (in->open && text[0] == 'D' && text[1] == 'A' && text[2] == ':') {
 		read_line(in, text + strlen("DA:"));
-	else if (text_starts_with(text, "SF:") || text_starts_with(text, "KF:"))
+		return;
+	}
+	text_trim_end(text);
+	if (text_starts_with(text, "SF:") || text_starts_with(text, "KF:")) {
 		begin_record(in, text + strlen("SF:"));
-	else if (in->open && text_starts_with(text, "end_of_record")) {
+	} else if (in->open && text_starts_with(text, "end_of_record")) {
 		end_record(in);
 		/* Files that lack a last newline run together when they are concatenated. */
 		if (text_starts_with(text, "end_of_recordSF:"))
 			begin_record(in, text + strlen("end_of_recordSF:"));
-	} else if (!in->open && text_starts_with(text, "DA:"))
+	} else if (!in->open && text_starts_with(text, "DA:")) {
 		cov_note_flaw(in->reading, "it gives lines without the name of their file");
-	else if (in->open)
+	} else if (in->open) {
 		for (size_t i = 0; i < ARRAY_LEN(tags); i++)
 			if (!strncmp(text, tags[i].name, tags[i].len))
 				tags[i].read(in, text + tags[i].len);
+	}
 }
 
 static int lcov_read(struct cov_reading *reading, struct error *err)
 {
 	struct lcov in = { .reading = reading, .names = TABLE_INIT(struct name_uses) };
 	struct source_line line;
+	bool bare_returns = false;
 	int rc;
 
-	while ((rc = source_line(reading->source, &line, err)) > 0)
+	while ((rc = source_line(reading->source, &line, err)) > 0) {
+		bare_returns = line.number == 1 && strchr(line.text, '\r');
 		read_row(&in, line.text);
+	}
+	if (rc == 0 && bare_returns)
+		rc = error_set(err, SOURCE_BARE_RETURNS);
 	if (rc == 0 && in.open)
 		rc = error_set(err, "it is cut off in the record of %s", buf_text(&in.path));
 	if (rc == 0 && in.summary_only)

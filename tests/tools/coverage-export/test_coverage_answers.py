@@ -99,7 +99,7 @@ def test_a_namesake_in_the_checkout_is_another_file():
     ("fatal: bad revision\n", "no unified diff"), (adding("a.c")[:-5], "cut off"),
     (adding("a.c").replace("+new", "?", 1), "line 4"), (adding("a.c", "x"), "damaged"),
     (adding("a.c").replace("@@ -", "@@@ -"), "combined"), (adding("a.c", 10**8), "10,000,000"),
-    (f"diff --git a/a.c b/a.c\n{adding('a.c')}".replace("\n", "\r"), "no unified diff"),
+    (f"diff --git a/a.c b/a.c\n{adding('a.c')}".replace("\n", "\r"), "carriage returns"),
     (adding("d/" * 2049), "4,096")], ids=lambda value: value[:12])
 def test_a_bad_diff_gives_no_figure_and_lets_no_gate_pass(diff, words):
     result = changed(diff)

@@ -275,3 +275,14 @@ def test_git_is_heard_though_sigchld_was_left_ignored():
     merged(lcov(), args=["--out", "out"],
            preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
     assert len(head) >= 40 and f"sha={head}" in meta()
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", " \n", None], ids=repr)
+def test_a_note_that_was_saved_again_or_emptied_lets_no_gate_pass_on_lost_data(line_end):
+    merged(lcov(), "SF:cut.c\n", args=["--out", "out"])
+    note = Path("out/coverage-meta.txt")
+    write(note, note.read_text().replace("\n", line_end) if line_end else "")
+    result = export("out", "--fail-under", "1")
+    assert (result.status, result.problems()) == (
+        3, ["damaged-coverage" if line_end else "unreadable-input"])
+    assert "change" not in merged(lcov(), args=["--base", "out"]).one("coverage-summary")

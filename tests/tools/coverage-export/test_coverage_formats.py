@@ -292,3 +292,15 @@ def test_an_empty_body_in_go_has_no_line_to_cover():
     result = merged("mode: set\np/a.go:3.14,5.2 1 1\np/a.go:7.20,7.21 0 0\np/a.go:9.19,11.2 0 0\n",
                     args=["--fail-under", "100"])
     assert (result.status, by_path(result)) == (0, {"p/a.go": (3, 3)})
+
+
+def test_spaces_at_the_end_of_lcovs_lines_make_no_second_function():
+    report = lcov(rows=["FN:1,heat", "FNDA:1,heat"])
+    result = merged(report, report.replace("\n", " \n"))
+    assert (by_path(result), functions(result)) == ({"a.c": (1, 2)}, [("heat", 1, True)])
+
+
+def test_lcov_with_carriage_returns_for_line_ends_is_refused_for_that_and_nothing_else():
+    result = merged("TN:\r" + lcov().replace("\n", "\r"))
+    assert result.problems() == ["damaged-coverage", "no-coverage"]
+    assert "carriage returns" in result.stderr and "hidden" not in result.stderr

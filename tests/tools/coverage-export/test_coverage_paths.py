@@ -152,9 +152,12 @@ def test_systems_that_differ_in_a_few_files_are_merged_in_silence():
     assert export("run").problems() == []
 
 
-def test_a_go_module_is_found_wherever_it_is_nested():
+@pytest.mark.parametrize("go_mod", [
+    '// Pays.\r\nmodule\t"example.com/mono/pay"\r\n', "\ufeffmodule example.com/mono/pay",
+    "module (\n\texample.com/mono/pay\n)\n"], ids=["quoted", "bom", "block"])
+def test_a_go_module_is_found_wherever_it_is_nested(go_mod):
     write("go.mod", "module example.com/mono\n")
-    write("services/pay/go.mod", '// Pays.\r\nmodule\t"example.com/mono/pay"\r\n')
+    write("services/pay/go.mod", go_mod)
     checkout("calc/calc.go", "services/pay/calc/calc.go")
     profile = write("cover.out", "mode: set\nexample.com/mono/calc/calc.go:1.1,2.9 1 1\n"
                                  "example.com/mono/pay/calc/calc.go:1.1,2.9 1 0\n")
