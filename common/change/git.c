@@ -1,7 +1,5 @@
 #include "change/git.h"
 
-#include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/base64.h"
@@ -51,12 +49,8 @@ static int complain(int said, const struct child_end *end, struct error *err)
 
 static int run(const char *folder, const char *const *arguments, struct buf *out, struct error *err)
 {
-	struct child_streams streams = { open("/dev/null", O_RDONLY | O_CLOEXEC),
-					 fs_open_scratch(err), fs_open_scratch(err) };
-	struct child_end end = { .status = CHILD_CANNOT_RUN };
+	int printed = fs_open_scratch(err), said = fs_open_scratch(err), rc = -1;
 	VECTOR(const char *) argv = { 0 };
-	int rc = -1, status;
-	pid_t pid;
 
 	*VECTOR_PUSH(argv) = "git";
 	*VECTOR_PUSH(argv) = "-C";
@@ -64,16 +58,13 @@ static int run(const char *folder, const char *const *arguments, struct buf *out
 	do
 		*VECTOR_PUSH(argv) = *arguments;
 	while (*arguments++);
-	if (streams.out >= 0 && streams.err >= 0) {
-		pid = child_start(argv.items, streams, &end);
-		if (pid > 0 && waitpid(pid, &status, 0) == pid)
-			end = child_end_from(status);
-		rc = end.status ? complain(streams.err, &end, err)
-				: read_back(streams.out, out, err);
+	if (printed >= 0 && said >= 0) {
+		struct child_end end = child_run_into(argv.items, printed, said);
+
+		rc = end.status ? complain(said, &end, err) : read_back(printed, out, err);
 	}
-	close(streams.in);
-	close(streams.out);
-	close(streams.err);
+	close(printed);
+	close(said);
 	free(argv.items);
 	return rc;
 }

@@ -11,7 +11,6 @@
 #include "parse/json_load.h"
 #include "process/child.h"
 
-#define COPY_BYTES ((size_t)64 * 1024)
 #define MAX_TROUBLE_BYTES ((size_t)1024 * 1024)
 
 /* The text of analyse.py, which mk/assets.mk builds into the library. */
@@ -37,17 +36,11 @@ static int copy_file(const char *from, const char *to, struct error *err)
 {
 	struct gunzip *in = gunzip_open(from, err);
 	struct outfile *out = in ? outfile_new_replacing(to, err) : NULL;
-	char *piece = xmalloc(COPY_BYTES);
-	ssize_t got = -1;
+	int rc = out ? gunzip_save(in, out, err) : -1;
 
-	while (out && (got = gunzip_read(in, piece, COPY_BYTES, err)) > 0)
-		outfile_write(out, piece, (size_t)got);
-	if (got == 0)
-		got = outfile_commit(out, err);
-	free(piece);
 	outfile_free(out);
 	gunzip_free(in);
-	return (int)got;
+	return rc;
 }
 
 /* A shard from another machine names sources that lie elsewhere on this one. */

@@ -181,3 +181,14 @@ ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error 
 	bytes->zlib.avail_in = (uInt)got;
 	return read_inflated(bytes, data, size, err);
 }
+
+int gunzip_save(struct gunzip *bytes, struct outfile *file, struct error *err)
+{
+	char *piece = xmalloc(PACKED_BYTES);
+	ssize_t got;
+
+	while ((got = gunzip_read(bytes, piece, PACKED_BYTES, err)) > 0)
+		outfile_write(file, piece, (size_t)got);
+	free(piece);
+	return got < 0 ? -1 : outfile_commit(file, err);
+}

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/outfile.h"
 
 #define GZIP_MAGIC "\x1F\x8B\x08"
 
@@ -30,6 +31,9 @@ void gunzip_free(struct gunzip *bytes);
 
 /* Fills data unless the end comes first. Gives the number of bytes, 0 at the end, or -1. */
 ssize_t gunzip_read(struct gunzip *bytes, char *data, size_t size, struct error *err);
+
+/* Writes all that is left to file, and commits it. */
+int gunzip_save(struct gunzip *bytes, struct outfile *file, struct error *err);
 
 /* How much has come out of gzip so far. */
 int64_t gunzip_inflated(const struct gunzip *bytes);

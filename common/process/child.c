@@ -129,20 +129,27 @@ static void read_last_line(int fd, struct buf *line)
 		buf_remove(line, 0, (size_t)(newline + 1 - line->data));
 }
 
+struct child_end child_run_into(const char *const *argv, int out, int err)
+{
+	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC), status;
+	struct child_end end = { .status = CHILD_CANNOT_RUN };
+	pid_t pid = child_start(argv, (struct child_streams){ nothing, out, err }, &end);
+
+	if (pid > 0 && waitpid(pid, &status, 0) == pid)
+		end = child_end_from(status);
+	close(nothing);
+	return end;
+}
+
 int child_run(const char *const *argv, struct buf *last_line, struct error *err)
 {
-	int output = fs_open_scratch(err), nothing, status;
-	struct child_end end = { .status = CHILD_CANNOT_RUN };
-	pid_t pid;
+	int output = fs_open_scratch(err);
+	struct child_end end;
 
 	if (output < 0)
 		return -1;
-	nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	pid = child_start(argv, (struct child_streams){ nothing, output, output }, &end);
-	if (pid > 0 && waitpid(pid, &status, 0) == pid)
-		end = child_end_from(status);
+	end = child_run_into(argv, output, output);
 	read_last_line(output, last_line);
-	close(nothing);
 	close(output);
 	if (end.signal || (end.status && !last_line->len)) {
 		buf_clear(last_line);

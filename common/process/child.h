@@ -36,10 +36,10 @@ struct child_streams {
  */
 pid_t child_start(const char *const *argv, struct child_streams streams, struct child_end *end);
 
-/*
- * Runs argv to its end, with no input. The last line that it prints replaces last_line. Fails
- * unless it exits with 0.
- */
+/* Runs argv to its end, with no input and with those descriptors for its output. */
+struct child_end child_run_into(const char *const *argv, int out, int err);
+
+/* The same. The last line that it prints replaces last_line. Fails unless it exits with 0. */
 int child_run(const char *const *argv, struct buf *last_line, struct error *err);
 
 /* From a status of waitpid(). */

@@ -6,8 +6,6 @@
 #include "base/os.h"
 #include "base/outfile.h"
 
-#define PIECE_BYTES ((size_t)64 * 1024)
-
 struct source *input_open(const struct input *input, struct error *err)
 {
 	return input->stored.store ? source_from_bytes(member_store_open(&input->stored))
@@ -18,8 +16,6 @@ int input_save(struct input *input, struct error *err)
 {
 	struct outfile *file;
 	struct gunzip *bytes;
-	ssize_t got;
-	char *piece;
 
 	if (!input->archive)
 		return 0;
@@ -27,12 +23,8 @@ int input_save(struct input *input, struct error *err)
 	if (!file)
 		return -1;
 	bytes = member_store_open(&input->stored);
-	piece = xmalloc(PIECE_BYTES);
-	while ((got = gunzip_read(bytes, piece, PIECE_BYTES, err)) > 0)
-		outfile_write(file, piece, (size_t)got);
-	if (!got && outfile_commit(file, err) == 0)
+	if (gunzip_save(bytes, file, err) == 0)
 		input->archive = NULL;
-	free(piece);
 	gunzip_free(bytes);
 	outfile_free(file);
 	return input->archive ? -1 : 0;
