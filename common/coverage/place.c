@@ -5,6 +5,7 @@
 #include "coverage/language.h"
 #include "coverage/namesakes.h"
 #include "coverage/set_private.h"
+#include "shards/report_folder.h"
 
 #define MAX_ALTERNATIVES_NAMED 8
 
@@ -248,8 +249,9 @@ static void place_group(struct placing *placing, struct move *moves, size_t coun
 	/* What is generated lies with the rest. Without a checkout, the report's place tells. */
 	if (roots.fitted)
 		root = 2 * roots.fitted >= count ? roots.sole : NULL;
-	for (size_t i = 0; i < count && !roots.fitted; i++)
-		root = cov_package_len(moves[i].path) ? NULL : root;
+	for (size_t i = 0, len; i < count && !roots.fitted; i++)
+		if (report_folder_find_package(moves[i].path, &len) == moves[i].path)
+			root = NULL;
 	for (struct move *move = moves; move < moves + count; move++) {
 		keep_likely(move, &roots, count);
 		if (move->fits.count > 1)

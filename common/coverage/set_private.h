@@ -53,9 +53,6 @@ void cov_place_note_known(struct cov_set *set, const struct cov_report *report,
 
 bool cov_slot_was_named_in(const struct cov_slot *slot, size_t folder);
 
-/* The length of "packages/NAME/" or the like at the start of path, or 0. */
-size_t cov_package_len(const char *path);
-
 /* Moves every waiting file to the sources. */
 void cov_place_all(struct cov_set *set);
 

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "coverage/set_private.h"
 #include "shards/artifact_names.h"
+#include "shards/report_folder.h"
 
 void cov_report_add_job(struct buf *out, const char *name)
 {
@@ -46,34 +47,14 @@ void cov_place_note_known(struct cov_set *set, const struct cov_report *report,
 		*VECTOR_PUSH(slot->folders) = folder;
 }
 
-size_t cov_package_len(const char *path)
-{
-	static const char *const workspaces[] = { "packages/", "apps/", "libs/", "services/",
-						  "crates/" };
-
-	for (size_t i = 0; i < ARRAY_LEN(workspaces); i++) {
-		const char *name = text_after(path, workspaces[i]), *end;
-
-		if (name && *name == '@')
-			name = text_after(strchr(name, '/'), "/");
-		end = name ? strchr(name, '/') : NULL;
-		if (end && !artifact_name_has_marker(name, (size_t)(end - name)))
-			return (size_t)(end + 1 - path);
-	}
-	return 0;
-}
-
+/* The folder of a shard is no package, wherever it lies. */
 static const char *find_package(struct cov_set *set, const char *name)
 {
-	for (; name; name = text_after(strchr(name, '/'), "/")) {
-		size_t len = cov_package_len(name);
-		char *package = len ? arena_strdup(&set->memory, name) : NULL;
-
-		if (package) {
-			package[len] = '\0';
-			return package;
-		}
-	}
+	if (!name)
+		return NULL;
+	for (size_t len; (name = report_folder_find_package(name, &len)); name += len)
+		if (!artifact_name_has_marker(name, len - 1))
+			return arena_strndup(&set->memory, name, len);
 	return NULL;
 }
 

@@ -92,33 +92,37 @@ static void add_folder(struct buf *out, const struct report_record *report, size
 	free(folder);
 }
 
-/* The length of path up to the end of "packages/NAME" or its like, or 0. */
-static size_t package_len(const char *path, size_t len)
+const char *report_folder_find_package(const char *path, size_t *len)
 {
 	static const char *const homes[] = { "packages/", "apps/",     "libs/",
 					     "crates/",	  "services/", "modules/" };
 
-	for (const char *at = path; at && at < path + len; at = text_after(strchr(at, '/'), "/")) {
+	for (const char *at = path; at; at = text_after(strchr(at, '/'), "/")) {
 		for (size_t i = 0; i < ARRAY_LEN(homes); i++) {
 			const char *name = text_after(at, homes[i]);
 
-			if (name && strchr(name, '/'))
-				return (size_t)(strchr(name, '/') - path);
+			if (name && *name == '@')
+				name = text_after(strchr(name, '/'), "/");
+			if (name && strchr(name, '/')) {
+				*len = (size_t)(strchr(name, '/') + 1 - at);
+				return at;
+			}
 		}
 	}
-	return 0;
+	return NULL;
 }
 
 void report_folder_add(struct buf *out, const struct report_record *report, bool config_is_given)
 {
 	const char *name = report_record_name(report);
-	size_t len = (size_t)(path_base(name) - name);
+	size_t len = 0;
+	const char *package = config_is_given ? report_folder_find_package(name, &len) : NULL;
 
 	/* A loose file's folder is its configuration. */
 	if (config_is_given)
-		add_folder(out, report, package_len(name, len));
+		add_folder(out, report, package ? (size_t)(package - name) + len - 1 : 0);
 	else if (report->member && report->origin.artifact)
-		add_folder(out, report, len);
+		add_folder(out, report, (size_t)(path_base(name) - name));
 }
 
 void report_folder_add_set(struct buf *out, const struct report_record *report)

@@ -16,4 +16,7 @@ void report_folder_add(struct buf *out, const struct report_record *report, bool
  * it. */
 void report_folder_add_set(struct buf *out, const struct report_record *report);
 
+/* The first "packages/NAME/" or its like in path, and its length; or NULL. */
+const char *report_folder_find_package(const char *path, size_t *len);
+
 #endif

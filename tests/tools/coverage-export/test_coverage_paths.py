@@ -254,3 +254,10 @@ def test_a_diff_of_no_bytes_is_a_problem(event, status):
     assert export(*args).problems("warning") == ["empty-diff"]
     result = export(*args, "--fail-under-diff", "80", env={"GITHUB_EVENT_NAME": event})
     assert (result.status, result.problems()) == (status, ["empty-diff"])
+
+
+@pytest.mark.parametrize("folder, path", [
+    ("modules/web", "modules/web/a.js"), ("packages/@shop/web", "packages/@shop/web/a.js"),
+    ("packages/shard-1of1", "a.js")])
+def test_without_a_checkout_a_packages_folder_tells_where_paths_start(folder, path):
+    assert by_path(export(write(f"in/{folder}/lcov.info", lcov("a.js")))) == {path: (1, 2)}

@@ -47,6 +47,12 @@ def test_folders_of_an_artifact(failing, passing, forgiven):
         assert result(stream, "--retries") == ("pass" if forgiven else "fail")
 
 
+def test_packages_of_one_scope_stay_apart_under_a_given_configuration():
+    name = artifact("unit.zip", {"packages/@shop/api/r.xml": FAIL,
+                                 "packages/@shop/web/r.xml": PASS})
+    assert result(cases(name, "--config", "unit"), "--retries") == "fail"
+
+
 @pytest.mark.parametrize("first, second, expected", [
     ({"linux/r.xml": PASS, "mac/r.xml": FAIL}, ["linux/r.xml"], "fail"),
     ({"linux/r.xml": PASS, "mac/r.xml": FAIL}, ["r.xml"], "fail"),
