@@ -160,7 +160,7 @@ static struct task *add_task(struct cov_gather *gather, const struct file_record
 	*task = (struct task){
 		.file = record_copy(&file_type, file, &gather->memory),
 		.name = arena_strdup(&gather->memory, buf_text(&name)),
-		.format = sniffed->readable ? cov_format_detect(&sniffed->head) : NULL,
+		.format = sniffed->has_coverage ? cov_format_detect(&sniffed->head) : NULL,
 		.is_export = sniffed->head.text && cov_is_export(sniffed->head.text),
 		.trouble = sniffed->trouble,
 		.cause = sniffed->trouble ? xstrdup(sniffed->cause.message) : NULL,
@@ -177,7 +177,7 @@ static bool pass_over(struct cov_gather *gather, const struct file_record *file,
 		      const struct sniffed *sniffed)
 {
 	const char *name = path_base(text_or(file->member, file->path));
-	bool is_read = !sniffed->readable || cov_format_exists(&sniffed->head);
+	bool is_read = !sniffed->readable || sniffed->has_coverage;
 	const struct cov_unread *unread = is_read ? NULL : cov_unread_detect(&sniffed->head);
 
 	if (unread) {
@@ -222,7 +222,7 @@ enum stage_use cov_gather_take(struct input *input, void *context)
 		(void)input_save(input, &err);
 		*VECTOR_PUSH(gather->notes) = record_copy(&file_type, file, &gather->memory);
 	}
-	if (sniffed->readable && !cov_format_exists(&sniffed->head))
+	if (sniffed->readable && !sniffed->has_coverage)
 		return STAGE_PASS;
 	if (sniffed->readable && cov_is_export(sniffed->head.text) && is_replaced(gather, file))
 		return STAGE_CONSUME;
