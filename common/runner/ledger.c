@@ -7,7 +7,6 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "runner/runner.h"
-#include "testid/selectors.h"
 
 #define NOT_RUN_NAMED 3
 
@@ -29,6 +28,18 @@ void ledger_release(struct results *ledger)
 struct ledger_entry *ledger_entry(struct results *ledger, const char *id)
 {
 	return table_put(&ledger->entries, selector_plain(id));
+}
+
+void ledger_around_id(const struct results *ledger, const char *id, selector_fn *take,
+		      void *context)
+{
+	enum id_nesting nesting = ledger->runner ? ledger->runner->nesting : IDS_NESTED;
+	const char *joint = strstr(id, "::");
+
+	if (nesting == IDS_NESTED)
+		selectors_around_id(id, take, context);
+	else if (nesting == IDS_IN_UNITS && joint)
+		take(id, (size_t)(joint - id), context);
 }
 
 static struct ledger_entry *entry_at(const struct results *ledger, size_t at)
@@ -136,7 +147,7 @@ static struct search look_around(struct results *ledger, size_t at)
 {
 	struct search search = { .ledger = ledger };
 
-	selectors_around_id(table_key(&ledger->entries, at), look_at, &search);
+	ledger_around_id(ledger, table_key(&ledger->entries, at), look_at, &search);
 	return search;
 }
 
@@ -194,7 +205,7 @@ static void choose_wanted_of_units(struct results *ledger, struct table *chosen,
 
 		if (entry->listed && look_around(ledger, i).is_asked) {
 			table_insert(chosen, entry->listed);
-			selectors_around_id(entry->listed, note_narrowed, narrowed);
+			ledger_around_id(ledger, entry->listed, note_narrowed, narrowed);
 			entry->asked_in = ledger->try + 1;
 		}
 	}
@@ -252,14 +263,19 @@ static void note_failure_in(const char *name, size_t len, void *context)
 		entry_at(ledger, at)->needs_look |= entry_at(ledger, at)->is_doubted;
 }
 
+static void note_failure(struct results *ledger, const char *id)
+{
+	note_failure_in(id, strlen(id), ledger);
+	ledger_around_id(ledger, id, note_failure_in, ledger);
+}
+
 void ledger_choose_doubted(struct results *ledger, struct words *ids, struct words *others)
 {
 	struct table chosen = { 0 }, narrowed = { 0 };
 
 	for (size_t i = 0; i < ledger->entries.count; i++)
 		if (entry_at(ledger, i)->failing)
-			selectors_around_id(table_key(&ledger->entries, i), note_failure_in,
-					    ledger);
+			note_failure(ledger, table_key(&ledger->entries, i));
 	for (size_t i = 0; i < ledger->entries.count; i++) {
 		struct ledger_entry *entry = entry_at(ledger, i);
 
@@ -269,6 +285,7 @@ void ledger_choose_doubted(struct results *ledger, struct words *ids, struct wor
 		} else if (entry->ever_bad_itself) {
 			words_add(others, spelling(ledger, i));
 		}
+		entry->is_doubted = entry->needs_look = false;
 	}
 	choose_wanted_of_units(ledger, &chosen, &narrowed);
 	for (size_t i = 0; i < chosen.count; i++) {

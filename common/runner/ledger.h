@@ -5,6 +5,7 @@
 #include "runner/job_report.h"
 #include "runner/results.h"
 #include "runner/try.h"
+#include "testid/selectors.h"
 
 enum try_kind {
 	TRY_FIRST,
@@ -78,6 +79,10 @@ void ledger_init(struct results *ledger);
 void ledger_release(struct results *ledger);
 
 struct ledger_entry *ledger_entry(struct results *ledger, const char *id);
+
+/* Gives what encloses an id, as the job's runner has it. */
+void ledger_around_id(const struct results *ledger, const char *id, selector_fn *take,
+		      void *context);
 
 /* The job is held to these. */
 void ledger_want(struct results *ledger, struct texts ids);

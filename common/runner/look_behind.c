@@ -20,20 +20,28 @@ static void try_past(struct job *job, const char *what, const struct selection *
 		job_retry(job);
 }
 
+/* A look in which another test fails needs a look of its own. */
 static void look_at_units(struct job *job)
 {
-	struct selection selection = job_selection(job);
-	struct words ids = { 0 }, others = { 0 };
+	for (size_t known = 0; !job->is_stopped && all_failures_are_excused(job);) {
+		struct ledger_counts counts = ledger_count(&job->ledger);
+		struct selection selection = job_selection(job);
+		struct words ids = { 0 }, others = { 0 };
 
-	ledger_choose_doubted(&job->ledger, &ids, &others);
-	selection.ids = words_list(&ids);
-	selection.others = words_list(&others);
-	selection.goes_on = true;
-	if (selection.ids.count)
-		try_past(job, "the tests beside those that failed, for a failure outside them",
-			 &selection);
-	words_release(&ids);
-	words_release(&others);
+		if (counts.failing + counts.flaky <= known)
+			return;
+		known = counts.failing + counts.flaky;
+		ledger_choose_doubted(&job->ledger, &ids, &others);
+		selection.ids = words_list(&ids);
+		selection.others = words_list(&others);
+		selection.goes_on = true;
+		if (selection.ids.count)
+			try_past(job,
+				 "the tests beside those that failed, for a failure outside them",
+				 &selection);
+		words_release(&ids);
+		words_release(&others);
+	}
 }
 
 /* Tells whether the runner can be given something in which no test should fail. */
@@ -87,7 +95,6 @@ static void look_behind_quarantine(struct job *job)
 
 void job_look_behind(struct job *job)
 {
-	if (!job->is_stopped && all_failures_are_excused(job))
-		look_at_units(job);
+	look_at_units(job);
 	look_behind_quarantine(job);
 }

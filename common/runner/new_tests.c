@@ -22,7 +22,7 @@ static bool is_new(const struct results *ledger, size_t at, const struct table *
 	const char *id = table_key(&ledger->entries, at);
 	struct search search = { marked, table_has(marked, id) };
 
-	selectors_around_id(id, look_at, &search);
+	ledger_around_id(ledger, id, look_at, &search);
 	return search.found;
 }
 

@@ -199,7 +199,7 @@ static struct ledger_entry *take_note(struct results *results, const struct case
 
 	buf_puts(&id, record->node_id);
 	if (record->node_id)
-		selectors_around_id(record->node_id, credit, &crediting);
+		ledger_around_id(results, record->node_id, credit, &crediting);
 	else
 		identity_add(&id, record);
 	if (results->invocation && results->invocation->ids_are_guessed)

@@ -76,7 +76,8 @@ void results_object(struct results *results, const char *why);
 
 /*
  * The unit failed with some of its tests, and may have failed by itself too. It is run once more
- * without them if they are quarantined, or if there is a sign of that and they are forgiven.
+ * without them if they are quarantined, or if there is a sign of that and they are forgiven. Where
+ * there are no units, doubt each test that passed.
  */
 void results_doubt(struct results *results, const char *unit, bool has_sign);
 

@@ -22,6 +22,13 @@ enum exit_meaning {
 	EXIT_REFUSED,	   /* Bad options or settings: incomplete, and an error of the command. */
 };
 
+/* Which parts of an id stand for other tests too. */
+enum id_nesting {
+	IDS_NESTED,   /* What comes before any "::", or before parameters in brackets. */
+	IDS_IN_UNITS, /* What comes before the first "::". */
+	IDS_FLAT,     /* None: "a" and "a::b" are two tests. */
+};
+
 struct runner {
 	const char *name; /* For --runner, for messages and in stored reports. */
 
@@ -80,6 +87,7 @@ struct runner {
 	 */
 	bool (*recognize)(const struct case_record *execution, struct buf *folder, struct buf *id);
 
+	enum id_nesting nesting;
 	bool keeps_order; /* It runs a selection in the order given, if asked to. */
 	/* It follows selection.plan itself, so it is run even for a shard with no ids. */
 	bool deals_plan;

@@ -1,5 +1,7 @@
 #include "runner/go/args.h"
 
+#include "base/env.h"
+
 static const char with_value[] =
 	" C asmflags bench benchtime blockprofile blockprofilerate buildmode compiler count"
 	" covermode coverpkg coverprofile cpu cpuprofile exec fuzz fuzzminimizetime fuzztime"
@@ -84,10 +86,25 @@ const char *go_args_flag(const struct go_args *args, const char *name)
 	return find(args->after, name, find(args->before, name, NULL));
 }
 
-bool go_args_is_on(const struct go_args *args, const char *name)
+/* Blanks part the words of GOFLAGS, and a whole word may be in quotes. */
+const char *go_args_setting(const struct go_args *args, const char *name, struct arena *memory)
 {
-	const char *value = go_args_flag(args, name);
+	const char *at = text_or(env_text("GOFLAGS"), ""), *value = NULL;
 
+	while (*(at = text_skip_space(at))) {
+		const char *ends = *at == '"' ? "\"" : *at == '\'' ? "'" : " \t\r\n";
+		const char *start = at + (*at == *ends);
+		size_t len = strcspn(start, ends);
+		const char *word = arena_strndup(memory, start, len);
+
+		value = find((struct texts){ &word, 1 }, name, value);
+		at = start + len + (start[len] != '\0');
+	}
+	return find(args->after, name, find(args->before, name, value));
+}
+
+bool go_flag_is_on(const char *value)
+{
 	return value && !text_equals_nocase(value, "false") && !text_equals(value, "0");
 }
 

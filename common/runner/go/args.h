@@ -12,7 +12,11 @@ struct go_args go_args_split(struct texts args);
 
 /* The last value of a flag, "true" if it takes none, or NULL. name has no dash and no "test.". */
 const char *go_args_flag(const struct go_args *args, const char *name);
-bool go_args_is_on(const struct go_args *args, const char *name);
+
+/* The same, but GOFLAGS gives the default. */
+const char *go_args_setting(const struct go_args *args, const char *name, struct arena *memory);
+
+bool go_flag_is_on(const char *value);
 
 /* Adds flags, but for those that names has between blanks, as in " run skip ". */
 void go_args_add_without(struct words *out, struct texts flags, const char *names);

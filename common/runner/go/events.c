@@ -179,9 +179,11 @@ static bool runs_whole(const struct go_events *go, const char *id)
 	return !ids.count;
 }
 
-static bool has_skipped_part(const struct go_events *go, const char *id)
+/* Its pass then says nothing of the subtest that failed it, which was left out. */
+static bool goes_on_within(const struct go_events *go, const char *id)
 {
-	for (size_t i = 0; i < go->run->skipped.count; i++)
+	for (size_t i = 0; go->invocation->try->selection.goes_on && i < go->run->skipped.count;
+	     i++)
 		if (go_id_is_within(go->run->skipped.items[i], id))
 			return true;
 	return false;
@@ -236,13 +238,16 @@ static void add_test(struct go_events *go, struct go_package *package, const cha
 		results_enter(go->results, test->id);
 	else
 		results_leave(go->results, test->id);
+	/* A subtest that stays failed may keep it from starting others. */
+	if (test->has_bad_subtest && runs_whole(go, test->id))
+		results_doubt(go->results, test->id, false);
 	text_shorten(&test->output, REPORT_MAX_OUTPUT_BYTES);
 	output = buf_text_or_null(&test->output);
 	*(test->status == CASE_PASSED ? &execution.out : &execution.record.details) = output;
 	execution.record.by_subtests = test->has_bad_subtest && go_output_is_silent(output);
 	if (!test->status)
 		add_unended(go, package, test, &execution);
-	else if (test->status != CASE_PASSED || !has_skipped_part(go, test->id))
+	else if (test->status != CASE_PASSED || !goes_on_within(go, test->id))
 		results_add(go->results, &execution);
 }
 
@@ -291,6 +296,8 @@ static void add_package(struct go_events *go, struct go_package *package, const 
 					 .status = CASE_ERRORED,
 					 .synthetic = true } };
 	bool is_whole = runs_whole(go, path);
+	bool left_early =
+		package->status == CASE_PASSED && !package->printed_pass && !package->tests.count;
 
 	if (is_whole)
 		results_enter(go->results, path);
@@ -309,11 +316,15 @@ static void add_package(struct go_events *go, struct go_package *package, const 
 	} else if (failed) {
 		own.record.status = reached_end ? CASE_ERRORED : CASE_CRASHED;
 		results_add(go->results, &own);
+	} else if (left_early && texts_contain(invocation->try->selection.first_ids, path)) {
+		results_unfinished(go->results, "%s is listed, but exited before it ran its tests",
+				   path);
 	} else if (reached_end && !package->tests.count && invocation->try->number == 1 &&
 		   texts_contain(invocation->try->selection.ids, path)) {
 		/* Those who hold the reports to the plan need a case of each package in it. */
 		own.record.node_id = path;
 		own.record.name = "[no tests to run]";
+		own.record.message = left_early ? "it exited before it ran its tests" : NULL;
 		own.record.status = CASE_SKIPPED;
 		results_add(go->results, &own);
 	}

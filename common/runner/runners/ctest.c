@@ -494,5 +494,6 @@ const struct runner ctest_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.nesting = IDS_FLAT,
 	.load_verb = "start",
 };

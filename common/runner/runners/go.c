@@ -1,7 +1,6 @@
 /* go test. Its units are packages, and a test's id is "IMPORT/PATH::TestName/subtest". */
 #include "runner/go/run.h"
 
-#include "base/env.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "runner/go/args.h"
@@ -22,6 +21,16 @@
 struct go_choice {
 	struct texts ids, packages;
 	struct texts tests, skipped; /* Ids in its one package. */
+};
+
+/* What a try is to run of one package. Each table is a set of ids. */
+struct go_part {
+	const char *package;
+	struct table wanted;  /* The tests that the plan or the list names. */
+	struct table chosen;  /* Those that the try names. */
+	struct table parents; /* Those that the chosen ones lie in. */
+	struct table others;
+	bool is_all_wanted;
 };
 
 static size_t detect(struct texts words)
@@ -65,6 +74,14 @@ static struct texts keep(struct try *try, struct texts list)
 	for (size_t i = 0; i < list.count; i++)
 		items[i] = arena_strdup(&try->memory, list.items[i]);
 	return (struct texts){ items, list.count };
+}
+
+/* The value of a flag in the command, else in GOFLAGS; or NULL. */
+static const char *setting_of(struct try *try, const char *name)
+{
+	struct go_args args = go_args_split(command_args(try->command));
+
+	return go_args_setting(&args, name, &try->memory);
 }
 
 /* Adds the rest of each line that go list starts with mark. With no package, for the command's. */
@@ -145,21 +162,22 @@ static void add_pattern(struct buf *out, const char *id)
 	buf_putc(out, '$');
 }
 
-static void add_filters(struct words *out, const struct go_args *args,
-			const struct go_choice *choice)
+static void add_filters(struct words *out, struct try *try, const struct go_choice *choice)
 {
 	struct buf run = BUF_INIT, skip = BUF_INIT;
 
 	for (size_t i = 0; i < choice->tests.count; i++)
 		add_pattern(&run, choice->tests.items[i]);
-	buf_puts(&skip, go_args_flag(args, "skip"));
+	buf_puts(&skip, setting_of(try, "skip"));
 	/* The last ones hold the crash. Those for which there is no room run again. */
 	for (size_t i = choice->skipped.count; i-- && skip.len < TRY_MAX_SELECTION_BYTES;)
 		add_pattern(&skip, choice->skipped.items[i]);
-	if (run.len || go_args_flag(args, "run"))
-		words_addf(out, "-run=%s", text_or(run.data, go_args_flag(args, "run")));
-	if (skip.len)
-		words_addf(out, "-skip=%s", skip.data);
+	if (!run.len)
+		buf_puts(&run, setting_of(try, "run"));
+	if (run.len || setting_of(try, "run"))
+		words_addf(out, "-run=%s", buf_text(&run));
+	if (skip.len || setting_of(try, "skip"))
+		words_addf(out, "-skip=%s", buf_text(&skip));
 	buf_release(&run);
 	buf_release(&skip);
 }
@@ -194,9 +212,10 @@ static struct invocation *add_invocation(struct try *try, const struct go_choice
 					 struct error *err)
 {
 	struct go_args args = go_args_split(command_args(try->command));
+	bool shows_events = go_flag_is_on(go_args_flag(&args, "json"));
 	/* -json implies -v, which would take the marks out of what the test binary prints. */
-	const char *replaced = go_args_is_on(&args, "json") ? " coverprofile json run skip "
-							    : " coverprofile json run skip v ";
+	const char *replaced =
+		shows_events ? " coverprofile json run skip " : " coverprofile json run skip v ";
 	struct invocation *invocation = try_add(try, err);
 	struct go_run *run = arena_alloc(&try->memory, sizeof(*run));
 	struct texts packages = choice->packages;
@@ -211,10 +230,9 @@ static struct invocation *add_invocation(struct try *try, const struct go_choice
 	run->session.folder = folder_of(try->command, &args);
 	run->session.target = text_or(go_args_flag(&args, "tags"), NULL);
 	run->skipped = keep(try, choice->skipped);
-	run->fails_fast =
-		go_args_is_on(&args, "failfast") || text_contains(env_text("GOFLAGS"), "-failfast");
-	run->shows_events = go_args_is_on(&args, "json");
-	run->is_verbose = go_args_is_on(&args, "v");
+	run->fails_fast = go_flag_is_on(setting_of(try, "failfast"));
+	run->shows_events = shows_events;
+	run->is_verbose = go_flag_is_on(go_args_flag(&args, "v"));
 	run->is_local = !args.packages.count && !try->command->is_wrapped;
 	run->streams = run->is_local || (run->is_verbose && packages.count == 1 &&
 					 !text_contains(packages.items[0], "..."));
@@ -225,7 +243,7 @@ static struct invocation *add_invocation(struct try *try, const struct go_choice
 	/* Any -count keeps go from answering out of its cache. */
 	if ((try->number > 1 || try->setting->is_repeated) && !go_args_flag(&args, "count"))
 		words_add(&invocation->words, "-count=1");
-	add_filters(&invocation->words, &args, choice);
+	add_filters(&invocation->words, try, choice);
 	choose_profile(invocation, &args);
 	words_add_all(&invocation->words, packages);
 	go_args_add_without(&invocation->words, args.after, replaced);
@@ -256,29 +274,80 @@ static void add_outermost(struct words *out, const struct table *set)
 			words_add(out, table_key(set, i));
 }
 
-static int add_chosen_tests(struct try *try, const char *package, const struct table *chosen,
-			    struct texts others, struct error *err)
+/*
+ * A subtest that failed may have kept its parent from starting others, of which nobody knows. So
+ * the outermost test that the job is meant to run takes its place.
+ */
+static void add_widened(struct table *out, struct go_part *part, const char *id)
 {
-	struct words tests = { 0 }, skipped = { 0 };
-	struct table known = { 0 };
-	struct texts rest;
+	size_t len = strlen(id);
+
+	for (const char *at = strstr(id, GO_JOINT); (at = strchr(at + 1, '/'));) {
+		size_t parent = (size_t)(at - id);
+
+		table_add(&part->parents, id, parent, NULL);
+		if (part->is_all_wanted || table_find(&part->wanted, id, parent) != TABLE_ABSENT)
+			len = MIN(len, parent);
+	}
+	table_add(out, id, len, NULL);
+}
+
+/* Adds the known tests that need not run: those within tests, or all if that is NULL. */
+static void add_done(struct words *out, const struct try *try, const struct go_part *part,
+		     const struct table *tests)
+{
+	struct table done = { 0 };
+
+	for (size_t i = 0; i < part->others.count; i++) {
+		const char *id = table_key(&part->others, i);
+		/* A test that failed by itself may need all its subtests to do so again. */
+		bool is_needed = table_has(&part->parents, id) ||
+				 (!try->selection.goes_on && has_parent_in(&part->chosen, id));
+
+		if (!is_needed && (!tests || has_parent_in(tests, id)))
+			table_insert(&done, id);
+	}
+	add_outermost(out, &done);
+	table_release(&done);
+}
+
+static int add_tests(struct try *try, const struct go_part *part, const struct table *tests,
+		     struct error *err)
+{
+	struct words outermost = { 0 }, skipped = { 0 };
 	int rc = 0;
 
-	add_outermost(&tests, chosen);
-	/* A test that is run to reach the rest of its subtests leaves out those that are done. */
-	for (size_t i = 0; try->selection.goes_on && i < others.count; i++)
-		if (has_parent_in(chosen, others.items[i]))
-			table_insert(&known, others.items[i]);
-	add_outermost(&skipped, &known);
-	for (rest = words_list(&tests); rest.count && rc == 0;) {
-		struct texts part = try_take_ids(&rest);
-		struct go_choice choice = { part, { &package, 1 }, part, words_list(&skipped) };
+	add_outermost(&outermost, tests);
+	add_done(&skipped, try, part, tests);
+	for (struct texts rest = words_list(&outermost); rest.count && rc == 0;) {
+		struct texts some = try_take_ids(&rest);
+		struct go_choice choice = {
+			some, { &part->package, 1 }, some, words_list(&skipped)
+		};
 
 		rc = add_invocation(try, &choice, err) ? 0 : -1;
 	}
-	words_release(&tests);
+	words_release(&outermost);
 	words_release(&skipped);
-	table_release(&known);
+	return rc;
+}
+
+/* Runs the package by the command's own -run, less the tests that are done. */
+static int add_rest(struct try *try, const struct go_part *part, struct words *whole,
+		    struct error *err)
+{
+	struct texts one = { &part->package, 1 };
+	struct words skipped = { 0 };
+	int rc = 0;
+
+	add_done(&skipped, try, part, NULL);
+	if (!skipped.list.count)
+		words_add(whole, part->package);
+	else if (!add_invocation(try,
+				 &(struct go_choice){ one, one, .skipped = words_list(&skipped) },
+				 err))
+		rc = -1;
+	words_release(&skipped);
 	return rc;
 }
 
@@ -289,29 +358,32 @@ static int add_chosen_tests(struct try *try, const char *package, const struct t
 static int add_package(struct try *try, const char *package, struct words *whole, struct error *err)
 {
 	const struct selection *selection = &try->selection;
+	struct texts first = selection->plan ? selection->plan->tests : selection->first_ids;
+	struct go_part part = { package,
+				.is_all_wanted = !first.count || texts_contain(first, package) };
 	bool is_chosen = texts_contain(selection->ids, package);
+	/* A -run of ours would bring in the subtests that the command's leaves out. */
+	bool keeps_run = part.is_all_wanted && text_contains(setting_of(try, "run"), "/");
 	struct table tests = { 0 };
-	struct words skipped = { 0 };
-	int rc = 0;
+	int rc;
 
-	if (!is_chosen || selection->goes_on) {
-		gather(&tests, selection->ids, package);
-		rc = add_chosen_tests(try, package, &tests, selection->others, err);
-	}
-	if (is_chosen && selection->goes_on) {
-		gather(&tests, selection->others, package);
-		add_outermost(&skipped, &tests);
-	}
-	if (rc == 0 && skipped.list.count) {
-		struct texts one = { &package, 1 };
-		struct go_choice choice = { one, one, .skipped = words_list(&skipped) };
-
-		rc = add_invocation(try, &choice, err) ? 0 : -1;
-	} else if (is_chosen) {
+	if (is_chosen && !selection->goes_on) {
 		words_add(whole, package);
+		return 0;
 	}
+	gather(&part.wanted, first, package);
+	gather(&part.chosen, selection->ids, package);
+	gather(&part.others, selection->others, package);
+	for (size_t i = 0; i < part.chosen.count; i++)
+		add_widened(&tests, &part, table_key(&part.chosen, i));
+	/* The rest of a package holds the rest of its tests. */
+	rc = is_chosen || keeps_run ? add_rest(try, &part, whole, err)
+				    : add_tests(try, &part, &tests, err);
 	table_release(&tests);
-	words_release(&skipped);
+	table_release(&part.wanted);
+	table_release(&part.chosen);
+	table_release(&part.parents);
+	table_release(&part.others);
 	return rc;
 }
 
@@ -440,5 +512,6 @@ const struct runner go_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.nesting = IDS_IN_UNITS,
 	.load_verb = "build",
 };

@@ -497,5 +497,6 @@ const struct runner gtest_runner = {
 	.prepare = prepare,
 	.collect = collect,
 	.reproduce = reproduce,
+	.nesting = IDS_FLAT,
 	.is_library = true,
 };

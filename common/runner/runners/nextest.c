@@ -464,5 +464,6 @@ const struct runner nextest_runner = {
 	.collect = collect,
 	.exit_means = exit_means,
 	.reproduce = reproduce,
+	.nesting = IDS_FLAT,
 	.load_verb = "build",
 };

@@ -172,7 +172,7 @@ def test_no_retry_forgives_a_failure_outside_the_tests(env):
     ('if leaked { println("leak"); code = 1 }', "--retry=1", 1, 2),
     ("", "--quarantine=q", 0, 2),
     ("if code == 0 && leaked { code = 1 }", "--quarantine=q", 1, 2),
-    (None, "--quarantine=q", 0, 1),
+    (None, "--quarantine=q", 0, 2),
 ])
 def test_a_failed_test_hides_no_failure_of_testmain(env, ending, option, status, runs):
     write("q", "*::TestSub/flake\n")
@@ -187,3 +187,62 @@ def test_a_failed_test_hides_no_failure_of_testmain(env, ending, option, status,
     result = run_go(env, [option], "./a")
     assert (result.status, ran()["leaks"], Report().complete) == (status, runs, True), result
     assert list(last_tries().values()).count("errored") == status
+
+
+STEPS = """
+    func TestSteps(t *testing.T) {
+        t.Run("all", func(t *testing.T) {
+            t.Run("open", func(t *testing.T) { note("open") })
+            if !t.Run("create", func(t *testing.T) { if note("create") < 2 { t.Fail() } }) { %s }
+            t.Run("delete", func(t *testing.T) { if note("delete") <= %d { t.Fail() } })
+        })
+        t.Run("other", func(t *testing.T) { note("other") })
+    }
+"""
+
+
+@pytest.mark.parametrize("stop, args, failures, status", [
+    ("return", [], 2, 1), ("t.FailNow()", [], 1, 0), ("", ["-failfast"], 2, 1),
+    ("", ["-failfast"], 0, 0), ("return", ["-run=Steps/"], 2, 1)])
+def test_a_retry_reaches_the_subtests_that_a_flake_kept_from_starting(env, stop, args, failures,
+                                                                      status):
+    write_go_tests("a", STEPS % (stop, failures))
+    result = run_go(env, ["--retry", 1], *args, "./a")
+    assert (result.status, ran()["create"], ran()["open"]) == (status, 2, 1), result
+    assert ran()["delete"] == min(failures + 1, 2)
+    assert set(last_tries().values()) == ({"passed", "failed"} if status else {"passed"})
+
+
+def test_subtests_behind_a_failure_are_reached_within_a_list_and_past_the_quarantine(env):
+    write_go_tests("a", STEPS % ("return", 2))
+    write("only.txt", f"{A}::TestSteps/all\n")
+    assert run_go(env, ["--retry", 1, "--only", "only.txt"], "./a").status == 1
+    assert ran() == {"open": 1, "create": 2, "delete": 2}
+    write("ran", "")
+    assert run_go(env, ["--quarantine", write("q", "*/create\n")], "./a").status == 1
+    assert last_tries()["TestSteps/all/delete"] == "failed"
+
+
+@pytest.mark.parametrize("flaw", ["t.Log(1); t.Fail()", "panic(1)"])
+@pytest.mark.parametrize("flags, args", [("", ["-run", "TestA/one|TestLast"]),
+                                         ("'-run=A|Last/one| '", ["-skip=A/net"]),
+                                         ("-skip=TestA/net|TestNet", [])])
+def test_later_tries_leave_out_what_the_command_does(env, flaw, flags, args):
+    write_go_tests("a", f"""
+        func TestA(t *testing.T) {{
+            t.Log("speaks")
+            t.Run("one", func(t *testing.T) {{ if note("one") < 2 {{ {flaw} }} }})
+            t.Run("net", func(t *testing.T) {{ note("net") }})
+        }}
+        func TestNet(t *testing.T) {{ note("net") }}
+        func TestLast(t *testing.T) {{ note("last") }}
+    """)
+    env["GOFLAGS"] += f" {flags}"
+    result = run_go(env, ["--retry", 1], *args, "./a")
+    assert (result.status, ran()) == (0, {"one": 2, "last": 1}), result
+
+
+def test_a_listed_package_must_reach_its_tests(env):
+    write_go_tests("a", "func TestMain(m *testing.M) { os.Exit(0) }\nfunc TestA(t *testing.T) {}")
+    assert run_go(env, ["--only", write("only.txt", A)], "./...").status == 3
+    assert Report().reasons == [f"{A} is listed, but exited before it ran its tests"]
