@@ -30,7 +30,7 @@ static void add_row(const struct report_record *report, void *context)
 {
 	const struct palette *palette = term_palette(STDOUT_FILENO);
 	struct grid *grid = context;
-	struct buf time = BUF_INIT;
+	struct buf time = BUF_INIT, name = BUF_INIT;
 
 	if (report->seconds.known)
 		number_add_duration(&time, report->seconds.value);
@@ -44,11 +44,14 @@ static void add_row(const struct report_record *report, void *context)
 	grid_colour(grid, report->failed ? palette->red : NULL);
 	grid_printf(grid, "%" PRId64, report->skipped);
 	grid_text(grid, time.data);
-	grid_printf(grid, "%s%s%s", text_or(report->member, text_or(report->path, "")),
+	if (report->archive_folder && report->origin.artifact)
+		buf_printf(&name, "%s%s/", report->archive_folder, report->origin.artifact);
+	grid_printf(grid, "%s%s%s%s", buf_text(&name), report_record_name(report),
 		    report->complete ? "" : " (incomplete)",
 		    report->origin.superseded ? " (superseded)" : "");
 	grid_colour(grid, report->complete ? NULL : palette->yellow);
 	buf_release(&time);
+	buf_release(&name);
 }
 
 /* The options name the run of loose reports; what they leave out is the workflow's. */

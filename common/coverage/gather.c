@@ -10,6 +10,7 @@
 #include "coverage/formats/write.h"
 #include "coverage/run_coverage_py.h"
 #include "shards/artifact_names.h"
+#include "shards/report_folder.h"
 #include "shards/shard_sets.h"
 
 #define FILES_AHEAD_PER_JOB 4
@@ -58,7 +59,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	const struct cov_gather *gather = context;
 	struct task *task = item;
 	const struct cov_paths *paths = cov_set_paths(gather->whole.set);
-	struct buf name = BUF_INIT, job = BUF_INIT;
+	struct buf path = BUF_INIT, name = BUF_INIT, job = BUF_INIT;
 	/* The paths of an export start from the checkout, wherever it lies. */
 	char *home = task->is_export ? NULL : cov_paths_home(paths, task->file);
 	struct cov_reading reading = {
@@ -72,7 +73,8 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	int rc;
 
 	(void)turn;
-	path_from_checkout(&name, task->name, cov_paths_checkout(paths));
+	artifact_name_add_path(&path, task->file);
+	path_from_checkout(&name, buf_text(&path), cov_paths_checkout(paths));
 	cov_report_add_job(&job, buf_text(&name));
 	reading.report.name = buf_text(&name);
 	reading.report.job = buf_text(&job);
@@ -86,6 +88,7 @@ static void read_task(void *item, struct pool_turn turn, void *context)
 	source_free(task->source);
 	buf_release(&name);
 	buf_release(&job);
+	buf_release(&path);
 	free(home);
 }
 
@@ -275,6 +278,22 @@ static void read_spares_without_json(struct cov_gather *gather)
 	table_release(&stems);
 }
 
+static void add_shard(struct cov_gather *gather, const struct file_record *file,
+		      const struct placement *placement, struct shard_sets *sets)
+{
+	struct report_record report = {
+		.member = file->member,
+		.archive_folder = artifact_name_archive_folder(file, &gather->memory),
+		.config = buf_text_or_null(&placement->config),
+		.shard = placement->shard,
+		.shards = placement->shards,
+		.origin = file->origin,
+	};
+
+	report_folder_find_set(&report, false, &gather->memory);
+	shard_sets_add(sets, &report);
+}
+
 static void account_for(struct cov_gather *gather, const struct task *task, struct shard_sets *sets)
 {
 	const struct file_record *file = task->file;
@@ -294,10 +313,7 @@ static void account_for(struct cov_gather *gather, const struct task *task, stru
 			"%s: it lists no source file; check what the run was told to measure",
 			task->name);
 	}
-	shard_sets_add(sets, &(struct report_record){ .config = problem.config,
-						      .shard = placement.shard,
-						      .shards = placement.shards,
-						      .origin = file->origin });
+	add_shard(gather, file, &placement, sets);
 	*VECTOR_PUSH(gather->shards) =
 		(struct cov_shard){ task->name, file->path,
 				    task->delivered ? task->format->name : NULL, task->trouble };

@@ -18,6 +18,7 @@ struct gunzip {
 	size_t memory_len, memory_used;
 
 	bool started, gzipped, in_member;
+	bool had_member;
 	z_stream zlib;
 	struct buf packed;
 	int64_t inflated;
@@ -136,8 +137,12 @@ static int inflate_some(struct gunzip *bytes, struct error *err)
 		zlib->avail_in = (uInt)got;
 	}
 	/* Some archivers pad their output to a whole block. */
-	if (bytes->inflated && !bytes->in_member && !*zlib->next_in)
-		return 0;
+	if (bytes->had_member && !bytes->in_member && !*zlib->next_in) {
+		for (; zlib->avail_in && !*zlib->next_in; zlib->avail_in--)
+			zlib->next_in++;
+		return 1;
+	}
+	bytes->had_member = true;
 	result = inflate(zlib, Z_NO_FLUSH);
 	bytes->in_member = result != Z_STREAM_END;
 	if (result == Z_STREAM_END)

@@ -21,6 +21,7 @@
 #define MARK_BATCH MARK_PREFIX "batch" /* Suites with the same one are one batch of one report. */
 /* The folder that tells its set of shards, and its tests, from namesakes. */
 #define MARK_SHARD_FOLDER MARK_PREFIX "shard_folder"
+#define MARK_SHARD_SET MARK_PREFIX "shard_set"
 #define MARK_FOLDER MARK_PREFIX "folder"
 /* The report's origin. */
 #define MARK_RUN_ID MARK_PREFIX "run_id"

@@ -336,6 +336,7 @@ void junit_writer_begin(struct junit_writer *writer, const struct report_record 
 
 		add_mark(out, MARK_SHARD, shard);
 		add_mark(out, MARK_SHARD_FOLDER, report->shard_folder);
+		add_mark(out, MARK_SHARD_SET, report->shard_set);
 		free(shard);
 	}
 	add_mark(out, MARK_PLAN, report->plan);

@@ -24,6 +24,13 @@ void lost_reports_release(struct lost_reports *lost)
 	arena_release(&lost->memory);
 }
 
+static void add_artifact(struct buf *key, const struct report_record *report)
+{
+	artifact_name_add_logical(key, text_or(report->archive_folder, ""));
+	buf_putc(key, '/');
+	artifact_name_add_logical(key, report->origin.artifact);
+}
+
 static struct attempt_reports *attempt_of(struct lost_reports *lost,
 					  const struct report_record *report, bool newest)
 {
@@ -31,7 +38,7 @@ static struct attempt_reports *attempt_of(struct lost_reports *lost,
 	if (!newest)
 		number_add_int(&lost->key, report->origin.attempt);
 	buf_putc(&lost->key, ' ');
-	artifact_name_add_logical(&lost->key, report->origin.artifact);
+	add_artifact(&lost->key, report);
 	lost->attempts.value_bytes = sizeof(struct attempt_reports);
 	return table_put(&lost->attempts, lost->key.data);
 }
@@ -40,7 +47,7 @@ static struct attempt_reports *attempt_of(struct lost_reports *lost,
 static uint64_t hash_name(struct lost_reports *lost, const struct report_record *report)
 {
 	buf_clear(&lost->key);
-	artifact_name_add_logical(&lost->key, report->origin.artifact);
+	add_artifact(&lost->key, report);
 	buf_putc(&lost->key, '\n');
 	artifact_name_add_logical(&lost->key, report->member);
 	return hash_secret(lost->key.data, lost->key.len);

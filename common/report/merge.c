@@ -223,11 +223,12 @@ static void describe(struct task *task, const struct file_record *file)
 	struct buf name = BUF_INIT;
 	char token[sizeof("0123456789ab")];
 
-	artifact_name_add_display(&name, file);
+	artifact_name_add_path(&name, file);
 	artifact_name_place(&placement, file);
 	task->request.config_is_fixed =
 		override_config(task->merge->options, name.data, &placement.config);
 	known.path = text_starts_with(file->path, OS_OWN_DESCRIPTORS) ? "-" : file->path;
+	known.archive_folder = artifact_name_archive_folder(file, &task->memory);
 	known.config = buf_text_or_null(&placement.config);
 	known.shard = placement.shard;
 	known.shards = placement.shards;
@@ -239,6 +240,8 @@ static void describe(struct task *task, const struct file_record *file)
 	}
 	task->request.known = record_copy(&report_type, &known, &task->memory);
 	task->path = arena_strdup(&task->memory, file->path);
+	buf_clear(&name);
+	artifact_name_add_display(&name, file);
 	task->request.name = arena_strdup(&task->memory, name.data);
 	buf_release(&placement.config);
 	buf_release(&name);
@@ -278,9 +281,9 @@ static struct task *new_task(struct merge *merge, const struct input *input,
 						  .context = task };
 	if (input->archive)
 		task->request.archive = arena_strdup(&task->memory, input_shown_path(input));
-	task->source =
-		arena_strdup(&task->memory, text_or(file.origin.artifact,
-						    file.member ? text_or(file.label, "-") : ""));
+	task->source = arena_strdup(
+		&task->memory, file.member ? text_or(file.label, text_or(file.origin.artifact, "-"))
+					   : text_or(file.origin.artifact, ""));
 	describe(task, &file);
 	return task;
 }

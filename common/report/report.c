@@ -30,7 +30,7 @@ struct report {
 	int64_t part_micros;
 
 	bool is_try; /* All that went wrong in it was tried again. */
-	struct buf folder, shard_folder;
+	struct buf folder;
 	struct buf batch;
 	int64_t batch_number;
 	bool batch_in_xml;
@@ -74,9 +74,7 @@ struct report *report_new(const struct reading_request *request)
 						.is_late = request->is_second };
 	report->part = *request->known;
 	report->part.complete = true;
-	report_folder_add_set(&report->shard_folder, request->known);
-	if (report->part.shards)
-		report->part.shard_folder = buf_text_or_null(&report->shard_folder);
+	report_folder_find_set(&report->part, request->config_is_fixed, &report->memory);
 	report->is_try = bazel_is_try(request->known);
 	set_folder(report, &(struct suite_marks){ 0 });
 	set_batch(report, 0);
@@ -102,7 +100,6 @@ void report_free(struct report *report)
 	free(report->output.attachments.items);
 	folder_use_release(&report->evidence);
 	buf_release(&report->folder);
-	buf_release(&report->shard_folder);
 	buf_release(&report->batch);
 	free(report);
 }
@@ -431,10 +428,15 @@ void report_enter(struct report *report, const struct suite_marks *scope)
 	struct buf token = BUF_INIT;
 	struct report_record part = describe_part(report->request, scope, &token);
 
-	if (part.shards)
-		part.shard_folder = scope->token ? scope->shard_folder
-						 : buf_text_or_null(&report->shard_folder);
 	if (!is_same_part(&part, &report->part)) {
+		if (scope->token) {
+			part.shard_folder = scope->shard_folder;
+			part.shard_set = scope->shard_set;
+		} else {
+			report_folder_find_set(&part,
+					       scope->config || report->request->config_is_fixed,
+					       &report->memory);
+		}
 		/* Until its first mark or case, a file has not said which report it is. */
 		if (report->part_is_marked || report->part.cases)
 			end_part(report);

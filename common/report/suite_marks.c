@@ -39,6 +39,8 @@ bool suite_marks_take_mark(struct suite_marks *scope, const char *name, const ch
 		scope->folder = value;
 	else if (text_equals(name, MARK_SHARD_FOLDER))
 		scope->shard_folder = value;
+	else if (text_equals(name, MARK_SHARD_SET))
+		scope->shard_set = value;
 	else if (text_equals(name, MARK_SHA))
 		scope->origin.sha = value;
 	else if (text_equals(name, MARK_SUPERSEDED))

@@ -16,7 +16,7 @@ struct suite_marks {
 	struct origin origin;
 
 	int64_t batch; /* Its number within the report. */
-	const char *folder, *shard_folder;
+	const char *folder, *shard_folder, *shard_set;
 	const char *package; /* From the suite's attribute. */
 	struct property_rows properties;
 };

@@ -11,6 +11,7 @@
 
 struct place {
 	const struct origin *origin; /* Of an artifact that is expected to give something. */
+	const char *archive;	     /* What to call that. */
 	size_t files;
 	bool used, has_reports, has_reports_below;
 	/* The first of the files in a format with no reader, and their number. */
@@ -38,7 +39,7 @@ static struct place *place_of(struct unread_files *unread, const struct file_rec
 	const char *path = text_or(file->label, file->path);
 	char *key = origin->artifact
 			    ? xasprintf("%" PRId64 " %" PRId64 " %s", origin->run_id,
-					origin->attempt, origin->artifact)
+					origin->attempt, text_or(file->label, origin->artifact))
 			    : xasprintf(FOLDERS "%.*s", (int)(path_base(path) - path), path);
 	struct place *place;
 
@@ -47,8 +48,11 @@ static struct place *place_of(struct unread_files *unread, const struct file_rec
 	place = place_at(unread, key, strlen(key));
 	/* A jar or a wheel in a folder is opened, but nobody expects results of it. */
 	if (!place->files++ && origin->artifact &&
-	    (!file->label || artifact_name_is_archive(origin->artifact)))
+	    (!file->label || artifact_name_is_archive(origin->artifact))) {
 		place->origin = record_copy(&origin_type, origin, &unread->memory);
+		place->archive =
+			arena_strdup(&unread->memory, text_or(file->label, origin->artifact));
+	}
 	place->has_reports |= is_report;
 	free(key);
 	return place;
@@ -137,7 +141,7 @@ static void raise_fruitless(const struct place *place, struct stage *stage)
 	stage_problemf(stage, &problem,
 		       "%s: it has %zu file%s, but no test report or coverage; if it is meant to "
 		       "have none, leave it out",
-		       place->origin->artifact, place->files, text_plural((long long)place->files));
+		       place->archive, place->files, text_plural((long long)place->files));
 }
 
 void unread_files_raise(struct unread_files *unread, struct stage *stage)

@@ -359,6 +359,17 @@ void artifact_name_add_config(struct buf *out, const char *folder, int64_t run_i
 	buf_release(&name);
 }
 
+int64_t artifact_name_shards(const char *name)
+{
+	struct buf copy = BUF_INIT;
+	int64_t shards;
+
+	buf_puts(&copy, name);
+	shards = cut_markers(&copy, 0, 0).of;
+	buf_release(&copy);
+	return shards;
+}
+
 const char *artifact_name_find_shard(const char *path)
 {
 	struct buf name = BUF_INIT;
@@ -456,7 +467,27 @@ void artifact_name_place(struct placement *placement, const struct file_record *
 	buf_release(&set);
 }
 
+static size_t archive_folder_len(const struct file_record *file)
+{
+	return file->origin.artifact && file->label ? (size_t)(path_base(file->label) - file->label)
+						    : 0;
+}
+
+const char *artifact_name_archive_folder(const struct file_record *file, struct arena *memory)
+{
+	size_t len = archive_folder_len(file);
+
+	return len ? arena_strndup(memory, file->label, len) : NULL;
+}
+
 void artifact_name_add_display(struct buf *out, const struct file_record *file)
+{
+	if (file->member && archive_folder_len(file))
+		buf_add(out, file->label, archive_folder_len(file));
+	artifact_name_add_path(out, file);
+}
+
+void artifact_name_add_path(struct buf *out, const struct file_record *file)
 {
 	if (file->member && file->origin.artifact &&
 	    !text_equals(file->member, file->origin.artifact))

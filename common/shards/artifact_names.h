@@ -37,6 +37,9 @@ bool artifact_name_is_archive(const char *name);
 /* Does one component of a path hold a shard or an attempt? */
 bool artifact_name_has_marker(const char *name, size_t len);
 
+/* The N of the shard marker in one component of a path, or 0. */
+int64_t artifact_name_shards(const char *name);
+
 /* Where the last component of path that holds a shard starts, or NULL. */
 const char *artifact_name_find_shard(const char *path);
 
@@ -58,7 +61,13 @@ struct placement {
 /* Works out a file's configuration and shard. placement is zeroed, or used before. */
 void artifact_name_place(struct placement *placement, const struct file_record *file);
 
-/* Adds what to call a file in a message: "ARTIFACT/MEMBER", or its path. */
+/* The folder of the loose archive that a file came from, with its last slash, or NULL. */
+const char *artifact_name_archive_folder(const struct file_record *file, struct arena *memory);
+
+/* Adds "ARTIFACT/MEMBER", or a file's path. */
+void artifact_name_add_path(struct buf *out, const struct file_record *file);
+
+/* Adds what to call a file in a message: the same, after the folder of a loose archive. */
 void artifact_name_add_display(struct buf *out, const struct file_record *file);
 
 /* The table's value for what the attempts of name have in common. */

@@ -29,7 +29,8 @@ bool bazel_add_target(struct buf *out, const struct report_record *report)
 	else if (!text_equals(end, "test.xml"))
 		return false;
 	if (report->member && report->origin.artifact)
-		buf_printf(out, "%s/", report->origin.artifact);
+		buf_printf(out, "%s%s/", text_or(report->archive_folder, ""),
+			   report->origin.artifact);
 	buf_add(out, name, (size_t)(end - name));
 	buf_puts(out, "test.xml");
 	return true;

@@ -63,7 +63,7 @@ static size_t id_len(const char *word)
 
 static void add_lasting_words(struct buf *out, const char *folder)
 {
-	char joint = '\0';
+	char joint = '/';
 
 	for (const char *at = folder; *at;) {
 		size_t len = MAX(try_len(at), id_len(at));
@@ -81,9 +81,10 @@ static void add_lasting_words(struct buf *out, const char *folder)
 	}
 }
 
-static void add_folder(struct buf *out, const struct report_record *report, size_t len)
+static void add_folder(struct buf *out, const struct report_record *report, const char *path,
+		       size_t len)
 {
-	char *folder = xstrndup(report_record_name(report), len);
+	char *folder = xstrndup(path, len);
 	struct buf unmarked = BUF_INIT;
 
 	artifact_name_add_config(&unmarked, folder, report->origin.run_id, report->shard);
@@ -112,25 +113,96 @@ const char *report_folder_find_package(const char *path, size_t *len)
 	return NULL;
 }
 
+/* The length of path up to the end of its package's name, or 0. */
+static size_t package_end(const char *path)
+{
+	size_t len;
+	const char *package = report_folder_find_package(path, &len);
+
+	return package ? (size_t)(package - path) + len - 1 : 0;
+}
+
+/* Gives how much of the folder of a report's loose archive counts. */
+static size_t archive_folder_len(const struct report_record *report, bool config_is_given)
+{
+	const char *folder = text_or(report->archive_folder, "");
+
+	return config_is_given ? package_end(folder) : strlen(folder);
+}
+
 void report_folder_add(struct buf *out, const struct report_record *report, bool config_is_given)
 {
 	const char *name = report_record_name(report);
-	size_t len = 0;
-	const char *package = config_is_given ? report_folder_find_package(name, &len) : NULL;
+	size_t len = (size_t)(path_base(name) - name);
+	struct buf outer = BUF_INIT;
 
 	/* A loose file's folder is its configuration. */
 	if (config_is_given)
-		add_folder(out, report, package ? (size_t)(package - name) + len - 1 : 0);
+		add_folder(out, report, name, package_end(name));
 	else if (report->member && report->origin.artifact)
-		add_folder(out, report, (size_t)(path_base(name) - name));
+		add_folder(out, report, name, len);
+	if (report->archive_folder)
+		add_folder(&outer, report, report->archive_folder,
+			   archive_folder_len(report, config_is_given));
+	if (outer.len)
+		buf_printf(out, "%s@%s", out->len ? "/" : "", outer.data);
+	buf_release(&outer);
 }
 
-void report_folder_add_set(struct buf *out, const struct report_record *report)
+/* An artifact that is one shard may have any folders. Bazel's hold many sets. */
+static bool member_shows_set(const struct report_record *report, const char *artifact)
 {
-	const char *name = report_record_name(report), *marked = artifact_name_find_shard(name);
+	if (bazel_is_shard(report))
+		return true;
+	if (artifact_name_find_shard(report->member))
+		return artifact_name_shards(artifact) != report->shards;
+	return !artifact_name_find_shard(artifact) &&
+	       !artifact_name_find_shard(text_or(report->archive_folder, ""));
+}
 
-	if (bazel_is_shard(report) ||
-	    (report->member && report->origin.artifact &&
-	     !artifact_name_find_shard(report->origin.artifact) && (marked || !report->shards)))
-		add_folder(out, report, (size_t)((marked ? marked : path_base(name)) - name));
+/*
+ * Adds to set the names of the folders and archives in path that have a shard marker. Gives the
+ * length of the folders above the shard, which is the file's own folder if nothing is marked.
+ */
+static size_t add_marked_names(struct buf *set, const struct report_record *report,
+			       const char *path)
+{
+	const char *marked = artifact_name_find_shard(path), *base = path_base(path);
+	struct buf name = BUF_INIT;
+
+	for (const char *at = path; marked && at < base && at <= marked; at += name.len + 1) {
+		buf_clear(&name);
+		buf_add(&name, at, strcspn(at, "/"));
+		if (!artifact_name_shards(buf_text(&name)))
+			continue;
+		add_folder(set, report, at, name.len);
+		if (artifact_name_is_archive(name.data) &&
+		    artifact_name_shards(name.data) == report->shards && !bazel_is_shard(report))
+			marked = at;
+	}
+	buf_release(&name);
+	return (size_t)((marked ? marked : base) - path);
+}
+
+void report_folder_find_set(struct report_record *report, bool config_is_given,
+			    struct arena *memory)
+{
+	const char *artifact = report->member ? report->origin.artifact : NULL;
+	struct buf path = BUF_INIT, folder = BUF_INIT, set = BUF_INIT;
+	size_t outer_len = archive_folder_len(report, config_is_given), len;
+
+	if (!report->shards || (!artifact && !bazel_is_shard(report)))
+		return;
+	if (outer_len)
+		buf_printf(&path, "%.*s/", (int)outer_len, report->archive_folder);
+	buf_puts(&path, member_shows_set(report, artifact) ? report_record_name(report) : artifact);
+	len = add_marked_names(&set, report, buf_text(&path));
+	add_folder(&folder, report, buf_text(&path), len);
+	report->shard_folder = arena_strdup(memory, buf_text_or_null(&folder));
+	if (artifact && !config_is_given &&
+	    !text_equals(buf_text(&set), path_base(text_or(report->config, ""))))
+		report->shard_set = arena_strdup(memory, buf_text_or_null(&set));
+	buf_release(&path);
+	buf_release(&folder);
+	buf_release(&set);
 }

@@ -9,13 +9,16 @@
 
 #define MAX_MISSING_SHOWN 100
 
-/* One configuration of the run being judged, or of one past run. */
+/*
+ * One configuration of the run being judged or of one past run, the shards of one name in that, or
+ * those of them that lie in one folder.
+ */
 struct shard_set {
 	const char *config;
-	const char *folder; /* NULL in the set of a whole configuration. */
+	const char *name, *folder; /* NULL in the wider sets. */
 	const struct origin *origin;
-	size_t whole;			    /* That set's entry. */
-	bool by_folder;			    /* Its folders are separate sets. */
+	size_t whole;			    /* The entry of the next wider set. */
+	bool is_split;			    /* The sets in it are checked in its place. */
 	bool current;			    /* It has a report that is not superseded. */
 	struct shard_list shards;	    /* Of those. */
 	int64_t fewest;			    /* The least N that they give. */
@@ -48,11 +51,12 @@ void shard_sets_free(struct shard_sets *sets)
 }
 
 static size_t find_set(struct shard_sets *sets, const struct report_record *report,
-		       const char *folder)
+		       const char *name, const char *folder)
 {
 	struct origin run = report->origin;
-	char *key = xasprintf("%" PRId64 " %s%s%s", run.past ? run.run_id : -1,
-			      text_or(report->config, ""), folder ? "\n" : "", text_or(folder, ""));
+	char *key = xasprintf("%" PRId64 " %s%s%s%s%s", run.past ? run.run_id : -1,
+			      text_or(report->config, ""), name ? "\n" : "", text_or(name, ""),
+			      folder ? "\n" : "", text_or(folder, ""));
 	bool added;
 	size_t entry = table_add(&sets->sets, key, strlen(key), &added);
 	struct shard_set *set = table_value(&sets->sets, entry);
@@ -62,6 +66,7 @@ static size_t find_set(struct shard_sets *sets, const struct report_record *repo
 		run.attempt = 0;
 		run.superseded = false;
 		set->config = arena_strdup(&sets->memory, text_or(report->config, NULL));
+		set->name = arena_strdup(&sets->memory, name);
 		set->folder = arena_strdup(&sets->memory, folder);
 		set->origin = record_copy(&origin_type, &run, &sets->memory);
 	}
@@ -93,17 +98,29 @@ static bool add_to_set(struct shard_sets *sets, size_t entry, const struct repor
 	return set->shards.count > before;
 }
 
+static struct shard_set *set_at(const struct shard_sets *sets, size_t entry)
+{
+	return table_value(&sets->sets, entry);
+}
+
 void shard_sets_add(struct shard_sets *sets, const struct report_record *report)
 {
-	size_t whole = find_set(sets, report, NULL), part;
-	bool is_new = add_to_set(sets, whole, report);
+	const char *name = text_or(report->shard_set, "");
+	size_t config = find_set(sets, report, NULL, NULL), named, part;
+	bool is_new;
 
-	if (report->shards <= 0 || report->origin.superseded)
+	if (report->shards <= 0 || report->origin.superseded) {
+		add_to_set(sets, config, report);
 		return;
-	part = find_set(sets, report, text_or(report->shard_folder, ""));
-	((struct shard_set *)table_value(&sets->sets, part))->whole = whole;
+	}
+	named = find_set(sets, report, name, NULL);
+	part = find_set(sets, report, name, text_or(report->shard_folder, ""));
+	set_at(sets, config)->is_split = true;
+	set_at(sets, named)->whole = config;
+	set_at(sets, part)->whole = named;
+	is_new = add_to_set(sets, named, report);
 	if ((add_to_set(sets, part, report) && !is_new) || bazel_is_shard(report))
-		((struct shard_set *)table_value(&sets->sets, whole))->by_folder = true;
+		set_at(sets, named)->is_split = true;
 }
 
 static void check_missing(const struct shard_set *set, const char *name, struct stage *stage,
@@ -169,16 +186,18 @@ void shard_sets_check(const struct shard_sets *sets, struct stage *stage, const 
 	size_t *order = table_sorted(&sets->sets);
 
 	for (size_t i = 0; i < sets->sets.count; i++) {
-		const struct shard_set *set = table_value(&sets->sets, order[i]);
-		const struct shard_set *whole =
-			set->folder ? table_value(&sets->sets, set->whole) : set;
+		const struct shard_set *set = set_at(sets, order[i]);
+		const char *folder = text_or(set->folder, ""), *own = text_or(set->name, "");
 		char *name;
 
-		if (whole->by_folder != (set->folder != NULL))
+		if (set->is_split || (set->name && !set_at(sets, set->whole)->is_split))
 			continue;
-		name = xasprintf("%s%s%s", text_or(set->config, "the run"),
-				 text_or(set->folder, NULL) ? ", in " : "",
-				 text_or(set->folder, ""));
+		/* A marked folder that lies above the shard is in both. */
+		if (text_contains(folder, own))
+			own = "";
+		name = xasprintf("%s%s%s%s%s", text_or(set->config, "the run"),
+				 *folder || *own ? ", in " : "", folder, *folder && *own ? "/" : "",
+				 own);
 		check_agreement(set, name, stage, evidence);
 		check_missing(set, name, stage, evidence);
 		free(name);

@@ -11,8 +11,8 @@ struct shard_sets *shard_sets_new(void);
 void shard_sets_free(struct shard_sets *sets);
 
 /*
- * Notes a report's config, shard, shards, shard_folder, plan and origin. The folders of a
- * configuration are separate sets once two of them hold the same shard.
+ * Notes a report's config, shard, shards, shard_set, shard_folder, plan and origin. Each
+ * shard_set is checked apart, and so are its folders once two of them hold the same shard.
  */
 void shard_sets_add(struct shard_sets *sets, const struct report_record *report);
 

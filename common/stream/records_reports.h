@@ -68,7 +68,7 @@ ROW_DECLARE(property, PROPERTY_FIELDS);
 	F(T, FLAG, past, "From an earlier run, not the one being judged.") \
 	F(T, FLAG, xfail, "It was expected to fail and did; its status is skipped.") \
 	F(T, TEXT, project, "Its browser or project, which is a configuration within config.") \
-	F(T, TEXT, folder, "Its report's folder in the artifact, and its package. Another's is no retry.") \
+	F(T, TEXT, folder, "Its report's folder in the artifact, that of a loose archive after an @, and its package. Another's is no retry.") \
 	F(T, TEXT, reported_class, "The class that the report named, where that told nothing.") \
 	F(T, TEXT, node_id, "The runner's own id, such as pytest's node id, where the report records it.") \
 	F(T, FLAG, inferred, "The file was worked out from the checkout, and is no part of the identity.") \
@@ -99,6 +99,8 @@ RECORD_DECLARE(case, CASE_FIELDS);
 	F(T, REAL, seconds, "The sum of its cases' times.") \
 	F(T, TEXT, token, "What stands before the dot in its cases' batch.") \
 	F(T, TEXT, shard_folder, "The folder that may tell its set of shards from another.") \
+	F(T, TEXT, shard_set, "The name of the folder with its shard marker, which does tell its set from another.") \
+	F(T, TEXT, archive_folder, "The folder of its archive, if that was a loose file.") \
 	F(T, FLAG, copy, "A JUnit file holds the same run, and its cases are only those that that lacks.") \
 	F(T, TEXT, plan, "The hash of the split-tests plan that its shard followed.") \
 	F(T, TEXT, runner, "The workflow's runner on which run-tests made it.") \

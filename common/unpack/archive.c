@@ -9,11 +9,11 @@
 #include "base/outfile.h"
 #include "base/path.h"
 #include "shards/artifact_names.h"
+#include "unpack/file_kind.h"
 #include "unpack/member_paths.h"
 #include "unpack/members.h"
 
 #define PIECE_BYTES ((size_t)128 * 1024)
-#define MAX_PROBLEMS 10
 
 struct unpacking {
 	const struct unpack_request *request;
@@ -21,6 +21,7 @@ struct unpacking {
 	struct member_paths layout;
 	int64_t bytes, members;
 	int64_t left_out; /* Links and devices. */
+	size_t told[2]; /* Warnings and errors, so that the former crowd out none of the latter. */
 	bool stopped;
 	char *piece;
 };
@@ -33,10 +34,10 @@ struct level {
 	struct stored_zip *zip;
 	const char *member; /* Its own name as a member; NULL for the outermost. */
 	int64_t depth;
-	bool damaged;
+	bool damaged, only_compressed;
 };
 
-/* member may be NULL. Beyond the first few, problems add nothing to what the user must do. */
+/* member may be NULL. */
 PRINTF_LIKE(5, 6)
 static void complain(struct unpacking *work, enum problem_level level, const char *kind,
 		     const char *member, const char *format, ...)
@@ -44,7 +45,7 @@ static void complain(struct unpacking *work, enum problem_level level, const cha
 	struct buf message = BUF_INIT;
 	va_list args;
 
-	if (work->result->problems.count >= MAX_PROBLEMS && !work->stopped)
+	if (work->told[level == LEVEL_ERROR]++ >= UNPACK_MAX_PROBLEMS && !work->stopped)
 		return;
 	buf_printf(&message, "%s%s%.500s: ", work->request->name, member ? "/" : "",
 		   text_or(member, ""));
@@ -148,11 +149,28 @@ static bool leave_member(struct unpacking *work, struct level *level, struct unp
 	return !got;
 }
 
+/* A built package may hold any fixture. */
+static enum false_archive judge_name(const struct unpacking *work, const char *name, ssize_t got)
+{
+	enum false_archive kind = false_archive_of(name, work->piece, (size_t)got);
+
+	return kind && !file_kind_is_in_package(work->request->name, name) ? kind
+									   : FALSE_ARCHIVE_NO;
+}
+
+static void warn_of_empty(struct unpacking *work, const char *member)
+{
+	if (work->request->warns_of_empty && !file_kind_is_in_package(work->request->name, member))
+		complain(work, LEVEL_WARNING, "empty-artifact", member,
+			 "it holds no file; check the path that was uploaded");
+}
+
 static void keep_member(struct unpacking *work, struct level *level, const char *name, ssize_t got)
 {
 	struct unpacked *result = work->result;
 	struct member_store *store = result->store;
-	struct unpacked_file member = { .member = arena_strdup(&result->memory, name) };
+	struct unpacked_file member = { .member = arena_strdup(&result->memory, name),
+					.false_archive = judge_name(work, name, got) };
 	struct buf path = BUF_INIT;
 	size_t room = 0, len = 0;
 	char *start = store ? member_store_room(store, &room) : NULL;
@@ -232,6 +250,21 @@ static void name_member(struct buf *name, const struct unpacking *work, const st
 	buf_release(&normal);
 }
 
+static void take_empty_tar(struct unpacking *work, const struct level *level, const char *name)
+{
+	/* One that was only compressed is the level itself, which is then found to be empty. */
+	if (level->only_compressed)
+		work->result->only_compressed &= level->depth > 1;
+	else
+		warn_of_empty(work, name);
+}
+
+/* Grows with whatever an archive turns out to hold. */
+static size_t count_findings(const struct unpacking *work)
+{
+	return work->result->files.count + work->result->problems.count + (size_t)work->left_out;
+}
+
 static void take_member(struct unpacking *work, struct level *level, const char *name,
 			int64_t declared_bytes)
 {
@@ -242,12 +275,12 @@ static void take_member(struct unpacking *work, struct level *level, const char 
 	if (wanted &&
 	    (check_room(work, declared_bytes) < 0 || (got = read_piece(work, level, name)) < 0))
 		return;
-	/* Other bytes under such a name may be a test's fixture. */
-	if (wanted && !got && artifact_name_is_archive(name))
-		complain(work, LEVEL_ERROR, "damaged-archive", name, "the archive is empty");
+	if (wanted && false_archive_is_empty_tar(name, work->piece, (size_t)got))
+		take_empty_tar(work, level, name);
 	else if (wanted && packing_of(work->piece, (size_t)got))
 		unpack_inner(work, level, name, got);
-	else if (wanted && glob_selects_path(request->include, request->exclude, name))
+	else if (wanted && (glob_selects_path(request->include, request->exclude, name) ||
+			    judge_name(work, name, got)))
 		keep_member(work, level, name, got);
 	else if (members_skip_by_reading(level->members) && check_room(work, declared_bytes) == 0)
 		work->bytes += MAX(declared_bytes - got, 0);
@@ -261,6 +294,7 @@ static void unpack_level(struct unpacking *work, int fd, const char *own_name, i
 	ssize_t got = pread(fd, work->piece, PACKING_HEAD_BYTES, 0);
 	struct level level = { .fd = fd, .number = -1, .member = own_name, .depth = depth };
 	struct buf name = BUF_INIT;
+	size_t findings = count_findings(work);
 	struct member member;
 	struct error err;
 	int rc = 0;
@@ -275,6 +309,7 @@ static void unpack_level(struct unpacking *work, int fd, const char *own_name, i
 		work->left_out += member.kind == MEMBER_OTHER;
 		if (member.kind != MEMBER_FILE)
 			continue;
+		level.only_compressed = !member.name;
 		if (depth == 1)
 			work->result->only_compressed = !member.name;
 		name_member(&name, work, &level, &member);
@@ -283,6 +318,8 @@ static void unpack_level(struct unpacking *work, int fd, const char *own_name, i
 	if (rc < 0 && !level.damaged)
 		complain(work, LEVEL_ERROR, "damaged-archive", own_name,
 			 "the archive is damaged (%s); its whole members are kept", err.message);
+	if (count_findings(work) == findings)
+		warn_of_empty(work, own_name);
 	members_free(level.members);
 	buf_release(&name);
 }

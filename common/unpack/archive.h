@@ -5,11 +5,15 @@
 #include "base/arena.h"
 #include "base/outfile.h"
 #include "stream/records_stream.h"
+#include "unpack/false_archive.h"
 #include "unpack/limits.h"
 #include "unpack/member_store.h"
 
 /* Enough of a file's start to tell its packing. */
 #define PACKING_HEAD_BYTES 512
+
+/* Of each level. Beyond the first few, problems add nothing to what the user must do. */
+#define UNPACK_MAX_PROBLEMS 10
 
 /* Those from gzip on are compressions, of a tar or of one file. */
 enum packing {
@@ -25,11 +29,12 @@ enum packing {
 enum packing packing_of(const char *head, size_t len);
 
 struct unpack_request {
-	int fd;		  /* The archive. It stays open. */
-	const char *name; /* What messages call it. */
-	const char *dir;  /* As env_make_work_dir() takes it. */
-	const char *into; /* A folder in that one. */
-	bool to_store;	  /* Write only what a store cannot keep. */
+	int fd;		     /* The archive. It stays open. */
+	const char *name;    /* What messages call it. */
+	const char *dir;     /* As env_make_work_dir() takes it. */
+	const char *into;    /* A folder in that one. */
+	bool to_store;	     /* Write only what a store cannot keep. */
+	bool warns_of_empty; /* An archive with no file is a problem. */
 	struct texts include, exclude;
 	struct unpack_limits limits;
 };
@@ -38,7 +43,8 @@ struct unpacked_file {
 	const char *member; /* Those of an inner archive are "inner.zip/name". */
 	const char *path;
 	int64_t bytes;
-	struct stored_member stored; /* If it is, nothing is at its path. */
+	struct stored_member stored;	  /* If it is, nothing is at its path. */
+	enum false_archive false_archive; /* The caller knows whether that is a problem. */
 };
 
 /* All zeros is empty. */

@@ -4,8 +4,10 @@
 #include "parse/json_load.h"
 #include "shards/artifact_names.h"
 
-/* macOS archives a file's metadata under its name with this in front. */
-#define APPLE_METADATA_PREFIX "._"
+bool file_kind_is_apple_metadata(const char *path)
+{
+	return text_starts_with(path_base(path), "._");
+}
 
 static bool ends_with_any(const char *name, const char *const *suffixes)
 {
@@ -47,7 +49,7 @@ static bool name_hints_at_coverage(const char *name)
 
 static enum file_kind kind_by_name(const char *name)
 {
-	if (text_starts_with(name, APPLE_METADATA_PREFIX))
+	if (file_kind_is_apple_metadata(name))
 		return FILE_OTHER;
 	if (name_promises_coverage(name) || name_hints_at_coverage(name))
 		return FILE_COVERAGE;
@@ -55,18 +57,15 @@ static enum file_kind kind_by_name(const char *name)
 									     : FILE_OTHER;
 }
 
-/* A program's package has empty and binary files named .xml, so there only content counts. */
-static bool lies_in_package(const struct file_record *file)
+bool file_kind_is_in_package(const char *archive, const char *member)
 {
 	static const char *const packages[] = { ".jar", ".war", ".ear", ".aar",	  ".apk",  ".aab",
 						".ipa", ".whl", ".egg", ".nupkg", ".vsix", NULL };
-	const char *member = text_or(file->member, "");
 
-	for (const char *const *suffix = packages; file->member && *suffix; suffix++) {
+	for (const char *const *suffix = packages; member && *suffix; suffix++) {
 		const char *inner = strstr(member, *suffix);
 
-		if (text_ends_with(file->origin.artifact, *suffix) ||
-		    (inner && inner[strlen(*suffix)] == '/'))
+		if (text_ends_with(archive, *suffix) || (inner && inner[strlen(*suffix)] == '/'))
 			return true;
 	}
 	return false;
@@ -194,7 +193,9 @@ enum file_kind file_kind_of_source(struct source *source, const struct file_reco
 	}
 	if (sniffed->readable || (kind && (!file->named || reader->mixed)))
 		return kind;
-	if (!file->named && lies_in_package(file))
+	/* A program's package has empty and binary files named .xml, so there only content counts.
+	 */
+	if (!file->named && file_kind_is_in_package(file->origin.artifact, file->member))
 		return FILE_OTHER;
 	if (!meant && is_json_stub(reader, head))
 		meant = FILE_REPORT;

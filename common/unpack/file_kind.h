@@ -31,6 +31,12 @@ struct sniffed {
 	struct error cause;
 };
 
+/* macOS archives a file's metadata under its name with "._" in front. */
+bool file_kind_is_apple_metadata(const char *path);
+
+/* Is it a member of a built program, such as a jar? archive may be NULL. */
+bool file_kind_is_in_package(const char *archive, const char *member);
+
 /* The content decides; where that is empty or cut off, the name does. */
 enum file_kind file_kind(const struct file_record *file, const struct file_reader *reader,
 			 struct sniffed *sniffed);

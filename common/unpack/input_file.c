@@ -39,9 +39,12 @@ struct input_file *input_file_new(const struct file_record *file, struct input_t
 	return input;
 }
 
-static void complain(struct input_file *input, const char *kind, const char *cause)
+/* member may be NULL. */
+static void complain_of(struct input_file *input, const char *member, const char *kind,
+			const char *cause)
 {
-	char *message = xasprintf("%s: %s", input->name, cause);
+	char *message = xasprintf("%s%s%.500s: %s", input->name, member ? "/" : "",
+				  text_or(member, ""), cause);
 
 	*VECTOR_PUSH(input->contents.problems) = (struct problem_record){
 		.level = LEVEL_ERROR,
@@ -49,6 +52,11 @@ static void complain(struct input_file *input, const char *kind, const char *cau
 		.message = arena_strdup(&input->contents.memory, message),
 	};
 	free(message);
+}
+
+static void complain(struct input_file *input, const char *kind, const char *cause)
+{
+	complain_of(input, NULL, kind, cause);
 }
 
 /* Tells archives apart by path, size and both ends: a zip's end has every member's checksum. */
@@ -82,27 +90,53 @@ static bool lies_under(const struct table *folders, const char *path)
 	return false;
 }
 
+static void find_test_folders(const struct unpacked *contents, struct table *folders)
+{
+	for (size_t i = 0; i < contents->files.count; i++) {
+		const char *path = contents->files.items[i].path;
+
+		if (artifact_name_is_test_sign(path))
+			table_add(folders, path, (size_t)(path_base(path) - path), NULL);
+	}
+}
+
+/* They are left out, as they are in a folder. What a test saved may be anything. */
+static void refuse_false_archives(struct input_file *input, const struct table *test_folders)
+{
+	struct unpacked *contents = &input->contents;
+	size_t kept = 0, refused = 0;
+
+	for (size_t i = 0; i < contents->files.count; i++) {
+		struct unpacked_file file = contents->files.items[i];
+		const char *damage;
+
+		if (file.false_archive && lies_under(test_folders, file.path))
+			file.false_archive = FALSE_ARCHIVE_NO;
+		damage = false_archive_damage(file.false_archive);
+		if (!damage)
+			contents->files.items[kept++] = file;
+		else if (refused++ < UNPACK_MAX_PROBLEMS)
+			complain_of(input, contents->only_compressed ? NULL : file.member,
+				    "damaged-archive", damage);
+	}
+	contents->files.count = kept;
+}
+
 /* A test's folder is read by name, and its files are given to the user as attachments. */
-static void save_what_is_needed(struct input_file *input)
+static void save_what_is_needed(struct input_file *input, const struct table *test_folders)
 {
 	struct unpacked_file *files = input->contents.files.items;
 	size_t count = input->contents.files.count, steps_back = 0;
-	struct table folders = { 0 };
 	struct error err;
 
-	for (size_t i = 0; i < count; i++) {
-		const char *path = files[i].path;
-
-		if (artifact_name_is_test_sign(path))
-			table_add(&folders, path, (size_t)(path_base(path) - path), NULL);
+	for (size_t i = 0; i < count; i++)
 		steps_back += i && input->order[i].index < input->order[i - 1].index &&
 			      files[input->order[i].index].stored.zip;
-	}
 	for (size_t i = 0; i < count; i++) {
 		const struct file_record file = { .path = files[i].path };
 		struct input member = member_input(input, &files[i], &file);
 
-		if (!lies_under(&folders, file.path) &&
+		if (!lies_under(test_folders, file.path) &&
 		    !(steps_back > MAX_STEPS_BACK && member.stored.zip))
 			continue;
 		if (input_save(&member, &err) < 0) {
@@ -111,7 +145,6 @@ static void save_what_is_needed(struct input_file *input)
 		}
 		files[i].stored.store = NULL;
 	}
-	table_release(&folders);
 }
 
 static void rank_members(struct input_file *input)
@@ -129,6 +162,7 @@ static void unpack(struct input_file *input, int fd, const struct inputs_options
 {
 	const char *base = path_base(input->name);
 	char *dir = env_work_dir(options->dir);
+	struct table test_folders = { 0 };
 	struct buf into = BUF_INIT;
 
 	buf_printf(&into, "%s/", dir);
@@ -141,15 +175,20 @@ static void unpack(struct input_file *input, int fd, const struct inputs_options
 		.dir = options->dir,
 		.into = arena_strdup(&input->contents.memory, into.data),
 		.to_store = options->reader != NULL,
+		.warns_of_empty = !options->include.count && !options->exclude.count &&
+				  (!options->reader || options->reader->reads == FILE_REPORT),
 		.include = options->include,
 		.exclude = options->exclude,
 		.limits = options->limits,
 	};
 	unpack_archive(&input->archive.request, &input->contents);
 	input->file->named &= input->contents.only_compressed;
+	find_test_folders(&input->contents, &test_folders);
+	refuse_false_archives(input, &test_folders);
 	rank_members(input);
 	if (options->reader)
-		save_what_is_needed(input);
+		save_what_is_needed(input, &test_folders);
+	table_release(&test_folders);
 	buf_release(&into);
 	free(dir);
 }
@@ -191,23 +230,18 @@ static void copy_under_good_name(struct input_file *input, int fd,
 	buf_release(&path);
 }
 
-static void keep_plain(struct input_file *input, int fd, const char *head,
+static void keep_plain(struct input_file *input, int fd, const char *head, size_t len,
 		       const struct inputs_options *options)
 {
 	struct file_record *file = input->file;
-	bool claims_archive =
-		artifact_name_is_archive(file->path) || artifact_name_is_archive(input->name);
-	char first = *text_skip_space(text_or(text_after(head, UTF8_BOM), head));
+	enum false_archive kind = false_archive_of(
+		artifact_name_is_archive(file->path) ? file->path : input->name, head, len);
 
-	/* XML or JSON may be a report under an odd name, or a server's error page: its reader
-	 * knows. */
-	if (claims_archive && first != '<' && first != '{') {
-		complain(input, "damaged-archive",
-			 file->bytes.value ? "it is named as an archive but is none"
-					   : "the archive is empty");
+	if (false_archive_damage(kind)) {
+		complain(input, "damaged-archive", false_archive_damage(kind));
 		return;
 	}
-	file->named |= claims_archive;
+	file->named |= kind == FALSE_ARCHIVE_FOR_READER;
 	if (file->origin.artifact) {
 		file->member = path_base(file->path);
 		if (!glob_selects_path(options->include, options->exclude, file->member))
@@ -216,6 +250,12 @@ static void keep_plain(struct input_file *input, int fd, const char *head,
 	input->plain = true;
 	if (!options->reader && !utf8_is_valid(file->path))
 		copy_under_good_name(input, fd, options);
+}
+
+static bool may_be_empty_tar(const struct input_file *input, const char *head, ssize_t len)
+{
+	return len == PACKING_HEAD_BYTES && !*head && artifact_name_is_archive(input->name) &&
+	       !file_kind_is_apple_metadata(input->name);
 }
 
 void input_file_open(struct input_file *input, const struct inputs_options *options)
@@ -241,10 +281,10 @@ void input_file_open(struct input_file *input, const struct inputs_options *opti
 		complain(input, "unreadable-input", strerror(errno));
 	else if (packing && options->reader && can_be_read_in_place(file, packing))
 		input->plain = glob_selects_path(options->include, options->exclude, file->path);
-	else if (packing)
+	else if (packing || may_be_empty_tar(input, head, got))
 		unpack(input, fd, options);
 	else
-		keep_plain(input, fd, head, options);
+		keep_plain(input, fd, head, (size_t)got, options);
 	if (fd >= 0)
 		close(fd);
 }
@@ -293,6 +333,7 @@ static void deliver_members(const struct input_file *input, const struct input_c
 		file.path = member->path;
 		file.member = member->member;
 		file.bytes = known_int(member->bytes);
+		file.named |= member->false_archive == FALSE_ARCHIVE_FOR_READER;
 		if (!file.origin.attempt) {
 			file.origin.attempt = order[i].attempt;
 			file.origin.superseded |= order[i].superseded;
@@ -303,24 +344,12 @@ static void deliver_members(const struct input_file *input, const struct input_c
 	}
 }
 
-/* No file of an empty archive reaches the tool that would say so. */
-static void warn_if_empty(struct input_file *input, const struct inputs_options *options)
-{
-	if (!input->order || input->contents.files.count || input->contents.problems.count ||
-	    options->include.count || options->exclude.count ||
-	    (options->reader && options->reader->reads != FILE_REPORT))
-		return;
-	complain(input, "empty-artifact", "it holds no file; check the path that was uploaded");
-	input->contents.problems.items[0].level = LEVEL_WARNING;
-}
-
 void input_file_deliver(struct input_file *input, const struct input_courier *courier)
 {
 	const struct inputs_sink *sink = courier->sink;
 	struct stage *stage = courier->stage;
 	struct file_record *file = input->file;
 
-	warn_if_empty(input, courier->options);
 	if (input->tally)
 		input->tally->accounted |= input->contents.problems.count > 0;
 	if (file->path && table_has(&courier->told, file->path))

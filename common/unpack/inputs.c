@@ -233,6 +233,22 @@ static void check_patterns(const struct inputs *inputs)
 	}
 }
 
+static void check_links(const struct inputs *inputs)
+{
+	const char *first = NULL;
+	size_t count = walk_count_lost_links(&inputs->walked, &first);
+	struct buf others = BUF_INIT;
+
+	if (count > 1)
+		buf_printf(&others, " (and %zu more)", count - 1);
+	if (count && !table_has(&inputs->courier.told, first))
+		stage_warn(inputs->stage, "skipped-member", first,
+			   "%s%s: a link to a folder is not followed; if it has reports or "
+			   "coverage, name it as an operand",
+			   first, buf_text(&others));
+	buf_release(&others);
+}
+
 static void submit_loose_files(struct inputs *inputs)
 {
 	struct walked_files *walked = &inputs->walked;
@@ -287,6 +303,7 @@ void inputs_read(struct stage *stage, struct texts operands, const struct inputs
 	settle(&inputs);
 	pass_on_artifacts(&inputs);
 	check_patterns(&inputs);
+	check_links(&inputs);
 	pool_free(inputs.pool);
 	free(inputs.artifacts.items);
 	free(inputs.patterns.items);

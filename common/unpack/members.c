@@ -17,6 +17,7 @@
 #define TAR_MAGIC_AT 257
 /* The padding after a tar's end is read for gzip's checksum, but not without end. */
 #define MAX_PADDING_BLOCKS 256
+#define JOINED "it is several files joined into one; give each by its name"
 
 struct members {
 	int fd;
@@ -35,6 +36,7 @@ struct members {
 	struct error filter_failure;
 	struct buf block;
 	size_t block_given;
+	int64_t block_at; /* Its place among the bytes. */
 };
 
 static bool has_magic(const char *head, size_t len, size_t at, const char *magic)
@@ -125,13 +127,25 @@ static bool open_file(struct members *members, struct archive *archive)
 
 static void open_zip(struct members *members)
 {
-	members->declared = zip_end_members(members->fd, members->file_bytes);
-	members->archive = new_archive(archive_read_support_format_zip_seekable);
-	archive_read_set_seek_callback(members->archive, seek_file);
-	if (open_file(members, members->archive))
+	struct zip_end end = zip_end_read(members->fd, members->file_bytes);
+
+	/* libarchive does not know a zip with no member. */
+	members->started = end.is_empty && !end.is_joined;
+	if (members->started)
 		return;
-	/* With no directory at its end, a zip can still be read from the front. */
-	members->damage = "it is cut off, or its directory is damaged";
+	if (!end.is_joined) {
+		members->declared = end.members;
+		members->archive = new_archive(archive_read_support_format_zip_seekable);
+		archive_read_set_seek_callback(members->archive, seek_file);
+		if (open_file(members, members->archive))
+			return;
+	}
+	/*
+	 * With no directory of its own at its end, a zip can still be read from the front. In one
+	 * that is cut off, the last directory may be that of a zip that it stores.
+	 */
+	members->damage = end.is_joined ? "it is cut off, or " JOINED
+					: "it is cut off, or its directory is damaged";
 	archive_read_free(members->archive);
 	members->archive = new_archive(archive_read_support_format_zip_streamable);
 	if (!open_file(members, members->archive)) {
@@ -149,6 +163,7 @@ static ssize_t fill_block(struct members *members, struct error *err)
 
 	if (members->block_given < block->len)
 		return (ssize_t)(block->len - members->block_given);
+	members->block_at += (int64_t)block->len;
 	buf_clear(block);
 	members->block_given = 0;
 	got = gunzip_read(members->bytes, buf_reserve(block, BLOCK_BYTES), BLOCK_BYTES, err);
@@ -265,6 +280,28 @@ bool members_skip_by_reading(const struct members *members)
 	return members->bytes != NULL;
 }
 
+/* A tar ends at its first empty header, so one that follows it would be lost. */
+static int check_padding(struct members *members, struct error *err)
+{
+	const struct buf *block = &members->block;
+	int64_t used = archive_filter_bytes(members->archive, 0) - members->block_at;
+
+	members->block_given = MIN((size_t)MAX(used, 0), block->len);
+	for (int i = 0; i < MAX_PADDING_BLOCKS; i++) {
+		ssize_t got = fill_block(members, err);
+		size_t at = members->block_given;
+
+		if (got <= 0)
+			return (int)got;
+		while (at < block->len && !block->data[at])
+			at++;
+		if (packing_of(block->data + at, block->len - at))
+			return error_set(err, JOINED);
+		members->block_given = block->len;
+	}
+	return 0;
+}
+
 static int check_end(struct members *members, struct error *err)
 {
 	if (members->damage)
@@ -278,14 +315,7 @@ static int check_end(struct members *members, struct error *err)
 	if (archive_filter_bytes(members->archive, 0) ==
 	    archive_read_header_position(members->archive))
 		return error_set(err, "it is cut off between two members");
-	for (int i = 0; i < MAX_PADDING_BLOCKS; i++) {
-		ssize_t got = fill_block(members, err);
-
-		if (got <= 0)
-			return (int)got;
-		members->block_given = members->block.len;
-	}
-	return 0;
+	return check_padding(members, err);
 }
 
 static void describe(struct members *members, struct archive_entry *entry, struct member *member)

@@ -21,7 +21,9 @@ struct walk {
 void walk_release(struct walked_files *walked)
 {
 	free(walked->files.items);
+	free(walked->links.items);
 	table_release(&walked->seen);
+	table_release(&walked->roots);
 	buf_release(&walked->home);
 	free(walked->working_folder);
 	arena_release(&walked->memory);
@@ -145,6 +147,10 @@ static void visit(struct walk *walk)
 		/* Checkouts are full of dead links; one that names a report is lost evidence. */
 		if (text_ends_with_nocase(path, ".xml"))
 			complain(walk);
+	} else if (S_ISDIR(status.st_mode)) {
+		if (!is_skipped(walk, &status))
+			*VECTOR_PUSH(walk->walked->links) =
+				arena_strdup(&walk->walked->memory, path);
 	} else if (S_ISREG(status.st_mode) && !is_skipped(walk, &status) &&
 		   is_included(options, inside)) {
 		add_file(walk->walked, path, status.st_size, false);
@@ -192,7 +198,11 @@ void walk_add_folder(struct walked_files *walked, const char *path)
 	const char *skipped[] = { walked->options->skip, walked->options->dir };
 	struct walk walk = { .walked = walked,
 			     .root_len = strlen(path) + !text_ends_with(path, "/") };
+	char *real = realpath(path, NULL);
 
+	if (real)
+		table_insert(&walked->roots, real);
+	free(real);
 	for (size_t i = 0; i < ARRAY_LEN(skipped); i++)
 		if (skipped[i] && stat(skipped[i], &walk.skipped[i]) < 0)
 			walk.skipped[i] = (struct stat){ 0 };
@@ -200,6 +210,28 @@ void walk_add_folder(struct walked_files *walked, const char *path)
 	buf_puts(&walk.path, path);
 	walk_folder(&walk);
 	buf_release(&walk.path);
+}
+
+static bool was_walked(const struct walked_files *walked, const char *link)
+{
+	char *real = realpath(link, NULL);
+	bool found = !real || table_has(&walked->roots, "/");
+
+	for (size_t len = real ? strlen(real) : 0; len && !found; len--)
+		found = (!real[len] || real[len] == '/') &&
+			table_find(&walked->roots, real, len) != TABLE_ABSENT;
+	free(real);
+	return found;
+}
+
+size_t walk_count_lost_links(const struct walked_files *walked, const char **first)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < walked->links.count; i++)
+		if (!was_walked(walked, walked->links.items[i]) && !count++)
+			*first = walked->links.items[i];
+	return count;
 }
 
 void walk_label(struct walked_files *walked)

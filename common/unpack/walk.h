@@ -15,6 +15,8 @@ struct walked_files {
 
 	VECTOR(struct file_record) files;
 	struct table seen;
+	struct table roots;	    /* The real paths of the folders that were added. */
+	VECTOR(const char *) links; /* To folders. */
 	struct buf home; /* The deepest folder that holds every operand outside the working one. */
 	char *working_folder;
 	struct arena memory;
@@ -24,6 +26,9 @@ void walk_release(struct walked_files *walked);
 
 /* Adds the files under a folder, in the order of their names. Links to folders are not followed. */
 void walk_add_folder(struct walked_files *walked, const char *path);
+
+/* Counts the links to folders that lead out of all that was walked, and gives the first. */
+size_t walk_count_lost_links(const struct walked_files *walked, const char **first);
 
 /* Adds a file that is an operand, or that one matches. A file that was added before is not added
  * again. */

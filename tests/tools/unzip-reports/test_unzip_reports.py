@@ -220,8 +220,8 @@ def test_text_lists_sizes_and_paths():
 
 
 def test_an_empty_archive_inside_another_is_a_problem():
-    result = unzip(zipped({"shard-2.zip": "", "fixture.zip": "text"}))
-    assert (result.problems(), contents(result)) == (["damaged-archive"], [("fixture.zip", "text")])
+    result = unzip(zipped({"shard-2.zip": "", "notes": "text"}))
+    assert (result.problems(), contents(result)) == (["damaged-archive"], [("notes", "text")])
     assert "in.zip/shard-2.zip: the archive is empty" in result.stderr
 
 
