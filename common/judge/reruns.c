@@ -1,6 +1,7 @@
 #include "judge/reruns.h"
 
 #include "runner/runner.h"
+#include "testid/id_list.h"
 #include "testid/identity.h"
 
 struct target {
@@ -96,8 +97,6 @@ void reruns_describe(struct reruns *reruns, struct test_record *test)
 
 void reruns_write(const struct reruns *reruns, struct buf *out)
 {
-	for (size_t i = 0; i < reruns->ids.count; i++) {
-		text_add_inert(out, table_key(&reruns->ids, i));
-		buf_putc(out, '\n');
-	}
+	for (size_t i = 0; i < reruns->ids.count; i++)
+		id_list_add_line(out, table_key(&reruns->ids, i), true);
 }

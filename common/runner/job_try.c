@@ -135,6 +135,12 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 			   invocation->missing_report);
 	else if (!has_results && !wrote_report && !invocation->runner->may_be_silent)
 		buf_printf(&wording->missing, "%s left no results", invocation->runner->name);
+	if (!has_results && !wrote_report && !invocation->runner->may_be_silent &&
+	    command->is_wrapped && !invocation->ending.stop)
+		try_warn(invocation->try,
+			 "if %s is a wrapper, it must pass on the arguments that run-tests "
+			 "adds; " TRY_WRAPPER_REMEDY,
+			 command->program);
 
 	facts.how = wording->how.data;
 	facts.meaning = meaning_of(invocation);

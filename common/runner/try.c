@@ -93,6 +93,14 @@ int try_refuse_selection(const struct try *try, const char *why, struct error *e
 			 try->selection.plan ? "plan" : "list", why);
 }
 
+int try_refuse_wrapper(const struct try *try, struct error *err)
+{
+	return error_set(
+		err,
+		"%s does not pass on to %s the arguments that run-tests adds; " TRY_WRAPPER_REMEDY,
+		try->command->program, try->setting->runner->name);
+}
+
 int try_add_as_other(struct try *try, struct error *err)
 {
 	size_t first = try->invocations.count;

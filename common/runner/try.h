@@ -10,6 +10,7 @@
 
 /* What an invocation may spend on naming tests. Linux allows one word 128 KiB. */
 #define TRY_MAX_SELECTION_BYTES ((size_t)96 * 1024)
+#define TRY_WRAPPER_REMEDY "a script needs \"$@\", and sh -c a word after the script too"
 #define TRY_MAX_OUTPUT_BYTES ((size_t)1024 * 1024)
 
 struct plan;
@@ -105,6 +106,9 @@ struct invocation *try_add(struct try *try, struct error *err);
 
 /* Fails if the job has a plan or a list, which the command cannot follow for that reason. */
 int try_refuse_selection(const struct try *try, const char *why, struct error *err);
+
+/* Fails because a question has shown that the words which a row adds do not reach the runner. */
+int try_refuse_wrapper(const struct try *try, struct error *err);
 
 /* Leaves the try to the row of other commands, where the runner is not asked to run tests. */
 int try_add_as_other(struct try *try, struct error *err);

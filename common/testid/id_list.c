@@ -101,14 +101,40 @@ static const char *wrong_listing(const char *line)
 	return NULL;
 }
 
+/* The length of the quotes at each end of it. */
+static size_t count_quotes(const char *line)
+{
+	size_t len = strlen(line), count = 0;
+
+	while (2 * count + 2 < len && line[count] == '"' && line[len - 1 - count] == '"')
+		count++;
+	return count;
+}
+
+/* Less any quotes around it, would it be skipped or changed as a line of a list? */
+static bool needs_quotes(const char *id)
+{
+	size_t quotes = count_quotes(id);
+	char *copy = quotes ? xstrndup(id + quotes, strlen(id) - 2 * quotes) : NULL;
+	const char *bare = copy ? copy : id;
+	bool needs = *bare && (ascii_is_space(*bare) || ascii_is_space(bare[strlen(bare) - 1]) ||
+			       text_starts_with(bare, "# ") || is_workflow_command(bare) ||
+			       is_rule(bare) || (is_heading(bare) && opens_section(bare)) ||
+			       is_closing_line(bare) || wrong_listing(bare));
+
+	free(copy);
+	return needs;
+}
+
 /* Plugins and conftest files print among pytest's ids, but their lines hold no "::". */
 static void end_listing(struct listing *in)
 {
 	for (size_t i = 0; i < in->lines.count; i++) {
 		const char *line = table_key(&in->lines, i);
+		size_t quotes = count_quotes(line) && needs_quotes(line);
 
 		if (in->from_pytest ? strstr(line, "::") && !is_heading(line) : !is_rule(line))
-			table_insert(&in->list->ids, line);
+			table_add(&in->list->ids, line + quotes, strlen(line) - 2 * quotes, NULL);
 	}
 	table_release(&in->lines);
 	in->from_pytest = false;
@@ -132,7 +158,7 @@ static int take_line(struct listing *in, const char *line, struct error *err)
 		in->list->collection_failed |= text_contains(line, " ERROR collecting ");
 		return 0;
 	}
-	remedy = wrong_listing(line);
+	remedy = count_quotes(line) ? NULL : wrong_listing(line);
 	if (remedy)
 		return error_set(err, "%s", remedy);
 	table_insert(&in->lines, line);
@@ -240,14 +266,22 @@ void id_list_release(struct id_list *list)
 	table_release(&list->ids);
 }
 
+void id_list_add_line(struct buf *out, const char *id, bool is_inert)
+{
+	const char *quote = needs_quotes(id) ? "\"" : "";
+
+	buf_puts(out, quote);
+	(is_inert ? text_add_inert : buf_puts)(out, id);
+	buf_puts(out, quote);
+	buf_putc(out, '\n');
+}
+
 void id_list_add_lines(struct buf *out, struct texts ids)
 {
 	bool shown = isatty(STDOUT_FILENO);
 
-	for (size_t i = 0; i < ids.count; i++) {
-		(shown ? text_add_inert : buf_puts)(out, ids.items[i]);
-		buf_putc(out, '\n');
-	}
+	for (size_t i = 0; i < ids.count; i++)
+		id_list_add_line(out, ids.items[i], shown);
 }
 
 size_t name_ungrouped_len(const char *name)

@@ -24,6 +24,9 @@ int id_list_read(struct id_list *list, const char *path, struct error *err);
 
 void id_list_release(struct id_list *list);
 
+/* Adds an id's line, in quotes if it would not be read back otherwise. */
+void id_list_add_line(struct buf *out, const char *id, bool is_inert);
+
 /* Adds ids, one a line, for standard output. Only for a terminal are they made inert. */
 void id_list_add_lines(struct buf *out, struct texts ids);
 

@@ -160,7 +160,8 @@ static void check_listed(const struct tally *tally, const struct table *ids, con
 	for (size_t i = 0; i < ids->count; i++) {
 		const char *id = table_key(ids, i);
 
-		if (*id == '#')
+		/* Any that starts with "# " was in quotes or in a plan. */
+		if (*id == '#' && id[1] != ' ')
 			continue;
 		listed++;
 		if (!with_units && !has_id(&ran, id, &scratch))

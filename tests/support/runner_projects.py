@@ -201,7 +201,7 @@ def ctest_project():
     return Project(["ctest", "--test-dir", "build"], ids)
 
 
-def build_gtest_program(text):
+def build_gtest_program(text, *flags):
     """Makes ./cart_test."""
     found_or_skip(os.path.exists("/usr/include/gtest/gtest.h"), "libgtest-dev")
     write("cart_test.cc", """#include <gtest/gtest.h>
@@ -215,7 +215,7 @@ def build_gtest_program(text):
             return count;
         }""" + text)
     subprocess.run([need("g++"), "cart_test.cc", "-o", "cart_test", "-lgtest", "-lgtest_main",
-                    "-pthread"], check=True)
+                    "-pthread", *flags], check=True)
 
 
 def gtest_project():

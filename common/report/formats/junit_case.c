@@ -85,6 +85,8 @@ void junit_case_begin(struct junit_case *reading, const struct xml_element *elem
 			reading->passed_at_last = context->counts_flakes && text_is(value, "true");
 		}
 	}
+	if (junit_dialect_never_started(element, context))
+		record->status = CASE_SKIPPED;
 	junit_dialect_correct_names(record, context, parse_line(line, &record->line));
 }
 

@@ -72,11 +72,28 @@ static bool names_script(const char *name)
 	return false;
 }
 
+/* In any time zone. */
+static bool is_at_epoch(const char *timestamp)
+{
+	return text_starts_with(timestamp, "1970-01-01T") ||
+	       text_starts_with(timestamp, "1969-12-31T");
+}
+
+/* GoogleTest calls every test completed after an environment has skipped them or failed. */
+bool junit_dialect_never_started(const struct xml_element *element,
+				 const struct junit_context *context)
+{
+	return context->has_clock && text_equals(xml_attr(element, "result"), "completed") &&
+	       is_at_epoch(xml_attr(element, "timestamp"));
+}
+
 void junit_dialect_take_root(struct junit_context *context, const struct xml_element *root)
 {
 	context->is_pytest = text_equals(xml_attr(root, "name"), "pytest tests");
 	context->maybe_node = !root->attribute_count;
 	context->is_playwright = playwright_format.wrote_junit(root);
+	context->has_clock =
+		xml_attr(root, "timestamp") && !is_at_epoch(xml_attr(root, "timestamp"));
 }
 
 /* junit_suite_name changes a suite's name, but not the order of its attributes. */

@@ -13,6 +13,7 @@ struct junit_context {
 	bool maybe_pytest; /* Renamed, but with the attributes that pytest gives a suite. */
 	bool is_playwright;
 	bool maybe_node; /* The root has no attribute. */
+	bool has_clock;	 /* The root has a date that is not the epoch's. */
 	const char *project;
 	const char
 		*suite_path; /* In a report of node:test, the names of all the suites around it. */
@@ -33,6 +34,10 @@ bool junit_dialect_names_file_of_siblings(const struct junit_context *context);
 /* Corrects the class and the line of a case, given whether its attributes had a line. */
 void junit_dialect_correct_names(struct case_record *record, const struct junit_context *context,
 				 bool has_line);
+
+/* Is this the <testcase> of a test that never started, though nothing calls it skipped? */
+bool junit_dialect_never_started(const struct xml_element *element,
+				 const struct junit_context *context);
 
 /* Does this <skipped> say that the failure beside it is allowed? */
 bool junit_dialect_allows_failure(const struct xml_element *skipped);

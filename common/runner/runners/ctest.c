@@ -6,6 +6,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "parse/json_load.h"
 #include "runner/runner.h"
 
 #define JUNIT_OPTION "--output-junit"
@@ -13,9 +14,17 @@
 #define MAX_PATTERN_BYTES 16000
 #define BYTES_AROUND_NAME 8
 #define TESTS_FAILED 8
+#define DISABLED_MARK " (Disabled)"
+
+/* What CTest has said of its tests before a try. */
+struct ctest_listing {
+	struct invocation *plain, *detailed; /* The latter only where it is needed. */
+	bool is_whole, has_begun, any_disabled;
+	bool has_run; /* It ran them instead. */
+};
 
 struct ctest_run {
-	struct invocation *listing;
+	struct ctest_listing listing;
 	const char *junit;
 };
 
@@ -40,6 +49,8 @@ struct ctest_reading {
 	const char *folder;
 	struct ctest_test *started, *ended; /* That of the last such line; or NULL. */
 	struct table chosen;
+	struct table details; /* From a name to its json_t * in document. */
+	json_t *document;
 	struct arena memory;
 };
 
@@ -90,18 +101,97 @@ static void drop_choosers(struct invocation *invocation)
 	invocation_drop_options(invocation, "-U --union --rerun-failed", false);
 }
 
-static struct invocation *ask_listing(struct try *try, struct error *err)
+static struct invocation *add_question(struct try *try, const char *option, struct error *err)
 {
 	struct invocation *question = try_add_question(try, err);
 
-	if (!question)
-		return NULL;
-	invocation_drop_options(question, JUNIT_OPTION " -O --output-log", true);
-	invocation_drop_options(question, "-Q --quiet", false);
+	if (question) {
+		invocation_drop_options(question, JUNIT_OPTION " -O --output-log", true);
+		invocation_drop_options(question, "-Q --quiet", false);
+		words_add(&question->words, option);
+	}
+	return question;
+}
+
+static void survey_listing(char *line, void *context)
+{
+	struct ctest_listing *listing = context;
+
+	listing->has_begun |= text_starts_with(line, "Test project ");
+	listing->is_whole |= text_starts_with(line, "Total Tests: ");
+	listing->any_disabled |= text_ends_with(line, DISABLED_MARK);
+}
+
+/* It has the tests' properties and exact names, but neither their numbers nor the folder. */
+static int ask_details(struct try *try, struct ctest_listing *listing, struct error *err)
+{
+	if (!(listing->detailed = add_question(try, "--show-only=json-v1", err)))
+		return -1;
+	invocation_drop_options(listing->detailed, "-V --verbose -VV --extra-verbose --debug",
+				false);
+	if (try->selection.first_ids.count)
+		drop_choosers(listing->detailed);
+	else if (try->number > 1)
+		invocation_drop_options(listing->detailed, "--rerun-failed", false);
+	return try_ask(listing->detailed, err);
+}
+
+static int ask_listing(struct try *try, struct ctest_listing *listing, struct error *err)
+{
+	int rc;
+
+	*listing = (struct ctest_listing){ .plain = add_question(try, "-N", err) };
+	if (!listing->plain)
+		return -1;
 	if (try->selection.ids.count)
-		drop_choosers(question);
-	words_add(&question->words, "-N");
-	return try_ask(question, err) < 0 ? NULL : question;
+		drop_choosers(listing->plain);
+	rc = try_ask(listing->plain, err);
+	invocation_read_lines(listing->plain, survey_listing, listing);
+	listing->has_run = try->command->is_wrapped && !listing->is_whole &&
+			   (rc == 0 || listing->has_begun ||
+			    listing->plain->ending.child.status == TESTS_FAILED);
+	if (listing->has_run)
+		return try_refuse_wrapper(try, err);
+	if (rc == 0 && (try->selection.ids.count || listing->any_disabled))
+		rc = ask_details(try, listing, err);
+	return rc;
+}
+
+/* A wrapper may print around it. */
+static void take_json_line(char *line, void *context)
+{
+	struct buf *text = context;
+
+	if (text->len ? !(text->len > 2 && !strcmp(text->data + text->len - 3, "\n}\n"))
+		      : text_equals(line, "{"))
+		buf_printf(text, "%s\n", line);
+}
+
+static void read_details(struct ctest_reading *reading, const struct invocation *question)
+{
+	struct buf text = BUF_INIT;
+	json_error_t ignored;
+	json_t *test;
+	size_t i;
+
+	invocation_read_lines(question, take_json_line, &text);
+	reading->document = json_from_text(buf_text(&text), text.len, &ignored);
+	json_array_foreach(json_object_get(reading->document, "tests"), i, test)
+		*(json_t **)table_put(&reading->details, text_or(json_get_text(test, "name"), "")) =
+			test;
+	buf_release(&text);
+}
+
+/* NULL if the test lacks it. */
+static json_t *property_of(const struct ctest_reading *reading, const char *name, const char *key)
+{
+	json_t **test = table_get(&reading->details, name), *property;
+	size_t i;
+
+	json_array_foreach(json_object_get(test ? *test : NULL, "properties"), i, property)
+		if (text_equals(json_get_text(property, "name"), key))
+			return json_object_get(property, "value");
+	return NULL;
 }
 
 /* Takes "WORD #12: " from the front of *text, where blanks and the "#" may be missing. */
@@ -123,25 +213,28 @@ static void take_listed(char *line, void *context)
 	struct ctest_reading *reading = context;
 	const char *name = line, *folder = text_after(line, "Test project ");
 	int64_t number;
+	bool is_marked;
 	size_t test;
 
 	if (folder)
 		reading->folder = arena_strdup(&reading->memory, folder);
 	if (!take_number(&name, "Test", &number))
 		return;
+	is_marked = text_ends_with(name, DISABLED_MARK) && !table_has(&reading->details, name);
 	test = table_add(&reading->tests, name,
-			 strlen(name) -
-				 (text_ends_with(name, " (Disabled)") ? strlen(" (Disabled)") : 0),
-			 NULL);
+			 strlen(name) - (is_marked ? strlen(DISABLED_MARK) : 0), NULL);
 	*(size_t *)table_value(&reading->numbers,
 			       table_add(&reading->numbers, &number, sizeof(number), NULL)) = test;
 }
 
-static void reading_init(struct ctest_reading *reading, const struct invocation *listing)
+static void reading_init(struct ctest_reading *reading, const struct ctest_listing *listing)
 {
 	*reading = (struct ctest_reading){ .tests = TABLE_INIT(struct ctest_test),
-					   .numbers = TABLE_INIT(size_t) };
-	invocation_read_lines(listing, take_listed, reading);
+					   .numbers = TABLE_INIT(size_t),
+					   .details = TABLE_INIT(json_t *) };
+	if (listing->detailed)
+		read_details(reading, listing->detailed);
+	invocation_read_lines(listing->plain, take_listed, reading);
 }
 
 static void reading_release(struct ctest_reading *reading)
@@ -156,39 +249,88 @@ static void reading_release(struct ctest_reading *reading)
 	table_release(&reading->tests);
 	table_release(&reading->numbers);
 	table_release(&reading->chosen);
+	table_release(&reading->details);
+	json_decref(reading->document);
 	arena_release(&reading->memory);
 }
 
 static int list(struct try *try, struct table *ids, struct error *err)
 {
-	struct invocation *question = ask_listing(try, err);
+	struct ctest_listing listing;
 	struct ctest_reading reading;
 
-	if (!question)
+	if (ask_listing(try, &listing, err) < 0)
 		return -1;
-	reading_init(&reading, question);
+	reading_init(&reading, &listing);
 	for (size_t i = 0; i < reading.tests.count; i++)
 		table_insert(ids, table_key(&reading.tests, i));
 	reading_release(&reading);
 	return 0;
 }
 
-/* Takes from the front of *ids as many as one pattern has room for, and adds that. */
-static struct texts add_pattern(struct words *out, struct texts *ids)
+static void add_pattern(struct words *out, struct texts names)
 {
-	struct texts taken = { ids->items, 0 };
 	struct buf pattern = BUF_INIT;
 
-	while (taken.count < ids->count &&
-	       pattern.len + taken.count * BYTES_AROUND_NAME < MAX_PATTERN_BYTES) {
-		buf_puts(&pattern, taken.count ? "|" : "");
-		words_add_regex_literal(&pattern, ids->items[taken.count++]);
+	for (size_t i = 0; i < names.count; i++) {
+		buf_puts(&pattern, i ? "|" : "");
+		words_add_regex_literal(&pattern, names.items[i]);
 	}
 	words_add(out, "-R");
 	words_addf(out, "^(%s)$", buf_text(&pattern));
-	*ids = (struct texts){ ids->items + taken.count, ids->count - taken.count };
 	buf_release(&pattern);
-	return taken;
+}
+
+/*
+ * Adds to names the tests without which that one means nothing. CTest makes a fixture's cleanup
+ * depend on the tests that it may check, so it needs those that the job has run. Any other test
+ * needs those that a plan or a list has left out.
+ */
+static void add_companions(struct table *names, const char *name, const struct try *try,
+			   const struct ctest_reading *reading, const struct table *known)
+{
+	bool is_cleanup = property_of(reading, name, "FIXTURES_CLEANUP") != NULL;
+	bool is_partial = try->selection.plan || try->selection.first_ids.count;
+	json_t *each;
+	size_t i;
+
+	json_array_foreach(property_of(reading, name, "DEPENDS"), i, each) {
+		const char *other = text_or(json_string_value(each), "");
+
+		if (table_has(&reading->details, other) &&
+		    (is_cleanup ? table_has(known, other) : is_partial && !table_has(known, other)))
+			table_insert(names, other);
+	}
+}
+
+/* Takes from the front of *ids as many as one pattern has room for, and chooses them. */
+static void choose_some(struct invocation *invocation, struct texts *ids,
+			const struct ctest_reading *reading, const struct table *known)
+{
+	struct table names = { 0 };
+	struct buf literals = BUF_INIT;
+	size_t taken = 0, fitting = 0;
+
+	for (; taken < ids->count; taken++, fitting = names.count) {
+		table_insert(&names, ids->items[taken]);
+		for (size_t at = fitting; at < names.count; at++) {
+			words_add_regex_literal(&literals, table_key(&names, at));
+			add_companions(&names, table_key(&names, at), invocation->try, reading,
+				       known);
+		}
+		if (literals.len + names.count * BYTES_AROUND_NAME > MAX_PATTERN_BYTES)
+			break;
+	}
+	/* If there is no room for even one, the command runs all that it would by itself. */
+	if (taken) {
+		drop_choosers(invocation);
+		add_pattern(&invocation->words, (struct texts){ names.keys, fitting });
+	}
+	invocation->ids = (struct texts){ ids->items, taken ? taken : ids->count };
+	*ids = (struct texts){ ids->items + invocation->ids.count,
+			       ids->count - invocation->ids.count };
+	table_release(&names);
+	buf_release(&literals);
 }
 
 /* The report that the user asked for is left to the first invocation. */
@@ -215,44 +357,51 @@ static const char *choose_junit(struct invocation *invocation, const char *folde
 	return path;
 }
 
-static int add_invocations(struct try *try, struct invocation *listing, const char *folder,
-			   struct error *err)
+static int add_invocations(struct try *try, const struct ctest_listing *listing,
+			   const struct ctest_reading *reading, struct error *err)
 {
-	struct texts rest = try->selection.ids;
+	struct texts rest = try->selection.ids, others = try->selection.others;
+	struct table known = { 0 };
+	struct invocation *invocation;
 
-	do {
-		struct invocation *invocation = try_add(try, err);
+	for (size_t i = 0; i < others.count; i++)
+		table_insert(&known, others.items[i]);
+	while ((invocation = try_add(try, err))) {
 		struct ctest_run *run = arena_alloc(&try->memory, sizeof(*run));
 
-		if (!invocation)
-			return -1;
 		invocation->state = run;
 		invocation->keeps_output = true;
-		*run = (struct ctest_run){ listing, choose_junit(invocation, folder) };
-		if (rest.count) {
-			drop_choosers(invocation);
-			invocation->ids = add_pattern(&invocation->words, &rest);
-		}
-	} while (rest.count);
-	return 0;
+		*run = (struct ctest_run){ *listing, choose_junit(invocation,
+								  text_or(reading->folder, ".")) };
+		if (rest.count)
+			choose_some(invocation, &rest, reading, &known);
+		if (!rest.count)
+			break;
+	}
+	table_release(&known);
+	return invocation ? 0 : -1;
 }
 
 static int prepare(struct try *try, struct error *err)
 {
 	struct ctest_reading reading;
-	struct invocation *listing;
+	struct ctest_listing listing;
 	int rc;
 
 	if (has_other_job(try->command))
 		return try_add_as_other(try, err);
-	listing = ask_listing(try, err);
+	rc = ask_listing(try, &listing, err);
 	if (try->setting->cancelled_ms)
 		return 0;
 	/* If it cannot list its tests, it will show why when it runs. */
-	if (!listing)
-		return try->selection.ids.count ? -1 : try_add_as_other(try, err);
-	reading_init(&reading, listing);
-	rc = add_invocations(try, listing, text_or(reading.folder, "."), err);
+	if (rc < 0)
+		return try->selection.ids.count || listing.has_run ? -1
+								   : try_add_as_other(try, err);
+	reading_init(&reading, &listing);
+	if (listing.detailed && reading.tests.count && !reading.document)
+		rc = error_set(err, "ctest --show-only=json-v1 printed no JSON");
+	else
+		rc = add_invocations(try, &listing, &reading, err);
 	reading_release(&reading);
 	return rc;
 }
@@ -356,7 +505,8 @@ static struct execution execution_of(const char *name)
 	return (struct execution){ .record = { .node_id = name, .name = name, .classname = name } };
 }
 
-/* CTest adds the fixtures of the chosen tests, which another shard may have been dealt. */
+/* Fixtures and companions run with the chosen tests, though another shard may have been dealt them.
+ */
 static void add_last_try(struct ctest_reading *reading, const struct ctest_test *test,
 			 struct execution *execution)
 {
@@ -416,13 +566,29 @@ static void add_test(struct ctest_reading *reading, const char *name, struct cte
 	}
 }
 
+/* A report's names have lost the blanks around them. */
+static const char *exact_name(const struct ctest_reading *reading, const char *name)
+{
+	const char *found = name;
+
+	for (size_t i = 0; i < reading->tests.count && !table_has(&reading->tests, found); i++) {
+		const char *rest = text_after(text_skip_space(table_key(&reading->tests, i)), name);
+
+		if (rest && !*text_skip_space(rest))
+			found = table_key(&reading->tests, i);
+	}
+	return found;
+}
+
 /* With --quiet or --progress, the console tells nothing. */
 static bool adjust(struct execution *execution, void *context)
 {
 	struct ctest_reading *reading = context;
 	struct case_record *record = &execution->record;
-	struct ctest_test *test = table_get(&reading->tests, text_or(record->name, ""));
+	struct ctest_test *test;
 
+	record->name = exact_name(reading, text_or(record->name, ""));
+	test = table_get(&reading->tests, record->name);
 	record->node_id = record->name;
 	if (!test)
 		return true;
@@ -447,7 +613,7 @@ static bool collect(struct invocation *invocation, struct results *results)
 	struct ctest_reading reading;
 	bool has_results = fs_is_file(run->junit);
 
-	reading_init(&reading, run->listing);
+	reading_init(&reading, &run->listing);
 	reading.results = results;
 	for (size_t i = 0; i < invocation->ids.count; i++)
 		table_insert(&reading.chosen, invocation->ids.items[i]);
@@ -482,7 +648,7 @@ static bool reproduce(const char *id, const char *config, struct words *out)
 		words_add(out, "-C");
 		words_add(out, config);
 	}
-	add_pattern(out, &(struct texts){ &id, 1 });
+	add_pattern(out, (struct texts){ &id, 1 });
 	return true;
 }
 

@@ -14,6 +14,7 @@
 #define TESTS_FAILED 1
 #define FLAG "--gtest_"
 #define LISTING_FILE "listing.xml"
+#define RULE_MARK "[==========] "
 #define RUN_MARK "[ RUN      ] "
 #define FAILED_MARK "[  FAILED  ] "
 #define SUITE_FAILURE ": SetUpTestSuite or TearDownTestSuite"
@@ -35,6 +36,8 @@ struct gtest_reading {
 	struct buf id, output;
 	struct arena memory;
 	bool fails_fast, any_failed, has_ended, failed_outside;
+	bool any_started, has_checker_spoken;
+	struct words passed;
 	bool names_tests, is_between_tests; /* Neither, with --gtest_brief. */
 };
 
@@ -78,17 +81,29 @@ static bool is_disabled(const struct command *command, const char *id)
 				 "GTEST_ALSO_RUN_DISABLED_TESTS"));
 }
 
-static struct invocation *ask_listing(struct try *try, struct error *err)
+static void find_sign_of_run(char *line, void *context)
+{
+	*(bool *)context |= text_starts_with(line, RULE_MARK);
+}
+
+/* has_run tells that the program ran its tests instead. */
+static struct invocation *ask_listing(struct try *try, bool *has_run, struct error *err)
 {
 	struct invocation *question = try_add_question(try, err);
+	int rc;
 
+	*has_run = false;
 	if (!question)
 		return NULL;
 	words_add(&question->words, FLAG "list_tests");
 	words_addf(&question->words, FLAG "output=xml:%s", invocation_path(question, LISTING_FILE));
 	if (try->selection.ids.count)
 		words_add(&question->words, FLAG "filter=*");
-	return try_ask(question, err) < 0 ? NULL : question;
+	rc = try_ask(question, err);
+	invocation_read_lines(question, find_sign_of_run, has_run);
+	if (*has_run)
+		rc = try_refuse_wrapper(try, err);
+	return rc < 0 ? NULL : question;
 }
 
 struct gtest_listing {
@@ -134,7 +149,8 @@ static void read_listing(const struct invocation *question, struct table *ids)
 
 static int list(struct try *try, struct table *ids, struct error *err)
 {
-	struct invocation *question = ask_listing(try, err);
+	bool has_run;
+	struct invocation *question = ask_listing(try, &has_run, err);
 
 	if (question)
 		read_listing(question, ids);
@@ -212,14 +228,17 @@ static int prepare(struct try *try, struct error *err)
 {
 	struct texts rest = try->selection.ids;
 	struct invocation *listing;
+	bool has_run;
 
 	if (setting_of(try->command, "list_tests", "GTEST_LIST_TESTS") ||
 	    texts_contain(words_list(&try->command->words), "--help"))
 		return try_add_as_other(try, err);
 	/* A program that cannot list its tests will show why when it runs. */
-	listing = ask_listing(try, err);
+	listing = ask_listing(try, &has_run, err);
 	if (try->setting->cancelled_ms)
 		return 0;
+	if (has_run)
+		return -1;
 	do {
 		if (add_invocation(try, listing, try_take_ids(&rest), err) < 0)
 			return -1;
@@ -273,6 +292,8 @@ static struct case_record record_of(struct gtest_reading *reading, const char *i
 static bool has_run(struct gtest_reading *reading, const struct case_record *record)
 {
 	reading->any_failed |= case_status_is_bad(record->status);
+	if (record->status == CASE_PASSED && record->node_id)
+		words_add(&reading->passed, record->node_id);
 	return record->status != CASE_SKIPPED || !reading->fails_fast || !reading->any_failed ||
 	       is_disabled(reading->invocation->try->command, text_or(record->node_id, ""));
 }
@@ -331,12 +352,27 @@ static void add_outside_failure(struct gtest_reading *reading, const char *line)
 	reading->failed_outside = true;
 }
 
+/*
+ * That is any line after the summary. Standard error may overtake that, but sanitizers and Valgrind
+ * start theirs with "==PID==".
+ */
+static bool is_checkers_line(const struct gtest_reading *reading, const char *line)
+{
+	if (text_starts_with(line, "==") && ascii_is_digit(line[2]))
+		return true;
+	return reading->has_ended && *line && !text_starts_with(line, "[  ") &&
+	       !text_starts_with(line, "Repeating all tests") &&
+	       !text_contains(line, " FAILED TEST") && !text_contains(line, " DISABLED TEST");
+}
+
 /* Some versions leave a failure of a suite or an environment out of the XML. */
 static void survey_line(char *line, void *context)
 {
 	struct gtest_reading *reading = context;
 
-	if (text_starts_with(line, "[==========] "))
+	reading->has_checker_spoken |= is_checkers_line(reading, line);
+	reading->any_started |= text_contains(line, RUN_MARK);
+	if (text_starts_with(line, RULE_MARK))
 		reading->has_ended = text_contains(line, " ran.");
 	if (text_contains(line, RUN_MARK))
 		reading->is_between_tests = false;
@@ -376,6 +412,8 @@ static void take_console_line(char *line, void *context)
 
 static void read_console(struct gtest_reading *reading, struct texts ids)
 {
+	/* A global environment has skipped them. */
+	bool are_all_skipped = reading->has_ended && reading->names_tests && !reading->any_started;
 	struct execution execution = { 0 };
 
 	buf_clear(&reading->id);
@@ -389,7 +427,8 @@ static void read_console(struct gtest_reading *reading, struct texts ids)
 					   reading->output.data);
 	}
 	for (size_t i = 0; i < ids.count; i++) {
-		if (is_disabled(reading->invocation->try->command, ids.items[i]) &&
+		if ((are_all_skipped ||
+		     is_disabled(reading->invocation->try->command, ids.items[i])) &&
 		    table_has(&reading->tests, ids.items[i])) {
 			execution.record = record_of(reading, ids.items[i]);
 			execution.record.status = CASE_SKIPPED;
@@ -454,6 +493,18 @@ static void check_status(struct gtest_reading *reading)
 	buf_release(&how);
 }
 
+/* A leak check fails with the status of a failed test, and may be about any test that ran. */
+static void doubt_passes(struct gtest_reading *reading)
+{
+	bool has_sign = reading->has_checker_spoken ||
+			text_contains(env_text("ASAN_OPTIONS"), "log_path") ||
+			text_contains(env_text("LSAN_OPTIONS"), "log_path");
+
+	if (has_sign && (reading->any_failed || !reading->has_ended))
+		for (size_t i = 0; i < reading->passed.list.count; i++)
+			results_doubt(reading->results, reading->passed.list.items[i], true);
+}
+
 static bool collect(struct invocation *invocation, struct results *results)
 {
 	const struct gtest_run *run = invocation->state;
@@ -469,11 +520,13 @@ static bool collect(struct invocation *invocation, struct results *results)
 	if (run->listing)
 		read_listing(run->listing, &reading.tests);
 	invocation_read_lines(invocation, survey_line, &reading);
-	has_results = (run->xml && fs_is_file(run->xml)) || reading.has_ended ||
-		      text_contains(invocation->output.data, RUN_MARK);
+	has_results =
+		(run->xml && fs_is_file(run->xml)) || reading.has_ended || reading.any_started;
 	if (has_results)
 		read_results(&reading, run);
 	check_status(&reading);
+	doubt_passes(&reading);
+	words_release(&reading.passed);
 	table_release(&reading.tests);
 	buf_release(&reading.id);
 	buf_release(&reading.output);

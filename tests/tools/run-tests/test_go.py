@@ -246,3 +246,9 @@ def test_a_listed_package_must_reach_its_tests(env):
     write_go_tests("a", "func TestMain(m *testing.M) { os.Exit(0) }\nfunc TestA(t *testing.T) {}")
     assert run_go(env, ["--only", write("only.txt", A)], "./...").status == 3
     assert Report().reasons == [f"{A} is listed, but exited before it ran its tests"]
+
+
+def test_a_wrapper_that_drops_its_arguments_is_named(env):
+    write_go_tests("a", "func TestA(t *testing.T) {}")
+    result = run("run-tests", "--runner", "go", "--", "sh", "-c", "go test ./a", env=env)
+    assert result.status == 3 and "if sh is a wrapper, it must pass on" in str(result.stderr)

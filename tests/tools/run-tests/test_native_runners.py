@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import environment, run, write
+from harness import environment, run, shell, write
 from runner_projects import (CTEST_FLAKE, build_gtest_program, nextest_environment,
                              write_ctest_tests, write_rust_tests)
 from running import Report, is_alive, started, wait_until, write_program
@@ -177,6 +177,11 @@ def test_nextest_with_its_own_tries_report_and_early_stop(env):
     assert run("run-tests", "--only", "only.txt", "--", *command, env=env).status == 3
     assert (Report().results, len(Report().not_run)) == ([("a_first", "passed")], 500)
 
+    write_rust_tests("#[test] fn parse() {} mod parse { #[test] fn empty() {} }")
+    write("only.txt", "shop parse\nshop parse::empty\n")
+    assert run("run-tests", "--only", "only.txt", "--", *command, "empty", env=env).status == 3
+    assert Report().not_run == ["shop parse"]
+
     write("src/lib.rs", "absent!{}\n")
     assert run("run-tests", "--retry", 1, "--", *command, env=env).status == 101
     assert not Report().complete and "absent" in Report().only_case["details"]
@@ -200,3 +205,99 @@ def test_what_would_not_run_is_told_in_the_runners_terms(env):
     write_ctest_tests({}, "add_test(unbuilt ./absent)")
     run("run-tests", "--", *CTEST, env=env)
     assert Report().reasons == ["ctest could not start unbuilt"]
+
+
+def test_gtest_leaks_skipped_environments_and_wrappers(env):
+    build_gtest_program("""
+        struct Skips : testing::Environment {
+            void SetUp() override { if (getenv("SKIP")) GTEST_SKIP(); }
+        };
+        static auto *skips = testing::AddGlobalTestEnvironment(new Skips);
+        TEST(Cart, Leaks) {
+            note("leaks");
+            for (int i = 0; getenv("LEAK") && i < 9; i++) { int *volatile lost = new int[99]; }
+        }
+        TEST(Cart, Flake) { if (note("flake") < 2) FAIL(); }
+    """, "-fsanitize=address")
+    command = ["--runner", "gtest", "--", "./cart_test"]
+    write("q", "*Flake\n")
+    for option in ("--retry=1", "--quarantine=q"):
+        result = run("run-tests", option, *command, env={**env, "LEAK": 1, "ASAN_OPTIONS": ""})
+        assert (result.status, Report().cases[-1]["status"]) == (1, "errored"), result
+        take_ran()
+    result = run("run-tests", "--retry=1", *command, env=env)
+    assert (result.status, take_ran()) == (0, {"leaks": 1, "flake": 2}), result
+
+    for flags in ([], ["--gtest_brief=1"], ["--gtest_output=xml:own.xml"]):
+        assert run("run-tests", *command, *flags, env={**env, "SKIP": 1}).status == 0
+        assert Report().results == [("Leaks", "skipped"), ("Flake", "skipped")]
+    assert {case["status"] for case in run("merge-junit", "own.xml").of("case")} == {"skipped"}
+
+    write_program("drops", "exec ./cart_test")
+    assert run("run-tests", *command[:-1], "./drops", env=env).status == 3
+    assert take_ran() == {"leaks": 1, "flake": 1}
+    assert "drops does not pass on to gtest the arguments" in Report().reasons[0]
+
+
+@pytest.mark.parametrize("script, status, runs", [
+    (["ctest --test-dir build"], 3, 1), (["ctest --test-dir build -Q"], 3, 1),
+    (['ctest --test-dir build "$@"'], 3, 1),
+    (['echo building; ctest --test-dir build "$@" && echo done', "sh"], 0, 2)])
+def test_a_wrapper_must_pass_on_its_arguments_to_ctest(env, script, status, runs):
+    write_ctest_tests({"flake": CTEST_FLAKE})
+    result = run("run-tests", "--runner=ctest", "--retry=1", "--", "sh", "-c", *script, env=env)
+    assert (result.status, take_ran()) == (status, {"flake": runs}), result
+    assert any("sh does not pass on" in why for why in Report().reasons) == bool(status)
+
+
+@pytest.mark.parametrize("selection", [[], ["--only", "only.txt"]])
+@pytest.mark.parametrize("spoilers, check, status", [(1, "", 8), (1, f"{CTEST_FLAKE} ||", 0),
+                                                     (20, "", 8)])
+def test_a_cleanup_is_retried_with_the_tests_that_it_checks(env, selection, spoilers, check,
+                                                            status):
+    names = [f"{'dirty' * 200}{number}" for number in range(spoilers)]
+    write_ctest_tests({**dict.fromkeys(names, "touch dirt"), "other": "note other",
+                       "check": f"{check} ! rm dirt"}, f"""
+        set_tests_properties({" ".join(names)} PROPERTIES FIXTURES_REQUIRED room)
+        set_tests_properties(check PROPERTIES FIXTURES_CLEANUP room)
+    """)
+    write("only.txt", "\n".join([*names, "other"]))
+    result = run("run-tests", "--retry", 1, *selection, "--", *CTEST, "-V", env=env)
+    assert (result.status, Report().complete) == (status, True), result
+    assert take_ran()["other"] == (1 if spoilers == 1 else 2)
+
+
+def test_a_listed_ctest_runs_after_those_that_it_depends_on(env):
+    write_ctest_tests({"make": "touch a", "copy": "cp a b", "read": "cat b", "other": "false"}, """
+        set_tests_properties(copy PROPERTIES DEPENDS make)
+        set_tests_properties(read PROPERTIES DEPENDS "copy;absent")
+    """)
+    assert run("run-tests", "--only", write("only.txt", "read"), "--", *CTEST, env=env).status == 0
+    assert Report().results == [("read", "passed")]
+
+
+def test_a_longer_name_does_not_stand_for_a_listed_ctest(env):
+    write_ctest_tests({"cart": CTEST_FLAKE, "cart::add": "true"},
+                      "set_tests_properties(cart PROPERTIES LABELS slow)")
+    only = ["run-tests", "--retry", 1, "--only", write("only.txt", "cart\ncart::add\n"), "--"]
+    assert run(*only, *CTEST, "-LE", "slow", env=env).status == 3
+    assert Report().not_run == ["cart"]
+    assert (run(*only, *CTEST, env=env).status, take_ran()) == (0, {"flake": 2})
+
+
+def test_odd_ctest_names_go_through_lists_and_plans(env):
+    names = ["# of items", "=== unit ===", "x (Disabled)", "trail ", " lead", '"quoted"',
+             '"# both"', "a.py: 1"]
+    write_ctest_tests({**dict.fromkeys(names, "note ran; false"), "off": "false"},
+                      "set_tests_properties(off PROPERTIES DISABLED ON)")
+    listed = run("run-tests", "--list", "--", *CTEST, env=env).stdout
+    assert run("split-tests", "--shards", 1, "--save-plan", "plan", input=listed).status == 0
+    result = run("run-tests", "--plan", "plan", "--shard", "1/1", "--junit", "test-results.xml",
+                 "--", *CTEST, env=env)
+    assert (result.status, take_ran(), Report().complete) == (8, {"ran": len(names)}, True), result
+    assert len(Report().cases) == len(names) + 1
+    tally = "merge-junit test-results.xml | flaky-tally --expect-tests plan"
+    assert "missing-test" not in shell(tally).problems()
+    write("only.txt", shell(f"{tally} --ids red").text)
+    result = run("run-tests", "--only", "only.txt", "--", *CTEST, env=env)
+    assert (take_ran(), Report().complete) == ({"ran": len(names)}, True), result
