@@ -251,7 +251,7 @@ static void describe_failure(struct judge *judge, size_t test, struct test_recor
 	signature_make(&judge->signature, record);
 	record->signature = buf_text_or_null(&judge->signature);
 	record->owners = find_owners(judge, record);
-	reruns_describe(&judge->reruns, record);
+	reruns_describe(&judge->reruns, judgement, record);
 }
 
 static void write_test(const uint32_t *order, size_t at, void *context)

@@ -38,11 +38,19 @@ static void recognize(struct reruns *reruns, const struct case_record *execution
 }
 
 /* Of several executions, the least by id and batch stands, whichever came first. */
+static bool goes_before(const struct target *a, const struct target *b)
+{
+	int order = b && b->node_id ? strcmp(a->node_id, b->node_id) : -1;
+
+	return order < 0 || (!order && strcmp(a->token, b->token) < 0);
+}
+
 void reruns_add_failure(struct reruns *reruns, const struct case_record *execution)
 {
 	const char *batch = text_or(execution->batch, "");
 	struct target *kept, found = { .has_lookalike = runner_saw_lookalike(execution) };
-	int order;
+	const char *config = text_or(execution->config, ""),
+		   *project = text_or(execution->project, "");
 
 	found.node_id = arena_strdup(&reruns->memory, execution->node_id);
 	recognize(reruns, execution, &found);
@@ -51,10 +59,10 @@ void reruns_add_failure(struct reruns *reruns, const struct case_record *executi
 	found.token = arena_strndup(&reruns->memory, batch, case_token_len(batch));
 	buf_clear(&reruns->scratch);
 	identity_add(&reruns->scratch, execution);
+	buf_printf(&reruns->scratch, "\n%s%s%s", config, *config && *project ? "/" : "", project);
 	reruns->targets.value_bytes = sizeof(struct target);
 	kept = table_put(&reruns->targets, buf_text(&reruns->scratch));
-	order = kept->node_id ? strcmp(found.node_id, kept->node_id) : -1;
-	if (order < 0 || (!order && strcmp(found.token, kept->token) < 0))
+	if (goes_before(&found, kept))
 		*kept = found;
 }
 
@@ -74,25 +82,55 @@ void reruns_add_unrun(struct reruns *reruns, const struct unrun_record *unrun)
 		table_insert(&reruns->ids, unrun->id);
 }
 
-static bool is_wanted(unsigned wanted, const struct test_record *test)
+static bool is_wanted(unsigned wanted, const struct test_record *test, bool red, bool flaky)
 {
-	return !test->by_subtests && (((wanted & RERUNS_RED) && test->red) ||
-				      ((wanted & RERUNS_FLAKY) && test->verdict == VERDICT_FLAKY));
+	return !test->by_subtests &&
+	       (((wanted & RERUNS_RED) && test->red && red) ||
+		((wanted & RERUNS_FLAKY) && test->verdict == VERDICT_FLAKY && flaky));
 }
 
-void reruns_describe(struct reruns *reruns, struct test_record *test)
+static void add_command(struct reruns *reruns, const struct target *target,
+			struct test_record *test)
 {
-	const struct target *target = table_get(&reruns->targets, test->id);
-	const struct report_record *const *written =
-		target ? table_get(&reruns->sessions, target->token) : NULL;
-	const struct report_record *session = written ? *written : target ? target->session : NULL;
+	const struct report_record *const *written = table_get(&reruns->sessions, target->token);
+	const struct report_record *session = written ? *written : target->session;
 
 	buf_clear(&reruns->scratch);
 	if (session && !target->has_lookalike &&
 	    runner_add_reproduce(&reruns->scratch, session, target->node_id))
 		test->reproduce = reruns->scratch.data;
-	if (is_wanted(reruns->wanted, test) && (target || !test->synthetic))
-		table_insert(&reruns->ids, target ? target->node_id : test->id);
+}
+
+void reruns_describe(struct reruns *reruns, const struct judgement *judgement,
+		     struct test_record *test)
+{
+	const struct target *first = NULL, *first_red = NULL;
+	bool any_flaky = false;
+
+	/* With --repeats, a test may be flaky though it is so in no configuration. */
+	for (size_t i = 0; i < judgement->faults.count; i++)
+		any_flaky |= judgement->faults.items[i].flaky;
+	for (size_t i = 0; i < judgement->faults.count; i++) {
+		const struct fault *fault = &judgement->faults.items[i];
+		const struct target *target;
+
+		buf_clear(&reruns->scratch);
+		buf_printf(&reruns->scratch, "%s\n%s", test->id, fault->config);
+		target = table_get(&reruns->targets, reruns->scratch.data);
+		if (!target)
+			continue;
+		if (goes_before(target, first))
+			first = target;
+		if (fault->red && goes_before(target, first_red))
+			first_red = target;
+		if (is_wanted(reruns->wanted, test, fault->red, fault->flaky || !any_flaky))
+			table_insert(&reruns->ids, target->node_id);
+	}
+	if (first)
+		add_command(reruns, first_red ? first_red : first, test);
+	/* It may be red only where its runner is unknown. */
+	if (is_wanted(reruns->wanted, test, !first_red, !first) && (first || !test->synthetic))
+		table_insert(&reruns->ids, first ? first->node_id : test->id);
 }
 
 void reruns_write(const struct reruns *reruns, struct buf *out)

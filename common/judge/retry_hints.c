@@ -8,6 +8,30 @@ void retry_hints_release(struct retry_hints *hints)
 	table_release(&hints->unsafe);
 }
 
+static const char *project_of(const struct batch *batch)
+{
+	const char *rest = batch->config + strlen(batch->report_config);
+
+	return rest + (*rest && *batch->report_config);
+}
+
+/* Projects, such as browsers, are no repeats of one another. */
+static bool passed_where_it_failed(const struct sightings *sightings)
+{
+	struct table projects = TABLE_INIT(unsigned);
+	bool found = false;
+
+	for (size_t i = 0; !found && i < sightings->count && !sightings->items[i].batch->past;
+	     i++) {
+		unsigned *seen = table_put(&projects, project_of(sightings->items[i].batch));
+
+		*seen |= sightings->items[i].seen;
+		found = (*seen & SEEN(CASE_PASSED)) && (*seen & SEEN_FINAL_BAD);
+	}
+	table_release(&projects);
+	return found;
+}
+
 void retry_hints_add(struct retry_hints *hints, const struct sightings *sightings,
 		     const struct judgement *judgement, struct verdict_rules rules,
 		     const char *classname)
@@ -19,7 +43,8 @@ void retry_hints_add(struct retry_hints *hints, const struct sightings *sighting
 
 	repeats.repeats = retries.retries = true;
 	verdict_judge(&other, sightings, repeats);
-	hints->repeats_would_matter |= other.verdict != judgement->verdict;
+	hints->repeats_would_matter |=
+		other.verdict != judgement->verdict && passed_where_it_failed(sightings);
 	/* The rules change which faults are red, but not which there are. */
 	verdict_judge(&other, sightings, retries);
 	for (size_t i = 0; i < other.faults.count; i++) {

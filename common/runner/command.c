@@ -17,6 +17,45 @@ static const char *make_absolute(const char *path, struct arena *memory)
 	return kept;
 }
 
+static bool line_has_word(const char *line, const char *word)
+{
+	static const char breaks[] = " \t\n'\";&|()";
+
+	for (const char *at = line; (at = strstr(at, word)); at++) {
+		const char *rest = at + strlen(word);
+
+		if (at > line && !strchr(breaks, at[-1]) && at[-1] != '/')
+			continue;
+		if (*rest == '=' ? rest[1] != '0' && !text_starts_with(rest, "=false")
+				 : strchr(breaks, *rest) != NULL)
+			return true;
+	}
+	return false;
+}
+
+const char *command_stopping_option(const struct command *command)
+{
+	static const struct {
+		const char *option, *program; /* NULL stands for any. */
+	} options[] = {
+		{ "--bail", NULL },
+		{ "-b", "mocha" },
+		{ "--fail-fast", NULL },
+		{ "--next-failure", "rspec" },
+		{ "--stop-on-defect", NULL },
+		{ "--stop-on-error", NULL },
+		{ "--stop-on-failure", NULL },
+		{ "--abort", "bats" },
+		{ "-Dsurefire.skipAfterFailureCount", NULL },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(options); i++)
+		if (line_has_word(command->line, options[i].option) &&
+		    (!options[i].program || line_has_word(command->line, options[i].program)))
+			return options[i].option;
+	return NULL;
+}
+
 void command_substitute(struct buf *out, const char *word, const char *placeholder,
 			const char *value)
 {

@@ -54,6 +54,9 @@ bool command_is_script(struct texts words, size_t at);
 /* Does a shell's script in it do more after the runner's step, or after its first if none shows? */
 bool command_has_later_steps(const struct command *command);
 
+/* The option, in it or in a script of it, by which a runner stops at a failure; or NULL. */
+const char *command_stopping_option(const struct command *command);
+
 /* Replaces out with word, and value for each placeholder in it. */
 void command_substitute(struct buf *out, const char *word, const char *placeholder,
 			const char *value);

@@ -241,6 +241,7 @@ void job_try(struct job *job, enum try_kind kind, const struct selection *select
 	try.selection = *selection;
 	job->broke_off = false;
 	job->setting.is_plain = is_plain(job);
+	job->setting.has_retries = job->retries > 0;
 	job->setting.has_quarantine = job->is_quarantined != NULL;
 	goes_on = prepare(job, &try);
 	for (size_t i = 0; goes_on && i < try.invocations.count; i++) {

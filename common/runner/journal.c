@@ -87,7 +87,8 @@ static int take_case(struct replay *replay, const struct record_line *line, stru
 	if (record_decode(line, &case_type, record, memory, err) < 0)
 		return -1;
 	record->suite = text_or(record->suite, replay->journal->suite);
-	execution.type = record->xfail ? results_runner(replay->results)->xfail_type : NULL;
+	if (record->xfail && record->status == CASE_SKIPPED)
+		execution.type = results_runner(replay->results)->xfail_type;
 	if (text_equals(line->type, "start")) {
 		results_start(replay->results, record,
 			      number_to_micros(record->seconds.value) / 1000);

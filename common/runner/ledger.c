@@ -86,13 +86,23 @@ static void add_pass_of_unit(struct results *ledger, size_t at)
 	results_add(ledger, &(struct execution){ .record = record });
 }
 
+/* Did this try run a test of the unit? One that has no id goes by its file. */
+static bool was_heard(const struct results *ledger, const struct ledger_entry *unit)
+{
+	const struct case_record *last = &ledger->executions.items[unit->last - 1].execution.record;
+
+	if (!last->node_id && last->file)
+		unit = table_get(&ledger->entries, selector_plain(last->file));
+	return unit && unit->heard_in == ledger->try;
+}
+
 static void settle(struct results *ledger, size_t at)
 {
 	struct ledger_entry *entry = entry_at(ledger, at);
 	bool is_evaded = entry->failing && entry->skips_now > entry->skips;
 
 	if (entry->failing && entry->is_outside_tests && !entry->is_open &&
-	    entry->asked_in == ledger->try && entry->heard_in == ledger->try && !entry->bad_now)
+	    entry->asked_in == ledger->try && was_heard(ledger, entry) && !entry->bad_now)
 		add_pass_of_unit(ledger, at);
 	entry = entry_at(ledger, at);
 	if (ledger->kind != TRY_REPEAT && (entry->bad_now || (entry->passed_now && !is_evaded))) {

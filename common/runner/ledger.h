@@ -33,6 +33,7 @@ struct ledger_entry {
 	bool stands_for_contents;    /* It was skipped, and so was all that lies in it. */
 	bool is_doubted, needs_look; /* See results_doubt(). */
 	bool bad_now, passed_now, ever_bad, ever_passed;
+	bool should_fail;     /* It was expected to fail when it last went wrong. */
 	bool ever_bad_itself; /* And not just through its subtests. */
 };
 

@@ -70,6 +70,23 @@ static bool script_may_have_stopped(const struct job *job)
 	return job->setting.command.is_wrapped && last->status && !last->case_status;
 }
 
+/* Only a row can tell which tests a stop has left out; a report just lacks them. */
+static bool refuse_blind_stop(struct job *job)
+{
+	const char *option = command_stopping_option(&job->setting.command);
+	char *why;
+
+	if (!option || job->ledger.runner ||
+	    job->steps.items[job->steps.count - 1].result.case_status)
+		return false;
+	why = xasprintf("with %s, a quarantined failure may keep other tests from running; remove "
+			"that option",
+			option);
+	job_add_error(job, why);
+	free(why);
+	return true;
+}
+
 static void look_behind_quarantine(struct job *job)
 {
 	for (size_t known = 0; !job->setting.cancelled_ms && all_failures_are_excused(job);) {
@@ -79,7 +96,7 @@ static void look_behind_quarantine(struct job *job)
 			job_add_error(job, job->ledger.objection);
 			return;
 		}
-		if (!counts.failing || !script_may_have_stopped(job))
+		if (!counts.failing || refuse_blind_stop(job) || !script_may_have_stopped(job))
 			return;
 		if (counts.tests == known || !try_rest_of_script(job)) {
 			if (command_has_later_steps(&job->setting.command))

@@ -190,6 +190,13 @@ static void credit_guesses(const struct case_record *record, struct crediting *c
 	free(here);
 }
 
+/* A report that no row follows has no units, so a failure outside its tests belongs to a file. */
+static const char *file_as_unit(const struct results *results, const struct case_record *record)
+{
+	return results->runner || record->node_id || record->status == CASE_CRASHED ? NULL
+										    : record->file;
+}
+
 /* Accounts for the case's test and for all that it lies in. Gives the test's entry. */
 static struct ledger_entry *take_note(struct results *results, const struct case_record *record)
 {
@@ -204,6 +211,8 @@ static struct ledger_entry *take_note(struct results *results, const struct case
 		identity_add(&id, record);
 	if (results->invocation && results->invocation->ids_are_guessed)
 		credit_guesses(record, &crediting);
+	if (crediting.ran && file_as_unit(results, record))
+		ledger_entry(results, record->file)->heard_in = results->try;
 	if (!record->retried)
 		credit(selector_plain(buf_text(&id)), strlen(selector_plain(buf_text(&id))),
 		       &crediting);
@@ -251,8 +260,27 @@ static bool is_news(const struct results *results, const struct ledger_entry *en
 	return record->status == CASE_PASSED && (entry->failing || entry->added_in == results->try);
 }
 
-void results_add(struct results *results, const struct execution *execution)
+/* A test that was to fail and went wrong has made that good once it fails as expected. */
+static struct execution weigh_xfail(struct results *results, struct execution execution)
 {
+	struct case_record *record = &execution.record;
+	struct ledger_entry *entry =
+		record->node_id ? ledger_entry(results, record->node_id) : NULL;
+
+	if (entry && case_status_is_bad(record->status)) {
+		entry->should_fail = record->xfail;
+		record->xfail = false;
+	} else if (entry && entry->should_fail && record->xfail) {
+		record->status = CASE_PASSED;
+		record->xfail = false;
+		record->message = record->details = execution.type = NULL;
+	}
+	return execution;
+}
+
+void results_add(struct results *results, const struct execution *given)
+{
+	const struct execution weighed = weigh_xfail(results, *given), *execution = &weighed;
 	const struct case_record *record = &execution->record;
 	struct ledger_entry *entry = take_note(results, record);
 	bool is_bad = case_status_is_bad(record->status) && !record->retried;
@@ -271,7 +299,7 @@ void results_add(struct results *results, const struct execution *execution)
 	entry->passed_now |= record->status == CASE_PASSED;
 	entry->is_outside_tests = record->synthetic;
 	entry->stands_for_contents = record->status == CASE_SKIPPED;
-	if (record->synthetic && !record->node_id)
+	if (record->synthetic && !record->node_id && !file_as_unit(results, record))
 		entry->retries = INT64_MAX;
 	keep(results, entry, execution);
 }

@@ -56,6 +56,8 @@ void results_note_trace(struct results *results, const char *id, const char *tra
  * One execution of a test, with its id in node_id. The runner's own failed tries come first, and
  * are marked as retried. Leave out tests that are only called skipped because none selected them.
  *
+ * A bad one has xfail if the test was expected to fail. A later expected failure is then a pass.
+ *
  * A failure outside any test is synthetic. If its node_id is a unit, a retry runs that unit
  * again; if it has none, as an unhandled error may not, it stands.
  */

@@ -72,7 +72,7 @@ struct try_setting {
 	struct command command;
 	struct checks checks;
 	bool is_plain; /* There is one try, with no selection, and nothing needs its ids. */
-	bool has_quarantine;
+	bool has_quarantine, has_retries;
 	bool with_coverage;
 	bool is_repeated; /* Not even the first try may be answered from a cache. */
 	struct texts coverage_sources;

@@ -66,6 +66,9 @@ void selectors_guess(const struct case_record *execution, selector_fn *take, voi
 		guess_from_class(selector_plain(class), take, context);
 	if (execution->suite)
 		guess_from_class(selector_plain(execution->suite), take, context);
+	if (text_starts_with(execution->suite, "./"))
+		guess_from_path(selector_plain(execution->suite),
+				strlen(selector_plain(execution->suite)), take, context);
 	if (path) {
 		const char *end = strstr(path = selector_plain(path), "::");
 

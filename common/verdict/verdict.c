@@ -209,7 +209,7 @@ static void add_group(struct judgement *judgement, const struct sighting *first,
 	if (group.seen & SEEN_BAD)
 		*VECTOR_PUSH(judgement->faults) =
 			(struct fault){ first->batch->config, first->batch->report_config,
-					group.red, !group.failed_alone };
+					group.red, group.flaky, !group.failed_alone };
 }
 
 /* Judges each namesake of one commit and configuration by itself. */

@@ -32,7 +32,7 @@ enum verdict verdict_of_statuses(unsigned seen);
 /* A configuration that a test went wrong in. */
 struct fault {
 	const char *config, *report_config;
-	bool red;
+	bool red, flaky;
 	bool is_repeat; /* Wherever it is red, it also passed in that very batch. */
 };
 

@@ -37,14 +37,15 @@ static void add_example(const json_t *example, void *context)
 	struct case_builder *builder = reader->builder;
 	const json_t *exception = json_object_get(example, "exception");
 	const char *id = json_get_text(example, "id");
+	/* A shared example lies in another file than the spec that runs it, which its id names. */
+	const char *spec = id ? arena_strndup(&builder->memory, id, strcspn(id, "[")) : NULL;
 
 	record->name = json_get_text(example, "full_description");
 	record->file = json_get_text(example, "file_path");
 	record->line = json_get_whole(example, "line_number");
-	/* A shared example lies in another file than the spec that runs it, which its id names. */
-	record->classname =
-		class_of(builder, id ? arena_strndup(&builder->memory, id, strcspn(id, "["))
-				     : text_or(record->file, ""));
+	record->classname = class_of(builder, text_or(spec, text_or(record->file, "")));
+	if (!text_equals(spec, record->file))
+		record->suite = spec;
 	record->status = outcome_status(outcomes, json_get_text(example, "status"));
 	record->seconds = json_get_real(example, "run_time");
 	builder->execution.type = json_get_text(exception, "class");

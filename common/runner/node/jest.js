@@ -15,9 +15,7 @@ let session, sequencerPath;
 let brokenConfig;
 
 function unitOf(file, config) {
-	const { shared, projects } = session.state;
-	const name = config.displayName?.name ?? `#${projects.indexOf(config.id) + 1}`;
-	return session.unit(file, shared.includes(file) ? name : undefined);
+	return session.unitIn(file, config.displayName?.name ?? `#${session.state.projects.indexOf(config.id) + 1}`);
 }
 
 function* testsOf(block, titles = []) {
@@ -52,7 +50,7 @@ function follow(file, unit, environment) {
 				tests.set(test, { record });
 		}
 		if (state.rootDescribeBlock.children.length)
-			session.expectTests(unit, [...tests.values()].map((test) => test.record));
+			session.expectTests(unit, [...tests.values()].map((test) => test.record), found.length > 0);
 	}
 
 	function retriesOf(test, state) {
@@ -67,7 +65,7 @@ function follow(file, unit, environment) {
 		const failed = test.errors.length > 0;
 		// A trace is slow to make, so only a failure gets its line.
 		const line = failed ? parseInt(test.asyncError?.stack?.split(`${file}:`)[1]) || undefined : undefined;
-		const xfail = !failed && test.failing;
+		const xfail = test.failing;
 		known.hasFailed = failed && !retried;
 		session.end(known.record, failed ? "failed" : xfail ? "skipped" : "passed", errorsOf(test),
 			{ seconds: seconds() - known.started, line, xfail, retried: failed && retried });
@@ -79,7 +77,7 @@ function follow(file, unit, environment) {
 			choose(state);
 		} else if (known && name === "test_started") {
 			Object.assign(known, { started: seconds(), hookFailed: test.errors.length > 0 });
-			session.start(known.record);
+			session.start(known.record, test.failing);
 		} else if (known && name === "test_done") {
 			end(test, test.invocations <= retriesOf(test, state));
 		} else if (known && (name === "test_skip" || name === "test_todo")) {
@@ -140,6 +138,8 @@ const choosing = (Sequencer) => class extends Sequencer {
 	async sort(all) {
 		const tests = await super.sort(all.filter((test) => session.wantsFile(test.path)));
 		session.state.shared = sharedFiles((this.unsharded ?? all).map((test) => [test.path, test.context]));
+		const kept = new Set(all);
+		session.noteLeftOut((this.unsharded ?? []).filter((test) => !kept.has(test)).map((test) => test.path));
 		session.expectFiles(tests.map((test) => test.path));
 		return tests;
 	}
@@ -167,6 +167,7 @@ async function readConfigs(read, argv, ...rest) {
 	const isOwn = argv.config?.startsWith("{") || argv.rootDir || argv.projects || argv.env;
 	session = begin({ config: !isOwn && argv.config, coverage: globalConfig.collectCoverage });
 	session.state.projects = configs.map((config) => config.id);
+	session.state.choosesProjects = configs.length > 1 && Boolean(argv.selectProjects || argv.ignoreProjects);
 	sequencerPath = globalConfig.testSequencer;
 	return { ...others, configs, globalConfig: Object.freeze({
 		...globalConfig,

@@ -33,9 +33,10 @@ static int write_try(struct invocation *invocation, const char *option, struct e
 	struct texts first = selection->plan ? selection->plan->tests : selection->first_ids;
 	char *base = realpath(".", NULL);
 	json_t *fields = json_pack(
-		"{sI sb sb sb so so ss ss ss ss}", "number", (json_int_t)try->number, "isPlain",
-		try->setting->is_plain, "hasQuarantine", try->setting->has_quarantine, "isNarrow",
-		selection->is_empty || selection->ids.items != first.items, "ids",
+		"{sI sb sb sb sb sb so so ss ss ss ss}", "number", (json_int_t)try->number,
+		"hasPlan", selection->plan != NULL, "hasRetries", try->setting->has_retries,
+		"isPlain", try->setting->is_plain, "hasQuarantine", try->setting->has_quarantine,
+		"isNarrow", selection->is_empty || selection->ids.items != first.items, "ids",
 		selection->is_empty ? json_array() : as_array(selection->ids), "first",
 		as_array(first), "base", base, "option", option, "folder", invocation->folder,
 		"firstFolder", try->setting->folders.list.items[0]);

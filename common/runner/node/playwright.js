@@ -11,6 +11,17 @@ const fileGroupOf = (test) => groupsOf(test).find((group) => group.type === "fil
 const fileOf = (test) => fileGroupOf(test).location.file;
 const textOf = (chunks) => chunks.join("") || undefined;
 
+// Playwright blames the test that ran last for what fails after it: afterAll hooks, and the worker's
+// fixtures if the test failed. Gives the errors of each kind.
+function teardownErrors(test, result) {
+	const placeOf = ({ location }) => `${location?.file}:${location?.line}:${location?.column}`;
+	const places = groupsOf(test).flatMap((group) => group._hooks ?? []).filter((hook) => hook.type === "afterAll").map(placeOf);
+	const failed = result.steps.filter((step) => step.category === "hook" && step.error);
+	const hooks = failed.flatMap((step) => step.steps).filter((step) => step.error && places.includes(placeOf(step)));
+	const cleanup = failed.filter((step) => step.title === "Worker Cleanup" && !hooks.some((hook) => hook.parent === step));
+	return { ofFile: hooks.map((step) => step.error), ofWorker: cleanup.map((step) => step.error) };
+}
+
 class Reporter {
 	version() {
 		return "v2";
@@ -69,7 +80,8 @@ class Reporter {
 	// The tests of a serial group build on each other, so they run together.
 	preprocess({ suite, testRun }) {
 		const groupOf = (test) => groupsOf(test).find((group) => group._parallelMode === "serial") ?? test;
-		const wanted = new Set(suite.allTests().filter((test) => this.session.wants(this.recordOf(test))).map(groupOf));
+		this.wanted = suite.allTests().filter((test) => this.session.wants(this.recordOf(test)));
+		const wanted = new Set(this.wanted.map(groupOf));
 		for (const test of suite.allTests().filter((each) => !wanted.has(groupOf(each)))) {
 			try {
 				testRun.exclude(test);
@@ -109,13 +121,16 @@ class Reporter {
 		if (early.length && (!areExplained || !this.loaded || isSharded))
 			return session.write("unfinished", { err: "playwright stopped before it ran any test" });
 		const tests = early.length ? this.loaded : suite.allTests();
+		const kept = new Set(tests);
+		if (isSharded)
+			session.noteLeftOut(this.wanted?.filter((test) => !kept.has(test)).map(fileOf) ?? [...this.seen]);
 		session.expectFiles([...new Set(tests.map(fileOf))], { output: config.projects[0]?.outputDir });
 		if (asked.number)
 			session.write("collected", { tests: tests.map((test) => this.recordOf(test).node_id) });
 	}
 
 	onTestBegin(test) {
-		this.session.start(this.recordOf(test));
+		this.session.start(this.recordOf(test), test.expectedStatus === "failed");
 	}
 
 	onTestEnd(test, result) {
@@ -136,7 +151,14 @@ class Reporter {
 		const died = errors.some((error) => /worker process exited unexpectedly/.test(error.message));
 		// The entry is for the next case, and this process is the journal's only writer.
 		this.session.write("output", { out: textOf(result.stdout), err: textOf(result.stderr) });
-		this.session.end(record, died ? "crashed" : "failed", errors, { ...more, retried: result.retry < test.retries });
+		const retried = result.retry < test.retries;
+		this.session.end(record, died ? "crashed" : "failed", errors, { ...more, retried, xfail: test.expectedStatus === "failed" });
+		const { ofFile, ofWorker } = teardownErrors(test, result);
+		// Only a try of the whole file can tell more than Playwright's own retry of this test.
+		if (ofFile.length && (!retried || asked.hasRetries))
+			this.session.end(this.unitOf(fileOf(test), record.project), "errored", ofFile);
+		if (ofWorker.length)
+			this.session.failOutside(ofWorker);
 	}
 
 	// What --max-failures cut off never ran. What a signal or the global timeout did stays running.

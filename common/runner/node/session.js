@@ -20,7 +20,12 @@ const fileId = (file) => path.relative(asked.base, file);
 const idPart = (text) => text.replace(/[\p{Cc}\p{Cs}\u2028\u2029]|(?<=:):|^[:\s]|[:\s]$/gu, ANY);
 // Marks a case for which no command can be given, as report/junit_marks.h says.
 const LOOKALIKE = { properties: [{ name: "testpipe.lookalike", value: "true" }] };
+// The key of a record's other id: with its project if node_id has none, and else without.
+const ALIAS = Symbol("alias");
 const isBad = (status) => status !== "passed" && status !== "skipped";
+
+// "a::b" gives "a" and "a::b".
+const idsAround = (id) => id.split("::").map((_, at, parts) => parts.slice(0, at + 1).join("::"));
 
 // JSON for C may hold neither NUL nor half a surrogate pair.
 function wellFormed(key, value) {
@@ -51,6 +56,8 @@ class Session {
 		const ids = state.isKnown ? asked.ids : asked.first;
 		this.ids = ids && new Set(ids);
 		this.files = ids && new Set(ids.map((id) => id.split("::")[0]));
+		// From a record to the errors of its last try, if the runner means to try it again.
+		this.retrying = new Map();
 	}
 
 	write(type, fields) {
@@ -62,8 +69,18 @@ class Session {
 	}
 
 	wants(test) {
-		const parts = test.node_id.split("::");
-		return !this.ids || parts.some((_, at) => this.ids.has(parts.slice(0, at + 1).join("::")));
+		return !this.ids || this.listed(test.node_id).length > 0 || this.listed(test[ALIAS]).length > 0;
+	}
+
+	// The ids of the selection that stand for this one.
+	listed(id) {
+		return this.ids && id ? idsAround(id).filter((each) => this.ids.has(each)) : [];
+	}
+
+	// The runner's own sharding has left these files out, in some project or in part.
+	noteLeftOut(files) {
+		if (this.ids && !this.state.isKnown && files.some((file) => this.wantsFile(file)))
+			this.write("unfinished", { err: "the runner's own --shard leaves out part of the plan or list; remove it" });
 	}
 
 	// The record of a file as a whole.
@@ -71,6 +88,14 @@ class Session {
 		const node_id = fileId(file) + (project ? `::${idPart(project)}` : "");
 		return { node_id, name: fileId(file), file: path.relative(this.state.checkout, file), project, synthetic: true,
 			...(this.state.lookalikes?.includes(file) && LOOKALIKE) };
+	}
+
+	// The same where only a file of several projects names its own. A command that chooses projects
+	// hides which files those are, so all do then, and a list may spell an id either way.
+	unitIn(file, project) {
+		const [plain, named] = [this.unit(file), this.unit(file, project || undefined)];
+		const isNamed = this.state.choosesProjects || this.state.shared.includes(file);
+		return isNamed ? { ...named, [ALIAS]: plain.node_id } : { ...plain, [ALIAS]: named.node_id };
 	}
 
 	// Gives the records of all tests of a unit, from the titles of each, in order.
@@ -81,7 +106,8 @@ class Session {
 			const id = idPart(plain) || ANY;
 			seen.set(id, (seen.get(id) ?? 0) + 1);
 			const suffix = seen.get(id) > 1 ? ` (namesake ${seen.get(id)})` : "";
-			return { ...unit, synthetic: undefined, name: plain + suffix || ANY, node_id: `${unit.node_id}::${id}${suffix}` };
+			return { ...unit, synthetic: undefined, name: plain + suffix || ANY, node_id: `${unit.node_id}::${id}${suffix}`,
+				[ALIAS]: unit[ALIAS] && `${unit[ALIAS]}::${id}${suffix}` };
 		});
 		markLookalikes(records, separator);
 		return records;
@@ -94,17 +120,27 @@ class Session {
 			fs.writeFileSync(this.state.notes, stringify(notes));
 	}
 
-	expectTests(unit, tests) {
+	// A listing does not apply the command's filter of names, so only a plan may hold a file in which
+	// that leaves no test.
+	expectTests(unit, tests, hasAny) {
+		const isEmptied = hasAny && !tests.length && !asked.hasPlan;
+		const units = [unit.node_id, unit.node_id.split("::")[0]].filter((id) => !isEmptied || !asked.first?.includes(id));
 		this.write("collected", { tests: tests.map((test) => test.node_id) });
 		this.write("stop", { node_id: unit.node_id });
-		this.write("leave", { tests: [unit.node_id, unit.node_id.split("::")[0]] });
+		this.write("leave", { tests: [...units, ...tests.flatMap((test) => this.listed(test[ALIAS]))] });
 	}
 
-	start(record) {
-		this.write("start", { ...record, status: "crashed", seconds: seconds() });
+	start(record, xfail) {
+		this.write("start", { ...record, status: "crashed", seconds: seconds(), xfail });
 	}
 
 	end(record, status, errors, more) {
+		const earlier = this.retrying.get(record);
+		this.retrying.delete(record);
+		if (more?.retried)
+			this.retrying.set(record, errors);
+		if (earlier && status === "skipped" && !more?.xfail)
+			return this.end(record, "failed", ["It failed, and its retry was skipped", ...earlier], { seconds: more?.seconds });
 		this.write("case", { ...record, status, ...(isBad(status) && failure(errors)), ...more });
 	}
 

@@ -10,10 +10,6 @@ const { Session, asked, begin, lookalikeFiles, mainScript, seconds, sharedFiles,
 const SEPARATOR = " > ";
 const STATUSES = { pass: "passed", fail: "failed" };
 
-function unitOf(session, file, project) {
-	return session.unit(file, session.state.shared.includes(file) ? project : undefined);
-}
-
 function* testsOf(suite, titles = []) {
 	for (const task of suite.tasks) {
 		if (task.tasks)
@@ -31,26 +27,27 @@ class FileRun {
 	constructor(session, file, pattern) {
 		this.session = session;
 		this.file = file;
-		this.unit = unitOf(session, file.filepath, file.projectName);
+		this.unit = session.unitIn(file.filepath, file.projectName);
 		this.waiting = new Map();
+		this.unwanted = new Set();
 		const found = [...testsOf(file)];
 		const records = session.recordsOf(this.unit, SEPARATOR, found.map(([, titles]) => titles));
 		for (const [at, [test, titles]] of found.entries()) {
 			const record = { ...records[at], line: test.location?.line, labels: test.tags };
 			if (!session.wants(record) && !test.result)
-				test.mode = "skip";
+				this.unwanted.add(Object.assign(test, { mode: "skip" }));
 			else if (test.mode !== "skip" || !pattern || [" ", SEPARATOR].some((joint) => titles.join(joint).match(pattern)))
 				this.waiting.set(test, { record, errorsTold: 0, willRun: test.mode === "run" || test.mode === "queued" });
 		}
 		if (file.tasks.length || !errorsOf(file).length)
-			session.expectTests(this.unit, [...this.waiting.values()].map((test) => test.record));
+			session.expectTests(this.unit, [...this.waiting.values()].map((test) => test.record), found.length > 0);
 	}
 
 	// Else the hooks of a group would run for none of its tests.
 	skipIdleSuites() {
 		for (const suite of suitesOf(this.file)) {
 			const tests = [...testsOf(suite)];
-			if (tests.length && !tests.some(([test]) => this.waiting.get(test)?.willRun))
+			if (tests.some(([test]) => this.unwanted.has(test)) && !tests.some(([test]) => this.waiting.get(test)?.willRun))
 				suite.mode = "skip";
 		}
 	}
@@ -68,17 +65,17 @@ class FileRun {
 		if (isRetry && !test.fails)
 			this.endTry(test, "failed", { retried: true });
 		this.waiting.get(test).started = seconds();
-		this.session.start(this.waiting.get(test).record);
+		this.session.start(this.waiting.get(test).record, test.fails);
 	}
 
 	end(test) {
 		const status = STATUSES[test.result?.state] ?? "skipped";
-		const xfail = status === "passed" && test.fails;
+		const xfail = test.fails;
 		const { record, started } = this.waiting.get(test);
 		// Nobody saw its tries, so they are told from their count.
 		for (let at = 0; !started && !test.fails && at < (test.result?.retryCount ?? 0); at++)
 			this.session.end(record, "failed", errorsOf(test).slice(at, at + 1), { retried: true });
-		this.endTry(test, xfail ? "skipped" : status, status === "skipped" ? { message: test.result?.note } : { xfail });
+		this.endTry(test, xfail && status === "passed" ? "skipped" : status, status === "skipped" ? { message: test.result?.note } : { xfail });
 		this.waiting.delete(test);
 	}
 
@@ -89,7 +86,7 @@ class FileRun {
 			const kept = [...testsOf(suite)].map(([test]) => test).filter((test) =>
 				this.waiting.get(test)?.willRun && test.result?.state === "skip" && !test.result.pending);
 			for (const test of kept) {
-				this.session.end(this.waiting.get(test).record, "errored", errorsOf(suite));
+				this.session.end(this.waiting.get(test).record, "errored", errorsOf(suite), { xfail: test.fails });
 				this.waiting.delete(test);
 			}
 			unexplained.push(...(kept.length ? [] : errorsOf(suite)));
@@ -112,14 +109,13 @@ exports.extend = (Runner, state) => {
 
 	return class extends Runner {
 		onCollectStart(file) {
-			session.start(unitOf(session, file.filepath, file.projectName));
+			session.start(session.unitIn(file.filepath, file.projectName));
 			// Vitest has put its own function here, which tells the main process of the tests.
 			this.tellCollected ??= this.onCollected ?? (() => {});
 			this.onCollected = (files) => {
 				for (const each of files) {
 					runs.set(each, new FileRun(session, each, this.config.testNamePattern));
-					if (session.ids)
-						runs.get(each).skipIdleSuites();
+					runs.get(each).skipIdleSuites();
 				}
 				return this.tellCollected(files);
 			};
@@ -160,7 +156,7 @@ function writeRunner(dist, state) {
 function addUnhandled(session, vitest, modules, errors) {
 	const isDeath = (error) => /vitest-pool|Worker exited|Channel closed/.test(error?.message);
 	const deaths = errors.filter(isDeath);
-	const unitOfModule = (module) => unitOf(session, module.moduleId, module.project.name);
+	const unitOfModule = (module) => session.unitIn(module.moduleId, module.project.name);
 	const broken = modules.filter((module) => deaths.length && ["pending", "queued"].includes(module.state()))
 		.map(unitOfModule).filter((unit) => {
 			const { loaded, running } = session.progress(unit);
@@ -204,14 +200,17 @@ function makeReporter(session, vitest, runner) {
 	};
 }
 
-// Vitest would take a shard of what is left after our choice, so we take it before.
+// Vitest would take a shard of what is left after our choice, so we take it before. It then finds
+// too few files unless passWithNoTests is set, which in a worker would excuse an empty group.
 async function takeShard(vitest, specs) {
-	const { shard, sequence } = vitest.config;
+	const { shard, sequence, passWithNoTests } = vitest.config;
 	if (!shard)
 		return specs;
 	const Sequencer = sequence.sequencer;
 	sequence.sequencer = class extends Sequencer {
 		async shard(all) {
+			if (all.length)
+				vitest.config.passWithNoTests = passWithNoTests;
 			return all;
 		}
 	};
@@ -250,7 +249,10 @@ async function start(vitest, filters, dist) {
 		coverage: config.coverage.enabled,
 	});
 	const all = await specifications.getRelevantTestSpecifications(filters);
-	const specs = (await takeShard(vitest, all)).filter((spec) => session.wantsFile(spec.moduleId));
+	const kept = new Set(await takeShard(vitest, all));
+	const specs = [...kept].filter((spec) => session.wantsFile(spec.moduleId));
+	session.noteLeftOut(all.filter((spec) => !kept.has(spec)).map((spec) => spec.moduleId));
+	session.state.choosesProjects = [config.project ?? []].flat().length > 0;
 	session.state.shared = sharedFiles(all.map((spec) => [spec.moduleId, spec.project]));
 	session.expectFiles(specs.map((spec) => spec.moduleId));
 	if (!asked.number)
@@ -260,7 +262,7 @@ async function start(vitest, filters, dist) {
 	for (const project of vitest.projects.filter((each) => !each.config.browser?.enabled))
 		project.config.runner ??= runner;
 	specifications.getRelevantTestSpecifications = async () => specs;
-	config.passWithNoTests ||= Boolean(session.ids);
+	config.passWithNoTests ||= Boolean(session.ids) && !specs.length;
 	config.watch = false;
 	if (asked.hasQuarantine && config.coverage.enabled)
 		holdToThresholds(session, vitest);

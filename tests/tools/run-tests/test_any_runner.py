@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import run, shell, write
+from harness import need, run, shell, write
 from running import Report, run_script, write_program
 
 # Runs the classes that it is given. A name tells what its test does in each try: "flake" fails
@@ -204,6 +204,47 @@ def test_the_quarantine_hides_no_later_step_of_a_script(script, names, status):
     assert (result.status, Path("later").exists()) == (status, "later" in script and not status)
     assert {case["status"] for case in Report().cases} & {"failed", "errored"} == (
         {"failed", "errored"} if status else {"failed"})
+
+
+@pytest.mark.parametrize("option, status", [
+    ("--bail", 1), ("--fail-fast=2", 1), ("--bail=false", 0), ("--no-fail-fast", 0), ("-b", 0),
+])
+def test_the_quarantine_does_not_excuse_a_stop_that_may_have_lost_tests(option, status):
+    write_program("runner", "shift\n" + RUNNER)
+    result = run("run-tests", "--only", write("ids", "fail\n"), "--reports", "out", "--quarantine",
+                 write("q", "shop.fail::t"), "--", "./runner", option, "{tests}")
+    assert (result.status, "remove that option" in result.stderr) == (status, bool(status)), result
+
+
+@pytest.mark.slow
+def test_rspec_shared_examples_belong_to_their_spec_and_fail_fast_is_not_excused():
+    write("spec/shared.rb", "RSpec.shared_examples('x') { it('t') { raise if ENV['BAD'] } }")
+    write("spec/v1.0/a_spec.rb", """require_relative '../shared'
+        RSpec.describe('a') { it_behaves_like 'x'; it_behaves_like 'x' }""")
+    command = ["--", need("rspec"), "--format", "json", "--out", "{junit}", "{tests}"]
+    for listed in "spec/v1.0", "spec/v1.0/a_spec.rb":
+        assert run("run-tests", "--only", write("ids", listed), *command).status == 0
+    for options, status in ([], 0), (["--fail-fast"], 1):
+        assert run("run-tests", "--only", "ids", "--quarantine", write("q", "*"), *command,
+                   *options, env={"BAD": "1"}).status == status
+
+
+@pytest.mark.parametrize("options", [[], ["--only", "ids"]])
+@pytest.mark.parametrize("second, status", [("passes", 0), ("hook", 1), ("elsewhere", 1)])
+def test_a_failed_hook_of_mocha_is_retried_with_its_file(options, second, status):
+    def entry(title, file="a.js", **error):
+        return {"title": title, "fullTitle": f"a {title}", "file": str(Path(file).resolve()),
+                "duration": 1, "err": error}
+
+    for name, tests, failures in [("hook", [], [entry('"before all" hook for "t"', message="no")]),
+                                  ("passes", [entry("t")], []),
+                                  ("elsewhere", [entry("t", "b.js")], [])]:
+        write(name, json.dumps({"stats": {"suites": 1, "passes": len(tests)}, "tests": tests,
+                                "pending": [], "failures": failures, "passes": tests}))
+    write("ids", "a.js\n")
+    result = run_script(f"r={second}; [ $TESTPIPE_TRY = 2 ] || r=hook; cp $r {{junit}}; "
+                        "[ $r != hook ] # {tests}", "--retry", 1, *options)
+    assert (result.status, "try 2" in result.stderr) == (status, True), result
 
 
 def test_the_quarantine_does_not_hide_that_a_fork_of_maven_died():

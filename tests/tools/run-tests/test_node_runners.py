@@ -48,12 +48,13 @@ def test_hooks_own_retries_and_coverage_over_two_tries(runner):
         test("twin", () => { note("twin"); });
         test("twin", () => { if (note("second") < 2) throw new Error("\\0 \\ud800"); });
         test.%s("known", () => { throw new Error("known"); });
+        test.%s("shaky", () => { if (note("shaky") > 1) throw new Error("known"); });
         test.todo("later");
         describe("group", () => {
             beforeAll(() => { if (note("before") < 2) throw new Error("no database"); });
             test("behind", () => {});
         });
-    """ % fails)
+    """ % (fails, fails))
     write_node_tests(runner, """
         typeof jest === "object" && jest.retryTimes(1);
         afterAll(() => { if (note("after") < 2) throw new Error("no way out"); });
@@ -73,6 +74,7 @@ def test_hooks_own_retries_and_coverage_over_two_tries(runner):
     assert tries(report) == {
         "a.test.js::early": ["passed"], "a.test.js::flake": ["failed", "passed"],
         "a.test.js::twin": ["passed"], "a.test.js::twin (namesake 2)": ["failed", "passed"],
+        "a.test.js::shaky": ["failed", "passed"],
         "a.test.js::known": ["skipped"], "a.test.js::later": ["skipped"],
         "a.test.js::group > behind": ["failed" if runner == "jest" else "errored", "passed"],
         "b.test.js": ["errored", "passed"], "b.test.js::own": ["failed", "passed"]}
@@ -147,6 +149,73 @@ def test_vitest_unhandled_error_in_its_own_shard():
     assert tries(report) == {file: ["errored", "passed"], f"{file}::leaks": ["passed"],
                              f"{file}::opts out": ["skipped"]}
     assert report.case("opts out")["message"] == "not today"
+
+
+def test_vitest_fails_an_empty_group_or_file_in_every_try_of_a_list():
+    write_node_tests("vitest", 'describe("none", () => {}); test("ok", () => {});')
+    write_node_tests("vitest", "", "b.test.js")
+    write_node_tests("vitest", """
+        test("shy", { retry: 1 }, ({ skip }) => { skip(note("shy") % 2 === 0); throw 1; });
+    """, "c.test.js")
+    done = run_tests("--only", write("only", "a.test.js\nb.test.js\nc.test.js\n"), "--retry", 1,
+                     "--", *node_command("vitest"), "--shard=1/1")
+    assert (done.status, tries(Report())) == (1, {
+        "a.test.js::ok": ["passed"], "a.test.js": ["errored"] * 2, "b.test.js": ["errored"] * 2,
+        "c.test.js::shy": ["failed"] * 4})
+
+
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_ids_of_projects_hold_whichever_projects_the_command_chooses(runner):
+    for name in "abc":
+        write_node_tests(runner, 'test("%s", () => {});' % ("t" if name < "c" else "other"),
+                         f"{name}.test.js")
+    files = {"one": ["a"], "two": ["a", "b", "c"]}
+    command = node_command(runner, projects=[
+        {"test": {"name": name, "include": [f"{each}.test.js" for each in own]}}
+        if runner == "vitest" else
+        {"displayName": name, "transform": {}, "cacheDirectory": "<rootDir>/node_modules/.cache",
+         "testMatch": [f"**/{each}.test.js" for each in own]} for name, own in files.items()])
+    option = {"jest": "--selectProjects=two", "vitest": "--project=two"}[runner]
+    write("only", "a.test.js::two::t\nb.test.js::t\n")
+    assert run_tests("--only", "only", "--", *command, option).status == 0
+    assert set(tries(Report())) == {"a.test.js::two::t", "b.test.js::two::t"}
+
+    write("only", "a.test.js::two::t\nb.test.js::two::t\nc.test.js\n")
+    assert run_tests("--only", "only", "--", *command, "-t", "^t$").status == 3
+    assert (set(tries(Report())), Report().not_run) == (
+        {"a.test.js::two::t", "b.test.js::t"}, ["c.test.js"])
+
+
+def test_playwright_retries_forgive_no_teardown_and_no_skip():
+    write_node_tests("playwright", """
+        let leaked = false;
+        afterAll("check", () => { expect(leaked).toBe(false); });
+        test("leaks", () => { leaked = true; });
+        test("last", () => {});
+    """)
+    write_node_tests("playwright", """
+        test("shy", ({}, info) => { test.skip(info.retry > 0); throw new Error("always"); });
+        test("shaky", () => { test.fail(); expect(note("shaky")).toBeLessThan(3); });
+        const own = test.extend({ db: [async ({}, use) => {
+            await use(1);
+            if (note("db") < 2) throw new Error("still open");
+        }, { scope: "worker" }] });
+        own("uses", ({ db }) => {});
+        own("flake", () => { expect(note("flake")).toBe(2); });
+    """, "b.test.js")
+    done = run_tests("--retry", 1, "--", *node_command("playwright", retries=1))
+    assert (done.status, {name.rpartition("::")[2]: found[-1]
+                          for name, found in tries(Report()).items() if name}) == (1, {
+        "leaks": "passed", "last": "passed", "one": "errored", "shy": "failed", "shaky": "passed",
+        "uses": "passed", "flake": "passed"})
+    assert "still open" in Report().case("error outside any test")["message"]
+
+
+def test_playwrights_own_shard_may_not_halve_a_listed_file():
+    write_node_tests("playwright", 'test("a", () => {}); test("b", () => {});')
+    done = run_tests("--only", write("only", "a.test.js\n"), "--", *node_command("playwright"),
+                     "--shard=1/2", "--fully-parallel")
+    assert (done.status, "own --shard" in done.stderr) == (3, True), done
 
 
 def test_vitest_under_the_projects_own_test_runner():
