@@ -12,9 +12,10 @@
  *	stop		node_id, whose start is taken back
  *	output		out and err of the next case
  *	interrupted	err, where the test node_id stood, or else the loading of a unit
- *	case		one try of one test, with the fields of a case record; see results_add() for
- *xfail unloadable	the same for a unit that would not load objection	err, why the runner
- *fails the run, apart from its tests unfinished	err, why the run is incomplete
+ *	case		one try of one test, as a case record; results_add() explains xfail
+ *	unloadable	the same for a unit that would not load
+ *	objection	err, why the runner fails the run, apart from its tests
+ *	unfinished	err, why the run is incomplete
  *	finish		exit, the runner's status if it is known
  *
  * results.h says what each means. The writers and this reader come from one build, so the format

@@ -505,8 +505,7 @@ static struct execution execution_of(const char *name)
 	return (struct execution){ .record = { .node_id = name, .name = name, .classname = name } };
 }
 
-/* Fixtures and companions run with the chosen tests, though another shard may have been dealt them.
- */
+/* Fixtures and companions run with the chosen tests, though they may be in another shard. */
 static void add_last_try(struct ctest_reading *reading, const struct ctest_test *test,
 			 struct execution *execution)
 {
