@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/glob.h"
 #include "parse/file_head.h"
 #include "stream/record_file.h"
 #include "stream/records_durations.h"
+#include "testid/pytest_listing.h"
 
 /* What is known of the lines since the start, or since pytest's last closing line. */
 struct listing {
@@ -30,43 +30,6 @@ static bool is_rule(const char *line)
 	return is_heading(line) && line[strlen(line) - 1] == *line;
 }
 
-/* Other headings may be anyone's decoration, with ids after them. */
-static bool opens_section(const char *heading)
-{
-	return text_contains(heading, "= warnings summary ") ||
-	       text_contains(heading, "= ERRORS =") ||
-	       text_contains(heading, "= short test summary info =");
-}
-
-/* As in "... in 0.02s" and "... in 75.10s (0:01:15) ===". */
-static bool ends_in_time(const char *line)
-{
-	const char *time = NULL;
-
-	for (const char *at = line; (at = strstr(at, " in ")); at++)
-		time = at + strlen(" in ");
-	if (!time || !ascii_is_digit(*time))
-		return false;
-	time += strspn(time, "0123456789");
-	if (*time != '.')
-		return false;
-	time = text_after(time + 1 + strspn(time + 1, "0123456789"), "s");
-	return time && !time[strspn(time, " =():0123456789")];
-}
-
-/* As in "3/31 tests collected (28 deselected), 1 error in 0.02s". */
-static bool is_closing_line(const char *line)
-{
-	const char *count = line + strspn(line, "= ");
-	const char *rest =
-		text_starts_with(count, "no ") ? count + 2 : count + strspn(count, "0123456789/");
-
-	return rest > count && ends_in_time(rest) &&
-	       (text_starts_with(rest, " tests collected") ||
-		text_starts_with(rest, " test collected") ||
-		text_starts_with(rest, " tests ran in ") || glob_match(" error* in *s*", rest));
-}
-
 /* Plugins print these, and they would pass for node ids. */
 static bool is_workflow_command(const char *line)
 {
@@ -83,22 +46,9 @@ static bool is_workflow_command(const char *line)
 /* The remedy if line shows that this is no list of ids, else NULL. */
 static const char *wrong_listing(const char *line)
 {
-	const char *count = strstr(line, ".py: ");
-	int64_t tests;
-
-	if (count && number_parse_int(count + strlen(".py: "), &tests))
-		return "pytest counted the tests and did not list them; pass --verbosity=-1 "
-		       "in place of -q, which is given twice";
-	if (*line == '=' && text_contains(line, " test session starts "))
-		return "this is not the list that pytest --collect-only -q prints; if addopts "
-		       "has -v, pass --verbosity=-1";
-	if (text_starts_with(line, "ImportError while loading conftest ") ||
-	    text_starts_with(line, "ERROR: usage: ") || text_starts_with(line, "INTERNALERROR> ") ||
-	    text_starts_with(line, "Fatal Python error: "))
-		return "pytest failed before it had listed the tests; run it alone to see why";
 	if (text_starts_with(line, RECORD_OPENING) || text_starts_with(line, "<?xml"))
 		return "this is a plan or a report, not a list of test ids";
-	return NULL;
+	return pytest_listing_remedy(line);
 }
 
 /* The length of the quotes at each end of it. */
@@ -117,10 +67,11 @@ static bool needs_quotes(const char *id)
 	size_t quotes = count_quotes(id);
 	char *copy = quotes ? xstrndup(id + quotes, strlen(id) - 2 * quotes) : NULL;
 	const char *bare = copy ? copy : id;
-	bool needs = *bare && (ascii_is_space(*bare) || ascii_is_space(bare[strlen(bare) - 1]) ||
-			       text_starts_with(bare, "# ") || is_workflow_command(bare) ||
-			       is_rule(bare) || (is_heading(bare) && opens_section(bare)) ||
-			       is_closing_line(bare) || wrong_listing(bare));
+	bool needs = *bare &&
+		     (ascii_is_space(*bare) || ascii_is_space(bare[strlen(bare) - 1]) ||
+		      text_starts_with(bare, "# ") || is_workflow_command(bare) || is_rule(bare) ||
+		      (is_heading(bare) && pytest_listing_opens_section(bare)) ||
+		      pytest_listing_is_closed_by(bare) || wrong_listing(bare));
 
 	free(copy);
 	return needs;
@@ -146,16 +97,16 @@ static int take_line(struct listing *in, const char *line, struct error *err)
 
 	if (!*line || text_starts_with(line, "# ") || is_workflow_command(line))
 		return 0;
-	if (is_closing_line(line)) {
-		in->list->collection_failed |= text_contains(line, " error");
+	if (pytest_listing_is_closed_by(line)) {
+		in->list->collection_failed |= pytest_listing_tells_of_error(line);
 		in->from_pytest = true;
 		end_listing(in);
 		return 0;
 	}
-	if (is_heading(line) && opens_section(line))
+	if (is_heading(line) && pytest_listing_opens_section(line))
 		in->from_pytest = true;
 	if (in->from_pytest) {
-		in->list->collection_failed |= text_contains(line, " ERROR collecting ");
+		in->list->collection_failed |= pytest_listing_tells_of_error(line);
 		return 0;
 	}
 	remedy = count_quotes(line) ? NULL : wrong_listing(line);
