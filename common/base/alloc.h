@@ -48,6 +48,24 @@ void sort_array(void *items, size_t count, size_t size, int (*compare)(const voi
 #define VECTOR_SORT(vector, compare) \
 	sort_array((vector).items, (vector).count, sizeof(*(vector).items), compare)
 
+/*
+ * Sets at to the first index for which is_before, a condition on at, is false, or else to the
+ * count. The vector is sorted so that the items for which it is true come first.
+ */
+#define VECTOR_BISECT(at, vector, is_before)              \
+	do {                                              \
+		size_t low_ = 0, high_ = (vector).count;  \
+                                                          \
+		while (low_ < high_) {                    \
+			(at) = low_ + (high_ - low_) / 2; \
+			if (is_before)                    \
+				low_ = (at) + 1;          \
+			else                              \
+				high_ = (at);             \
+		}                                         \
+		(at) = low_;                              \
+	} while (0)
+
 NEVER_NULL void *vector_extend(void *items, size_t count, size_t *room, size_t size);
 
 #endif

@@ -317,16 +317,13 @@ bool declaration_of_namespace(struct declarations *declarations, const char *nam
 static const struct declaration *test_around(const struct declarations *found, int64_t line)
 {
 	const struct declaration *all = found->all.items;
-	size_t low = 0, high = found->all.count;
+	size_t at;
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		*(all[middle].line <= line ? &low : &high) = middle;
-	}
-	while (low && !(all[low].is_test && line <= all[low].last_line))
-		low = all[low].outer_test;
-	return low ? &all[low] : NULL;
+	VECTOR_BISECT(at, found->all, all[at].line <= line);
+	at = at ? at - 1 : 0;
+	while (at && !(all[at].is_test && line <= all[at].last_line))
+		at = all[at].outer_test;
+	return at ? &all[at] : NULL;
 }
 
 bool declaration_is_anothers(struct declarations *declarations, int64_t line,

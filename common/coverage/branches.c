@@ -75,17 +75,10 @@ bool cov_fork_next(const struct cov_file *file, size_t *at, struct cov_fork *for
 
 bool cov_fork_at(const struct cov_file *file, int32_t line, struct cov_fork *fork)
 {
-	size_t low = 0, high = file->branches.count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (file->branches.items[middle].line < line)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return cov_fork_next(file, &low, fork) && fork->line == line;
+	VECTOR_BISECT(at, file->branches, file->branches.items[at].line < line);
+	return cov_fork_next(file, &at, fork) && fork->line == line;
 }
 
 void cov_fork_add_missed(struct buf *out, const struct cov_fork *fork)

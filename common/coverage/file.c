@@ -340,17 +340,10 @@ void cov_file_settle(struct cov_file *file)
 
 size_t cov_file_seek(const struct cov_file *file, int32_t number)
 {
-	size_t low = 0, high = file->lines.count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (file->lines.items[middle].number < number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	VECTOR_BISECT(at, file->lines, file->lines.items[at].number < number);
+	return at;
 }
 
 const struct cov_line *cov_file_line(const struct cov_file *file, int32_t number)

@@ -81,18 +81,12 @@ void cov_fits_sort_by_end(struct cov_fits *files)
 
 void cov_fits_find_by_tail(const struct cov_fits *files, const char *tail, struct cov_fits *fits)
 {
-	size_t low = 0, high = files->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_ends(&files->items[middle], &(struct cov_fit){ .path = tail }) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < files->count && text_ends_with(files->items[low].path, tail); low++) {
-		struct cov_fit fit = files->items[low];
+	VECTOR_BISECT(at, *files,
+		      compare_ends(&files->items[at], &(struct cov_fit){ .path = tail }) < 0);
+	for (; at < files->count && text_ends_with(files->items[at].path, tail); at++) {
+		struct cov_fit fit = files->items[at];
 
 		if (fit_by_tail(&fit, tail))
 			*VECTOR_PUSH(*fits) = fit;

@@ -86,17 +86,10 @@ void run_rounds_sort(struct run_rounds *rounds)
 
 size_t run_rounds_find(const struct run_rounds *rounds, const char *config)
 {
-	size_t low = 0, high = rounds->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(rounds->items[middle]->config, config) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	VECTOR_BISECT(at, *rounds, strcmp(rounds->items[at]->config, config) < 0);
+	return at;
 }
 
 size_t run_rounds_skip(const struct run_rounds *rounds, size_t from, const char *config)
@@ -228,20 +221,14 @@ unsigned run_round_flags(const struct run_round *round, size_t test)
 struct symptom_range run_round_symptoms(const struct run_round *round, size_t test)
 {
 	const struct symptom *items = round->symptoms.items;
-	size_t low = 0, high = round->symptoms.count;
+	size_t at, end;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (items[middle].test < test)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (high < round->symptoms.count && items[high].test == test)
-		high++;
-	return low < high ? (struct symptom_range){ items + low, items + high }
-			  : (struct symptom_range){ 0 };
+	VECTOR_BISECT(at, round->symptoms, items[at].test < test);
+	end = at;
+	while (end < round->symptoms.count && items[end].test == test)
+		end++;
+	return at < end ? (struct symptom_range){ items + at, items + end }
+			: (struct symptom_range){ 0 };
 }
 
 struct run_outcome run_outcome(const struct run *run)

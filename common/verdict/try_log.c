@@ -243,17 +243,10 @@ static int gather(struct try_log *tries, const struct executions *executions, st
 /* The number of the first candidate whose test is not below this one. */
 static size_t find_first(const struct try_log *tries, size_t test)
 {
-	size_t low = 0, high = tries->candidates.count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (tries->candidates.items[middle].entry.test < test)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	VECTOR_BISECT(at, tries->candidates, tries->candidates.items[at].entry.test < test);
+	return at;
 }
 
 static bool in_one_round(const struct candidate *a, const struct candidate *b)

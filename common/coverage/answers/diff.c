@@ -34,21 +34,14 @@ void cov_diff_release(struct cov_diff *diff)
 
 bool cov_past_line(const struct cov_past *past, int64_t *line)
 {
-	size_t low = 0, high = past->edits.count;
+	size_t at;
 	const struct cov_edit *edit;
 	int64_t offset;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (past->edits.items[middle].new_first <= *line)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	VECTOR_BISECT(at, past->edits, past->edits.items[at].new_first <= *line);
+	if (!at)
 		return true;
-	edit = &past->edits.items[low - 1];
+	edit = &past->edits.items[at - 1];
 	offset = MIN(*line, INT32_MAX) - edit->new_first;
 	if (offset >= edit->new_count) {
 		*line = edit->old_first + edit->old_count + offset - edit->new_count;
