@@ -2,18 +2,17 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import sqlite3
 import struct
 import subprocess
-import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from harness import need, run, shell, stream, write
+from junit_files import tarred, zipped
 
 LCOV = "SF:src/a.c\nDA:1,1\nDA:2,0\nend_of_record\n"
 MEMORY_BYTES = 4 << 20
@@ -25,24 +24,6 @@ def report(name, body="", padding=0):
 
 
 RED = report("pays", "<failure/>")
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def tarred(members):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w") as archive:
-        for name, content in members.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return data.getvalue()
 
 
 def zstd(data):

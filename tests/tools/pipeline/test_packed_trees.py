@@ -1,39 +1,20 @@
 """A tree gives the same verdict as a folder, packed whole and packed in parts."""
 
 import gzip
-import io
 import lzma
 import os
-import tarfile
 import zipfile
 
 import pytest
 
 from harness import run, shell, write
+from junit_files import tarred, zipped
 
 PASS = b'<testsuite><testcase classname="a" name="t"/></testsuite>'
 FAIL = b'<testsuite><testcase classname="a" name="t"><failure/></testcase></testsuite>'
 LCOV = b"SF:src/a.c\nDA:1,1\nend_of_record\n"
 BOTH = {"junit.xml": PASS, "lcov.info": LCOV}
 ROUTES = ["merge-junit {}", "unzip-reports {} | merge-junit"]
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def tarred(members):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w") as archive:
-        for name, content in members.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return data.getvalue()
 
 
 def tgz(members):
