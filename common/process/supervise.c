@@ -41,6 +41,7 @@ struct supervisor {
 	size_t output_bytes;
 	bool is_within_line;
 	struct buf line, filtered;
+	struct buf unwatched[STREAMS]; /* The start of a line. */
 };
 
 static void take_signals(struct supervisor *s)
@@ -96,6 +97,27 @@ static void filter_output(struct supervisor *s, const char *data, size_t len)
 		s->rules->watch(s->filtered.data, s->filtered.len, s->rules->context);
 }
 
+static void watch_rest(struct supervisor *s, size_t stream)
+{
+	struct buf *held = &s->unwatched[stream];
+
+	if (held->len)
+		s->rules->watch(held->data, held->len, s->rules->context);
+	buf_clear(held);
+}
+
+/* The two pipes are read in any order, so one stream's words could land in the other's line. */
+static void watch_lines(struct supervisor *s, size_t stream, const char *data, size_t len)
+{
+	const char *newline = memrchr(data, '\n', len);
+	size_t whole = newline ? (size_t)(newline + 1 - data) : 0;
+
+	buf_add(&s->unwatched[stream], data, whole);
+	if (newline || s->unwatched[stream].len >= MAX_LINE_BYTES)
+		watch_rest(s, stream);
+	buf_add(&s->unwatched[stream], data + whole, len - whole);
+}
+
 /* Gives the number of bytes that were read. */
 static size_t step(struct supervisor *s, size_t stream)
 {
@@ -108,7 +130,7 @@ static size_t step(struct supervisor *s, size_t stream)
 	if (!stream && s->rules->filter && reads && (len || relay->from < 0))
 		filter_output(s, relay->data, len);
 	else if (len)
-		s->rules->watch(relay->data, len, s->rules->context);
+		watch_lines(s, stream, relay->data, len);
 	if (stream && s->rules->hides_errors)
 		relay_show_instead(relay, NULL, 0);
 	return len;
@@ -293,6 +315,8 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 		descendants_kill(&s->descendants);
 	}
 	for (size_t i = 0; i < STREAMS; i++) {
+		watch_rest(s, i);
+		buf_release(&s->unwatched[i]);
 		relay_close(&s->relays[i]);
 		if (s->relays[i].write_error)
 			ending->write_error = s->relays[i].write_error;

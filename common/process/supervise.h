@@ -18,7 +18,7 @@ struct supervision {
 	 * NUL, and adds what is shown and watched in its place. A very long line comes in pieces.
 	 */
 	void (*filter)(const char *line, size_t len, struct buf *shown, void *context);
-	/* Is shown the output of both streams as it comes. */
+	/* Is shown the output of both streams, a line of one never within a line of the other. */
 	void (*watch)(const char *data, size_t len, void *context);
 	void *context;
 	/*

@@ -113,6 +113,11 @@ def test_patterns_fit_the_whole_output_or_a_line(output, pattern, matches):
     assert run_script("cat output", "--pass-regex", pattern).status == (0 if matches else 1)
 
 
+def test_one_stream_does_not_split_a_line_of_the_other():
+    script = "printf 'all '; sleep 0.1; echo noise >&2; sleep 0.1; echo broken"
+    assert run_script(script, "--fail-regex", "^all broken$").status == 1
+
+
 def test_long_output_is_all_shown_and_searched_but_kept_in_part():
     filler = b"a" * (5 << 20)
     output = b"HEAD" + filler + b"\x1b[31mMIDDLE\0\xff]]>" + filler + b"TAIL"
