@@ -157,14 +157,13 @@ static int ask_listing(struct try *try, struct ctest_listing *listing, struct er
 	return rc;
 }
 
-/* A wrapper may print around it. */
+/* A wrapper may print around it, even on its last line, which has no end. */
 static void take_json_line(char *line, void *context)
 {
 	struct buf *text = context;
 
-	if (text->len ? !(text->len > 2 && !strcmp(text->data + text->len - 3, "\n}\n"))
-		      : text_equals(line, "{"))
-		buf_printf(text, "%s\n", line);
+	if (text->len ? text->data[text->len - 1] == '\n' : text_equals(line, "{"))
+		buf_printf(text, *line == '}' ? "%.1s" : "%s\n", line);
 }
 
 static void read_details(struct ctest_reading *reading, const struct invocation *question)

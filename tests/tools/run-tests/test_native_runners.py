@@ -221,8 +221,10 @@ def test_gtest_leaks_skipped_environments_and_wrappers(env):
     """, "-fsanitize=address")
     command = ["--runner", "gtest", "--", "./cart_test"]
     write("q", "*Flake\n")
+    # The harness takes a sanitizer's status, or its words on standard error, for a tool's own.
+    write_program("leaky", 'unset ASAN_OPTIONS LSAN_OPTIONS; LEAK=1 exec ./cart_test "$@" 2>&1')
     for option in ("--retry=1", "--quarantine=q"):
-        result = run("run-tests", option, *command, env={**env, "LEAK": 1, "ASAN_OPTIONS": ""})
+        result = run("run-tests", option, *command[:-1], "./leaky", env=env)
         assert (result.status, Report().cases[-1]["status"]) == (1, "errored"), result
         take_ran()
     result = run("run-tests", "--retry=1", *command, env=env)
