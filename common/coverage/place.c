@@ -394,7 +394,8 @@ void cov_place_all(struct cov_set *set)
 		if (count)
 			place_group(&placing, moves.items + moves.count - count, count);
 	}
-	keep_apart(moves.items, moves.count);
+	if (moves.count)
+		keep_apart(moves.items, moves.count);
 	for (size_t i = 0; i < moves.count; i += moves.items[i].group->files.count)
 		mark_shared(&moves.items[i], moves.items[i].group->files.count);
 	for (size_t i = 0; i < moves.count; i++) {
