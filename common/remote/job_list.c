@@ -4,6 +4,9 @@
 #include "base/glob.h"
 #include "remote/github.h"
 
+/* One job's end and the next one's queuing are timed by different clocks. */
+#define CLOCK_SLACK_SECONDS 2
+
 /* The entries of one name, oldest attempt first. */
 struct namesakes {
 	struct listed_job *first, *end;
@@ -53,6 +56,11 @@ static struct period_rows find_uploads(struct job_list *list, const json_t *step
 	return (struct period_rows){ rows, count };
 }
 
+static bool has_expression(const struct listed_job *job)
+{
+	return text_contains(job->record.name, "${{");
+}
+
 /*
  * A job that never got a runner has no steps either, but it has the labels that it waited for, or
  * else it was skipped or cancelled before they were worked out.
@@ -61,7 +69,7 @@ static bool is_check_run(const struct listed_job *job, const json_t *json)
 {
 	const char *conclusion = job->record.conclusion;
 
-	return !job->ran && json_is_array(json_object_get(json, "steps")) &&
+	return !job->ran && !has_expression(job) && json_is_array(json_object_get(json, "steps")) &&
 	       !json_array_size(json_object_get(json, "labels")) &&
 	       !json_get_text(json, "runner_group_name") && !text_equals(conclusion, "skipped") &&
 	       !text_equals(conclusion, "cancelled") && !text_equals(conclusion, "startup_failure");
@@ -89,6 +97,7 @@ void job_list_add(struct job_list *list, const json_t *json, const struct origin
 	};
 	if (attempt > 0)
 		job->record.origin.attempt = attempt;
+	job->queued = github_time(json, "created_at");
 	job->started = github_time(json, "started_at");
 	job->completed = github_time(json, "completed_at");
 	job->ran = json_array_size(steps) || job->record.runner;
@@ -177,6 +186,14 @@ static struct listed_job *find_own_job(const struct job_list *list)
 	return own;
 }
 
+/* One that was queued before the other's end has only waited for a runner. */
+static bool waited_for(const struct listed_job *job, const struct listed_job *other)
+{
+	return other->completed && job->started >= other->completed &&
+	       job->started > other->started &&
+	       (!job->queued || job->queued + CLOCK_SLACK_SECONDS >= other->completed);
+}
+
 /* Goes by the last attempt that ran both: either may have been run again by itself. */
 static bool follows(struct namesakes job, struct namesakes report)
 {
@@ -184,8 +201,7 @@ static bool follows(struct namesakes job, struct namesakes report)
 		for (const struct listed_job *other = report.end; other-- > report.first;)
 			if (!one->is_copy && !other->is_copy &&
 			    attempt_of(one) == attempt_of(other))
-				return other->completed && one->started >= other->completed &&
-				       one->started > other->started;
+				return waited_for(one, other);
 	return false;
 }
 
@@ -229,55 +245,70 @@ static void add_name_glob(struct buf *glob, const char *name)
 	}
 }
 
-/* The legs of "test" are "test (linux)", and the jobs of a workflow that it calls "test / unit". */
-static bool has_expanded_since(const struct job_list *list, const struct listed_job *matrix)
+/*
+ * 0 if leg is not of that matrix, and else more the more of its name the matrix spells out. The
+ * legs of "test" are "test (linux)", and the jobs of a workflow that it calls "test / unit".
+ */
+static size_t fit_of_leg(const struct listed_job *matrix, const struct listed_job *leg)
 {
 	static const char *const endings[] = { "", " (*)", " / *", " (*) / *" };
 	struct buf glob = BUF_INIT;
-	struct namesakes same;
-	bool found = false;
+	size_t fit = 0;
 
-	for (size_t i = 0; i < list->jobs.count && !found; i += (size_t)(same.end - same.first)) {
-		const struct job_record *leg;
-
-		same = namesakes_from(list, i);
-		leg = &same.end[-1].record;
-		if (attempt_of(same.first) <= attempt_of(matrix) || leg->role ||
-		    text_equals(leg->conclusion, "skipped"))
-			continue;
-		for (size_t j = 0; j < ARRAY_LEN(endings) && !found; j++) {
-			buf_clear(&glob);
-			add_name_glob(&glob, matrix->record.name);
-			buf_puts(&glob, endings[j]);
-			found = glob_match(glob.data, leg->name);
-		}
+	for (size_t i = 0; i < ARRAY_LEN(endings) && !fit; i++) {
+		buf_clear(&glob);
+		add_name_glob(&glob, matrix->record.name);
+		buf_puts(&glob, endings[i]);
+		if (glob_match(glob.data, leg->record.name))
+			fit = 1 + glob.len - strlen(endings[i]);
 	}
 	buf_release(&glob);
-	return found;
+	return fit;
+}
+
+static bool is_bare_matrix_before(const struct listed_job *job, const struct listed_job *leg)
+{
+	return job->is_newest && !job->ran && attempt_of(job) < attempt_of(leg) &&
+	       (!job->record.role || job->record.role == JOB_EXPANDED) &&
+	       (has_expression(job) || text_equals(job->record.conclusion, "cancelled"));
+}
+
+/* A job that is new in a later attempt shows that one matrix has run, though others fit it too. */
+static void mark_matrix_of(struct job_list *list, const struct listed_job *leg)
+{
+	struct listed_job *best = NULL;
+	size_t best_fit = 0;
+
+	for (size_t i = 0; i < list->jobs.count; i++) {
+		struct listed_job *job = &list->jobs.items[i];
+		size_t fit = is_bare_matrix_before(job, leg) ? fit_of_leg(job, leg) : 0;
+
+		if (fit > best_fit || (best && fit == best_fit && best->record.role)) {
+			best = job;
+			best_fit = fit;
+		}
+	}
+	if (best)
+		best->record.role = JOB_EXPANDED;
 }
 
 void job_list_settle(struct job_list *list, bool inside)
 {
 	struct listed_job *own;
 	struct namesakes same;
-	int64_t last_attempt = 0;
 
 	VECTOR_SORT(list->jobs, compare_jobs);
 	for (size_t i = 0; i < list->jobs.count; i += (size_t)(same.end - same.first)) {
 		same = namesakes_from(list, i);
 		find_newest(same);
-		last_attempt = MAX(last_attempt, attempt_of(same.end - 1));
 	}
 	own = inside ? find_own_job(list) : NULL;
 	if (own)
 		mark_followers(list, own);
-	for (size_t i = 0; i < list->jobs.count; i++) {
-		struct listed_job *job = &list->jobs.items[i];
-
-		if (job->is_newest && !job->ran && !job->record.role &&
-		    attempt_of(job) < last_attempt &&
-		    text_equals(job->record.conclusion, "cancelled") &&
-		    has_expanded_since(list, job))
-			job->record.role = JOB_EXPANDED;
+	for (size_t i = 0; i < list->jobs.count; i += (size_t)(same.end - same.first)) {
+		same = namesakes_from(list, i);
+		if (attempt_of(same.first) > 1 && !same.end[-1].record.role &&
+		    !text_equals(same.end[-1].record.conclusion, "skipped"))
+			mark_matrix_of(list, same.first);
 	}
 }

@@ -7,8 +7,8 @@
 
 struct listed_job {
 	struct job_record record;
-	int64_t started, completed; /* In seconds since 1970; 0 if unknown. */
-	bool ran;		    /* It has a step or a runner. */
+	int64_t queued, started, completed; /* In seconds since 1970; 0 if unknown. */
+	bool ran;			    /* It has a step or a runner. */
 	/* Once settled: */
 	bool is_copy; /* It repeats an earlier attempt's entry, for a job that was not run again. */
 	bool is_newest; /* No later attempt ran the job again. */

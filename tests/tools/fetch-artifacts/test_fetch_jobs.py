@@ -115,3 +115,33 @@ def test_a_cancelled_matrix_counts_until_it_has_run(rerun, matrix, later, conclu
     rerun.add_job(later, conclusion, 2)
     rerun.add_job("report", None, 2)
     assert blamed(fetch(rerun)) == ([matrix] if counts else [])
+
+
+@pytest.mark.parametrize("matrices, legs, left", [
+    (["Test ${{ matrix.os }}", "Test e2e ${{ matrix.browser }}"], ["Test e2e chrome"], 1),
+    (["Test ${{ matrix.os }}", "Test e2e ${{ matrix.browser }}"], ["Test e2e x", "Test mac"], 0),
+    (["${{ matrix.name }}", "unit"], ["unit (a)", "unit (b)"], 1),
+    (["${{ matrix.name }}", "${{ matrix.os }}"], ["docs", "linux"], 0),
+])
+def test_a_job_is_a_leg_of_one_matrix(rerun, matrices, legs, left):
+    for name in matrices:
+        rerun.add_entry(name, "cancelled")
+    for name in legs:
+        rerun.add_job(name, "success", 2)
+    rerun.add_job("report", None, 2)
+    assert blamed(fetch(rerun)) == matrices[:left]
+
+
+@pytest.mark.parametrize("has_run_since", [False, True])
+def test_a_matrix_that_failed_to_expand_is_no_check_run(rerun, has_run_since):
+    rerun.add_entry("test (${{ matrix.os }})", "failure")
+    rerun.add_job("test (mac)" if has_run_since else "build", "success", 2)
+    rerun.add_job("report", None, 2)
+    assert blamed(fetch(rerun)) == ([] if has_run_since else ["test (${{ matrix.os }})"])
+
+
+def test_a_job_that_only_waited_for_a_runner_is_no_gate(rerun):
+    add_attempt(rerun, 1, {"test": "success"}, "failure")
+    rerun.add_job("e2e", "failure", during=(200, 300), created_at=rerun.time(1, 1))
+    add_attempt(rerun, 2, {}, None, None)
+    assert blamed(fetch(rerun)) == ["e2e"]
