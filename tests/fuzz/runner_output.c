@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct runner *const runners[] = { &go_runner, &nextest_runner, &ctest_runner,
 							&gtest_runner };
-	struct try_setting setting = { 0 };
+	struct try_setting setting = { .supervise = supervise };
 	const char *words[] = { "sh", "-c", "cat \"$0\"" };
 	struct invocation *first;
 	struct error err;
