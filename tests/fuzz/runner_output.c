@@ -4,9 +4,20 @@
  */
 #include "base/outfile.h"
 #include "fuzz.h"
-#include "process/cancel.h"
 #include "runner/ledger.h"
 #include "runner/runner.h"
+
+static const char *answer;
+
+/* Stands in for the process of a question. */
+static void give_answer(const struct supervision *supervision, struct ending *ending)
+{
+	struct buf shown = BUF_INIT;
+
+	*ending = (struct ending){ 0 };
+	supervision->filter(answer, strlen(answer), &shown, supervision->context);
+	buf_release(&shown);
+}
 
 static void show(char *line, void *context)
 {
@@ -39,27 +50,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct runner *const runners[] = { &go_runner, &nextest_runner, &ctest_runner,
 							&gtest_runner };
-	struct try_setting setting = { .supervise = supervise };
-	const char *words[] = { "sh", "-c", "cat \"$0\"" };
-	struct invocation *first;
+	struct try_setting setting = { .supervise = give_answer };
+	const char *words[] = { "runner" };
+	char *text;
 	struct error err;
 	struct try try;
 
 	if (!size)
 		return 0;
-	cancel_hold();
-	setting.runner = command_init(&setting.command, (struct texts){ words, 3 }, "unused.xml",
+	answer = text = xstrndup((const char *)data + 1, size - 1);
+	setting.runner = command_init(&setting.command, (struct texts){ words, 1 }, "unused.xml",
 				      runners[*data % ARRAY_LEN(runners)]);
 	try_init(&try, &setting, 1);
-	first = try_add_question(&try, &err);
-	if (!first || outfile_save(first->output_path, data + 1, size - 1, &err) < 0)
-		abort();
-	words_add(&setting.command.words, first->output_path);
-	setting.command.args_at++;
 	if (setting.runner->prepare(&try, &err) == 0)
 		collect(try.invocations.items[try.invocations.count - 1], data + 1, size - 1);
 	try_release(&try);
 	try_setting_remove_folders(&setting);
 	try_setting_release(&setting);
+	free(text);
 	return 0;
 }
