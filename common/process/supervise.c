@@ -41,7 +41,13 @@ struct supervisor {
 	size_t output_bytes;
 	bool is_within_line;
 	struct buf line, filtered;
-	struct buf unwatched[STREAMS]; /* The start of a line. */
+	/*
+	 * The two pipes are read in any order. So standard error is watched in whole lines, and
+	 * only between those of standard output.
+	 */
+	struct buf errors;
+	size_t whole_errors; /* The bytes of errors that are whole lines. */
+	bool output_is_within_line;
 };
 
 static void take_signals(struct supervisor *s)
@@ -97,25 +103,47 @@ static void filter_output(struct supervisor *s, const char *data, size_t len)
 		s->rules->watch(s->filtered.data, s->filtered.len, s->rules->context);
 }
 
-static void watch_rest(struct supervisor *s, size_t stream)
+static void watch_errors(struct supervisor *s, size_t len)
 {
-	struct buf *held = &s->unwatched[stream];
-
-	if (held->len)
-		s->rules->watch(held->data, held->len, s->rules->context);
-	buf_clear(held);
+	if (!len)
+		return;
+	s->rules->watch(s->errors.data, len, s->rules->context);
+	memmove(s->errors.data, s->errors.data + len, s->errors.len - len);
+	buf_truncate(&s->errors, s->errors.len - len);
+	s->whole_errors = 0;
 }
 
-/* The two pipes are read in any order, so one stream's words could land in the other's line. */
-static void watch_lines(struct supervisor *s, size_t stream, const char *data, size_t len)
+static size_t whole_lines_len(const char *data, size_t len)
 {
 	const char *newline = memrchr(data, '\n', len);
-	size_t whole = newline ? (size_t)(newline + 1 - data) : 0;
 
-	buf_add(&s->unwatched[stream], data, whole);
-	if (newline || s->unwatched[stream].len >= MAX_LINE_BYTES)
-		watch_rest(s, stream);
-	buf_add(&s->unwatched[stream], data + whole, len - whole);
+	return newline ? (size_t)(newline + 1 - data) : 0;
+}
+
+static void take_output(struct supervisor *s, const char *data, size_t len)
+{
+	size_t whole = whole_lines_len(data, len);
+
+	if (whole) {
+		s->rules->watch(data, whole, s->rules->context);
+		watch_errors(s, s->whole_errors);
+	}
+	s->output_is_within_line = whole < len;
+	if (s->output_is_within_line)
+		s->rules->watch(data + whole, len - whole, s->rules->context);
+}
+
+static void take_errors(struct supervisor *s, const char *data, size_t len)
+{
+	size_t whole = whole_lines_len(data, len);
+
+	if (whole)
+		s->whole_errors = s->errors.len + whole;
+	buf_add(&s->errors, data, len);
+	if (s->errors.len >= MAX_LINE_BYTES)
+		watch_errors(s, s->errors.len);
+	else if (!s->output_is_within_line)
+		watch_errors(s, s->whole_errors);
 }
 
 /* Gives the number of bytes that were read. */
@@ -130,7 +158,7 @@ static size_t step(struct supervisor *s, size_t stream)
 	if (!stream && s->rules->filter && reads && (len || relay->from < 0))
 		filter_output(s, relay->data, len);
 	else if (len)
-		watch_lines(s, stream, relay->data, len);
+		(stream ? take_errors : take_output)(s, relay->data, len);
 	if (stream && s->rules->hides_errors)
 		relay_show_instead(relay, NULL, 0);
 	return len;
@@ -314,9 +342,8 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 		ending->stop = STOP_CANCEL;
 		descendants_kill(&s->descendants);
 	}
+	watch_errors(s, s->errors.len);
 	for (size_t i = 0; i < STREAMS; i++) {
-		watch_rest(s, i);
-		buf_release(&s->unwatched[i]);
 		relay_close(&s->relays[i]);
 		if (s->relays[i].write_error)
 			ending->write_error = s->relays[i].write_error;
@@ -326,5 +353,6 @@ void supervise(const struct supervision *supervision, struct ending *ending)
 	descendants_release(&s->descendants);
 	buf_release(&s->line);
 	buf_release(&s->filtered);
+	buf_release(&s->errors);
 	free(s);
 }

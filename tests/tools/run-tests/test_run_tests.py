@@ -113,8 +113,9 @@ def test_patterns_fit_the_whole_output_or_a_line(output, pattern, matches):
     assert run_script("cat output", "--pass-regex", pattern).status == (0 if matches else 1)
 
 
-def test_one_stream_does_not_split_a_line_of_the_other():
-    script = "printf 'all '; sleep 0.1; echo noise >&2; sleep 0.1; echo broken"
+@pytest.mark.parametrize("one, other", [(1, 2), (2, 1)])
+def test_one_stream_does_not_split_a_line_of_the_other(one, other):
+    script = f"printf 'all ' >&{one}; sleep 0.1; echo x >&{other}; sleep 0.1; echo broken >&{one}"
     assert run_script(script, "--fail-regex", "^all broken$").status == 1
 
 
