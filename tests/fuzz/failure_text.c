@@ -1,11 +1,12 @@
 /*
- * Any message and trace give a signature that numbers do not change, any skip gives counts, and a
- * trace loses nothing by being folded.
+ * Any message and trace give a signature or none, a masked line shows no number, any skip gives
+ * counts, and a trace loses nothing by being folded.
  */
 #include "checkout/error_lines.h"
 #include "checkout/trace_parts.h"
 #include "fuzz.h"
 #include "judge/reenable.h"
+#include "verdict/masking.h"
 #include "verdict/signature.h"
 
 /* 0 is left alone, as "0x" opens an address. */
@@ -49,8 +50,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	take_apart(test.details);
 	signature_make(&first, &test);
+	FUZZ_REQUIRE(!first.len || signature_is_token(first.data));
+
+	buf_clear(&first);
+	masking_add_line(&first, test.message, test.name);
 	change_digits(text.data);
-	signature_make(&second, &test);
+	masking_add_line(&second, test.message, test.name);
 	FUZZ_REQUIRE(!strcmp(buf_text(&first), buf_text(&second)));
 	buf_release(&text);
 	buf_release(&first);

@@ -306,9 +306,9 @@ int cov_diff_read(struct cov_diff *diff, struct source *source, struct error *er
 	bool has_text = false, bare_returns = false;
 	int rc;
 
-	diff->files = (struct table)TABLE_INIT(struct cov_changes);
-	diff->pasts = (struct table)TABLE_INIT(struct cov_past);
-	diff->is_empty = true;
+	*diff = (struct cov_diff){ .files = TABLE_INIT(struct cov_changes),
+				   .pasts = TABLE_INIT(struct cov_past),
+				   .is_empty = true };
 	while ((rc = source_line(source, &line, err)) > 0) {
 		diff->is_empty = false;
 		has_text |= *text_skip_space(line.text) != '\0';
