@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <string.h>
+
 size_t utf8_decode(const char *text, const char *end, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -59,4 +61,9 @@ bool utf8_is_valid(const char *text)
 	for (; text < end && len; text += len)
 		len = utf8_decode(text, end, &code);
 	return len != 0;
+}
+
+const char *utf8_skip_bom(const char *text)
+{
+	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) ? text : text + strlen(UTF8_BOM);
 }

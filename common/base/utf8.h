@@ -31,6 +31,9 @@ size_t utf8_floor(const char *text, size_t len);
 
 bool utf8_is_valid(const char *text);
 
+/* What follows the byte order mark, or text if it starts with none. */
+const char *utf8_skip_bom(const char *text);
+
 static inline bool utf16_is_surrogate(uint32_t code)
 {
 	return code >= 0xD800 && code <= 0xDFFF;

@@ -61,7 +61,7 @@ static const char *next_value(const struct file_head *head, const char *after,
 	if (!after && !opens(at) && !may_be_log(head))
 		return NULL;
 	for (; at; at = file_head_next_line(at)) {
-		at = text_or(text_after(at, UTF8_BOM), at);
+		at = utf8_skip_bom(at);
 		if (opens(at))
 			return at;
 	}

@@ -14,7 +14,7 @@ int json_read_lines(struct source *source, const struct json_lines *handlers, vo
 	int rc;
 
 	while ((rc = source_line(source, &line, err)) > 0) {
-		const char *text = text_or(text_after(line.text, UTF8_BOM), line.text);
+		const char *text = utf8_skip_bom(line.text);
 		json_error_t trouble;
 		json_t *event;
 
@@ -60,12 +60,11 @@ static int find_document(struct json_pull *in, bool (*opens)(const char *text), 
 
 		if (!text || !len)
 			return text ? 0 : -1;
-		at = text_or(text_after(text, UTF8_BOM), text);
+		at = utf8_skip_bom(text);
 		if (may_indent)
 			at = text_skip_space(at);
 		if (opens(at)) {
-			source_skip(in->source,
-				    text_starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+			source_skip(in->source, (size_t)(utf8_skip_bom(text) - text));
 			return 1;
 		}
 		if (opening && skip_within_line(in, opening))

@@ -47,7 +47,7 @@ static bool parse_plan(struct tap_line *line)
 
 struct tap_line tap_line_parse(const char *text)
 {
-	struct tap_line line = { .text = text_or(text_after(text, UTF8_BOM), text) };
+	struct tap_line line = { .text = utf8_skip_bom(text) };
 
 	for (; *line.text == ' ' || *line.text == '\t'; line.text++)
 		line.indent += *line.text == ' ' ? 1 : TAB_COLUMNS;
