@@ -278,10 +278,10 @@ static struct execution weigh_xfail(struct results *results, struct execution ex
 	return execution;
 }
 
-void results_add(struct results *results, const struct execution *given)
+void results_add(struct results *results, const struct execution *execution)
 {
-	const struct execution weighed = weigh_xfail(results, *given), *execution = &weighed;
-	const struct case_record *record = &execution->record;
+	const struct execution weighed = weigh_xfail(results, *execution);
+	const struct case_record *record = &weighed.record;
 	struct ledger_entry *entry = take_note(results, record);
 	bool is_bad = case_status_is_bad(record->status) && !record->retried;
 
@@ -301,7 +301,7 @@ void results_add(struct results *results, const struct execution *given)
 	entry->stands_for_contents = record->status == CASE_SKIPPED;
 	if (record->synthetic && !record->node_id && !file_as_unit(results, record))
 		entry->retries = INT64_MAX;
-	keep(results, entry, execution);
+	keep(results, entry, &weighed);
 }
 
 void results_add_unloadable(struct results *results, const struct execution *execution)

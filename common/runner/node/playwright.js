@@ -15,10 +15,10 @@ const textOf = (chunks) => chunks.join("") || undefined;
 // fixtures if the test failed. Gives the errors of each kind.
 function teardownErrors(test, result) {
 	const placeOf = ({ location }) => `${location?.file}:${location?.line}:${location?.column}`;
-	const places = groupsOf(test).flatMap((group) => group._hooks ?? []).filter((hook) => hook.type === "afterAll").map(placeOf);
+	const places = groupsOf(test).flatMap((group) => group._hooks ?? []).filter(({ type }) => type === "afterAll").map(placeOf);
 	const failed = result.steps.filter((step) => step.category === "hook" && step.error);
 	const hooks = failed.flatMap((step) => step.steps).filter((step) => step.error && places.includes(placeOf(step)));
-	const cleanup = failed.filter((step) => step.title === "Worker Cleanup" && !hooks.some((hook) => hook.parent === step));
+	const cleanup = failed.filter((step) => step.title === "Worker Cleanup" && !hooks.some(({ parent }) => parent === step));
 	return { ofFile: hooks.map((step) => step.error), ofWorker: cleanup.map((step) => step.error) };
 }
 

@@ -204,8 +204,8 @@ def test_playwright_retries_forgive_no_teardown_and_no_skip():
         own("flake", () => { expect(note("flake")).toBe(2); });
     """, "b.test.js")
     done = run_tests("--retry", 1, "--", *node_command("playwright", retries=1))
-    assert (done.status, {name.rpartition("::")[2]: found[-1]
-                          for name, found in tries(Report()).items() if name}) == (1, {
+    last = {name.rpartition("::")[2]: found[-1] for name, found in tries(Report()).items() if name}
+    assert (done.status, last) == (1, {
         "leaks": "passed", "last": "passed", "one": "errored", "shy": "failed", "shaky": "passed",
         "uses": "passed", "flake": "passed"})
     assert "still open" in Report().case("error outside any test")["message"]
