@@ -49,8 +49,6 @@ void reruns_add_failure(struct reruns *reruns, const struct case_record *executi
 {
 	const char *batch = text_or(execution->batch, "");
 	struct target *kept, found = { .has_lookalike = runner_saw_lookalike(execution) };
-	const char *config = text_or(execution->config, ""),
-		   *project = text_or(execution->project, "");
 
 	found.node_id = arena_strdup(&reruns->memory, execution->node_id);
 	recognize(reruns, execution, &found);
@@ -59,7 +57,8 @@ void reruns_add_failure(struct reruns *reruns, const struct case_record *executi
 	found.token = arena_strndup(&reruns->memory, batch, case_token_len(batch));
 	buf_clear(&reruns->scratch);
 	identity_add(&reruns->scratch, execution);
-	buf_printf(&reruns->scratch, "\n%s%s%s", config, *config && *project ? "/" : "", project);
+	buf_putc(&reruns->scratch, '\n');
+	batch_add_config(&reruns->scratch, execution);
 	reruns->targets.value_bytes = sizeof(struct target);
 	kept = table_put(&reruns->targets, buf_text(&reruns->scratch));
 	if (goes_before(&found, kept))

@@ -8,13 +8,6 @@ void retry_hints_release(struct retry_hints *hints)
 	table_release(&hints->unsafe);
 }
 
-static const char *project_of(const struct batch *batch)
-{
-	const char *rest = batch->config + strlen(batch->report_config);
-
-	return rest + (*rest && *batch->report_config);
-}
-
 /* Projects, such as browsers, are no repeats of one another. */
 static bool passed_where_it_failed(const struct sightings *sightings)
 {
@@ -23,7 +16,7 @@ static bool passed_where_it_failed(const struct sightings *sightings)
 
 	for (size_t i = 0; !found && i < sightings->count && !sightings->items[i].batch->past;
 	     i++) {
-		unsigned *seen = table_put(&projects, project_of(sightings->items[i].batch));
+		unsigned *seen = table_put(&projects, batch_project(sightings->items[i].batch));
 
 		*seen |= sightings->items[i].seen;
 		found = (*seen & SEEN(CASE_PASSED)) && (*seen & SEEN_FINAL_BAD);

@@ -45,11 +45,12 @@ void executions_free(struct executions *executions)
 	free(executions);
 }
 
-static bool is_of_project(const char *project, const struct batch *batch)
+void batch_add_config(struct buf *out, const struct case_record *execution)
 {
-	const char *own = batch->config + strlen(batch->report_config);
+	const char *config = text_or(execution->config, "");
+	const char *project = text_or(execution->project, "");
 
-	return !strcmp(text_or(project, ""), own + (*own && *batch->report_config));
+	buf_printf(out, "%s%s%s", config, *config && *project ? "/" : "", project);
 }
 
 static inline bool is_text_of(const char *text, const char *kept)
@@ -65,7 +66,7 @@ static bool is_of_batch(const struct case_record *execution, const struct batch 
 	       is_text_of(execution->batch, batch->token) &&
 	       is_text_of(execution->config, batch->report_config) &&
 	       is_text_of(execution->folder, batch->folder) &&
-	       (execution->project ? is_of_project(execution->project, batch)
+	       (execution->project ? !strcmp(execution->project, batch_project(batch))
 				   : batch->config == batch->report_config) &&
 	       is_text_of(execution->sha, batch->sha);
 }
@@ -97,11 +98,11 @@ static const struct batch *find_batch(struct executions *executions,
 	key.past = execution->past;
 	key.job_micros = find_or_make(executions, &executions->jobs, &key, sizeof(int64_t));
 	if (text_or(execution->project, NULL)) {
-		char *config =
-			xasprintf("%s%s%s", key.config, *key.config ? "/" : "", execution->project);
+		struct buf config = BUF_INIT;
 
-		key.config = table_intern(&executions->texts, config);
-		free(config);
+		batch_add_config(&config, execution);
+		key.config = table_intern(&executions->texts, config.data);
+		buf_release(&config);
 	}
 	key.folder = table_intern(&executions->texts, text_or(execution->folder, ""));
 	key.superseded = execution->superseded;

@@ -18,6 +18,17 @@ struct batch {
 	size_t number; /* From 0, as they were met. */
 };
 
+/* The project that ends its config, or "". */
+static inline const char *batch_project(const struct batch *batch)
+{
+	const char *rest = batch->config + strlen(batch->report_config);
+
+	return rest + (*rest && *batch->report_config);
+}
+
+/* Adds the config that an execution's batch has. */
+void batch_add_config(struct buf *out, const struct case_record *execution);
+
 /* A set of statuses has a bit for each, and another for each that was retried. */
 #define SEEN(status) (1U << (status))
 #define SEEN_RETRIED_SHIFT 8
