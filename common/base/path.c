@@ -81,6 +81,14 @@ const char *path_under(const char *path, const char *dir)
 	return rest && *rest == '/' ? rest + 1 : NULL;
 }
 
+bool path_is_under_any(const char *path, const struct table *folders)
+{
+	for (const char *slash = path; folders->count && (slash = strchr(slash, '/')); slash++)
+		if (table_find(folders, path, (size_t)(slash + 1 - path)) != TABLE_ABSENT)
+			return true;
+	return false;
+}
+
 bool path_ends_with(const char *path, const char *tail)
 {
 	size_t before = strlen(path) - strlen(tail);

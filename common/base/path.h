@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/buf.h"
+#include "base/table.h"
 #include "base/text.h"
 
 /* What follows the last slash. */
@@ -18,6 +19,9 @@ void path_normalize(struct buf *out, const char *path);
 
 /* The rest of path if it lies under the folder dir, else NULL. Both are normalized. */
 const char *path_under(const char *path, const char *dir);
+
+/* Does path start with one of the keys of folders, each of which ends in a slash? */
+bool path_is_under_any(const char *path, const struct table *folders);
 
 /* Are the last components of path those of tail? */
 bool path_ends_with(const char *path, const char *tail);

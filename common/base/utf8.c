@@ -1,7 +1,5 @@
 #include "base/utf8.h"
 
-#include <string.h>
-
 size_t utf8_decode(const char *text, const char *end, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -65,5 +63,5 @@ bool utf8_is_valid(const char *text)
 
 const char *utf8_skip_bom(const char *text)
 {
-	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) ? text : text + strlen(UTF8_BOM);
+	return text + utf8_bom_len(text, strnlen(text, strlen(UTF8_BOM)));
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/buf.h"
 
@@ -30,6 +31,14 @@ static inline bool utf8_is_continuation(char c)
 size_t utf8_floor(const char *text, size_t len);
 
 bool utf8_is_valid(const char *text);
+
+/* The length of the byte order mark with which these bytes start, or 0. */
+static inline size_t utf8_bom_len(const char *data, size_t len)
+{
+	size_t bom = strlen(UTF8_BOM);
+
+	return len >= bom && !memcmp(data, UTF8_BOM, bom) ? bom : 0;
+}
 
 /* What follows the byte order mark, or text if it starts with none. */
 const char *utf8_skip_bom(const char *text);

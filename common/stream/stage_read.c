@@ -194,7 +194,7 @@ static int take_record(struct reading *in, struct record_line *line, struct erro
 /* The line that starts at text, less a BOM. */
 static struct record_line line_at(const char *text, size_t len)
 {
-	size_t skipped = len >= 3 && !memcmp(text, UTF8_BOM, 3) ? 3 : 0;
+	size_t skipped = utf8_bom_len(text, len);
 
 	return (struct record_line){ .text = text + skipped, .len = len - skipped };
 }

@@ -37,27 +37,36 @@ struct level {
 	bool damaged, only_compressed;
 };
 
+void unpacked_add_problem(struct unpacked *unpacked, enum problem_level level, const char *kind,
+			  const char *name, const char *member, const char *cause)
+{
+	char *message =
+		xasprintf("%s%s%.500s: %s", name, member ? "/" : "", text_or(member, ""), cause);
+
+	*VECTOR_PUSH(unpacked->problems) = (struct problem_record){
+		.level = level,
+		.kind = kind,
+		.message = arena_strdup(&unpacked->memory, message),
+	};
+	free(message);
+}
+
 /* member may be NULL. */
 PRINTF_LIKE(5, 6)
 static void complain(struct unpacking *work, enum problem_level level, const char *kind,
 		     const char *member, const char *format, ...)
 {
-	struct buf message = BUF_INIT;
+	struct buf cause = BUF_INIT;
 	va_list args;
 
 	if (work->told[level == LEVEL_ERROR]++ >= UNPACK_MAX_PROBLEMS && !work->stopped)
 		return;
-	buf_printf(&message, "%s%s%.500s: ", work->request->name, member ? "/" : "",
-		   text_or(member, ""));
 	va_start(args, format);
-	buf_vprintf(&message, format, args);
+	buf_vprintf(&cause, format, args);
 	va_end(args);
-	*VECTOR_PUSH(work->result->problems) = (struct problem_record){
-		.level = level,
-		.kind = kind,
-		.message = arena_strdup(&work->result->memory, message.data),
-	};
-	buf_release(&message);
+	unpacked_add_problem(work->result, level, kind, work->request->name, member,
+			     buf_text(&cause));
+	buf_release(&cause);
 }
 
 static int stop_at_limit(struct unpacking *work, int64_t limit, const char *unit)

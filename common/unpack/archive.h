@@ -57,6 +57,10 @@ struct unpacked {
 	struct arena memory;
 };
 
+/* Adds a problem whose message is "NAME/MEMBER: CAUSE". member may be NULL. */
+void unpacked_add_problem(struct unpacked *unpacked, enum problem_level level, const char *kind,
+			  const char *name, const char *member, const char *cause);
+
 /*
  * Whole members are kept whatever happens to the others. Only plain files are made, each under a
  * path of its own and none outside the folder. Any thread may call it.

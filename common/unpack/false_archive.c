@@ -10,14 +10,12 @@
 
 enum false_archive false_archive_of(const char *name, const char *head, size_t len)
 {
-	size_t at = strlen(UTF8_BOM);
+	size_t at = utf8_bom_len(head, len);
 
 	if (!artifact_name_is_archive(name) || file_kind_is_apple_metadata(name))
 		return FALSE_ARCHIVE_NO;
 	if (!len)
 		return FALSE_ARCHIVE_NO_BYTES;
-	if (len < at || memcmp(head, UTF8_BOM, at) != 0)
-		at = 0;
 	while (at < len && ascii_is_space(head[at]))
 		at++;
 	return at < len && (head[at] == '<' || head[at] == '{') ? FALSE_ARCHIVE_FOR_READER

@@ -39,24 +39,9 @@ struct input_file *input_file_new(const struct file_record *file, struct input_t
 	return input;
 }
 
-/* member may be NULL. */
-static void complain_of(struct input_file *input, const char *member, const char *kind,
-			const char *cause)
-{
-	char *message = xasprintf("%s%s%.500s: %s", input->name, member ? "/" : "",
-				  text_or(member, ""), cause);
-
-	*VECTOR_PUSH(input->contents.problems) = (struct problem_record){
-		.level = LEVEL_ERROR,
-		.kind = kind,
-		.message = arena_strdup(&input->contents.memory, message),
-	};
-	free(message);
-}
-
 static void complain(struct input_file *input, const char *kind, const char *cause)
 {
-	complain_of(input, NULL, kind, cause);
+	unpacked_add_problem(&input->contents, LEVEL_ERROR, kind, input->name, NULL, cause);
 }
 
 /* Tells archives apart by path, size and both ends: a zip's end has every member's checksum. */
@@ -82,14 +67,6 @@ static struct input member_input(const struct input_file *input, const struct un
 			       .stored = member->stored };
 }
 
-static bool lies_under(const struct table *folders, const char *path)
-{
-	for (const char *slash = path; folders->count && (slash = strchr(slash, '/')); slash++)
-		if (table_find(folders, path, (size_t)(slash + 1 - path)) != TABLE_ABSENT)
-			return true;
-	return false;
-}
-
 static void find_test_folders(const struct unpacked *contents, struct table *folders)
 {
 	for (size_t i = 0; i < contents->files.count; i++) {
@@ -110,14 +87,15 @@ static void refuse_false_archives(struct input_file *input, const struct table *
 		struct unpacked_file file = contents->files.items[i];
 		const char *damage;
 
-		if (file.false_archive && lies_under(test_folders, file.path))
+		if (file.false_archive && path_is_under_any(file.path, test_folders))
 			file.false_archive = FALSE_ARCHIVE_NO;
 		damage = false_archive_damage(file.false_archive);
 		if (!damage)
 			contents->files.items[kept++] = file;
 		else if (refused++ < UNPACK_MAX_PROBLEMS)
-			complain_of(input, contents->only_compressed ? NULL : file.member,
-				    "damaged-archive", damage);
+			unpacked_add_problem(contents, LEVEL_ERROR, "damaged-archive", input->name,
+					     contents->only_compressed ? NULL : file.member,
+					     damage);
 	}
 	contents->files.count = kept;
 }
@@ -136,7 +114,7 @@ static void save_what_is_needed(struct input_file *input, const struct table *te
 		const struct file_record file = { .path = files[i].path };
 		struct input member = member_input(input, &files[i], &file);
 
-		if (!lies_under(test_folders, file.path) &&
+		if (!path_is_under_any(file.path, test_folders) &&
 		    !(steps_back > MAX_STEPS_BACK && member.stored.zip))
 			continue;
 		if (input_save(&member, &err) < 0) {
@@ -261,7 +239,7 @@ static bool may_be_empty_tar(const struct input_file *input, const char *head, s
 void input_file_open(struct input_file *input, const struct inputs_options *options)
 {
 	struct file_record *file = input->file;
-	char head[PACKING_HEAD_BYTES + 1] = "";
+	char head[PACKING_HEAD_BYTES] = "";
 	struct stat status;
 	ssize_t got = -1;
 	enum packing packing;

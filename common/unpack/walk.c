@@ -193,12 +193,22 @@ static void walk_folder(struct walk *walk)
 	free(entries);
 }
 
+/* The real path of a folder, which ends in a slash; or NULL. The caller frees it. */
+static char *real_folder(const char *path)
+{
+	char *real = realpath(path, NULL);
+	char *folder = real ? xasprintf("%s%s", real, text_ends_with(real, "/") ? "" : "/") : NULL;
+
+	free(real);
+	return folder;
+}
+
 void walk_add_folder(struct walked_files *walked, const char *path)
 {
 	const char *skipped[] = { walked->options->skip, walked->options->dir };
 	struct walk walk = { .walked = walked,
 			     .root_len = strlen(path) + !text_ends_with(path, "/") };
-	char *real = realpath(path, NULL);
+	char *real = real_folder(path);
 
 	if (real)
 		table_insert(&walked->roots, real);
@@ -214,12 +224,9 @@ void walk_add_folder(struct walked_files *walked, const char *path)
 
 static bool was_walked(const struct walked_files *walked, const char *link)
 {
-	char *real = realpath(link, NULL);
-	bool found = !real || table_has(&walked->roots, "/");
+	char *real = real_folder(link);
+	bool found = !real || path_is_under_any(real, &walked->roots);
 
-	for (size_t len = real ? strlen(real) : 0; len && !found; len--)
-		found = (!real[len] || real[len] == '/') &&
-			table_find(&walked->roots, real, len) != TABLE_ABSENT;
 	free(real);
 	return found;
 }
