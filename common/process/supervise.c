@@ -108,8 +108,7 @@ static void watch_errors(struct supervisor *s, size_t len)
 	if (!len)
 		return;
 	s->rules->watch(s->errors.data, len, s->rules->context);
-	memmove(s->errors.data, s->errors.data + len, s->errors.len - len);
-	buf_truncate(&s->errors, s->errors.len - len);
+	buf_remove(&s->errors, 0, len);
 	s->whole_errors = 0;
 }
 

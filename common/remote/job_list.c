@@ -253,14 +253,15 @@ static size_t fit_of_leg(const struct listed_job *matrix, const struct listed_jo
 {
 	static const char *const endings[] = { "", " (*)", " / *", " (*) / *" };
 	struct buf glob = BUF_INIT;
-	size_t fit = 0;
+	size_t fit = 0, name_len;
 
+	add_name_glob(&glob, matrix->record.name);
+	name_len = glob.len;
 	for (size_t i = 0; i < ARRAY_LEN(endings) && !fit; i++) {
-		buf_clear(&glob);
-		add_name_glob(&glob, matrix->record.name);
+		buf_truncate(&glob, name_len);
 		buf_puts(&glob, endings[i]);
 		if (glob_match(glob.data, leg->record.name))
-			fit = 1 + glob.len - strlen(endings[i]);
+			fit = 1 + name_len;
 	}
 	buf_release(&glob);
 	return fit;

@@ -116,11 +116,13 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	bool has_results = invocation->runner->collect(invocation, &job->ledger);
 	struct job_facts facts = { .ending = &invocation->ending };
 	struct ledger_news news;
+	bool lacks_results;
 
 	if (command->reports.count)
 		has_results = promised_reports_read(invocation, &job->ledger);
 	if (!has_results && wrote_report)
 		read_own_report(job, invocation);
+	lacks_results = !has_results && !wrote_report && !invocation->runner->may_be_silent;
 	news = ledger_end_invocation(&job->ledger);
 	invocation_add_ending(&wording->how, invocation);
 	if (invocation->cut_short || news.was_running)
@@ -133,10 +135,9 @@ static struct job_facts gather_facts(struct job *job, struct invocation *invocat
 	else if (invocation->missing_report)
 		buf_printf(&wording->missing, "the command wrote no report that matches %s",
 			   invocation->missing_report);
-	else if (!has_results && !wrote_report && !invocation->runner->may_be_silent)
+	else if (lacks_results)
 		buf_printf(&wording->missing, "%s left no results", invocation->runner->name);
-	if (!has_results && !wrote_report && !invocation->runner->may_be_silent &&
-	    command->is_wrapped && !invocation->ending.stop)
+	if (lacks_results && command->is_wrapped && !invocation->ending.stop)
 		try_warn(invocation->try,
 			 "if %s is a wrapper, it must pass on the arguments that run-tests "
 			 "adds; " TRY_WRAPPER_REMEDY,

@@ -39,12 +39,17 @@ struct shard_sets *shard_sets_new(void)
 	return sets;
 }
 
+static struct shard_set *set_at(const struct shard_sets *sets, size_t entry)
+{
+	return table_value(&sets->sets, entry);
+}
+
 void shard_sets_free(struct shard_sets *sets)
 {
 	if (!sets)
 		return;
 	for (size_t i = 0; i < sets->sets.count; i++)
-		free(((struct shard_set *)table_value(&sets->sets, i))->shards.items);
+		free(set_at(sets, i)->shards.items);
 	table_release(&sets->sets);
 	arena_release(&sets->memory);
 	free(sets);
@@ -59,7 +64,7 @@ static size_t find_set(struct shard_sets *sets, const struct report_record *repo
 			      folder ? "\n" : "", text_or(folder, ""));
 	bool added;
 	size_t entry = table_add(&sets->sets, key, strlen(key), &added);
-	struct shard_set *set = table_value(&sets->sets, entry);
+	struct shard_set *set = set_at(sets, entry);
 
 	if (added) {
 		run.artifact = NULL;
@@ -77,7 +82,7 @@ static size_t find_set(struct shard_sets *sets, const struct report_record *repo
 /* Tells whether the shard is new to the set. */
 static bool add_to_set(struct shard_sets *sets, size_t entry, const struct report_record *report)
 {
-	struct shard_set *set = table_value(&sets->sets, entry);
+	struct shard_set *set = set_at(sets, entry);
 	const char *plan = text_or(report->plan, "");
 	size_t before = set->shards.count;
 	int64_t shards = MIN(report->shards, ARTIFACT_NAME_MAX_SHARDS);
@@ -96,11 +101,6 @@ static bool add_to_set(struct shard_sets *sets, size_t entry, const struct repor
 	if (!set->last_plan || strcmp(plan, set->last_plan) > 0)
 		set->last_plan = arena_strdup(&sets->memory, plan);
 	return set->shards.count > before;
-}
-
-static struct shard_set *set_at(const struct shard_sets *sets, size_t entry)
-{
-	return table_value(&sets->sets, entry);
 }
 
 void shard_sets_add(struct shard_sets *sets, const struct report_record *report)

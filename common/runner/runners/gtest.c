@@ -369,12 +369,13 @@ static bool is_checkers_line(const struct gtest_reading *reading, const char *li
 static void survey_line(char *line, void *context)
 {
 	struct gtest_reading *reading = context;
+	bool starts_test = text_contains(line, RUN_MARK);
 
 	reading->has_checker_spoken |= is_checkers_line(reading, line);
-	reading->any_started |= text_contains(line, RUN_MARK);
+	reading->any_started |= starts_test;
 	if (text_starts_with(line, RULE_MARK))
 		reading->has_ended = text_contains(line, " ran.");
-	if (text_contains(line, RUN_MARK))
+	if (starts_test)
 		reading->is_between_tests = false;
 	else if (text_starts_with(line, "[----------] "))
 		reading->is_between_tests = reading->names_tests = true;
